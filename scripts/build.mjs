@@ -1,0 +1,43 @@
+// Bundles every src/**/NAME.main.ts into dist/NAME.js. With --keep, chunks of earlier builds stay,
+// so that a ccloop already running from dist/ can still load them.
+import { mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { build } from 'esbuild';
+import writeFileAtomic from 'write-file-atomic';
+
+const root = join(import.meta.dirname, '..');
+const dist = join(root, 'dist');
+
+const entryPoints = readdirSync(join(root, 'src'), { recursive: true })
+  .filter((file) => file.endsWith('.main.ts'))
+  .map((file) => ({ in: join(root, 'src', file), out: basename(file, '.main.ts') }));
+
+const { outputFiles } = await build({
+  entryPoints,
+  outdir: dist,
+  bundle: true,
+  splitting: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20',
+  minify: true,
+  write: false,
+  // These load workers and data files from their own folders.
+  external: ['pdfjs-dist', 'tesseract.js'],
+  alias: { 'react-devtools-core': join(root, 'scripts/no-devtools.mjs') },
+  define: { 'process.env.NODE_ENV': '"production"' },
+  banner: {
+    js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
+  },
+}).catch(() => process.exit(1));
+
+mkdirSync(dist, { recursive: true });
+const isProgram = (file) => entryPoints.some(({ out }) => basename(file.path) === `${out}.js`);
+for (const file of outputFiles.toSorted((a, b) => isProgram(a) - isProgram(b))) {
+  writeFileAtomic.sync(file.path, file.text, { mode: isProgram(file) ? 0o755 : 0o644, fsync: false });
+}
+
+if (!process.argv.includes('--keep')) {
+  const current = new Set(outputFiles.map((file) => basename(file.path)));
+  for (const name of readdirSync(dist)) if (!current.has(name)) rmSync(join(dist, name), { recursive: true });
+}

@@ -1,0 +1,2 @@
+// Ink imports React's devtools only to debug itself; the bundle does without them.
+export default {};

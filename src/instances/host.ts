@@ -1,0 +1,27 @@
+import type { Accounts } from '../locks/accounts.ts';
+import type { Environment } from '../processes/spawn.ts';
+import type { Budgets } from '../trackers/github/budget.ts';
+import type { LogLine } from '../workflow/overview.ts';
+import type { GlobalConfig } from './registry.ts';
+
+/** What the instances of one process share. The supervisor is one host; a lone `ccloop tick` is another. */
+export interface Host {
+  readonly env: Environment;
+  readonly budgets: Budgets;
+  config(): GlobalConfig;
+  /** One store for each place, so that a hundred instances share a connection. */
+  accounts(place: { dir: string; url?: string }): Promise<Accounts>;
+
+  /** Why the machine takes no further run from this instance just now. Asked in the same step that starts one. */
+  refusal(instance: string): string | undefined;
+  /** False while it is another waiting instance's turn at the account. */
+  mayTake(instance: string, account: string): boolean;
+
+  /** An agent has ended, or a start came to nothing: its account and its place on the machine are free. */
+  freed(instance: string): void;
+  /** Something happened that a tick of this instance should look at. */
+  wake(instance: string): void;
+  /** The instance's rows may differ. */
+  changed(instance: string): void;
+  log(line: LogLine): void;
+}

@@ -1,0 +1,66 @@
+import { execa } from 'execa';
+import { hasCode } from '../workflow/errors.ts';
+import { SECOND } from '../workflow/time.ts';
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+export interface SpawnOptions {
+  /** The whole environment: nothing is inherited. */
+  env: Environment;
+  timeoutMs: number;
+  cwd?: string;
+  input?: string | Uint8Array;
+}
+
+export interface Finished {
+  ok: boolean;
+  /** Absent if the program could not start, or was killed. */
+  exitCode?: number;
+  stdout: string;
+  /** Ends with the cause, where the program itself could not give one. */
+  stderr: string;
+}
+
+/**
+ * Runs a program to its end. It gets a session of its own, so it has no terminal to ask questions on, and at the
+ * deadline its whole group goes.
+ */
+export async function runProgram(file: string, args: readonly string[], options: SpawnOptions): Promise<Finished> {
+  const { env, cwd, input, timeoutMs } = options;
+  const child = execa(file, args, {
+    env,
+    cwd,
+    ...(input === undefined ? { stdin: 'ignore' } : { input }),
+    extendEnv: false,
+    detached: true,
+    reject: false,
+    stripFinalNewline: false,
+  });
+  let timedOut = false;
+  const deadline = setTimeout(() => {
+    timedOut = true;
+    if (child.pid) signalGroup(child.pid, 'SIGKILL');
+    // A descendant outside the group may still hold the pipes.
+    child.stdout?.destroy();
+    child.stderr?.destroy();
+  }, timeoutMs);
+  const { failed, exitCode, stdout = '', stderr = '', shortMessage, originalMessage } = await child;
+  clearTimeout(deadline);
+
+  if (timedOut) return { ok: false, stdout, stderr: `${stderr}${file} did not finish within ${timeoutMs / SECOND} s` };
+  const cause = failed && exitCode === undefined ? (originalMessage ?? shortMessage) : '';
+  return { ok: !failed, exitCode, stdout, stderr: `${stderr}${cause}` };
+}
+
+/** Runs a command line from the settings. Users' and agents' text goes in `input`, never in `command`. */
+export function runShell(command: string, options: SpawnOptions): Promise<Finished> {
+  return runProgram('/bin/sh', ['-c', command], options);
+}
+
+export function signalGroup(leader: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(-leader, signal);
+  } catch (error) {
+    if (!hasCode(error, 'ESRCH', 'EPERM')) throw error;
+  }
+}

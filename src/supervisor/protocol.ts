@@ -1,0 +1,90 @@
+// JSON-RPC 2.0 on the supervisor's Unix socket, one message a line.
+import * as z from 'zod';
+import {
+  AccountRow,
+  ActionResult,
+  BackupRow,
+  InstanceAction,
+  InstanceRow,
+  LogLine,
+  RunRow,
+  TaskDetail,
+  TaskRow,
+} from '../workflow/overview.ts';
+
+export const Snapshot = z.object({
+  supervisor: z.object({
+    pid: z.number(),
+    version: z.string(),
+    startedAt: z.string(),
+    draining: z.boolean(),
+    /** Shown on every screen, such as the demo's word that its agent is a script. */
+    notice: z.string().optional(),
+  }),
+  instances: z.array(InstanceRow),
+  accounts: z.array(AccountRow),
+  tasks: z.array(TaskRow),
+});
+export type Snapshot = z.infer<typeof Snapshot>;
+
+const TaskKey = z.object({ instance: z.string(), id: z.string() });
+
+/** Rows that are new or changed, and the keys of those that went. `accounts` is the whole list. */
+export const Changes = Snapshot.partial().extend({
+  goneInstances: z.array(z.string()).optional(),
+  goneTasks: z.array(TaskKey).optional(),
+});
+export type Changes = z.infer<typeof Changes>;
+
+export const Action = z.union([
+  InstanceAction,
+  z.object({ type: z.literal('tick'), instance: z.string() }),
+  z.object({ type: z.literal('resume-account'), account: z.string() }),
+]);
+export type Action = z.infer<typeof Action>;
+
+/** Each field that is given narrows the lines. */
+export const LogFilter = z.object({
+  instance: z.string().optional(),
+  task: z.string().optional(),
+  run: z.string().optional(),
+});
+export type LogFilter = z.infer<typeof LogFilter>;
+
+const None = z.object({});
+const Text = z.object({ text: z.string() });
+const OfInstance = z.object({ instance: z.string().optional() });
+const ById = TaskKey;
+
+export const METHODS = {
+  snapshot: { params: None, result: Snapshot },
+  /** The snapshot, and from that moment `changed` notifications. */
+  subscribe: { params: None, result: Snapshot },
+  /** The last `past` lines, and from that moment `log` notifications. It replaces the connection's earlier stream. */
+  followLog: {
+    params: LogFilter.extend({ past: z.number().int().min(0).max(10_000) }),
+    result: z.object({ stream: z.number(), lines: z.array(LogLine) }),
+  },
+  act: { params: Action, result: ActionResult },
+  detail: { params: ById, result: TaskDetail },
+  diff: { params: ById, result: Text },
+  /** Newest first. */
+  runs: { params: OfInstance, result: z.array(RunRow) },
+  prompt: { params: ById, result: Text },
+  /** Newest first. */
+  backups: { params: OfInstance, result: z.array(BackupRow) },
+  backupDiff: { params: ById, result: Text },
+  drain: { params: None, result: ActionResult },
+} as const;
+
+export const NOTIFICATIONS = {
+  changed: Changes,
+  /** `dropped` counts the lines that this client lost by reading too slowly. */
+  log: z.object({ stream: z.number(), lines: z.array(LogLine), dropped: z.number() }),
+} as const;
+
+export type Method = keyof typeof METHODS;
+export type Params<M extends Method> = z.infer<(typeof METHODS)[M]['params']>;
+export type Result<M extends Method> = z.infer<(typeof METHODS)[M]['result']>;
+export type NotificationName = keyof typeof NOTIFICATIONS;
+export type Notification<N extends NotificationName> = z.infer<(typeof NOTIFICATIONS)[N]>;

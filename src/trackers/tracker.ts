@@ -1,0 +1,93 @@
+import type { Change } from '../workflow/change.ts';
+import type { History } from '../workflow/history.ts';
+import type { InstanceRow } from '../workflow/overview.ts';
+import type { PullLink, PullRequest, Task, TaskKind } from '../workflow/task.ts';
+
+/**
+ * Where tasks live, as one worker sees it. A method that cannot tell throws, with a message for the operator, and
+ * never answers "none". Every write may be repeated after a crash and lands once. All text that is written passes the
+ * outbound filter here, so no caller can forget it.
+ */
+export interface Tracker {
+  /** Whether the operator accepts and rejects work here, and not by merging a pull request. */
+  readonly takesVerdicts: boolean;
+
+  /** Every unfinished task. When nothing changed this costs one conditional request, from a new process too. */
+  list(): Promise<Task[]>;
+  /** The task as it is this moment. `closed` is finished or deleted; `unlisted` is open, but in no state. */
+  read(id: string): Promise<Task | 'closed' | 'unlisted'>;
+  /** Free while the task is unchanged, but for what must be polled, which is asked less often as it ages. */
+  history(task: Task): Promise<History>;
+  /** One sentence for each unmet dependency that nobody waived. Free for a task that has none. */
+  blockers(task: Task): Promise<string[]>;
+  /** The tasks that this one mentions, and its attachments, saved into `folder`. */
+  context(task: Task, folder: string): Promise<TaskContext>;
+  pull(number: number): Promise<PullRequest | undefined>;
+
+  /** Reads the task afresh, claims it and, for an author, sets it running. The same `op` again wins again. */
+  claim(task: Task, claim: Claim): Promise<ClaimResult>;
+  /** Extends whatever lease this worker has on the task. */
+  renew(id: string, expiresAt: string): Promise<void>;
+  /** Whether, read afresh, the task is still open, in the claim's round and state, and this claim's. */
+  holds(id: string, claim: Claim): Promise<boolean>;
+  /** Gives a claim up without a result, and leaves the task's state to whoever changed it. */
+  abandon(id: string, claim: Claim, reason: string): Promise<void>;
+
+  /** Opens the branch's pull request or adopts it; a board saves the patch. */
+  deliver(id: string, delivery: Delivery): Promise<PullLink | undefined>;
+  /** Says what happened, then moves the task. `void`: the task had moved on, and nothing was written. */
+  record(id: string, change: Change): Promise<'recorded' | 'void'>;
+  create(task: NewTask): Promise<Pick<Task, 'id' | 'ref' | 'url'>>;
+  /** Adds the operator's words as a trusted remark. */
+  reply(id: string, text: string, op: string): Promise<void>;
+
+  quota(): InstanceRow['quota'];
+}
+
+export interface Claim {
+  op: string;
+  role: 'author' | 'reviewer';
+  /** The round that the run was planned in. */
+  round: string;
+  expiresAt: string;
+}
+
+export type ClaimResult = { won: true } | { won: false; reason: string };
+
+export interface Delivery {
+  branch: string;
+  base: string;
+  commit: string;
+  title: string;
+  /** The tracker adds its own way of closing the task. */
+  body: string;
+  /** The branch's changes, for a tracker that has no pull requests to show them in. */
+  patch(): Promise<string>;
+}
+
+export interface NewTask {
+  op: string;
+  title: string;
+  body: string;
+  kind: TaskKind;
+}
+
+export interface TaskContext {
+  references: Reference[];
+  attachments: Attachment[];
+}
+
+export interface Reference {
+  ref: string;
+  title: string;
+  state: string;
+  labels: string[];
+  updatedAt: string;
+  /** Empty if its author is not trusted and nobody approved it. */
+  body: string;
+  /** Trusted ones, oldest first. */
+  comments: { author: string; text: string }[];
+  attachmentUrls: string[];
+}
+
+export type Attachment = { url: string; path: string } | { url: string; failure: string };

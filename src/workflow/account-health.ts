@@ -1,0 +1,71 @@
+import * as z from 'zod';
+import { type Ending, UsageWindows } from './ending.ts';
+import { clockTime, dayOf, doubling, HOUR, isoTime, MINUTE } from './time.ts';
+
+/** What every process that uses an account knows of it. */
+export const AccountHealth = z.object({
+  rest: z.object({ until: z.string(), reason: z.string() }).optional(),
+  parked: z.object({ since: z.string(), reason: z.string(), probeAt: z.string() }).optional(),
+  /** Endings in a row that spent no attempt. */
+  failures: z.number(),
+  windows: UsageWindows.optional(),
+  spent: z.object({ day: z.string(), usd: z.number() }).optional(),
+  /** The last run charged, so that settling it again after a crash charges nothing. */
+  lastRun: z.string().optional(),
+});
+export type AccountHealth = z.infer<typeof AccountHealth>;
+
+export const HEALTHY: AccountHealth = { failures: 0 };
+
+const FIRST_PROBE = 10 * MINUTE;
+
+export function afterRun(health: AccountHealth, run: string, ending: Ending, now: number): AccountHealth {
+  if (health.lastRun === run) return health;
+  const charged = {
+    ...health,
+    lastRun: run,
+    windows: ending.windows ?? health.windows,
+    spent: { day: dayOf(now), usd: spentToday(health, now) + ending.spend.costUsd },
+  };
+  const failures = health.failures + 1;
+  switch (ending.kind) {
+    case 'login-lost':
+    case 'billing':
+    case 'unknown-model': {
+      const probeAt = isoTime(now + doubling(FIRST_PROBE, failures, 6 * HOUR));
+      const since = health.parked?.since ?? isoTime(now);
+      return { ...charged, failures, parked: { since, reason: ending.detail, probeAt } };
+    }
+    case 'usage-limit':
+    case 'outage': {
+      // A reset time in the past would have the account hammered, so it counts as unknown.
+      const resets = ending.resetsAt && Date.parse(ending.resetsAt) > now ? ending.resetsAt : undefined;
+      const until = resets ?? isoTime(now + doubling(MINUTE, failures, HOUR));
+      return { ...charged, failures, parked: undefined, rest: { until, reason: ending.detail } };
+    }
+    case 'completed':
+      return { ...charged, failures: 0, parked: undefined };
+    default:
+      return charged;
+  }
+}
+
+export function resumed(health: AccountHealth): AccountHealth {
+  return { ...health, failures: 0, rest: undefined, parked: undefined };
+}
+
+export function spentToday(health: AccountHealth, now: number): number {
+  return health.spent?.day === dayOf(now) ? health.spent.usd : 0;
+}
+
+export function restsUntil(health: AccountHealth, now: number): number | undefined {
+  const until = health.rest && Date.parse(health.rest.until);
+  return until && until > now ? until : undefined;
+}
+
+/** Why nothing may be claimed for the account just now. */
+export function ailment(account: string, health: AccountHealth, now: number): string | undefined {
+  if (health.parked) return `${account} is parked: ${health.parked.reason}`;
+  const until = restsUntil(health, now);
+  return until ? `${account} rests until ${clockTime(until, now)}: ${health.rest?.reason}` : undefined;
+}

@@ -1,0 +1,44 @@
+import * as z from 'zod';
+
+export const AgentKind = z.enum(['claude', 'codex', 'command']);
+export type AgentKind = z.infer<typeof AgentKind>;
+
+const UsageWindow = z.object({ used: z.number(), resetsAt: z.string().optional() });
+/** How much of a subscription is used, from 0 to 1, as the agent last reported it. */
+export const UsageWindows = z.object({ fiveHour: UsageWindow.optional(), weekly: UsageWindow.optional() });
+export type UsageWindows = z.infer<typeof UsageWindows>;
+
+/** What one run used: never a running total of its conversation. */
+export const Spend = z.object({
+  turns: z.number(),
+  inputTokens: z.number(),
+  outputTokens: z.number(),
+  costUsd: z.number(),
+});
+export type Spend = z.infer<typeof Spend>;
+export const NO_SPEND: Spend = { turns: 0, inputTokens: 0, outputTokens: 0, costUsd: 0 };
+
+/** Endings that are the account's failure and not the task's. They spend no attempt. */
+export const ACCOUNT_FAILURES = ['usage-limit', 'login-lost', 'billing', 'unknown-model', 'outage'] as const;
+
+/** How an agent's process ended, read from its result and error events only. */
+export const Ending = z.object({
+  kind: z.enum(['completed', 'interrupted', 'stale-session', ...ACCOUNT_FAILURES]),
+  /** The cause in a few words, such as "ran out of turns". Empty when completed. */
+  detail: z.string(),
+  /** The final text, or else the agent's last words. */
+  text: z.string(),
+  session: z.string().optional(),
+  model: z.string().optional(),
+  resetsAt: z.string().optional(),
+  windows: UsageWindows.optional(),
+  deniedTools: z.array(z.string()),
+  spend: Spend,
+  /** The conversation's running totals, where the agent reports only those: the next resume subtracts them. */
+  sessionTotals: Spend.optional(),
+});
+export type Ending = z.infer<typeof Ending>;
+
+export function isAccountFailure(ending: Ending): boolean {
+  return ACCOUNT_FAILURES.some((kind) => kind === ending.kind);
+}

@@ -1,0 +1,63 @@
+import type { Change } from './change.ts';
+import type { FollowUp, PullLink, PullRequest } from './task.ts';
+
+/** What a tracker knows of a task's past, with everything untrusted already left out. */
+export interface History {
+  /** Changes whenever the task is queued. Claims of another round are void. */
+  round: string;
+  /** The round in which a person last started the task afresh. ccloop's own requeues keep it. */
+  life: string;
+  /** The worker that last won a claim in this round. It alone resumes the task and answers feedback. */
+  owner?: string;
+  /** The winning claim, or the hold of a task that awaits its reviewer, until it is given up. It may have expired. */
+  lease?: { worker: string; op: string; expiresAt: string };
+  /** As last recorded in this life. */
+  attempts: number;
+  expiries: number;
+  rejections: number;
+  branch?: string;
+  commit?: string;
+  backup?: string;
+  /** The last change recorded in this life, other than the outcome of follow-up issues. */
+  latest?: Pick<Change, 'cause' | 'to' | 'summary'> & { at: string };
+  /** Whether ccloop set the present `blocked`, and so may lift it. */
+  blockedByCcloop: boolean;
+  /** The author, if an untrusted one edited the task after it was approved. */
+  editedBy?: string;
+  /** This life's pull request, and those of earlier lives. */
+  pull?: PullRequest & { checks: Checks };
+  earlierPulls: PullLink[];
+  /** What trusted people said, oldest first. Never bots, and never ccloop's own comments. */
+  remarks: Remark[];
+  /** How many comments were left out because their authors are not trusted. */
+  untrusted: number;
+  /** The ids of remarks that a finished run, or the creation of follow-up issues, has dealt with. */
+  answered: string[];
+  /** The latest report of this life, and the follow-up issues that it suggests. */
+  report?: string;
+  proposal?: Proposal;
+  timeline: { at: string; text: string }[];
+}
+
+export type Checks = 'none' | 'pending' | 'passing' | 'failing' | 'unreadable';
+
+export interface Remark {
+  /** Unique within the task, and stable. Failing checks have one id for each commit. */
+  id: string;
+  source: 'comment' | 'review' | 'inline' | 'checks' | 'findings';
+  author: string;
+  at: string;
+  text: string;
+  /** The file and line of an inline comment. */
+  place?: string;
+}
+
+export interface Proposal {
+  id: string;
+  items: FollowUp[];
+  /** The numbers, from 1, that are ticked, once a trusted person has added a rocket; else none. */
+  approved: number[];
+  created: number[];
+  /** The ids of the remarks made after the report: only those can confirm it. */
+  replies: string[];
+}

@@ -1,0 +1,155 @@
+// What the operator sees: the rows behind `--json`, the socket and the console.
+import * as z from 'zod';
+import { Spend, UsageWindows } from './ending.ts';
+import { FollowUp, PullLink, TaskKind, TaskState } from './task.ts';
+
+export const TASK_ACTIONS = [
+  'reopen',
+  'unblock',
+  'pause',
+  'unpause',
+  'stop',
+  'reply',
+  'sync',
+  'follow-ups',
+  'accept',
+  'reject',
+] as const;
+export const TaskAction = z.enum(TASK_ACTIONS);
+export type TaskAction = z.infer<typeof TaskAction>;
+
+export const TaskRow = z.object({
+  instance: z.string(),
+  id: z.string(),
+  ref: z.string(),
+  title: z.string(),
+  state: TaskState,
+  kind: TaskKind,
+  /** Why it is where it is, in one line. */
+  reason: z.string(),
+  since: z.string(),
+  /** Its place in this instance's queue, from 1. */
+  place: z.number().optional(),
+  owner: z.string().optional(),
+  url: z.string().optional(),
+  pull: PullLink.optional(),
+  /** The live run. */
+  run: z.string().optional(),
+  actions: z.array(TaskAction),
+});
+export type TaskRow = z.infer<typeof TaskRow>;
+
+export const TaskDetail = z.object({
+  body: z.string(),
+  timeline: z.array(z.object({ at: z.string(), text: z.string() })),
+  blockers: z.array(z.string()),
+  branch: z.string().optional(),
+  checks: z.string().optional(),
+  /** Those that the report suggests, numbered from 1. */
+  followUps: z.array(FollowUp.extend({ created: z.boolean() })),
+  runs: z.number(),
+  spend: Spend,
+});
+export type TaskDetail = z.infer<typeof TaskDetail>;
+
+export const InstanceRow = z.object({
+  name: z.string(),
+  /** `owner/name`, or the board's folder. */
+  source: z.string(),
+  worker: z.string(),
+  workdir: z.string(),
+  accounts: z.array(z.string()),
+  health: z.enum(['starting', 'ok', 'paused', 'held', 'failing']),
+  /** Why it is not ok. */
+  reason: z.string().optional(),
+  /** A bad edit of its settings, while the last good ones stay in force. */
+  configError: z.string().optional(),
+  warnings: z.array(z.string()),
+  lastTickAt: z.string().optional(),
+  nextTickAt: z.string().optional(),
+  quota: z.object({ remaining: z.number(), limit: z.number(), resetsAt: z.string() }).optional(),
+  spentTodayUsd: z.number(),
+  /** Grows whenever its runs or backups change, so that a client knows to ask for them again. */
+  revision: z.number(),
+});
+export type InstanceRow = z.infer<typeof InstanceRow>;
+
+export const AccountRow = z.object({
+  name: z.string(),
+  state: z.enum(['free', 'busy', 'resting', 'parked', 'unreachable']),
+  billing: z.enum(['login', 'api-key']),
+  reason: z.string().optional(),
+  holder: z.object({ instance: z.string(), task: z.string(), since: z.string() }).optional(),
+  /** Instances, in the order of their turns. */
+  waiting: z.array(z.string()),
+  restUntil: z.string().optional(),
+  windows: UsageWindows.optional(),
+  spentTodayUsd: z.number(),
+  dailyBudgetUsd: z.number().optional(),
+});
+export type AccountRow = z.infer<typeof AccountRow>;
+
+export const RunRow = Spend.extend({
+  instance: z.string(),
+  id: z.string(),
+  task: z.string(),
+  ref: z.string(),
+  title: z.string(),
+  role: z.enum(['author', 'reviewer', 'maintenance']),
+  agent: z.string().optional(),
+  account: z.string().optional(),
+  startedAt: z.string(),
+  endedAt: z.string().optional(),
+  /** `running`, the cause of its result (`delivered`, `failed`, …), or `withdrawn` if it recorded none. */
+  outcome: z.string(),
+  summary: z.string(),
+});
+export type RunRow = z.infer<typeof RunRow>;
+
+export const BackupRow = z.object({
+  instance: z.string(),
+  id: z.string(),
+  task: z.string().optional(),
+  cause: z.string(),
+  createdAt: z.string(),
+  bytes: z.number(),
+  files: z.array(z.string()),
+});
+export type BackupRow = z.infer<typeof BackupRow>;
+
+export const LogLine = z.object({
+  at: z.string(),
+  instance: z.string(),
+  /** The task's id. */
+  task: z.string().optional(),
+  run: z.string().optional(),
+  /** `said`, `tool` and `output` are the agent's; the rest are ccloop's own. */
+  kind: z.enum(['info', 'warn', 'error', 'said', 'tool', 'output']),
+  /** One line, with secrets hidden. */
+  text: z.string(),
+});
+export type LogLine = z.infer<typeof LogLine>;
+
+const instance = z.string();
+const task = z.string();
+
+/** What the operator can ask of one instance. */
+export const InstanceAction = z.discriminatedUnion('type', [
+  z.object({ type: z.enum(['reopen', 'unblock', 'pause', 'unpause', 'stop', 'sync', 'accept']), instance, task }),
+  z.object({ type: z.enum(['reply', 'reject']), instance, task, text: z.string().trim().min(1) }),
+  /** With no numbers: all of them. */
+  z.object({ type: z.literal('follow-ups'), instance, task, numbers: z.array(z.number()).optional() }),
+  z.object({ type: z.literal('add'), instance, title: z.string().trim().min(1), body: z.string(), kind: TaskKind }),
+  z.object({ type: z.enum(['pause-instance', 'unpause-instance']), instance }),
+  z.object({ type: z.literal('restore-backup'), instance, backup: z.string(), to: z.string() }),
+  z.object({ type: z.literal('delete-backup'), instance, backup: z.string() }),
+]);
+export type InstanceAction = z.infer<typeof InstanceAction>;
+
+export const ActionResult = z.object({
+  /** One sentence on what was done. */
+  message: z.string(),
+  /** The id of the task that it made. */
+  task: z.string().optional(),
+});
+export type ActionResult = z.infer<typeof ActionResult>;

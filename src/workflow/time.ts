@@ -1,0 +1,33 @@
+export const SECOND = 1000;
+export const MINUTE = 60 * SECOND;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
+
+/** Times are stored and sent as ISO strings; rules take the present as `now`, in epoch milliseconds. */
+export function isoTime(ms: number): string {
+  return new Date(ms).toISOString();
+}
+
+/** The local calendar day, as 2026-12-25. Budgets and daily totals turn over at the operator's midnight. */
+export function dayOf(ms: number): string {
+  return isoTime(ms - new Date(ms).getTimezoneOffset() * MINUTE).slice(0, 10);
+}
+
+/** The local time of day, as 14:05, with the date in front unless that is today. */
+export function clockTime(ms: number, now: number): string {
+  const time = new Date(ms).toTimeString().slice(0, 5);
+  return dayOf(ms) === dayOf(now) ? time : `${dayOf(ms)} ${time}`;
+}
+
+/** One unit, rounded down: 45s, 12m, 3h, 2d. */
+export function shortDuration(ms: number): string {
+  if (ms < MINUTE) return `${Math.max(0, Math.floor(ms / SECOND))}s`;
+  if (ms < HOUR) return `${Math.floor(ms / MINUTE)}m`;
+  if (ms < 2 * DAY) return `${Math.floor(ms / HOUR)}h`;
+  return `${Math.floor(ms / DAY)}d`;
+}
+
+/** The wait after `failures` failures in a row: `first`, doubling up to `longest`. */
+export function doubling(first: number, failures: number, longest: number): number {
+  return Math.min(longest, first * 2 ** Math.max(0, failures - 1));
+}
