@@ -1,0 +1,50 @@
+import type { Environment } from '../processes/spawn.ts';
+import type { AccountHealth } from '../workflow/account-health.ts';
+import { FileAccounts } from './file-accounts.ts';
+import type { ProcessIdentity } from './identity.ts';
+
+/** Where leases and health are kept: in a folder for one machine, or at a Redis URL for several. */
+export interface AccountPlace {
+  dir: string;
+  url?: string;
+}
+
+export interface AccountUser {
+  instance: string;
+  task: string;
+}
+
+export interface AccountHolder extends AccountUser {
+  since: string;
+}
+
+export interface LeaseRunner {
+  identity: ProcessIdentity;
+  tag: string;
+}
+
+/** An account's name is any text. */
+export interface Accounts {
+  /** Nothing if the account is in use. The lease lasts while this process does, until it is released or handed on. */
+  acquire(account: string, user: AccountUser): Promise<Lease | undefined>;
+  holder(account: string): Promise<AccountHolder | undefined>;
+  health(account: string): Promise<AccountHealth>;
+  /** Atomic across processes. `change` may be called more than once. */
+  update(account: string, change: (health: AccountHealth) => AccountHealth): Promise<AccountHealth>;
+  close(): Promise<void>;
+}
+
+export interface Lease {
+  /**
+   * From now on the lease lasts exactly as long as the runner, whatever becomes of this process. With `keep` it lasts
+   * while either lives, and may be handed on again.
+   */
+  handTo(runner: LeaseRunner, options?: { keep?: boolean }): Promise<void>;
+  /** Gives up this process's part in the lease. A runner that still lives keeps it. */
+  release(): Promise<void>;
+}
+
+export async function openAccounts({ dir, url }: AccountPlace, _env: Environment): Promise<Accounts> {
+  if (url) throw new Error('This build has no Redis store.');
+  return new FileAccounts(dir);
+}
