@@ -1,0 +1,28 @@
+import { withLineFeeds } from './fences.ts';
+import { head } from './words.ts';
+
+const LONGEST_TITLE = 256;
+
+export const PULL_PROPOSAL_FORMAT = `End your last message with the pull request that you propose, in exactly this form:
+
+<pr-title>One line</pr-title>
+<pr-body>
+What changed and why, in Markdown
+</pr-body>`;
+
+/** The title and body that the agent proposed last. Either may be missing. */
+export function readPullProposal(finalText: string): { title?: string; body?: string } {
+  const text = withLineFeeds(finalText);
+  const title = lastTagged(text, 'pr-title')?.split('\n')[0]?.trim();
+  const body = lastTagged(text, 'pr-body');
+  return { ...(title && { title: head(title, LONGEST_TITLE) }), ...(body && { body }) };
+}
+
+function lastTagged(text: string, tag: string): string | undefined {
+  const [, ...after] = text.split(new RegExp(`(?<!\`)<${tag}>`, 'i'));
+  const inside = after
+    .at(-1)
+    ?.split(new RegExp(`(?<!\`)</?pr-(?:title|body)>|</${tag}>(?!\`)`, 'i'))[0]
+    ?.trim();
+  return inside && !PULL_PROPOSAL_FORMAT.split(/[<>\n]/).includes(inside) ? inside : undefined;
+}

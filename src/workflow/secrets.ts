@@ -1,0 +1,46 @@
+import { HIDDEN, hidePatterns, holdsSecret } from './secret-patterns.ts';
+
+/** Hiding a shorter value would shred ordinary words. */
+const SHORTEST_SECRET = 6;
+
+/** Hides the known values and whatever looks like a credential. A line of JSON stays valid JSON. */
+export function hideSecrets(text: string, known: readonly string[]): string {
+  const spellings = spellingsOf(known);
+  const hide = (piece: string): string => hideSpellings(piece, spellings);
+  return text
+    .split(/(?<=^|\n)(\{[^\n]*\})(?=\r?\n|$)/)
+    .map((piece, index) => (index % 2 === 1 ? hideInJson(piece, hide) : hide(piece)))
+    .join('');
+}
+
+/** The same for text that people read, where a line of JSON keeps its layout. */
+export function hideSecretsInProse(text: string, known: readonly string[]): string {
+  return hideSpellings(text, spellingsOf(known));
+}
+
+function hideSpellings(text: string, spellings: string[]): string {
+  return hidePatterns(spellings.reduce((rest, spelling) => rest.replaceAll(spelling, HIDDEN), text));
+}
+
+function spellingsOf(known: readonly string[]): string[] {
+  const spellings = known
+    .map((secret) => secret.trim())
+    .filter((secret) => secret.length >= SHORTEST_SECRET && !HIDDEN.includes(secret))
+    .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1), secret.replace(/[ -~]+/g, encodeURIComponent)]);
+  return [...new Set(spellings)].sort((a, b) => b.length - a.length);
+}
+
+function hideInJson(line: string, hide: (text: string) => string): string {
+  let changed = false;
+  try {
+    const hidden: unknown = JSON.parse(line, (key, value: unknown) => {
+      if (typeof value !== 'string') return value;
+      const safe = !/\s/.test(value) && holdsSecret(key, value, true) ? HIDDEN : hide(value);
+      changed ||= safe !== value;
+      return safe;
+    });
+    return changed ? JSON.stringify(hidden) : line;
+  } catch {
+    return hide(line);
+  }
+}

@@ -1,0 +1,20 @@
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+
+/** Skips the test where a system program is missing. CI has them all, so there a missing one fails it. */
+export function needs(context, ...programs) {
+  const missing = programs.filter((program) => !whereIs(program));
+  if (missing.length === 0) return;
+  const message = `needs ${missing.join(' and ')} on the PATH`;
+  if (process.env.CI) throw new Error(`This test ${message}, and CI skips nothing.`);
+  context.skip(message);
+}
+
+/** The program's full path, for tests whose built environment has a shorter PATH than this process. */
+export function whereIs(program) {
+  if (program.includes('/')) return existsSync(program) ? program : undefined;
+  return (process.env.PATH ?? '')
+    .split(delimiter)
+    .map((dir) => join(dir, program))
+    .find((path) => existsSync(path));
+}
