@@ -1,0 +1,99 @@
+import { once } from 'node:events';
+import { chmodSync, mkdirSync, rmSync } from 'node:fs';
+import { createServer, type Socket } from 'node:net';
+import { dirname } from 'node:path';
+import { createJSONRPCErrorResponse, JSONRPCErrorCode, JSONRPCErrorException, JSONRPCServer } from 'json-rpc-2.0';
+import * as z from 'zod';
+import type { Environment } from '../processes/spawn.ts';
+import { messageOf, Refusal } from '../workflow/errors.ts';
+import type { LogLine } from '../workflow/overview.ts';
+import { Connection } from './connection.ts';
+import { FAILED, REFUSED } from './framing.ts';
+import { type Changes, type LogFilter, METHODS, type Method, type Params, type Result } from './protocol.ts';
+import { socketPath, withAddress } from './socket-path.ts';
+
+type Question = Exclude<Method, 'snapshot' | 'subscribe' | 'followLog'>;
+
+/** What stands behind the socket. The first two are synchronous, so that nothing falls between past and stream. */
+export type Handlers = {
+  snapshot(): Result<'snapshot'>;
+  pastLog(filter: LogFilter, count: number): LogLine[];
+} & { [M in Question]: (params: Params<M>) => Result<M> | Promise<Result<M>> };
+
+export interface Server {
+  /** Sends changed rows to every subscriber. */
+  publish(changes: Changes): void;
+  /** Sends a line to every client that follows it. */
+  log(line: LogLine): void;
+  close(): Promise<void>;
+}
+
+/** Listens on the home's socket, in place of whatever is there: the caller must be the home's only supervisor. */
+export async function serve(env: Environment, handlers: Handlers): Promise<Server> {
+  const path = socketPath(env);
+  const rpc = methodsOf(handlers);
+  const connections = new Set<Connection>();
+  const listener = createServer({ allowHalfOpen: true }, (socket: Socket) => {
+    const connection = new Connection(socket);
+    connections.add(connection);
+    socket.on('close', () => connections.delete(connection));
+    void connection.answer(async (request) => rpc.receiveJSON(request, connection));
+  });
+
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  rmSync(path, { force: true });
+  await withAddress(path, (address) => once(listener.listen(address), 'listening'));
+  chmodSync(path, 0o600);
+
+  return {
+    publish(changes) {
+      for (const connection of connections) connection.publish(changes);
+    },
+    log(line) {
+      for (const connection of connections) connection.log(line);
+    },
+    async close() {
+      rmSync(path, { force: true });
+      for (const connection of connections) connection.close();
+      await new Promise((closed) => listener.close(closed));
+    },
+  };
+}
+
+function methodsOf(handlers: Handlers): JSONRPCServer<Connection> {
+  // Errors go to the client that asked, and the library would print them as well.
+  const rpc = new JSONRPCServer<Connection>({ errorListener: () => {} });
+  rpc.mapErrorToJSONRPCErrorResponse = (id, error) => createJSONRPCErrorResponse(id, codeOf(error), messageOf(error));
+
+  const add = <M extends Method>(method: M, handle: (params: Params<M>, from: Connection) => unknown) =>
+    rpc.addMethod(method, (raw, from) => {
+      const params = METHODS[method].params.safeParse(raw ?? {});
+      if (params.success) return handle(params.data as Params<M>, from);
+      throw new JSONRPCErrorException(z.prettifyError(params.error), JSONRPCErrorCode.InvalidParams);
+    });
+
+  add('snapshot', () => handlers.snapshot());
+  add('subscribe', (_, from) => {
+    const snapshot = handlers.snapshot();
+    from.subscribe();
+    return snapshot;
+  });
+  add('followLog', ({ past, ...filter }, from) => ({
+    lines: handlers.pastLog(filter, past),
+    stream: from.follow(filter),
+  }));
+  add('act', (action) => handlers.act(action));
+  add('detail', (task) => handlers.detail(task));
+  add('diff', (task) => handlers.diff(task));
+  add('runs', (scope) => handlers.runs(scope));
+  add('prompt', (run) => handlers.prompt(run));
+  add('backups', (scope) => handlers.backups(scope));
+  add('backupDiff', (backup) => handlers.backupDiff(backup));
+  add('drain', (none) => handlers.drain(none));
+  return rpc;
+}
+
+function codeOf(error: unknown): number {
+  if (error instanceof JSONRPCErrorException) return error.code;
+  return error instanceof Refusal ? REFUSED : FAILED;
+}
