@@ -1,0 +1,80 @@
+import { parse } from 'dotenv';
+
+const MAX_CHARACTERS = 256 * 1024;
+
+export interface Assignment {
+  key: string;
+  value: string;
+  /** Single quotes, or a backslash, say that its dollar signs name no variables. */
+  literal: boolean;
+  /** The file and the line, for messages. */
+  place: string;
+}
+
+const BLANK = /[^\S\n]*(?:[#＃][^\n]*)?(?:\n|$)/y;
+const KEY = /[^\S\n]*(?:export[^\S\n]+)?([A-Za-z_][\w.-]*)[^\S\n]*[=＝]/iy;
+const QUOTED = /[^\S\n]*("(?:[^"\\]|\\.)*"|'[^']*'|“[^”\n]*”)(?=[^\S\n]*(?:[#＃]|\n|$))/sy;
+const OPENS_QUOTE = /^(?:"(?:[^"\\]|\\.)*|'[^']*)$/s;
+const REST_OF_LINE = /(?:\\\n|[^\n])*\n?/y;
+
+/**
+ * Every assignment of a `.env` or a policy, in order. dotenv passes over a line that it cannot read and knows no line
+ * numbers, so it is given one value at a time. No message repeats a line, which might hold a token.
+ */
+export function readAssignments(file: string, content: string): Assignment[] {
+  if (content.length > MAX_CHARACTERS) throw new Error(`${file} is over 256 KB. Put long text in PROMPT_APPEND_FILE.`);
+  if (content.includes('\0')) throw new Error(`${file} is saved as UTF-16, or is not text. Save it as UTF-8.`);
+  const text = content.replace(/\r\n?/g, '\n');
+  const assignments: Assignment[] = [];
+  let [offset, line] = [0, 1];
+  const take = (sticky: RegExp) => {
+    const pattern = new RegExp(sticky);
+    pattern.lastIndex = offset;
+    const match = pattern.exec(text);
+    offset += match?.[0].length ?? 0;
+    line += (match?.[0] ?? '').split('\n').length - 1;
+    return match ? (match[1] ?? match[0]) : undefined;
+  };
+
+  while (offset < text.length) {
+    if (take(BLANK) !== undefined) continue;
+    const place = `${file}, line ${line}`;
+    const key = take(KEY);
+    if (!key) throw new Error(`${place}: expected KEY=value. Start a comment with #; the file is never executed.`);
+    const quoted = take(QUOTED);
+    const rest = take(quoted ? BLANK : REST_OF_LINE) ?? '';
+    const value = quoted ? readQuoted(quoted) : readBare(rest);
+    if (!quoted && OPENS_QUOTE.test(value)) throw new Error(`${place}: the quote that opens ${key} is not closed.`);
+    if (value.includes('\ufffd')) throw new Error(`${place}: ${key} is not UTF-8 text. Save the file as UTF-8.`);
+    assignments.push({ key, value, place, literal: /^'|\\\$/.test(quoted ?? rest) });
+  }
+  return assignments;
+}
+
+/** A line that `readAssignments`, and a shell, read back as this value. */
+export function writeAssignment(key: string, value: string): string {
+  if (/^[\w@%+=:,./-]*$/.test(value)) return `${key}=${value}`;
+  return value.includes("'") ? `${key}="${value.replace(/["\\$`]/g, '\\$&')}"` : `${key}='${value}'`;
+}
+
+// These files were written for a shell. dotenv differs from one on `#` inside a word, on backslashes and on inner
+// quotes, so those characters pass through it percent-encoded.
+
+function readQuoted(written: string): string {
+  const inside = written.slice(1, -1);
+  const unescaped = written.startsWith("'") ? inside : inside.replace(/\\(?:(["\\$`])|\n)/g, '$1');
+  return throughDotenv(`"${shield(unescaped)}"`);
+}
+
+function readBare(written: string): string {
+  const words = written.replaceAll('\\\n', '').replace(/(?<=\s)＃/g, '#');
+  return throughDotenv(words.replace(/"[^"]*"|(?<!\w)'[^']*'|(?<!\s)#|[%"'`\\]/g, shield));
+}
+
+function shield(text: string): string {
+  return text.replace(/[%#"'`\\]/g, (character) => `%${character.charCodeAt(0).toString(16)}`);
+}
+
+function throughDotenv(value: string): string {
+  return decodeURIComponent(parse(`VALUE=${value}`, { fast: true }).VALUE ?? '');
+}
