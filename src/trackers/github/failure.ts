@@ -1,0 +1,60 @@
+import * as z from 'zod';
+import { head } from '../../workflow/words.ts';
+
+/** GitHub answered no, or did not answer. Without an answer the status is 0. */
+export class GitHubError extends Error {
+  readonly status: number;
+
+  constructor(message: string, status: number) {
+    super(message);
+    this.status = status;
+  }
+
+  /** Whether a write that failed this way may have landed all the same. */
+  get doubtful(): boolean {
+    return this.status === 0 || this.status >= 500;
+  }
+}
+
+export function hasStatus(error: unknown, ...statuses: number[]): error is GitHubError {
+  return error instanceof GitHubError && statuses.includes(error.status);
+}
+
+/** The answer, or nothing if GitHub refused with one of these statuses. */
+export async function unless<T>(statuses: number[], answer: Promise<T>): Promise<T | undefined> {
+  try {
+    return await answer;
+  } catch (error) {
+    if (hasStatus(error, ...statuses)) return undefined;
+    throw error;
+  }
+}
+
+const Detail = z.object({ message: z.string(), field: z.string(), code: z.string() }).partial();
+const Complaint = z.object({ message: z.string(), errors: z.array(z.union([z.string(), Detail])).catch([]) });
+
+/** What GitHub said in the body of a refusal. */
+export function complaintIn(data: unknown): string {
+  const { message = '', errors = [] } = Complaint.safeParse(data).data ?? {};
+  const details = errors.map((error) =>
+    typeof error === 'string' ? error : (error.message ?? `${error.field} ${error.code}`),
+  );
+  return head([message, ...details].join(': '), 400);
+}
+
+export function refusal(request: string, status: number, headers: Headers, complaint: string): GitHubError {
+  const repo = /\/repos\/([^/]+\/[^/]+)(?:\/issues|\/labels)?$/.exec(request)?.[1];
+  const needed = headers.get('x-accepted-github-permissions');
+  let message = `GitHub answered ${status} to ${request}${complaint && ` (${complaint})`}.`;
+  if (status === 401) {
+    message = `GitHub rejected the token (401 ${complaint}). Put a valid one in GH_TOKEN, or run \`gh auth login\`.`;
+  } else if (status === 404 && repo) {
+    message = `The repository ${repo} was not found, or the token cannot see it. Check REPO and the token's access.`;
+  } else if (status === 403) {
+    const remedy = needed ? `Grant it ${needed}` : 'Give its user write access to the repository';
+    message = `The token lacks permission for ${request} (403 ${complaint}). ${remedy}.`;
+  } else if (status === 301) {
+    message = `GitHub says that the target of ${request} has moved. If the repository was renamed, update REPO.`;
+  }
+  return new GitHubError(message, status);
+}
