@@ -1,0 +1,38 @@
+import type { Party } from './change.ts';
+import { type Level, reaches } from './task.ts';
+
+/** The person. It has no model, and no level keeps it from a review. */
+export const USER = 'user';
+
+/** Models, and agent kinds that stand in for one, whose first word is not their family's name. */
+const FAMILIES: [pattern: RegExp, family: string][] = [
+  [/claude|^(opus|sonnet|haiku)/, 'claude'],
+  [/^(chatgpt|codex|o\d)/, 'gpt'],
+  [/^(moonshot|k2)/, 'kimi'],
+  [/^chatglm/, 'glm'],
+  [/^qwq/, 'qwen'],
+];
+
+/** Why this reviewer may not review this author's work at this level; nothing if it may. */
+export function ineligibility(author: Party, reviewer: Party, level: Level): string | undefined {
+  if (sameName(author.name, reviewer.name)) return `${reviewer.name} did the work, and nobody reviews their own`;
+  if (reviewer.name === USER) return undefined;
+  if (!reaches(reviewer.level, level)) {
+    return `${reviewer.name} reviews up to ${reviewer.level}, and the task is ${level}`;
+  }
+  const family = familyOf(reviewer.model);
+  if (reaches(level, 'L3') && family === familyOf(author.model)) {
+    return `an ${level} task needs a reviewer from another model family, and both are ${family}`;
+  }
+  return undefined;
+}
+
+/** `anthropic/claude-opus-4`, `Sonnet` and `claude` are all `claude`; an unknown model's family is its first word. */
+export function familyOf(model: string): string {
+  const name = model.trim().toLowerCase().split('/').at(-1) ?? '';
+  return FAMILIES.find(([pattern]) => pattern.test(name))?.[1] ?? /^\p{L}+/u.exec(name)?.[0] ?? name;
+}
+
+export function sameName(one: string, other: string): boolean {
+  return one.toLowerCase() === other.toLowerCase();
+}
