@@ -1,0 +1,133 @@
+import { existsSync, mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import * as z from 'zod';
+import { withMutex } from '../locks/mutex.ts';
+import { listFolder, readText, writeText } from '../storage/files.ts';
+import { messageOf, Refusal } from '../workflow/errors.ts';
+import { familyOf, sameName, USER } from '../workflow/reviewers.ts';
+import type { Level } from '../workflow/task.ts';
+import { checked, Names, TypedLevel } from './input.ts';
+import { boardLock } from './layout.ts';
+
+/** The capability that every preset and every ccloop worker has. */
+export const ANY_AGENT = 'scheduled-task';
+export const USER_MODEL = 'human';
+
+const AgentName = z
+  .string()
+  .regex(/^[\p{L}\p{N}][\p{L}\p{N}._@:+-]{0,99}$/u, 'a name is letters, digits and . _ @ : + -, with no spaces');
+/** Loose, so that fields of the user's own survive a rewrite. */
+const Profile = z.looseObject({
+  caps: Names,
+  model_families: Names,
+  max_execute_level: TypedLevel,
+  max_review_level: TypedLevel,
+  wake_command: z.string().optional(),
+});
+const AgentsFile = z.looseObject({ v: z.literal(1).default(1), agents: z.record(AgentName, Profile) });
+
+export type Profile = z.infer<typeof Profile>;
+export type Agent = Profile & { name: string };
+
+const PRESETS: [name: string, level: Level, families: string[]][] = [
+  ['claude', 'L4', ['claude']],
+  ['codex', 'L4', ['gpt']],
+  ['workbuddy', 'L3', ['deepseek', 'kimi', 'glm', 'minimax']],
+  ['trae', 'L2', ['glm']],
+  ['antigravity', 'L2', ['gemini']],
+  ['qwenwork', 'L2', ['qwen']],
+];
+
+export function readAgents(root: string): Agent[] {
+  const profiles = { [USER]: standardProfile(USER, 'L4', []), ...readAgentsFile(root).agents };
+  return Object.entries(profiles).map(([name, profile]) => ({ ...profile, name }));
+}
+
+export function findAgent(agents: Agent[], name: string): Agent | undefined {
+  return agents.find((agent) => sameName(agent.name, name.trim()));
+}
+
+export function knownAgent(agents: Agent[], name: string): Agent {
+  const agent = findAgent(agents, name);
+  if (agent) return agent;
+  const known = agents.map((other) => other.name).join(', ');
+  throw new Refusal(`${name} is not a registered agent. Use one of ${known}, or run \`ccloop board agents add\`.`);
+}
+
+/** Why the agent may not sign with this model. An agent that lists no families may use any. */
+export function modelProblem(agent: Agent, model: string): string | undefined {
+  if (agent.name === USER) return undefined;
+  if (['', 'auto', 'unknown'].includes(model.toLowerCase())) {
+    return `--model must name the real model, such as glm-5.2; "${model}" does not`;
+  }
+  if (model.length > 200 || /\p{Cc}/u.test(model)) return 'a model is named on one line of 200 characters at most';
+  const families = agent.model_families;
+  if (families.length === 0 || families.some((family) => familyOf(family) === familyOf(model))) return undefined;
+  return `${model} is not in ${agent.name}'s model families (${families.join(', ')}) in agents.json`;
+}
+
+export function standardProfile(name: string, level: Level, families: string[]): Profile {
+  const caps = [name.toLowerCase(), ANY_AGENT];
+  return { caps, model_families: families, max_execute_level: level, max_review_level: level };
+}
+
+/** Adds or changes one agent, and makes the board if need be. */
+export async function saveAgent(root: string, name: string, change: (present?: Profile) => unknown): Promise<Agent> {
+  checked(AgentName, name, `The agent name ${JSON.stringify(name)}`);
+  if (sameName(name, USER)) throw new Refusal(`"${USER}" is the person who runs the board. Choose another name.`);
+  return withBoardLock(root, () => {
+    const file = readAgentsFile(root);
+    const [spelling = name, present] = Object.entries(file.agents).find(([known]) => sameName(known, name)) ?? [];
+    const profile = checked(Profile, change(present), `The agent ${name}`);
+    if (JSON.stringify(profile) !== JSON.stringify(present)) {
+      writeAgentsFile(root, { ...file, agents: { ...file.agents, [spelling]: profile } });
+    }
+    return { ...profile, name: spelling };
+  });
+}
+
+export function isBoard(root: string): boolean {
+  return existsSync(join(root, 'tasks')) || existsSync(join(root, 'agents.json'));
+}
+
+/** An empty or missing folder becomes a board here. */
+export async function withBoardLock<T>(root: string, work: () => T | Promise<T>): Promise<T> {
+  if (!existsSync(join(root, 'tasks')) && holdsOtherFiles(root)) {
+    throw new Refusal(`${root} holds other files and is not a board. Choose an empty or new folder.`);
+  }
+  mkdirSync(join(root, 'tasks'), { recursive: true });
+  return withMutex(boardLock(root), () => {
+    if (!existsSync(join(root, 'agents.json'))) writeAgentsFile(root, readAgentsFile(root));
+    return work();
+  });
+}
+
+function holdsOtherFiles(root: string): boolean {
+  return listFolder(root).some((name) => !name.startsWith('.')) && !isBoard(root);
+}
+
+/** People edit this file, so a bad one is explained and left where it is. */
+function readAgentsFile(root: string): z.infer<typeof AgentsFile> {
+  const path = join(root, 'agents.json');
+  const text = readText(path);
+  if (text === undefined) {
+    const presets = PRESETS.map(([name, level, families]) => [name, standardProfile(name, level, families)]);
+    return { v: 1, agents: { [USER]: standardProfile(USER, 'L4', []), ...Object.fromEntries(presets) } };
+  }
+  let json: unknown;
+  try {
+    json = JSON.parse(text);
+  } catch (error) {
+    const hint = 'Look for a trailing comma, a comment, or curly or full-width punctuation, and save it as UTF-8.';
+    throw new Refusal(`${path} is not JSON: ${messageOf(error)}. ${hint}`);
+  }
+  const file = checked(AgentsFile, json, path);
+  const names = [...new Set([USER, ...Object.keys(file.agents)])];
+  const twice = names.find((name, index) => names.findIndex((other) => sameName(name, other)) < index);
+  if (twice) throw new Refusal(`${path} has ${twice} under two spellings, and letter case does not count. Keep one.`);
+  return file;
+}
+
+function writeAgentsFile(root: string, file: z.infer<typeof AgentsFile>): void {
+  writeText(join(root, 'agents.json'), `${JSON.stringify(file, null, 2)}\n`);
+}

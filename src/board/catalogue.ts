@@ -1,0 +1,69 @@
+import { closeSync, openSync, readSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { EVENTS } from '../ledger/ledger.ts';
+import { CARD, CONTRACT, changesFile, isTaskId, STATUS, taskDir } from './layout.ts';
+import { type Reading, readTask, taskIds } from './tasks.ts';
+
+const PATROL_LENGTH = 200;
+
+/**
+ * The whole board, kept in memory for a process that looks again and again. A refresh reads the tasks that commits
+ * announced, and patrols a fixed number of others for changes that nobody announced: hand edits, and crashes.
+ */
+export class Catalogue {
+  readonly #root: string;
+  readonly #known = new Map<string, { stamp: string; reading: Reading }>();
+  #announced: number | undefined;
+  #patrol: string[] = [];
+
+  constructor(root: string) {
+    this.#root = root;
+  }
+
+  refresh(): Reading[] {
+    const first = this.#announced === undefined;
+    for (const id of this.#readAnnouncements()) this.look(id);
+    if (this.#patrol.length === 0) this.#patrol = [...new Set([...taskIds(this.#root), ...this.#known.keys()])];
+    for (const id of this.#patrol.splice(first ? 0 : -PATROL_LENGTH)) this.look(id);
+    return Array.from(this.#known.values(), ({ reading }) => reading);
+  }
+
+  /** As of the last refresh or look. */
+  get(id: string): Reading | undefined {
+    return this.#known.get(id)?.reading;
+  }
+
+  /** As it is now. The files are read only if they changed. */
+  look(id: string): Reading | undefined {
+    const stamp = stampOf(taskDir(this.#root, id));
+    if (this.#known.get(id)?.stamp === stamp) return this.get(id);
+    const reading = readTask(this.#root, id);
+    if (reading) this.#known.set(id, { stamp, reading });
+    else this.#known.delete(id);
+    return reading;
+  }
+
+  #readAnnouncements(): Set<string> {
+    const path = changesFile(this.#root);
+    const size = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+    const from = this.#announced ?? size;
+    this.#announced = size;
+    if (size <= from) return new Set();
+    const news = Buffer.alloc(size - from);
+    const file = openSync(path, 'r');
+    try {
+      readSync(file, news, 0, news.length, from);
+    } finally {
+      closeSync(file);
+    }
+    return new Set(news.toString().split('\n').filter(isTaskId));
+  }
+}
+
+function stampOf(dir: string): string {
+  if (!statSync(dir, { throwIfNoEntry: false })?.isDirectory()) return '';
+  return ['.', EVENTS, STATUS, CARD, CONTRACT]
+    .map((name) => statSync(join(dir, name), { throwIfNoEntry: false }))
+    .map((found) => `${found?.ino}:${found?.size}:${found?.ctimeMs}`)
+    .join();
+}

@@ -1,0 +1,78 @@
+import * as z from 'zod';
+import { fingerprint } from '../ledger/chain.ts';
+import { Level, Priority } from '../workflow/task.ts';
+import { isTaskId } from './layout.ts';
+
+export const DELIVERIES = ['return_result', 'pass_to_next', 'declare_done'] as const;
+export const BOARD_KINDS = ['code', 'test', 'investigate'] as const;
+
+const Id = z.string().refine(isTaskId, 'an id is up to 80 letters, digits, "-", "_" and single dots, as in T01-hello');
+const Line = z
+  .string()
+  .trim()
+  .min(1, 'is empty')
+  .max(500)
+  .regex(/^[^\r\n]*$/, 'must be one line');
+const text = (limit: number) =>
+  z
+    .string()
+    .max(limit)
+    .overwrite((typed) => typed.replace(/\r\n?/g, '\n').trim())
+    .min(1, 'is empty');
+const Terms = z.array(text(10_000)).min(1, 'is missing').max(100);
+
+/** Everything that is frozen when a task is created. */
+export const Contract = z.object({
+  id: Id,
+  title: Line,
+  workKey: Line,
+  requiredCaps: z.array(Line).min(1, 'is missing').max(100),
+  createdBy: Line,
+  complexity: Level,
+  kind: z.enum(BOARD_KINDS).default('code'),
+  priority: Priority.default('normal'),
+  delivery: z.enum(DELIVERIES).default('declare_done'),
+  governance: z.boolean().default(false),
+  dependsOn: z.array(Id).max(100).default([]),
+  supersedes: Id.optional(),
+  acceptance: Terms,
+  outputs: Terms,
+  evidence: Terms,
+  body: text(200_000),
+});
+export type Contract = z.infer<typeof Contract>;
+
+export function renderCard(contract: Contract): string {
+  const fields = {
+    work_key: contract.workKey,
+    created_by: contract.createdBy,
+    required_caps: contract.requiredCaps.join(', '),
+    complexity: contract.complexity,
+    kind: contract.kind,
+    priority: contract.priority,
+    delivery: contract.delivery,
+    governance: contract.governance && 'yes',
+    depends_on: contract.dependsOn.join(', '),
+    supersedes: contract.supersedes,
+  };
+  const facts = Object.entries(fields).flatMap(([name, value]) => (value ? [`- ${name}: ${value}`] : []));
+  const parts = [
+    `# ${contract.id}: ${contract.title}`,
+    facts.join('\n'),
+    `contract_fingerprint: ${fingerprint(contract)}`,
+  ];
+  return `${[...parts, renderBrief(contract)].join('\n\n')}\n`;
+}
+
+/** What is asked for, and how it will be judged. */
+export function renderBrief({ body, acceptance, outputs, evidence }: Contract): string {
+  const section = (heading: string, terms: string[]) =>
+    `## ${heading}\n\n${terms.map((term) => `- ${term}`).join('\n')}`;
+  return [body, section('Acceptance', acceptance), section('Outputs', outputs), section('Evidence', evidence)].join(
+    '\n\n',
+  );
+}
+
+export function renderContract(contract: Contract): string {
+  return `${JSON.stringify({ v: 1, ...contract }, null, 2)}\n`;
+}

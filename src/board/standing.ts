@@ -1,0 +1,91 @@
+import * as z from 'zod';
+import { Change } from '../workflow/change.ts';
+
+export const UNFINISHED = ['open', 'claimed', 'awaiting_review', 'awaiting_user_approval', 'blocked', 'dlq'] as const;
+export const STATUSES = [...UNFINISHED, 'done', 'cancelled', 'superseded', 'archived'] as const;
+export type Status = (typeof STATUSES)[number];
+
+export const DEFAULT_LEASE_HOURS = 2;
+
+const Signature = z.object({ name: z.string(), model: z.string() });
+export type Signature = z.infer<typeof Signature>;
+
+/** Where a task stands. It follows from the events alone, and `status.json` holds a copy. */
+export interface Standing {
+  status: Status;
+  executor?: Signature;
+  /** The executor's while claimed; a ccloop reviewer's hold while awaiting review. `op` names the claim. */
+  lease?: { holder: string; op: string; expiresAt: string };
+  /** Claimed, but not being worked on. `paused` has no lease; `returned` has one, and waits for its executor. */
+  idle?: 'paused' | 'returned';
+  /** The event that last queued the task, and the one that last started it afresh. */
+  round: number;
+  life: number;
+  expiries: number;
+  failedReviews: number;
+  submissions: number;
+  /** The present submission has passed its review. */
+  passed: boolean;
+  waived: boolean;
+  /** What an archived task was before. */
+  outcome?: Status;
+  replacement?: string;
+  reason?: string;
+}
+
+/** What a request may say beyond its action and actor. */
+export const Params = z.object({
+  model: z.string().optional(),
+  leaseHours: z.number().positive().max(720).optional(),
+  outputRefs: z.array(z.string().max(4096)).max(100).optional(),
+  evidenceRefs: z.array(z.string().max(4096)).max(100).optional(),
+  result: z.enum(['pass', 'fail']).optional(),
+  issues: z.number().int().nonnegative().optional(),
+  reason: z.string().max(200_000).optional(),
+  replacementTask: z.string().optional(),
+  // The rest come from ccloop's own workers.
+  op: z.string().optional(),
+  expiresAt: z.string().optional(),
+  executor: Signature.optional(),
+  remark: z.string().max(200_000).optional(),
+  change: Change.optional(),
+});
+export type Params = z.infer<typeof Params>;
+
+export const Facts = z.object({
+  /** create: the card's hash. */
+  card: z.string().optional(),
+  /** submit: the stamp of a REVIEW.md that was already there, and so is about earlier work. */
+  staleReview: z.string().optional(),
+  /** review, block: what REVIEW.md or BLOCKED.md said. */
+  text: z.string().optional(),
+});
+export type Facts = z.infer<typeof Facts>;
+
+/** An event, checked and typed. */
+export interface Deed {
+  seq: number;
+  at: string;
+  action: string;
+  actor: string;
+  requestId: string;
+  params: Params;
+  facts: Facts;
+}
+
+export function firstStanding(governance: boolean): Standing {
+  const status = governance ? 'awaiting_user_approval' : 'open';
+  return { status, round: 1, life: 1, expiries: 0, failedReviews: 0, submissions: 0, passed: false, waived: false };
+}
+
+export function isUnfinished({ status }: Standing): boolean {
+  return UNFINISHED.some((unfinished) => unfinished === status);
+}
+
+export function isDone({ status, outcome }: Standing): boolean {
+  return (outcome ?? status) === 'done';
+}
+
+export function hasExpired({ status, lease }: Standing, now: number): boolean {
+  return status === 'claimed' && lease !== undefined && Date.parse(lease.expiresAt) <= now;
+}

@@ -1,0 +1,141 @@
+import { join } from 'node:path';
+import { fingerprint, Head, headFault, type LedgerEvent, parseJson, readChain, sha256 } from '../ledger/chain.ts';
+import { inspect, JOURNAL, type Snapshot } from '../ledger/ledger.ts';
+import { listFolder } from '../storage/files.ts';
+import { Refusal } from '../workflow/errors.ts';
+import { Contract } from './contract.ts';
+import { CARD, CONTRACT, isTaskId, STATUS, taskDir } from './layout.ts';
+import { isAction, MOVES } from './moves.ts';
+import { type Deed, Facts, firstStanding, isDone, Params, type Standing } from './standing.ts';
+
+export interface BoardTask {
+  id: string;
+  dir: string;
+  contract: Contract;
+  standing: Standing;
+  /** Each event, oldest first, with the standing that it led to. */
+  trail: Step[];
+  head: Head;
+  createdAt: string;
+  updatedAt: string;
+}
+
+export type Step = Deed & { after: Standing };
+
+/** What a look at a task's folder found. Only a task with no faults may be acted on. */
+export interface Reading {
+  id: string;
+  task?: BoardTask;
+  /** As far as the events verify, faults or not. */
+  replayed?: BoardTask;
+  faults: string[];
+  /** The faults are all in files that can be written again from the ledger. */
+  mendable: boolean;
+  /** A commit was cut short. The reading already includes it. */
+  pending: boolean;
+}
+
+/** Reads and verifies one task, with no lock and no write. Nothing if there is no such task. */
+export function readTask(root: string, id: string): Reading | undefined {
+  const dir = taskDir(root, id);
+  const reading = inspect(dir, [CARD, CONTRACT, STATUS], (seen) => verify(id, dir, seen));
+  return reading.task || reading.faults.length > 0 ? reading : undefined;
+}
+
+export function requireTask(root: string, id: string): BoardTask {
+  const reading = readTask(root, id);
+  if (!reading) throw noSuchTask(root, id);
+  if (!reading.task) throw new Refusal(`${id} is ${quarantine(reading)}`);
+  return reading.task;
+}
+
+export function noSuchTask(root: string, id: string): Refusal {
+  return new Refusal(`There is no task ${id} on the board at ${root}. \`ccloop board list\` shows its tasks.`);
+}
+
+export function quarantine({ id, faults, mendable }: Reading): string {
+  const next = mendable ? `run \`ccloop board replay --task ${id} --write\`` : 'move its folder off the board';
+  return `quarantined: ${faults.join('; ')}. Undo the change, or ${next}.`;
+}
+
+export function taskIds(root: string): string[] {
+  return listFolder(join(root, 'tasks')).filter(isTaskId);
+}
+
+export function readTasks(root: string): Reading[] {
+  return taskIds(root).flatMap((id) => readTask(root, id) ?? []);
+}
+
+/** One sentence for each dependency that is not done. */
+export function unmetDependencies(task: BoardTask, read: (id: string) => Reading | undefined): string[] {
+  if (task.standing.waived) return [];
+  return task.contract.dependsOn.flatMap((id) => {
+    const reading = read(id);
+    if (!reading?.task) return [`${id} is ${reading ? 'quarantined' : 'not on the board'}`];
+    const { standing } = reading.task;
+    return isDone(standing) ? [] : [`${id} is ${standing.outcome ?? standing.status}, not done`];
+  });
+}
+
+/** The task after one more event, or nothing if the table has no such move. */
+export function advance(task: BoardTask | undefined, dir: string, event: LedgerEvent): BoardTask | undefined {
+  const { seq, hash, at, action, actor, requestId } = event;
+  const params = Params.safeParse(event.params).data;
+  const facts = Facts.safeParse(event.facts ?? {}).data;
+  if (!params || !facts) return undefined;
+  const deed = { seq, at, action, actor, requestId, params, facts };
+  const moved = (before: Omit<BoardTask, 'standing' | 'head' | 'updatedAt'>, standing: Standing): BoardTask => {
+    const trail = [...before.trail, { ...deed, after: standing }];
+    return { ...before, standing, trail, head: { seq, hash }, updatedAt: at };
+  };
+  if (!task) {
+    const contract = action === 'create' ? Contract.safeParse(event.params).data : undefined;
+    return (
+      contract &&
+      moved({ id: contract.id, dir, contract, trail: [], createdAt: at }, firstStanding(contract.governance))
+    );
+  }
+  if (!isAction(action) || !MOVES[action].from.includes(task.standing.status)) return undefined;
+  return moved(task, { ...task.standing, ...MOVES[action].effect(task.standing, deed, task.contract.governance) });
+}
+
+export function renderStatus(task: BoardTask): string {
+  return `${JSON.stringify(statusOf(task), null, 2)}\n`;
+}
+
+export function statusOf({ id, standing, updatedAt, head }: BoardTask) {
+  return { v: 1, id, ...standing, updatedAt, head };
+}
+
+function verify(id: string, dir: string, seen: Snapshot): Reading {
+  const found = { id, faults: [], mendable: false, pending: seen.journal === 'pending' };
+  const untouched = Object.values(seen.files).every((text) => text === undefined);
+  if (seen.events === '' && seen.journal === 'none' && untouched) return found;
+
+  const { events, fault } = readChain(seen.events);
+  let replayed: BoardTask | undefined;
+  const broken = (problem: string): Reading => ({ ...found, replayed, faults: [problem] });
+  for (const event of events) {
+    const next = advance(replayed, dir, event);
+    if (!next) return broken(`event ${event.seq} (${event.action}) is not a move that the board allows`);
+    replayed = next;
+  }
+  if (fault) return broken(fault);
+  if (seen.journal === 'damaged') return broken(`${JOURNAL} is damaged`);
+  const status = parseJson(seen.files[STATUS]);
+  const head = Head.safeParse(Object(status).head).data;
+  // A status that is merely behind is an old copy, and mendable; any other mismatch means that events were lost.
+  const lost = head && events[head.seq - 1]?.hash !== head.hash && headFault(events, head, STATUS);
+  if (lost || !replayed) return broken(lost || 'events.jsonl is missing or empty');
+  if (replayed.id !== id) return broken(`its folder holds the task ${replayed.id}`);
+
+  const intact = {
+    [CARD]: sha256(seen.files[CARD]?.replaceAll('\r\n', '\n') ?? '') === replayed.trail[0]?.facts.card,
+    [CONTRACT]: fingerprint(parseJson(seen.files[CONTRACT])) === fingerprint({ v: 1, ...replayed.contract }),
+    [STATUS]: fingerprint(status) === fingerprint(statusOf(replayed)),
+  };
+  const faults = Object.entries(intact).flatMap(([name, same]) =>
+    same ? [] : [`${name} ${seen.files[name] === undefined ? 'is missing' : 'was edited'}`],
+  );
+  return { ...found, task: faults.length === 0 ? replayed : undefined, replayed, faults, mendable: true };
+}

@@ -1,0 +1,103 @@
+import { appendFileSync, existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { eventAfter, fingerprint, type LedgerEvent } from '../ledger/chain.ts';
+import { commit, rollForward } from '../ledger/ledger.ts';
+import { withMutex } from '../locks/mutex.ts';
+import { writeText } from '../storage/files.ts';
+import { Refusal } from '../workflow/errors.ts';
+import { USER } from '../workflow/reviewers.ts';
+import { isoTime } from '../workflow/time.ts';
+import { knownAgent, readAgents, USER_MODEL } from './agents.ts';
+import { renderCard, renderContract } from './contract.ts';
+import { passGates } from './gates.ts';
+import { checked } from './input.ts';
+import { CARD, CONTRACT, changesFile, STATUS, taskDir, taskLock } from './layout.ts';
+import type { Action } from './moves.ts';
+import { hasExpired, Params } from './standing.ts';
+import { advance, type BoardTask, noSuchTask, readTask, renderStatus, requireTask } from './tasks.ts';
+
+export interface Request {
+  action: Action;
+  actor: string;
+  requestId: string;
+  params: Params;
+}
+
+export interface Outcome {
+  task: BoardTask;
+  /** The same request had been granted before, and nothing was written. */
+  repeated: boolean;
+}
+
+export function transition(root: string, id: string, request: Request, clock = Date.now): Promise<Outcome> {
+  return withTaskLock(root, id, () => move(root, requireTask(root, id), request, clock()));
+}
+
+/** Runs `work` under the task's lock, once any commit that was cut short has been finished. */
+export async function withTaskLock<T>(root: string, id: string, work: () => T): Promise<T> {
+  const dir = taskDir(root, id);
+  if (!existsSync(dir)) throw noSuchTask(root, id);
+  return withMutex(taskLock(root, id), () => {
+    rollForward(dir);
+    return work();
+  });
+}
+
+/** One move through its gates. The caller holds the lock, and read `task` under it. */
+export function move(root: string, task: BoardTask, request: Request, now: number): Outcome {
+  const { action, requestId } = request;
+  if (!requestId.trim() || requestId.length > 500) throw new Refusal('A request id has 1 to 500 characters.');
+  const agent = knownAgent(readAgents(root), request.actor);
+  const model = agent.name === USER ? USER_MODEL : request.params.model?.trim();
+  const params = checked(Params, { ...request.params, model }, `The request to ${action} ${task.id}`);
+
+  const earlier = task.trail.find((step) => step.requestId === requestId);
+  if (earlier) {
+    const same =
+      fingerprint([earlier.action, earlier.actor, earlier.params]) === fingerprint([action, agent.name, params]);
+    if (same) return { task, repeated: true };
+    const used = `${earlier.actor}'s ${earlier.action} of ${task.id}`;
+    throw new Refusal(`The request id ${requestId} was used for ${used}, with other parameters. Choose a new one.`);
+  }
+  const facts = passGates({ root, task, action, agent, params, now });
+  const event = eventAfter(task.head, isoTime(now), { action, actor: agent.name, requestId, params, facts });
+  return { task: land(root, task, task.dir, event), repeated: false };
+}
+
+/** Commits an event with the status that follows from it, and tells watchers. */
+export function land(
+  root: string,
+  before: BoardTask | undefined,
+  dir: string,
+  event: LedgerEvent,
+  files: Record<string, string> = {},
+): BoardTask {
+  const task = advance(before, dir, event);
+  if (!task) throw new Error(`The event ${event.action} would not replay in ${dir}, so it was not written.`);
+  commit(dir, event, { ...files, [STATUS]: renderStatus(task) });
+  appendFileSync(changesFile(root), `${task.id}\n`);
+  return task;
+}
+
+/** Takes back an expired lease. Nothing if it was renewed or swept meanwhile. */
+export function sweepTask(root: string, id: string, actor: string, now: number): Promise<BoardTask | undefined> {
+  return withTaskLock(root, id, () => {
+    const task = readTask(root, id)?.task;
+    if (!task || !hasExpired(task.standing, now)) return undefined;
+    return move(root, task, { action: 'sweep', actor, requestId: `sweep:${task.head.hash}`, params: {} }, now).task;
+  });
+}
+
+/** Writes the card, contract and status again from a ledger that is whole. */
+export function mendTask(root: string, id: string): Promise<BoardTask> {
+  return withTaskLock(root, id, () => {
+    const { replayed, mendable } = readTask(root, id) ?? {};
+    if (replayed && mendable) {
+      writeText(join(replayed.dir, CARD), renderCard(replayed.contract));
+      writeText(join(replayed.dir, CONTRACT), renderContract(replayed.contract));
+      writeText(join(replayed.dir, STATUS), renderStatus(replayed));
+      appendFileSync(changesFile(root), `${id}\n`);
+    }
+    return requireTask(root, id);
+  });
+}

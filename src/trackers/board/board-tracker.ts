@@ -1,0 +1,229 @@
+import { join } from 'node:path';
+import { type Agent, findAgent, modelProblem, readAgents, standardProfile } from '../../board/agents.ts';
+import { Catalogue } from '../../board/catalogue.ts';
+import { unfitness } from '../../board/gates.ts';
+import type { Action } from '../../board/moves.ts';
+import { hasExpired, type Params } from '../../board/standing.ts';
+import { type BoardTask, type Reading, readTask, requireTask, unmetDependencies } from '../../board/tasks.ts';
+import { move, sweepTask, transition, withTaskLock } from '../../board/transition.ts';
+import type { Environment } from '../../processes/spawn.ts';
+import { writeText } from '../../storage/files.ts';
+import type { Change } from '../../workflow/change.ts';
+import { Refusal } from '../../workflow/errors.ts';
+import type { History } from '../../workflow/history.ts';
+import { sameName, USER } from '../../workflow/reviewers.ts';
+import type { Task, TaskState } from '../../workflow/task.ts';
+import { HOUR } from '../../workflow/time.ts';
+import type { Claim, ClaimResult, Delivery, NewTask, TaskContext, Tracker } from '../tracker.ts';
+import { applyChange, filtered, PATCH, requestIdOf } from './changes.ts';
+import { historyInQuarantine, historyOf } from './history.ts';
+import { listed, listedInQuarantine, shownState } from './listing.ts';
+import { addTask } from './new-task.ts';
+import { referencesOf } from './references.ts';
+import { type Crew, registerWorker } from './worker.ts';
+
+export { registerWorker };
+
+export interface BoardOptions extends Crew {
+  root: string;
+  filter: (text: string) => string;
+  env?: Environment;
+  /** For a dry run: reading neither sweeps nor registers, and a write throws. */
+  readOnly?: boolean;
+}
+
+const CLAIMS: Record<Claim['role'], Partial<Record<TaskState, Action>>> = {
+  author: { todo: 'claim', paused: 'resume', review: 'rework' },
+  reviewer: { verifying: 'hold' },
+};
+
+export class BoardTracker implements Tracker {
+  readonly takesVerdicts = true;
+  readonly #options: BoardOptions;
+  readonly #root: string;
+  readonly #catalogue: Catalogue;
+  #registered = false;
+
+  constructor(options: BoardOptions) {
+    this.#options = options;
+    this.#root = options.root;
+    this.#catalogue = new Catalogue(options.root);
+  }
+
+  async list(): Promise<Task[]> {
+    if (!this.#options.readOnly) await this.#tendLeases();
+    const self = this.#self();
+    return this.#catalogue
+      .refresh()
+      .flatMap((reading) => this.#shown(reading, self, (id) => this.#catalogue.get(id)) ?? []);
+  }
+
+  async read(id: string): Promise<Task | 'closed'> {
+    const reading = this.#catalogue.look(id);
+    return (reading && this.#shown(reading, this.#self())) ?? 'closed';
+  }
+
+  async history(shown: Task): Promise<History> {
+    const task = this.#catalogue.look(shown.id)?.task;
+    if (!task) return historyInQuarantine(shown);
+    return { ...historyOf(task, this.#options.worker.name, Date.now()), blockedByCcloop: shown.state === 'blocked' };
+  }
+
+  async blockers({ id }: Task): Promise<string[]> {
+    const task = (this.#catalogue.get(id) ?? this.#catalogue.look(id))?.task;
+    return task ? unmetDependencies(task, (other) => this.#catalogue.look(other)) : [];
+  }
+
+  async context({ id }: Task): Promise<TaskContext> {
+    this.#catalogue.refresh();
+    return { references: referencesOf(requireTask(this.#root, id), this.#catalogue), attachments: [] };
+  }
+
+  async pull(): Promise<undefined> {}
+
+  async claim({ id, state }: Task, claim: Claim): Promise<ClaimResult> {
+    const lost = (reason: string): ClaimResult => ({ won: false, reason });
+    const result = await this.#locked(id, (task): ClaimResult => {
+      if (this.#isHeld(task, claim)) return { won: true };
+      const { round, lease, status } = task.standing;
+      const present = this.#stateOf(task);
+      const action = present === state && String(round) === claim.round && CLAIMS[claim.role][state];
+      if (!action) return lost(`it is ${present ?? status} now${lease ? `, with ${lease.holder}` : ''}`);
+      if (action === 'hold' && lease && !this.#isMine(lease.holder) && Date.parse(lease.expiresAt) > Date.now()) {
+        return lost(`${lease.holder} is having it reviewed`);
+      }
+      try {
+        const repeated = this.#move(task, action, `claim:${claim.op}`, { op: claim.op, expiresAt: claim.expiresAt });
+        return repeated ? lost('this claim has ended') : { won: true };
+      } catch (error) {
+        if (error instanceof Refusal) return lost(error.message);
+        throw error;
+      }
+    });
+    return result ?? lost('it is quarantined, or gone from the board');
+  }
+
+  async renew(id: string, expiresAt?: string): Promise<void> {
+    await this.#locked(id, (task) => {
+      const { lease, status } = task.standing;
+      if (!lease || !this.#isMine(lease.holder) || lease.expiresAt === expiresAt) return;
+      this.#move(task, status === 'claimed' ? 'renew' : 'hold', `renew:${task.head.hash}`, { op: lease.op, expiresAt });
+    });
+  }
+
+  async holds(id: string, claim: Claim): Promise<boolean> {
+    const task = readTask(this.#root, id)?.task;
+    return task !== undefined && this.#isHeld(task, claim);
+  }
+
+  /** A claimed task cannot be ownerless on a board, so one that nobody else has moved is left paused. */
+  async abandon(id: string, claim: Claim, reason: string): Promise<void> {
+    await this.#locked(id, (task) => {
+      if (!this.#isHeld(task, claim)) return;
+      const action = claim.role === 'author' ? 'pause' : 'hold';
+      this.#move(task, action, `abandon:${claim.op}`, { reason: this.#options.filter(reason) });
+    });
+  }
+
+  async deliver(id: string, delivery: Delivery): Promise<undefined> {
+    const patch = await delivery.patch();
+    await this.#locked(id, (task) => writeText(join(task.dir, PATCH), patch));
+  }
+
+  async record(id: string, change: Change): Promise<'recorded' | 'void'> {
+    const result = await this.#locked(id, (task) => {
+      if (task.trail.some(({ requestId }) => requestId === requestIdOf(change))) return 'recorded';
+      if (String(task.standing.round) !== change.round || this.#stateOf(task) !== change.from) return 'void';
+      if (change.cause === 'expired' && !hasExpired(task.standing, Date.now())) return 'void';
+      applyChange(this.#root, task, filtered(change, this.#options.filter), this.#options);
+      return 'recorded';
+    });
+    // The operator is acting on a task that is shown as stuck because it is quarantined: say so.
+    if (!result && change.from === 'stuck') requireTask(this.#root, id);
+    return result ?? 'void';
+  }
+
+  async create(task: NewTask): Promise<Pick<Task, 'id' | 'ref'>> {
+    await this.#prepareToWrite();
+    const { filter } = this.#options;
+    const id = await addTask(this.#root, { ...task, title: filter(task.title), body: filter(task.body) });
+    return { id, ref: id };
+  }
+
+  async reply(id: string, text: string, op: string): Promise<void> {
+    await this.#prepareToWrite();
+    const params = { remark: this.#options.filter(text) };
+    await transition(this.#root, id, { action: 'note', actor: USER, requestId: `reply:${op}`, params });
+  }
+
+  quota(): undefined {}
+
+  /** Keeps the tasks that came back to this worker while they wait for an account, and sweeps what has expired. */
+  async #tendLeases(): Promise<void> {
+    await this.#prepareToWrite();
+    const now = Date.now();
+    for (const { id, task } of this.#catalogue.refresh()) {
+      if (!task?.standing.lease) continue;
+      const { standing } = task;
+      if (standing.idle && this.#isMine(task.standing.lease.holder)) {
+        if (hasExpired(standing, now + HOUR)) await this.renew(id);
+      } else if (hasExpired(standing, now)) await sweepTask(this.#root, id, this.#options.worker.name, now);
+    }
+  }
+
+  async #prepareToWrite(): Promise<void> {
+    const { readOnly, worker, reviewer } = this.#options;
+    if (readOnly) throw new Error(`The board at ${this.#root} was opened for a dry run, and cannot be written.`);
+    if (this.#registered) return;
+    for (const party of reviewer ? [worker, reviewer] : [worker]) await registerWorker(this.#root, party);
+    this.#registered = true;
+  }
+
+  /** Nothing if the task is quarantined or gone. */
+  async #locked<T>(id: string, work: (task: BoardTask) => T): Promise<T | undefined> {
+    await this.#prepareToWrite();
+    if (!this.#catalogue.look(id)) return undefined;
+    return withTaskLock(this.#root, id, () => {
+      const task = readTask(this.#root, id)?.task;
+      return task && work(task);
+    });
+  }
+
+  #move(task: BoardTask, action: Action, requestId: string, params: Params): boolean {
+    const { name, model } = this.#options.worker;
+    return move(this.#root, task, { action, actor: name, requestId, params: { model, ...params } }, Date.now())
+      .repeated;
+  }
+
+  #self(): Agent {
+    const { name, level } = this.#options.worker;
+    return findAgent(readAgents(this.#root), name) ?? { name, ...standardProfile(name, level, []) };
+  }
+
+  #isMine(name: string): boolean {
+    return sameName(name, this.#options.worker.name);
+  }
+
+  #isHeld(task: BoardTask, claim: Claim): boolean {
+    const { lease, round } = task.standing;
+    const state = claim.role === 'author' ? 'running' : 'verifying';
+    const mine = lease?.op === claim.op && this.#isMine(lease.holder);
+    return mine && String(round) === claim.round && this.#stateOf(task) === state;
+  }
+
+  #stateOf(task: BoardTask, read = (id: string) => this.#catalogue.look(id)): TaskState | undefined {
+    const waits = task.standing.status === 'open' && unmetDependencies(task, read).length > 0;
+    return shownState(task, { waits, hasReviewer: this.#options.reviewer !== undefined });
+  }
+
+  #shown(reading: Reading, self: Agent, read?: (id: string) => Reading | undefined): Task | undefined {
+    const { task } = reading;
+    if (!task) return listedInQuarantine(reading);
+    const state = this.#stateOf(task, read);
+    const open = task.standing.status === 'open';
+    const barred = open
+      ? (unfitness(task, self) ?? modelProblem({ ...self, model_families: [] }, this.#options.worker.model))
+      : undefined;
+    return state && listed(task, state, barred);
+  }
+}

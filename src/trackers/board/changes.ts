@@ -1,0 +1,130 @@
+import { appendFileSync, existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { USER_MODEL } from '../../board/agents.ts';
+import type { Action } from '../../board/moves.ts';
+import { renderReview, signature } from '../../board/papers.ts';
+import type { Params, Signature } from '../../board/standing.ts';
+import type { BoardTask } from '../../board/tasks.ts';
+import { move } from '../../board/transition.ts';
+import { writeText } from '../../storage/files.ts';
+import { type Change, endsClaim } from '../../workflow/change.ts';
+import { Refusal } from '../../workflow/errors.ts';
+import { sameName, USER } from '../../workflow/reviewers.ts';
+import type { Crew } from './worker.ts';
+
+export const PATCH = 'output/changes.patch';
+const REPORT = 'output/report.md';
+const RESULT = 'output/result.md';
+const OPERATOR: Signature = { name: USER, model: USER_MODEL };
+const OPERATORS_CAUSES: Change['cause'][] = ['paused', 'stopped', 'pause', 'unpause', 'reopen', 'waive'];
+
+type Planned = [action: Action, by: Signature, params?: Params];
+
+export function requestIdOf(change: Change): string {
+  return `change:${change.op}`;
+}
+
+/**
+ * Makes the moves that a change amounts to, under the caller's lock. The change rides on the last one, and each is
+ * planned from where the task stands, so a repeat after a crash makes only those that are left.
+ */
+export function applyChange(root: string, start: BoardTask, change: Change, crew: Crew): void {
+  let task = start;
+  const plan = planOf(task, change, crew);
+  for (const [index, [action, by, planned]] of plan.entries()) {
+    const final = index === plan.length - 1;
+    const papers = writePapers(task, action, by, change, planned);
+    const params = { model: by.model, ...planned, ...papers, ...(final && { change }) };
+    const requestId = final ? requestIdOf(change) : `${requestIdOf(change)}:${action}`;
+    task = move(root, task, { action, actor: by.name, requestId, params }, Date.now()).task;
+  }
+}
+
+function planOf(task: BoardTask, change: Change, crew: Crew): Planned[] {
+  const { status, idle, passed } = task.standing;
+  switch (change.cause) {
+    case 'passed':
+    case 'rejected':
+      if (!crew.reviewer) throw new Refusal(`${task.id} has a verdict but no reviewer. Set REVIEWER_CMD again.`);
+      return [['review', crew.reviewer, { result: change.cause === 'passed' ? 'pass' : 'fail' }]];
+    case 'accept': {
+      if (status !== 'awaiting_review') return [[passed ? 'approve' : 'activate', OPERATOR]];
+      const review: Planned = ['review', OPERATOR, { result: 'pass' }];
+      return task.contract.governance ? [review, ['approve', OPERATOR]] : [review];
+    }
+    case 'reject':
+      if (status === 'awaiting_review') return [['review', OPERATOR, { result: 'fail' }]];
+      return passed ? [['decline', OPERATOR, { result: 'fail' }]] : [['cancel', OPERATOR, { reason: change.summary }]];
+    case 'reopen':
+    case 'waive':
+      return [[change.cause, OPERATOR]];
+    case 'unpause':
+      if (status === 'claimed') return [[idle === 'paused' ? 'resume' : 'note', OPERATOR]];
+      return [['revive', OPERATOR, { executor: { name: crew.worker.name, model: crew.worker.model } }]];
+    case 'expired':
+      return [['sweep', crew.worker]];
+    case 'follow-ups':
+      return [['note', crew.worker]];
+    default:
+      return planToReach(task, change, crew);
+  }
+}
+
+function planToReach({ standing }: BoardTask, change: Change, { worker }: Crew): Planned[] {
+  const { status, idle, executor } = standing;
+  // The model that claimed the task signs for it, even if the settings have changed since.
+  const self = executor && sameName(executor.name, worker.name) ? executor : worker;
+  const by = OPERATORS_CAUSES.includes(change.cause) ? OPERATOR : self;
+  const hold = { op: change.op, expiresAt: change.to === 'verifying' ? change.holdUntil : undefined };
+  switch (change.to) {
+    case 'stuck':
+      if (status === 'blocked' || status === 'dlq') break;
+      return [[status !== 'claimed' ? 'refuse' : by === OPERATOR ? 'stop' : 'block', by, { reason: change.summary }]];
+    case 'paused':
+      if (idle === 'paused') break;
+      return status === 'claimed'
+        ? [['pause', by]]
+        : [
+            ['rework', self],
+            ['pause', by],
+          ];
+    case 'review':
+    case 'verifying':
+      if (status === 'claimed') return [...(idle ? [['resume', self] satisfies Planned] : []), ['submit', self, hold]];
+      if (status === 'awaiting_review' && (endsClaim(change.cause) || change.to !== change.from))
+        return [['hold', self, hold]];
+      break;
+    case 'todo':
+    case 'blocked':
+      if (status !== 'open') return [['requeue', by]];
+  }
+  return [['note', by]];
+}
+
+/** ccloop's workers pass the same gates as any agent, so they write the same papers. */
+function writePapers(task: BoardTask, action: Action, by: Signature, change: Change, planned?: Params): Params {
+  const said = [change.summary, change.text].filter(Boolean).join('\n\n');
+  if (action === 'review') {
+    const review = renderReview({ task, reviewer: by, result: planned?.result, findings: said });
+    writeText(join(task.dir, 'REVIEW.md'), `${review}\n`);
+  }
+  if (action === 'block') writeText(join(task.dir, 'BLOCKED.md'), `${said}\n`);
+  if (action !== 'submit') return {};
+  writeText(join(task.dir, RESULT), `${said}\n`);
+  if (change.report !== undefined) writeText(join(task.dir, REPORT), `${change.report}\n`);
+  appendFileSync(join(task.dir, 'PROGRESS.md'), `[${signature(by)}] ${change.summary}\n`);
+  return {
+    outputRefs: [PATCH, REPORT, RESULT].filter((ref) => existsSync(join(task.dir, ref))),
+    evidenceRefs: [change.commit ? `commit:${change.commit}` : `cat:${RESULT}`],
+  };
+}
+
+export function filtered(change: Change, filter: (text: string) => string): Change {
+  return {
+    ...change,
+    summary: filter(change.summary),
+    text: change.text && filter(change.text),
+    report: change.report && filter(change.report),
+    followUps: change.followUps?.map((item) => ({ ...item, title: filter(item.title), body: filter(item.body) })),
+  };
+}

@@ -1,0 +1,49 @@
+import { renderBrief } from '../../board/contract.ts';
+import { type BoardTask, quarantine, type Reading } from '../../board/tasks.ts';
+import type { Task, TaskState } from '../../workflow/task.ts';
+import { isoTime } from '../../workflow/time.ts';
+
+export interface Circumstances {
+  /** It has unmet dependencies. */
+  waits: boolean;
+  hasReviewer: boolean;
+}
+
+/** The board's status in ccloop's words; nothing for a finished task. */
+export function shownState(
+  { standing, trail }: BoardTask,
+  { waits, hasReviewer }: Circumstances,
+): TaskState | undefined {
+  switch (standing.status) {
+    case 'open':
+      return waits ? 'blocked' : 'todo';
+    case 'claimed':
+      return standing.idle ? 'paused' : 'running';
+    case 'awaiting_review': {
+      const said = trail.findLast(({ action, params }) => action === 'submit' || params.change)?.params.change;
+      return (said ? said.to === 'verifying' : hasReviewer) ? 'verifying' : 'review';
+    }
+    case 'awaiting_user_approval':
+      return 'review';
+    case 'blocked':
+    case 'dlq':
+      return 'stuck';
+    default:
+      return undefined;
+  }
+}
+
+export function listed({ id, contract, createdAt, updatedAt }: BoardTask, state: TaskState, barred?: string): Task {
+  const { title, kind, priority, complexity: level } = contract;
+  const body = renderBrief(contract);
+  return { id, ref: id, title, body, state, kinds: [kind], priority, level, createdAt, updatedAt, barred };
+}
+
+/** Shown as stuck, so that the operator hears of it and no worker touches it. */
+export function listedInQuarantine(reading: Reading): Task {
+  const { id, replayed } = reading;
+  const barred = `It is ${quarantine(reading)}`;
+  if (replayed) return { ...listed(replayed, 'stuck', barred), id, ref: id };
+  const unknown = { body: '', kinds: [], createdAt: isoTime(0), updatedAt: isoTime(0) };
+  return { ...unknown, id, ref: id, title: id, state: 'stuck', priority: 'normal', level: 'L1', barred };
+}

@@ -1,0 +1,41 @@
+import { ANY_AGENT } from '../../board/agents.ts';
+import { createTask } from '../../board/create.ts';
+import { isUnfinished } from '../../board/standing.ts';
+import { readTask } from '../../board/tasks.ts';
+import { fingerprint } from '../../ledger/chain.ts';
+import { Refusal } from '../../workflow/errors.ts';
+import { USER } from '../../workflow/reviewers.ts';
+import type { NewTask } from '../tracker.ts';
+
+const CODE_TERMS = {
+  outputs: ['A branch with the change'],
+  evidence: ['The commits, and the tests where there are any'],
+};
+const REPORT_TERMS = { outputs: ['A report'], evidence: ['What was run or read, as the report gives it'] };
+
+/** Returns the task's id. The same words queue one task at a time, and can be queued again once it is finished. */
+export async function addTask(root: string, { op, title, body, kind }: NewTask): Promise<string> {
+  if (kind === 'maintain') throw new Refusal('A maintain task syncs a pull request, and a board has none.');
+  const digest = fingerprint([kind, title, body]);
+  const requestId = `create:${op}`;
+  for (let copy = 1; ; copy++) {
+    const id = `T${digest.slice(0, 6)}${copy > 1 ? `-${copy}` : ''}`;
+    const workKey = `add-${digest.slice(0, 16)}`;
+    const reading = readTask(root, id);
+    const there = reading?.task;
+    if (
+      there?.contract.workKey === workKey &&
+      (isUnfinished(there.standing) || there.trail[0]?.requestId === requestId)
+    ) {
+      return id;
+    }
+    if (reading) continue;
+    const terms = {
+      acceptance: [`What the task asks for is done: ${title}`],
+      ...(kind === 'code' ? CODE_TERMS : REPORT_TERMS),
+    };
+    const routing = { requiredCaps: [ANY_AGENT], createdBy: USER, complexity: 'L2', delivery: 'return_result' };
+    await createTask(root, { id, title, workKey, kind, body: body.trim() || title, ...terms, ...routing }, requestId);
+    return id;
+  }
+}

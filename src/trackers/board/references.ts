@@ -1,0 +1,32 @@
+import type { Catalogue } from '../../board/catalogue.ts';
+import { renderBrief } from '../../board/contract.ts';
+import type { BoardTask } from '../../board/tasks.ts';
+import type { Reference } from '../tracker.ts';
+import { remarksOf } from './history.ts';
+
+const MOST_REFERENCES = 5;
+
+/** The tasks that this one names by id, depends on or replaces, with what was said and reported on them. */
+export function referencesOf({ id, contract }: BoardTask, catalogue: Catalogue): Reference[] {
+  const words = `${contract.title} ${contract.body}`.match(/[\w-]+(?:\.[\w-]+)*/g) ?? [];
+  return [...new Set([...words, ...contract.dependsOn, contract.supersedes ?? id])]
+    .flatMap((word) => (word === id ? [] : (catalogue.get(word)?.task ?? [])))
+    .slice(0, MOST_REFERENCES)
+    .map(referenceTo);
+}
+
+function referenceTo(task: BoardTask): Reference {
+  const reports = task.trail.flatMap(({ actor, params }) =>
+    params.change?.report ? [{ author: actor, text: params.change.report }] : [],
+  );
+  return {
+    ref: task.id,
+    title: task.contract.title,
+    state: task.standing.status,
+    labels: [task.contract.kind],
+    updatedAt: task.updatedAt,
+    body: renderBrief(task.contract),
+    comments: [...remarksOf(task).map(({ author, text }) => ({ author, text })), ...reports.slice(-1)],
+    attachmentUrls: [],
+  };
+}

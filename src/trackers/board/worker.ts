@@ -1,0 +1,19 @@
+import { saveAgent, standardProfile } from '../../board/agents.ts';
+import type { Party } from '../../workflow/change.ts';
+import { familyOf } from '../../workflow/reviewers.ts';
+
+/** Who works the board for one instance. */
+export interface Crew {
+  worker: Party;
+  reviewer?: Party;
+}
+
+/** Makes the board if need be. An agent that it knows keeps the user's edits, and only gains the party's model family. */
+export async function registerWorker(root: string, { name, model, level }: Party): Promise<void> {
+  const family = familyOf(model);
+  await saveAgent(root, name, (present) => {
+    if (!present) return standardProfile(name, level, [family]);
+    const families = present.model_families;
+    return families.length === 0 ? present : { ...present, model_families: [...families, family] };
+  });
+}
