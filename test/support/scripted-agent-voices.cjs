@@ -68,8 +68,8 @@ exports.claude = (run) => {
 };
 
 const CODEX_FAILURES = {
-  // Codex has no turn limit; a full context is its nearest ending.
-  'max-turns': "Codex ran out of room in the model's context window.",
+  // Codex has no turn limit, so this stands for any failure after which its thread can go on.
+  'max-turns': 'The turn was aborted.',
   'login-lost': 'unexpected status 401 Unauthorized',
   billing: 'Quota exceeded. Check your plan and billing details.',
   'unknown-model': 'unexpected status 404 Not Found: The model `scripted` does not exist',

@@ -1,0 +1,63 @@
+import type { AgentKind, Ending, Spend } from '../workflow/ending.ts';
+
+/** One kind of agent: what to run, and how to read what it prints. */
+export interface Agent {
+  kind: AgentKind;
+  /** The prompt goes on stdin. `env` is added to the agent's environment. */
+  invocation(request: AgentRequest): { argv: string[]; env: Record<string, string> };
+  /** `before` is the `sessionTotals` of the run that this one continues. */
+  reader(before?: Spend): StreamReader;
+}
+
+export interface AgentRequest {
+  command: string[];
+  model?: string;
+  extraArgs: string[];
+  allowedTools?: string;
+  maxTurns: number;
+  cwd: string;
+  /** The folders that a commit writes to, which in a linked worktree lie outside `cwd`. */
+  gitDirs: string[];
+  /** Where the attachments are. */
+  readableDirs: string[];
+  /** The session to continue. */
+  resume?: string;
+  /** A summary or a probe: it needs no tools, and `cwd` may be no repository. */
+  answerOnly?: boolean;
+}
+
+/** A piece of the stream as a person would read it. */
+export interface AgentEvent {
+  type: 'said' | 'tool' | 'output' | 'note';
+  text: string;
+}
+
+/** What the agent is doing, which decides how long it may be silent. */
+export type Phase = 'thinking' | 'in-tool' | 'finished';
+
+/** Reads one run's stream. The same lines always give the same events. */
+export interface StreamReader {
+  read(line: string): AgentEvent[];
+  phase(): Phase;
+  ending(exit: Exit): Ending;
+}
+
+/** Why ccloop ended a run: one of its limits, or somebody's request. */
+export interface Cutoff {
+  reason: string;
+  requested: boolean;
+}
+
+export interface Exit {
+  /** Absent if the runner was killed, or the machine went down. */
+  code?: number;
+  cutoff?: Cutoff;
+  /** The end of it. */
+  stderr: string;
+  /** When the agent last printed, and its `TZ`: a reset time may name neither a day nor a zone. */
+  at: number;
+  timeZone?: string;
+}
+
+/** Nobody is there to answer git. */
+export const UNATTENDED = { GIT_TERMINAL_PROMPT: '0', GIT_EDITOR: 'true' };

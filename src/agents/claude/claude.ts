@@ -1,0 +1,34 @@
+import { type Agent, type AgentRequest, UNATTENDED } from '../agent.ts';
+import { option, setsOption } from '../command-line.ts';
+import { ClaudeReader } from './reader.ts';
+
+/** `bypassPermissions` refuses to run as root, so what real work needs is allowed by name. */
+const WORKING_TOOLS = [
+  ...['Bash', 'Monitor', 'Read', 'Glob', 'Grep', 'Edit', 'Write', 'NotebookEdit'],
+  ...['WebFetch', 'WebSearch', 'Skill', 'Task', 'Agent', 'Workflow', 'TodoWrite'],
+].join(',');
+
+export const claude: Agent = {
+  kind: 'claude',
+  invocation: (request) => ({ argv: argvOf(request), env: UNATTENDED }),
+  reader: (before) => new ClaudeReader(before),
+};
+
+function argvOf(request: AgentRequest): string[] {
+  const { command, extraArgs } = request;
+  const hasOwnMode = setsOption([...command, ...extraArgs], '--permission-mode', '--dangerously-skip-permissions');
+  const tools = request.answerOnly
+    ? ['--tools', '', '--strict-mcp-config', '--no-session-persistence']
+    : ['--allowedTools', request.allowedTools || WORKING_TOOLS];
+  return [
+    ...command,
+    ...['-p', '--output-format', 'stream-json', '--verbose'],
+    ...(hasOwnMode ? [] : ['--permission-mode', 'dontAsk']),
+    ...tools,
+    ...request.readableDirs.flatMap((dir) => ['--add-dir', dir]),
+    ...['--max-turns', String(request.maxTurns)],
+    ...option('--model', request.model),
+    ...option('--resume', request.resume),
+    ...extraArgs,
+  ];
+}

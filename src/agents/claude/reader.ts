@@ -1,0 +1,127 @@
+import type { Ending, Spend, UsageWindows } from '../../workflow/ending.ts';
+import type { AgentEvent, Exit, Phase, StreamReader } from '../agent.ts';
+import { note, readJsonLine, said, toolCall, toolResult } from '../events.ts';
+import { CONTEXT_FULL, STALE_SESSION } from '../verdicts.ts';
+import { type Block, ClaudeEvent, type Message, type System } from './stream.ts';
+import { Meter, windowsAfter } from './usage.ts';
+import { type Evidence, verdictOf } from './verdict.ts';
+
+/** The input that says what a tool works on, most telling first. */
+const SUBJECTS = ['command', 'file_path', 'notebook_path', 'url', 'query', 'pattern', 'skill', 'description', 'path'];
+
+export class ClaudeReader implements StreamReader {
+  private readonly meter: Meter;
+  private readonly evidence: Evidence = {};
+  private readonly openTools = new Set<string | undefined>();
+  private readonly denied = new Set<string>();
+  private backgroundTasks = 0;
+  private lastWords = '';
+  private cwd?: string;
+  private session?: string;
+  private model?: string;
+  private windows?: UsageWindows;
+
+  constructor(before?: Spend) {
+    this.meter = new Meter(before);
+  }
+
+  read(line: string): AgentEvent[] {
+    return readJsonLine(line, ClaudeEvent, (event) => this.readEvent(event));
+  }
+
+  phase(): Phase {
+    // After a result it waits for its background tasks, and then takes another turn.
+    if (this.evidence.result) return this.backgroundTasks > 0 ? 'thinking' : 'finished';
+    return this.openTools.size > 0 ? 'in-tool' : 'thinking';
+  }
+
+  ending(exit: Exit): Ending {
+    const verdict = verdictOf(this.evidence, exit);
+    const { result } = this.evidence;
+    const canContinue = verdict !== STALE_SESSION && verdict !== CONTEXT_FULL;
+    return {
+      ...verdict,
+      text: (verdict.kind === 'completed' && result?.result) || this.lastWords,
+      session: canContinue ? (result?.session_id ?? this.session) : undefined,
+      model: this.model,
+      windows: this.windows,
+      deniedTools: [...this.denied],
+      spend: this.meter.spend(),
+      sessionTotals: canContinue ? this.meter.sessionTotals : undefined,
+    };
+  }
+
+  private readEvent(event: ClaudeEvent): AgentEvent[] {
+    switch (event.type) {
+      case 'system':
+        return this.readSystem(event);
+      case 'assistant':
+        return this.readReply(event);
+      case 'user':
+        return event.message.content.flatMap((block) => this.readToolResult(block));
+      case 'rate_limit_event':
+        this.evidence.limits = event.rate_limit_info;
+        this.windows = windowsAfter(this.windows, event.rate_limit_info);
+        return [];
+      case 'result':
+        this.evidence.result = event;
+        this.meter.countResult(event);
+        for (const { tool_name } of event.permission_denials) this.denied.add(tool_name);
+        return note(event.errors.join('; '));
+    }
+  }
+
+  private readSystem(event: System): AgentEvent[] {
+    switch (event.subtype) {
+      case 'init':
+        this.session = event.session_id;
+        this.model = event.model;
+        this.cwd = event.cwd;
+        return [];
+      case 'api_retry':
+        this.evidence.retry = event;
+        return note(`The request failed (${event.error_status ?? event.error}); retry ${event.attempt}`);
+      case 'background_tasks_changed':
+        this.backgroundTasks = event.tasks.length;
+        return [];
+      case 'permission_denied':
+        if (event.tool_name) this.denied.add(event.tool_name);
+        return [];
+      case 'compact_boundary':
+        return note('The conversation was compacted');
+      default:
+        this.model = event.fallback_model ?? this.model;
+        return note(event.content ?? '');
+    }
+  }
+
+  private readReply(reply: Message): AgentEvent[] {
+    const isOwn = !reply.parent_tool_use_id;
+    if (isOwn) Object.assign(this.evidence, { result: undefined, errorClass: reply.error });
+    this.evidence.retry = undefined;
+    if (reply.error) return reply.message.content.flatMap(({ text = '' }) => note(text));
+
+    this.meter.countReply(reply);
+    return reply.message.content.flatMap(({ type, text = '', id, name = 'tool', input = {} }) => {
+      if (type === 'tool_use') {
+        this.openTools.add(id);
+        return toolCall(name, this.subjectOf(input));
+      }
+      if (isOwn && text.trim()) this.lastWords = text;
+      return said(text);
+    });
+  }
+
+  private readToolResult({ type, tool_use_id, content = '', is_error = false }: Block): AgentEvent[] {
+    if (type !== 'tool_result') return [];
+    this.openTools.delete(tool_use_id);
+    const text = typeof content === 'string' ? content : content.map((it) => it.text ?? `[${it.type}]`).join('\n');
+    return toolResult(text, is_error);
+  }
+
+  private subjectOf(input: Record<string, unknown>): string {
+    const values = [...SUBJECTS.map((key) => input[key]), ...Object.values(input)];
+    const subject = values.find((value) => typeof value === 'string') ?? '';
+    return this.cwd && subject.startsWith(`${this.cwd}/`) ? subject.slice(this.cwd.length + 1) : subject;
+  }
+}

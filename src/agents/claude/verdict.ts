@@ -1,0 +1,91 @@
+import { isoTime, SECOND } from '../../workflow/time.ts';
+import type { Exit } from '../agent.ts';
+import {
+  afterGoodResult,
+  CONTEXT_FULL,
+  type FailureKind,
+  failure,
+  STALE_SESSION,
+  type Verdict,
+  withoutResult,
+} from '../verdicts.ts';
+import type { Limits, Result, System } from './stream.ts';
+
+/** The events that may decide an ending. What a tool printed is never among them. */
+export interface Evidence {
+  result?: Result;
+  /** The class of the API failure that the last message reported. */
+  errorClass?: string;
+  limits?: Limits;
+  /** The retry that nothing has followed yet. */
+  retry?: System;
+}
+
+/** Some versions give the notice as a good result. Each pattern must fit the start of a one-line answer. */
+const LIMIT_NOTICES = [
+  /^You['’]ve (?:hit|reached) your [\w -]{0,30}limit(?:$|[.!]| [·∙])/i,
+  /^You['’]re out of (?:extra )?usage(?:$|[.!]| [·∙])/i,
+  /^Claude (?:AI )?usage limit reached(?:$|[.|])/i,
+  /^[\w -]{1,30} limit reached [·∙]/i,
+];
+const LONGEST_NOTICE = 300;
+
+const FAILURES: { kind: FailureKind; errorClass?: string; statuses: number[]; text?: RegExp }[] = [
+  { kind: 'billing', errorClass: 'billing_error', statuses: [402], text: /^Credit balance is too low/ },
+  { kind: 'login-lost', errorClass: 'authentication_failed', statuses: [401, 403], text: /Please run \/login/ },
+  { kind: 'unknown-model', errorClass: 'model_not_found', statuses: [404] },
+  { kind: 'outage', errorClass: 'rate_limit', statuses: [429] },
+  {
+    kind: 'outage',
+    errorClass: 'server_error',
+    statuses: [408, 500, 502, 503, 504, 529],
+    text: /^API Error: (?:5\d\d|Connection|Request timed out)/,
+  },
+];
+
+const OWN_LIMITS = new Map([
+  ['error_max_turns', 'ran out of turns'],
+  ['error_max_budget_usd', 'ran out of budget'],
+]);
+
+export function verdictOf({ result, errorClass, limits, retry }: Evidence, exit: Exit): Verdict {
+  if (!result) return withoutResult(exit, retry && verdictOfRetry(retry, exit));
+  const message = (result.result ?? result.errors.join('; ')).trim();
+  const ownLimit = OWN_LIMITS.get(result.subtype ?? '');
+  if (ownLimit) return { kind: 'interrupted', detail: ownLimit };
+
+  // A plain 429 is "rejected" too, but names no reset time.
+  const resetsAt = limits?.status === 'rejected' && !limits.isUsingOverage ? limits.resetsAt : undefined;
+  const isThrottled = result.is_error && (errorClass === 'rate_limit' || result.api_error_status === 429);
+  if (result.api_error === 'usage_limit_reached' || (isThrottled && resetsAt) || isLimitNotice(message)) {
+    return usageLimit(message, resetsAt, exit);
+  }
+  if (!result.is_error && !result.subtype?.startsWith('error')) return afterGoodResult(exit);
+  if (message.startsWith('No conversation found')) return STALE_SESSION;
+  if (result.terminal_reason === 'prompt_too_long') return CONTEXT_FULL;
+  const kind = failureKind(errorClass, result.api_error_status, message);
+  return !kind && exit.cutoff?.requested ? withoutResult(exit) : failure(kind ?? 'interrupted', message, exit);
+}
+
+function verdictOfRetry({ error, error_status, usage_limit }: System, exit: Exit): Verdict {
+  if (usage_limit) return usageLimit('', usage_limit.resets_at, exit);
+  return failure(failureKind(error, error_status, '') ?? 'outage', String(error_status ?? error ?? ''), exit);
+}
+
+function usageLimit(message: string, epochSeconds: number | undefined, exit: Exit): Verdict {
+  const verdict = failure('usage-limit', message, exit);
+  return epochSeconds ? { ...verdict, resetsAt: isoTime(epochSeconds * SECOND) } : verdict;
+}
+
+function isLimitNotice(message: string): boolean {
+  return message.length <= LONGEST_NOTICE && !message.includes('\n') && LIMIT_NOTICES.some((it) => it.test(message));
+}
+
+function failureKind(
+  errorClass: string | undefined,
+  status: number | undefined,
+  text: string,
+): FailureKind | undefined {
+  const byClass = FAILURES.find((row) => row.errorClass === errorClass);
+  return (byClass ?? FAILURES.find((row) => row.statuses.includes(status ?? 0) || row.text?.test(text)))?.kind;
+}

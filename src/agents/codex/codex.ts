@@ -1,0 +1,41 @@
+import { type Agent, type AgentRequest, UNATTENDED } from '../agent.ts';
+import { option, setsOption } from '../command-line.ts';
+import { CodexReader } from './reader.ts';
+
+const SETTINGS = [
+  'approval_policy="never"',
+  // Otherwise the sandbox blocks every socket: no package can be installed, and no test can listen on loopback.
+  'sandbox_workspace_write.network_access=true',
+  // Otherwise Codex waits for an unreachable server until the run's time is up.
+  'features.unbounded_connection_retries=false',
+];
+
+const SANDBOX_OPTIONS = ['-s', '--sandbox', '--approve-for-me', '--dangerously-bypass-approvals-and-sandbox', '--yolo'];
+
+export const codex: Agent = {
+  kind: 'codex',
+  invocation: (request) => ({ argv: argvOf(request), env: UNATTENDED }),
+  reader: (before) => new CodexReader(before),
+};
+
+/** A resumed thread forgets its options, and takes them only ahead of `resume`. */
+function argvOf(request: AgentRequest): string[] {
+  const { command, extraArgs, answerOnly } = request;
+  const own = [...command, ...extraArgs];
+  const unlessSet = (...args: [string, ...string[]]) => (setsOption(own, args[0]) ? [] : args);
+  return [
+    ...command,
+    ...(command.slice(1).includes('exec') ? [] : ['exec']),
+    ...unlessSet('--json'),
+    ...SETTINGS.flatMap((setting) => ['-c', setting]),
+    ...(setsOption(own, ...SANDBOX_OPTIONS) ? [] : ['-s', answerOnly ? 'read-only' : 'workspace-write']),
+    ...['-C', request.cwd],
+    ...(answerOnly
+      ? [...unlessSet('--skip-git-repo-check'), ...unlessSet('--ephemeral')]
+      : request.gitDirs.flatMap((dir) => ['--add-dir', dir])),
+    ...(setsOption(own, '-m', '--model') ? [] : option('-m', request.model)),
+    ...extraArgs,
+    ...option('resume', request.resume),
+    '-',
+  ];
+}

@@ -1,0 +1,137 @@
+import * as z from 'zod';
+import { type Ending, NO_SPEND, type Spend } from '../../workflow/ending.ts';
+import type { AgentEvent, Exit, Phase, StreamReader } from '../agent.ts';
+import { note, readJsonLine, said, toolCall, toolResult } from '../events.ts';
+import { CONTEXT_FULL, STALE_SESSION } from '../verdicts.ts';
+import { type Evidence, verdictOf } from './verdict.ts';
+
+const text = z.string().catch('');
+const count = z.number().nonnegative().catch(0);
+
+const Item = z.object({
+  id: text,
+  type: z.string(),
+  text,
+  message: text,
+  command: text,
+  aggregated_output: text,
+  exit_code: z.number().catch(0),
+  status: text,
+  changes: z.array(z.object({ path: text })).catch([]),
+  server: text,
+  tool: text,
+  query: text,
+});
+type Item = z.infer<typeof Item>;
+
+const Usage = z.object({ input_tokens: count, output_tokens: count });
+
+const CodexEvent = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('thread.started'), thread_id: z.string() }),
+  z.object({ type: z.enum(['item.started', 'item.completed']), item: Item }),
+  z.object({ type: z.literal('error'), message: text }),
+  z.object({ type: z.literal('turn.completed'), usage: Usage.optional().catch(undefined) }),
+  z.object({ type: z.literal('turn.failed'), error: z.object({ message: text }).catch({ message: '' }) }),
+]);
+
+export class CodexReader implements StreamReader {
+  private readonly before: Spend;
+  private readonly evidence: Evidence = {};
+  private readonly openTools = new Set<string>();
+  private totals: Spend;
+  private toolCalls = 0;
+  private lastWords = '';
+  private session?: string;
+
+  constructor(before = NO_SPEND) {
+    this.before = before;
+    this.totals = before;
+  }
+
+  read(line: string): AgentEvent[] {
+    return readJsonLine(line, CodexEvent, (event) => this.readEvent(event));
+  }
+
+  phase(): Phase {
+    if (this.evidence.turn) return 'finished';
+    return this.openTools.size > 0 ? 'in-tool' : 'thinking';
+  }
+
+  ending(exit: Exit): Ending {
+    const verdict = verdictOf(this.evidence, exit);
+    const canContinue = verdict !== STALE_SESSION && verdict !== CONTEXT_FULL;
+    // Totals below the earlier ones belong to a new thread.
+    const before = this.totals.inputTokens >= this.before.inputTokens ? this.before : NO_SPEND;
+    return {
+      ...verdict,
+      text: this.lastWords,
+      session: canContinue ? this.session : undefined,
+      deniedTools: [],
+      spend: {
+        turns: this.toolCalls + (this.evidence.turn === 'completed' ? 1 : 0),
+        inputTokens: this.totals.inputTokens - before.inputTokens,
+        outputTokens: Math.max(0, this.totals.outputTokens - before.outputTokens),
+        costUsd: 0,
+      },
+      sessionTotals: canContinue ? this.totals : undefined,
+    };
+  }
+
+  private readEvent(event: z.infer<typeof CodexEvent>): AgentEvent[] {
+    switch (event.type) {
+      case 'thread.started':
+        this.session = event.thread_id;
+        return [];
+      case 'item.started':
+      case 'item.completed':
+        return this.readItem(event.item, event.type === 'item.completed');
+      case 'error':
+        this.evidence.error = event.message;
+        return note(event.message);
+      case 'turn.completed':
+        this.evidence.turn = 'completed';
+        if (event.usage) {
+          this.totals = { ...NO_SPEND, inputTokens: event.usage.input_tokens, outputTokens: event.usage.output_tokens };
+        }
+        return [];
+      case 'turn.failed':
+        this.evidence.turn = 'failed';
+        this.evidence.error = event.error.message || this.evidence.error;
+        return [];
+    }
+  }
+
+  private readItem(item: Item, isDone: boolean): AgentEvent[] {
+    if (item.type === 'error') return note(item.message);
+    if (!this.evidence.turn) this.evidence.error = undefined;
+    if (item.type === 'agent_message' && isDone) {
+      if (item.text.trim()) this.lastWords = item.text;
+      return said(item.text);
+    }
+    const call = callOf(item);
+    if (!call) return [];
+    const isNew = !this.openTools.has(item.id);
+    if (isNew) this.toolCalls++;
+    if (isDone) this.openTools.delete(item.id);
+    else this.openTools.add(item.id);
+    const failed = item.exit_code !== 0 || item.status === 'failed' || item.status === 'declined';
+    return [...(isNew ? call : []), ...(isDone ? toolResult(item.aggregated_output, failed) : [])];
+  }
+}
+
+function callOf(item: Item): AgentEvent[] | undefined {
+  switch (item.type) {
+    case 'command_execution':
+      return toolCall('Shell', item.command.replace(/^\S*sh -l?c (['"]?)(.*)\1$/s, '$2'));
+    case 'file_change':
+      return toolCall('Edit', item.changes.map(({ path }) => path).join(', '));
+    case 'mcp_tool_call':
+      return toolCall(item.server, item.tool);
+    case 'collab_tool_call':
+      return toolCall('Subagent', item.tool);
+    case 'web_search':
+      return toolCall('WebSearch', item.query);
+    default:
+      return undefined;
+  }
+}

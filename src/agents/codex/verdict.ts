@@ -1,0 +1,39 @@
+import type { Exit } from '../agent.ts';
+import {
+  afterGoodResult,
+  CONTEXT_FULL,
+  type FailureKind,
+  failure,
+  STALE_SESSION,
+  type Verdict,
+  withoutResult,
+} from '../verdicts.ts';
+
+/** The events that may decide an ending. What a tool printed is never among them. */
+export interface Evidence {
+  turn?: 'completed' | 'failed';
+  /** The error that no work has followed. */
+  error?: string;
+}
+
+/** Codex gives no error codes, only words. The first row that fits decides. */
+const FAILURES: [FailureKind, RegExp][] = [
+  ['usage-limit', /hit your usage limit|usage_limit_reached/i],
+  ['billing', /quota exceeded|insufficient_quota|out of credits|upgrade to plus|status 402/i],
+  ['login-lost', /status 401|not logged in|refresh token|(?:log|sign) in again/i],
+  ['unknown-model', /model_not_found|model\b.{0,80}(?:does not exist|not found|not supported)/i],
+  ['outage', /status:? (?:408|429|5\d\d)|high demand|at capacity|overloaded|rate limit/i],
+  ['outage', /connection failed|error sending request|stream disconnected|timed out|^reconnecting/i],
+];
+
+export function verdictOf({ turn, error }: Evidence, exit: Exit): Verdict {
+  if (turn === 'completed') return afterGoodResult(exit);
+  const message = error ?? '';
+  const kind = FAILURES.find(([, pattern]) => pattern.test(message))?.[0];
+  if (turn === 'failed') {
+    return /ran out of room/.test(message) ? CONTEXT_FULL : failure(kind ?? 'interrupted', message, exit);
+  }
+  // This one ends Codex before its stream begins.
+  if (exit.code === 1 && /^Error: .*no rollout found/m.test(exit.stderr)) return STALE_SESSION;
+  return withoutResult(exit, kind && failure(kind, message, exit));
+}

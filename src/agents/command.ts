@@ -1,0 +1,36 @@
+import { NO_SPEND } from '../workflow/ending.ts';
+import { tail } from '../workflow/words.ts';
+import { type Agent, type StreamReader, UNATTENDED } from './agent.ts';
+import { said } from './events.ts';
+import { afterGoodResult, withoutResult } from './verdicts.ts';
+
+const LONGEST_ANSWER = 1_000_000;
+
+/** Any program that takes the prompt on stdin and prints its final text on stdout. */
+export const command: Agent = {
+  kind: 'command',
+  invocation: (request) => ({
+    argv: [...request.command, ...request.extraArgs],
+    env: { ...UNATTENDED, ...(request.model && { AGENT_MODEL: request.model }) },
+  }),
+  reader,
+};
+
+function reader(): StreamReader {
+  let answer = '';
+  return {
+    read(line) {
+      answer += `${line}\n`;
+      if (answer.length > 2 * LONGEST_ANSWER) answer = tail(answer, LONGEST_ANSWER);
+      return said(line);
+    },
+    // Such a program may well print nothing until it is done.
+    phase: () => 'in-tool',
+    ending: (exit) => ({
+      ...(exit.code === 0 && !exit.cutoff ? afterGoodResult(exit) : withoutResult(exit)),
+      text: tail(answer.trim(), LONGEST_ANSWER),
+      deniedTools: [],
+      spend: NO_SPEND,
+    }),
+  };
+}

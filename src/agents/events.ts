@@ -1,0 +1,44 @@
+import type * as z from 'zod';
+import { counted } from '../workflow/words.ts';
+import type { AgentEvent } from './agent.ts';
+
+const LINE_LENGTH = 240;
+const RESULT_LINES = 3;
+
+/** One line of a JSON stream: its event, nothing if that is of no interest, or a note if it is no JSON at all. */
+export function readJsonLine<T>(line: string, schema: z.ZodType<T>, read: (event: T) => AgentEvent[]): AgentEvent[] {
+  let json: unknown;
+  try {
+    json = JSON.parse(line);
+  } catch {
+    return note(line);
+  }
+  const event = schema.safeParse(json);
+  return event.success ? read(event.data) : [];
+}
+
+export function said(text: string): AgentEvent[] {
+  return text.trim() ? [{ type: 'said', text: text.trimEnd() }] : [];
+}
+
+export function note(text: string): AgentEvent[] {
+  return text.trim() ? [{ type: 'note', text: oneLine(text) }] : [];
+}
+
+export function toolCall(name: string, subject: string): AgentEvent[] {
+  return [{ type: 'tool', text: oneLine(subject ? `${name}: ${subject}` : name) }];
+}
+
+export function toolResult(output: string, failed: boolean): AgentEvent[] {
+  const lines = output.split('\n').filter((line) => line.trim());
+  const shown = lines.slice(0, RESULT_LINES).map(oneLine).join('\n');
+  const more = lines.length > RESULT_LINES ? ` (and ${counted(lines.length - RESULT_LINES, 'more line')})` : '';
+  const text = failed ? `failed: ${shown || 'no output'}` : shown || 'done';
+  return [{ type: 'output', text: `${text}${more}` }];
+}
+
+/** Cuts between words, because half a secret is no longer recognised by the filter that comes after. */
+export function oneLine(text: string): string {
+  const line = text.replace(/\s+/g, ' ').trim();
+  return line.length <= LINE_LENGTH ? line : `${line.slice(0, LINE_LENGTH).replace(/[!-~]+$|[\ud800-\udbff]$/, '')}…`;
+}

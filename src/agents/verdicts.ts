@@ -1,0 +1,48 @@
+import type { Ending } from '../workflow/ending.ts';
+import type { Exit } from './agent.ts';
+import { oneLine } from './events.ts';
+import { readResetTime } from './reset-time.ts';
+
+/** The part of an ending that says how the run went. */
+export type Verdict = Pick<Ending, 'kind' | 'detail' | 'resetsAt'>;
+
+const COMPLETED: Verdict = { kind: 'completed', detail: '' };
+export const STALE_SESSION: Verdict = { kind: 'stale-session', detail: 'its earlier conversation is gone' };
+export const CONTEXT_FULL: Verdict = { kind: 'interrupted', detail: 'ran out of context' };
+
+const LABELS = {
+  'usage-limit': 'usage limit reached',
+  'login-lost': 'login lost',
+  billing: 'billing problem',
+  'unknown-model': 'unknown model',
+  outage: 'provider unavailable',
+  interrupted: 'failed',
+};
+export type FailureKind = keyof typeof LABELS;
+
+/** A failure that the agent itself reported, in these words. */
+export function failure(kind: FailureKind, message: string, exit: Exit): Verdict {
+  const detail = message.trim() ? `${LABELS[kind]}: ${oneLine(message)}` : LABELS[kind];
+  const resetsAt = kind === 'usage-limit' ? readResetTime(message, exit.at, exit.timeZone) : undefined;
+  return { kind, detail, resetsAt };
+}
+
+/** A good result stands whatever kills the process afterwards. Only the agent's own exit code takes it back. */
+export function afterGoodResult(exit: Exit): Verdict {
+  const { code, cutoff } = exit;
+  return cutoff || !code || code > 128 ? COMPLETED : withoutResult(exit);
+}
+
+/** `retrying` is what the agent was last waiting out: a limit that ends such a run is not the task's fault. */
+export function withoutResult(exit: Exit, retrying?: Verdict): Verdict {
+  if (exit.cutoff && !exit.cutoff.requested && retrying) return retrying;
+  return { kind: 'interrupted', detail: exit.cutoff?.reason ?? describeExit(exit) };
+}
+
+function describeExit({ code, stderr }: Exit): string {
+  if (code === undefined) return 'was killed, or the machine restarted';
+  const how = code === 0 ? 'exited with no result' : `exited with code ${code}`;
+  const lines = stderr.split('\n').filter((line) => line.trim());
+  const cause = lines.findLast((line) => /^error\b/i.test(line)) ?? lines.at(-1);
+  return cause ? `${how}: ${oneLine(cause)}` : how;
+}

@@ -1,0 +1,75 @@
+import { join } from 'node:path';
+import type { Ending, Spend } from '../workflow/ending.ts';
+import { SECOND, shortDuration } from '../workflow/time.ts';
+import type { Agent, AgentEvent, Phase } from './agent.ts';
+import { LineFollower, readEnd, statOf } from './output.ts';
+import { type Limits, MAX_OUTPUT_BYTES, oversee } from './oversee.ts';
+import { readRunner } from './runner.ts';
+
+/** A build or a test suite is silent for much longer than a model. */
+const TOOL_PATIENCE = 4;
+const AFTER_RESULT_MS = 10 * SECOND;
+const KEPT_BYTES = 64 * 1024;
+
+export interface AgentWatch extends Limits {
+  stallMs: number;
+  /** The `sessionTotals` of the run that this one continues. */
+  before?: Spend;
+  onEvent(event: AgentEvent): void;
+}
+
+/** Follows an agent from its first line to its end, whoever started it and whether or not it still runs. */
+export async function watchAgent(dir: string, agent: Agent, options: AgentWatch): Promise<Ending> {
+  const { stallMs, maxOutputBytes = MAX_OUTPUT_BYTES } = options;
+  const reader = agent.reader(options.before);
+  const stream = new LineFollower(join(dir, 'stream'), (line) => {
+    for (const event of reader.read(line)) options.onEvent(event);
+  });
+  const patience: Record<Phase, number> = {
+    thinking: stallMs,
+    'in-tool': stallMs * TOOL_PATIENCE,
+    finished: Math.min(stallMs, AFTER_RESULT_MS),
+  };
+
+  const exit = await oversee(dir, options, {
+    advance: () => stream.offset < maxOutputBytes && stream.advance(),
+    judgeSilence(ms) {
+      const limit = patience[reader.phase()];
+      return ms > limit ? `stalled: it was silent for ${shortDuration(limit)}` : undefined;
+    },
+  });
+  if (stream.offset < maxOutputBytes) stream.finish();
+  return reader.ending({
+    ...exit,
+    stderr: readEnd(join(dir, 'stderr'), KEPT_BYTES),
+    at: statOf(join(dir, 'stream'))?.mtime.getTime() ?? Date.now(),
+    timeZone: readRunner(dir)?.timeZone,
+  });
+}
+
+export interface CommandResult {
+  passed: boolean;
+  /** It left no exit code, as after a reboot, so it has neither passed nor failed. */
+  lost: boolean;
+  output: string;
+}
+
+/** The same for a test or setup command. Its output is the end of stdout and then of stderr, 64 KB in all. */
+export async function watchCommand(dir: string, limits: Limits): Promise<CommandResult> {
+  const { code, cutoff } = await oversee(dir, limits);
+  const stream = join(dir, 'stream');
+  const errors = readEnd(join(dir, 'stderr'), KEPT_BYTES - Math.min(statOf(stream)?.size ?? 0, KEPT_BYTES / 2));
+  const parts = [
+    readEnd(stream, KEPT_BYTES - Buffer.byteLength(errors)),
+    errors,
+    cutoff ? `The command was ended: ${cutoff.reason}\n` : '',
+  ].filter(Boolean);
+  return {
+    passed: code === 0 && !cutoff,
+    lost: code === undefined && !cutoff,
+    output: parts.reduce(
+      (output, part) => (!output || output.endsWith('\n') ? output + part : `${output}\n${part}`),
+      '',
+    ),
+  };
+}
