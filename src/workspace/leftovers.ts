@@ -1,0 +1,70 @@
+import type { Bench } from './bench.ts';
+import { gather, hasStrayCommits } from './branch.ts';
+import { joinZ } from './git.ts';
+import type { Opened } from './notes.ts';
+import { mayCommit } from './screen.ts';
+import { isClean, type Status } from './status.ts';
+
+export interface Committed {
+  committed: boolean;
+  /** Left uncommitted, for the next sweep. */
+  skipped: string[];
+}
+
+/** After a clean exit: if tracked files are still modified, or nothing was committed, commits what is left. */
+export async function commitLeftovers(
+  bench: Bench,
+  opened: Opened,
+  since: string,
+  message: string,
+): Promise<Committed> {
+  let status = await bench.status();
+  if (status.edits.some(({ conflicted }) => conflicted) || bench.unfinished() === 'rebase') {
+    return { committed: false, skipped: [...status.edits.map(({ path }) => path), ...status.untracked] };
+  }
+  if (opened.branch && status.branch !== opened.branch) {
+    // What is committed next must not land on whichever branch the agent wandered to: that may be the user's.
+    await bench.git.run(['update-ref', '--no-deref', 'HEAD', status.head]);
+    if (!(await hasStrayCommits(bench, opened, status.head)))
+      await bench.git.attempt(['checkout', opened.branch, '--']);
+    status = await bench.status();
+  }
+
+  const due =
+    !isClean(status) && (status.edits.length > 0 || status.head === since || opened.known.includes(status.head));
+  const result = due ? await commit(bench, status, message) : { committed: false, skipped: [] };
+  if (status.branch !== opened.branch) {
+    await gather(bench, opened, { head: await bench.git.line(['rev-parse', 'HEAD']) });
+  }
+  return result;
+}
+
+async function commit(bench: Bench, { edits, untracked }: Status, message: string): Promise<Committed> {
+  const { git } = bench;
+  const removed: string[] = [];
+  const added: string[] = [];
+  const skipped: string[] = [];
+  const unstaged: string[] = [];
+  for (const edit of edits) {
+    if (edit.unstaged === 'D' || edit.staged === 'D') {
+      removed.push(edit.path);
+    } else if (await mayCommit(git, edit.path, edit.staged === 'A' || edit.unstaged === 'A')) {
+      added.push(edit.path);
+    } else {
+      skipped.push(edit.path);
+      if (edit.staged !== '.') unstaged.push(edit.path);
+    }
+  }
+  for (const path of untracked) ((await mayCommit(git, path, true)) ? added : skipped).push(path);
+
+  const each = async (args: string[], paths: string[]) => paths.length > 0 && git.run(args, { input: joinZ(paths) });
+  await each(['--literal-pathspecs', 'reset', '--quiet', '--pathspec-from-file=-', '--pathspec-file-nul'], unstaged);
+  await each(['update-index', '--force-remove', '-z', '--stdin'], removed);
+  await each(['update-index', '--add', '--replace', '-z', '--stdin'], added);
+  if (await git.holds(['diff-index', '--cached', '--quiet', 'HEAD', '--'])) return { committed: false, skipped };
+  await git.run(['commit', '--quiet', '--cleanup=whitespace', '--file=-'], {
+    ...(await bench.signed()),
+    input: message,
+  });
+  return { committed: true, skipped };
+}
