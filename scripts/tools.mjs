@@ -1,0 +1,41 @@
+// Programs that only `npm run test:real` and the benchmarks need. They are large, so they are no dependencies of the
+// project: each is installed into the ignored .tools/ when it is first asked for.
+import { execFileSync } from 'node:child_process';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+export const TOOLS = fileURLToPath(new URL('../.tools', import.meta.url));
+
+export const REAL_TEST_TOOLS = {
+  '@anthropic-ai/claude-code': '2.1.358',
+  '@openai/codex': '0.177.3',
+  '@octokit/openapi': '24.0.0',
+  ajv: '8.20.0',
+  'ajv-formats': '3.0.1',
+  emulate: '0.12.2',
+};
+
+/** Takes exact versions by package name, and installs those that are not there yet. No install script runs. */
+export function ensureTools(versions) {
+  const missing = Object.entries(versions)
+    .filter(([name, version]) => installedVersion(name) !== version)
+    .map(([name, version]) => `${name}@${version}`);
+  if (missing.length === 0) return;
+
+  console.error(`Installing ${missing.join(', ')} into ${TOOLS}`);
+  mkdirSync(TOOLS, { recursive: true });
+  if (!existsSync(join(TOOLS, 'package.json'))) writeFileSync(join(TOOLS, 'package.json'), '{}\n');
+  const quietly = ['--no-audit', '--no-fund', '--loglevel=error'];
+  const install = ['install', '--prefix', TOOLS, '--save-exact', '--ignore-scripts', ...quietly, ...missing];
+  execFileSync('npm', install, { cwd: TOOLS, stdio: ['ignore', 2, 2] });
+}
+
+export function toolPath(...parts) {
+  return join(TOOLS, 'node_modules', ...parts);
+}
+
+function installedVersion(name) {
+  const manifest = toolPath(name, 'package.json');
+  return existsSync(manifest) ? JSON.parse(readFileSync(manifest, 'utf8')).version : undefined;
+}

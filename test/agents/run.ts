@@ -1,0 +1,39 @@
+import { join } from 'node:path';
+import { onTestFinished } from 'vitest';
+import { agentOf } from '../../src/agents/agents.ts';
+import { spawnRunner, stopRunner } from '../../src/agents/runner.ts';
+import { watchAgent } from '../../src/agents/watch.ts';
+import { scratch } from '../support/scratch.ts';
+
+export const REQUEST = { extraArgs: [], maxTurns: 20, gitDirs: [], readableDirs: [] };
+
+/** Starts an agent as ccloop does. `watch` may be called any number of times. */
+export async function startAgent(kind, env, request, prompt = 'Do the task.') {
+  const dir = join(scratch(), 'agent');
+  const agent = agentOf(kind);
+  const invocation = agent.invocation({ ...REQUEST, ...request });
+  const runner = await spawnRunner(dir, {
+    argv: invocation.argv,
+    cwd: request.cwd,
+    env: { ...env, ...invocation.env },
+    input: prompt,
+  });
+  onTestFinished(() => stopRunner(dir));
+  runner.start();
+
+  async function watch(options = {}) {
+    const events = [];
+    const ending = await watchAgent(dir, agent, {
+      timeoutMs: 80_000,
+      stallMs: 80_000,
+      stopRequested: () => undefined,
+      ...options,
+      onEvent(event) {
+        events.push(`${event.type} ${event.text}`);
+        options.onEvent?.(event);
+      },
+    });
+    return { ...ending, events };
+  }
+  return { dir, runner, watch };
+}

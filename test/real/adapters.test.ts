@@ -1,0 +1,188 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { agentEnvironment } from '../../src/agents/environment.ts';
+import { startAgent } from '../agents/run.ts';
+import { builtEnv, scratch } from '../support/scratch.ts';
+import { modelServer, realClaude, realCodex } from './support/agents.ts';
+
+const COMMIT = { shell: 'echo hello > hello.txt && git add hello.txt && git commit -m "Add hello.txt"' };
+const DONE = { text: 'Done.' };
+
+/** A linked worktree, a scripted model, and the real agent. */
+async function setUp(kind, script, inherited = {}) {
+  const root = scratch();
+  const model = await modelServer(script);
+  const real = { claude: realClaude, codex: realCodex }[kind](join(root, 'login'), model.url);
+  const base = builtEnv(join(root, 'home'), { ...real.env, ...inherited });
+  const env = agentEnvironment(base, { kind, account: 'a', configDir: real.configDir, pass: [] });
+  writeFileSync(join(root, 'home/.gitconfig'), '[user]\nname = Tester\nemail = tester@example.invalid\n');
+
+  const cwd = join(root, 'worktree');
+  const gitIn = (dir, ...args) => execFileSync('git', args, { cwd: dir, env, encoding: 'utf8' }).trim();
+  gitIn(root, 'init', '-q', 'clone');
+  gitIn(join(root, 'clone'), 'commit', '-q', '--allow-empty', '-m', 'Begin');
+  gitIn(join(root, 'clone'), 'worktree', 'add', '-q', '-b', 'ai/issue-1', cwd);
+  const git = (...args) => gitIn(cwd, ...args);
+  const gitDirs = git('rev-parse', '--path-format=absolute', '--git-common-dir', '--git-dir').split('\n');
+
+  const start = (request, prompt) =>
+    startAgent(kind, env, { command: [real.command], cwd, gitDirs, ...request }, prompt);
+  const run = async ({ prompt, before, ...request } = {}) => (await start(request, prompt)).watch({ before });
+  return { root, cwd, model, real, git, start, run };
+}
+
+function put(path, text) {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, text);
+  return path;
+}
+
+describe.each(['claude', 'codex'])('%s', (kind) => {
+  test('commits in a linked worktree, on its own login, without the GitHub token', async () => {
+    const keys = { ANTHROPIC_API_KEY: 'made-up-key', CODEX_API_KEY: 'made-up-key', GH_TOKEN: 'made-up-token' };
+    const { run, git, model, real } = await setUp(kind, [COMMIT, { shell: 'echo "[$GH_TOKEN]"' }, DONE], keys);
+    const ending = await run();
+
+    expect(ending).toMatchObject({ kind: 'completed', text: 'Done.', spend: { turns: 3, inputTokens: 3000 } });
+    expect(git('log', '-1', '--format=%s')).toBe('Add hello.txt');
+    expect(ending.events).toContainEqual(expect.stringMatching(/^tool \w+: echo hello > hello.txt/));
+    expect(ending.events).toContain('output []');
+    expect(model.requests[0].headers.authorization).toBe(`Bearer ${real.token}`);
+    expect(model.requests[0].headers['x-api-key']).toBeUndefined();
+  });
+
+  test('a resumed conversation can still commit, and is charged only for its own run', async () => {
+    const { run, git, model } = await setUp(kind, [DONE, COMMIT, DONE]);
+    const first = await run({ prompt: 'Remember the walrus.' });
+    const second = await run({ resume: first.session, before: first.sessionTotals });
+
+    expect(second).toMatchObject({ kind: 'completed', session: first.session, spend: { inputTokens: 2000 } });
+    expect(model.requests.at(-1).text).toContain('Remember the walrus.');
+    expect(git('log', '-1', '--format=%s')).toBe('Add hello.txt');
+  });
+
+  test('an unknown session is stale', async () => {
+    const { run } = await setUp(kind, [DONE]);
+    expect(await run({ resume: '11111111-2222-4333-8444-555555555555' })).toMatchObject({ kind: 'stale-session' });
+  });
+
+  test.each([2, 72])('a usage limit that ends in %i hours is read in the agent’s time zone', async (hours) => {
+    const resetsAt = Math.floor(Date.now() / 60_000) * 60_000 + hours * 3_600_000;
+    const { run } = await setUp(kind, [COMMIT, { usageLimit: resetsAt }], { TZ: 'Asia/Kolkata' });
+    expect(await run()).toMatchObject({ kind: 'usage-limit', resetsAt: new Date(resetsAt).toISOString() });
+  });
+
+  test('answers outside a repository, and then cannot write', async () => {
+    const { run, root } = await setUp(kind, [{ shell: 'touch made' }, { text: 'A summary.' }]);
+    const cwd = dirname(put(join(root, 'plain/file'), ''));
+    expect(await run({ answerOnly: true, cwd, gitDirs: [] })).toMatchObject({ kind: 'completed', text: 'A summary.' });
+    expect(existsSync(join(cwd, 'made'))).toBe(false);
+  });
+
+  test('a stop inside a tool call leaves a conversation that can go on', async () => {
+    const { start, run, cwd } = await setUp(kind, [{ shell: 'touch begun; tail -f begun' }, DONE]);
+    const stopRequested = () => (existsSync(join(cwd, 'begun')) ? 'paused' : undefined);
+    const stopped = await (await start()).watch({ stopRequested });
+    expect(stopped).toMatchObject({ kind: 'interrupted', detail: 'paused' });
+    expect(await run({ resume: stopped.session })).toMatchObject({ kind: 'completed', session: stopped.session });
+  });
+});
+
+describe('claude', () => {
+  test('runs out of turns, and goes on where it was', async () => {
+    const { run, git, model } = await setUp('claude', [COMMIT, { shell: 'true' }, DONE]);
+    const first = await run({ maxTurns: 2 });
+    expect(first).toMatchObject({ kind: 'interrupted', detail: 'ran out of turns' });
+
+    const second = await run({ resume: first.session, before: first.sessionTotals });
+    expect(second).toMatchObject({ kind: 'completed', text: 'Done.' });
+    expect(second.spend.costUsd).toBeCloseTo(first.spend.costUsd / 2, 5);
+    expect(model.requests.at(-1).toolResults[0]).toContain('Add hello.txt');
+    expect(git('rev-list', '--count', 'HEAD')).toBe('2');
+  });
+
+  test('the cost of a stopped run is charged by the run that continues it', async () => {
+    const { start, run, cwd } = await setUp('claude', [DONE, { shell: 'touch begun; tail -f begun' }, DONE]);
+    const oneReply = (await run()).spend.costUsd;
+    const stopRequested = () => (existsSync(join(cwd, 'begun')) ? 'paused' : undefined);
+    const stopped = await (await start()).watch({ stopRequested });
+    const resumed = await run({ resume: stopped.session, before: stopped.sessionTotals });
+    expect(oneReply).toBeGreaterThan(0);
+    expect(stopped.spend.costUsd + resumed.spend.costUsd).toBeCloseTo(2 * oneReply, 5);
+  });
+
+  test('by default may edit, read attachments, use skills and subagents, and look things up', async () => {
+    const { run, root, cwd, model } = await setUp('claude', []);
+    const attachment = put(join(root, 'attachments/log.txt'), 'the attached walrus');
+    put(
+      join(cwd, '.claude/skills/tidy/SKILL.md'),
+      '---\nname: tidy\ndescription: Tidies\nallowed-tools: Bash\n---\nTidy like a heron.\n',
+    );
+    const steps = [
+      { tool: 'Write', input: { file_path: join(cwd, 'a.txt'), content: 'one\n' } },
+      { tool: 'Edit', input: { file_path: join(cwd, 'a.txt'), old_string: 'one', new_string: 'two' } },
+      { tool: 'Read', input: { file_path: attachment } },
+      { tool: 'Skill', input: { skill: 'tidy' } },
+      { tool: 'WebSearch', input: { query: 'herons' } },
+      { tool: 'WebFetch', input: { url: `${model.url}/page`, prompt: 'Read it' } },
+      { tool: 'Agent', input: { description: 'Help', prompt: 'You are the subagent.', run_in_background: false } },
+    ];
+    model.script(({ text, toolResults }) => {
+      if (text.includes('Do the task.')) return steps[toolResults.length] ?? DONE;
+      return text.includes('You are the subagent.') && toolResults.length === 0 ? { shell: 'touch b.txt' } : DONE;
+    });
+    // Without this, WebFetch first asks Anthropic whether the host is safe.
+    const extraArgs = ['--settings', '{"skipWebFetchPreflight":true}'];
+    const ending = await run({ readableDirs: [dirname(attachment)], extraArgs });
+
+    expect(ending).toMatchObject({ kind: 'completed', deniedTools: [] });
+    expect(ending.events).toEqual(expect.arrayContaining(['tool Edit: a.txt', 'tool WebSearch: herons']));
+    expect(readFileSync(join(cwd, 'a.txt'), 'utf8')).toBe('two\n');
+    expect(existsSync(join(cwd, 'b.txt'))).toBe(true);
+    expect(model.requests.at(-1).text).toContain('the attached walrus');
+    expect(model.requests.at(-1).text).toContain('Tidy like a heron.');
+    expect(model.requests.at(-1).text).not.toContain('No such tool');
+  });
+
+  test('the file tools may not change its own configuration, which the ending names', async () => {
+    const { run, cwd, model } = await setUp('claude', []);
+    const write = (path) => ({ tool: 'Write', input: { file_path: join(cwd, path), content: '{}' } });
+    model.script([write('.github/workflows/ci.yml'), write('.claude/settings.json'), DONE]);
+    expect(await run()).toMatchObject({ kind: 'completed', deniedTools: ['Write'] });
+    expect(existsSync(join(cwd, '.github/workflows/ci.yml'))).toBe(true);
+    expect(existsSync(join(cwd, '.claude/settings.json'))).toBe(false);
+  });
+
+  test('names the tools that a narrower list denies', async () => {
+    const { run } = await setUp('claude', [COMMIT, { tool: 'WebSearch', input: { query: 'herons' } }, DONE]);
+    expect(await run({ allowedTools: 'Read' })).toMatchObject({ deniedTools: ['Bash', 'WebSearch'] });
+  });
+
+  test.each([
+    [401, 'login-lost'],
+    [429, 'outage'],
+    [529, 'outage'],
+  ])('HTTP %i is %s', async (status, kind) => {
+    const { run } = await setUp('claude', [{ status }]);
+    expect(await run()).toMatchObject({ kind });
+  });
+});
+
+describe('codex', () => {
+  test('keeps its sandbox: it reads attachments and reaches loopback, but writes only to the worktree', async () => {
+    const { run, root, cwd, model } = await setUp('codex', []);
+    const attachment = put(join(root, 'attachments/log.txt'), 'the attached walrus');
+    model.script([
+      { shell: `cp ${attachment} copy.txt; touch ${root}/outside` },
+      { shell: `${process.execPath} -e "fetch('${model.url}').then((it) => console.log('status', it.status))"` },
+      DONE,
+    ]);
+    const ending = await run({ readableDirs: [dirname(attachment)] });
+
+    expect(readFileSync(join(cwd, 'copy.txt'), 'utf8')).toBe('the attached walrus');
+    expect(existsSync(join(root, 'outside'))).toBe(false);
+    expect(ending.events).toContain('output status 404');
+  });
+});

@@ -1,0 +1,69 @@
+// The real agent programs, pointed at test/support/model-server.ts with made-up logins.
+//
+//   const model = await modelServer([{ shell: 'git commit …' }, { text: 'Done.' }]);   closes with the test
+//   const claude = realClaude(join(home, '.claude'), model.url);     or realCodex(join(home, '.codex'), model.url)
+//   CLAUDE_CMD = claude.command, with claude.env in the environment or in .env
+//
+// The login is stored in that folder, so it survives ccloop's withholding of keys, and the folder can be given to
+// `ccloop accounts add --config-dir`. Requests carry `token` in their authorization header.
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { networkInterfaces } from 'node:os';
+import { join } from 'node:path';
+import { onTestFinished } from 'vitest';
+import { toolPath } from '../../../scripts/tools.mjs';
+import { startModelServer } from '../../support/model-server.ts';
+
+if (Object.keys(networkInterfaces()).some((name) => name !== 'lo')) {
+  throw new Error('The real agents may only run with no network. Use `npm run test:real`.');
+}
+
+/** The platform's own package: the `claude` of the main one needs an install script. */
+export const CLAUDE = toolPath(`@anthropic-ai/claude-code-${process.platform}-${process.arch}`, 'claude');
+export const CODEX = toolPath('.bin', 'codex');
+
+export async function modelServer(script) {
+  const model = await startModelServer(script);
+  onTestFinished(() => model.close());
+  return model;
+}
+
+/** A subscription login, because only that kind meets usage limits. */
+export function realClaude(configDir, url, token = 'made-up-login') {
+  mkdirSync(configDir, { recursive: true });
+  const claudeAiOauth = {
+    accessToken: token,
+    refreshToken: 'made-up-refresh',
+    expiresAt: Date.now() + 365 * 86_400_000,
+    scopes: ['user:inference', 'user:profile'],
+    subscriptionType: 'max',
+  };
+  writeFileSync(join(configDir, '.credentials.json'), JSON.stringify({ claudeAiOauth }), { mode: 0o600 });
+  const env = {
+    CLAUDE_CONFIG_DIR: configDir,
+    ANTHROPIC_BASE_URL: url,
+    CLAUDE_CODE_MAX_RETRIES: '0',
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+    DISABLE_AUTOUPDATER: '1',
+    DISABLE_TELEMETRY: '1',
+  };
+  return { command: CLAUDE, configDir, token, env };
+}
+
+export function realCodex(configDir, url, token = 'made-up-login') {
+  mkdirSync(configDir, { recursive: true });
+  const config = [
+    `openai_base_url = "${url}/v1"`,
+    `chatgpt_base_url = "${url}"`,
+    'check_for_update_on_startup = false',
+    'analytics.enabled = false',
+    'feedback.enabled = false',
+    'features.plugins = false',
+    'features.apps = false',
+    // Tests work in the temporary folder. Left writable, it would hide whatever else the sandbox forbids.
+    'sandbox_workspace_write.exclude_slash_tmp = true',
+    'sandbox_workspace_write.exclude_tmpdir_env_var = true',
+  ];
+  writeFileSync(join(configDir, 'config.toml'), `${config.join('\n')}\n`);
+  writeFileSync(join(configDir, 'auth.json'), JSON.stringify({ auth_mode: 'apikey', OPENAI_API_KEY: token }));
+  return { command: CODEX, configDir, token, env: { CODEX_HOME: configDir } };
+}
