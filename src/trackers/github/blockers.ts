@@ -1,0 +1,120 @@
+import { findBlocks } from '../../workflow/blocks.ts';
+import {
+  type Dependency,
+  type DonePolicy,
+  readDependencies,
+  refOf,
+  type Target,
+  whyUnmet,
+} from '../../workflow/dependencies.ts';
+import { PAGE_SIZE } from './client.ts';
+import type { Reads } from './reads.ts';
+import type { Repository } from './repository.ts';
+import { contentOf, fingerprint, Issue } from './shapes.ts';
+import { threadOf } from './thread.ts';
+
+/** The search for a cycle looks at this many issues at most. */
+const LONGEST_SEARCH = 50;
+const UNSEEN = [403, 404, 410];
+
+interface Search {
+  repo: Repository;
+  reads: Reads;
+  policy: DonePolicy;
+}
+
+export async function blockersOf(repo: Repository, issue: Issue, policy: DonePolicy): Promise<string[]> {
+  const search = { repo, reads: repo.notes(issue.number).reads, policy };
+  const links = await linksOf(search, issue);
+  const written = readDependencies(issue.body);
+  if (links.length === 0 && Array.isArray(written) && written.length === 0) return [];
+
+  const { entries } = await threadOf(repo, issue);
+  const waived = entries.findLast((entry) => entry.waived)?.waived ?? [];
+  const isWaived = waived[0] === blockPrint(issue);
+  const dependencies = isWaived
+    ? links.filter((link) => !waived.includes(refOf(link)))
+    : [...(Array.isArray(written) ? written : []), ...links];
+  const blockers = isWaived || Array.isArray(written) ? [] : [written.problem];
+  for (const dependency of dependencies) {
+    const unmet = whyUnmet(dependency, targetOf(await fetchTarget(search, dependency)), policy);
+    if (!unmet) continue;
+    const cycle = await pathTo(search, `#${issue.number}`, local(repo, dependency), new Set());
+    blockers.push(
+      cycle ? `These wait for each other in a cycle: ${[`#${issue.number}`, ...cycle].join(' → ')}.` : unmet,
+    );
+  }
+  return [...new Set(blockers)];
+}
+
+/** What waiving covers: the block as it is written now, then each of the present links. */
+export async function waiverOf(repo: Repository, issue: Issue): Promise<string[]> {
+  const links = await linksOf({ repo, reads: repo.notes(issue.number).reads }, issue);
+  return [blockPrint(issue), ...links.map(refOf)];
+}
+
+function blockPrint({ body }: Issue): string {
+  return fingerprint(findBlocks(body, 'depends'));
+}
+
+/** GitHub's own "blocked by" links, each met once its issue is closed. A server without the route has none. */
+async function linksOf(
+  { repo, reads }: Omit<Search, 'policy'>,
+  issue: Issue,
+  inRepo = repo.name,
+): Promise<Dependency[]> {
+  if (issue.pull_request || issue.issue_dependencies_summary?.total_blocked_by === 0) return [];
+  const path = `/repos/${inRepo}/issues/${issue.number}/dependencies/blocked_by?per_page=${PAGE_SIZE}`;
+  const linked = await reads.list(path, Issue, { stamp: contentOf(issue) + issue.updated_at, absent: [404, 410] });
+  return linked.map(({ number, html_url }) => {
+    const linkedRepo = /([^/]+\/[^/]+)\/(?:issues|pull)\/\d+$/.exec(html_url)?.[1];
+    return local(repo, { type: 'issue', state: 'closed', number, repo: linkedRepo });
+  });
+}
+
+/** The list of issues tells when a target in this repository changes. One elsewhere has to be polled. */
+async function fetchTarget({ repo, reads }: Search, dependency: Dependency): Promise<Issue | undefined> {
+  const { repo: elsewhere, number } = local(repo, dependency);
+  const task = elsewhere ? undefined : repo.issues.known(number);
+  if (task) return task;
+  const freshness = elsewhere ? ({ again: 'age' } as const) : { stamp: repo.issues.mark(number) };
+  const [issue] = await reads.pages(`/repos/${elsewhere ?? repo.name}/issues/${number}`, Issue, {
+    ...freshness,
+    absent: UNSEEN,
+  });
+  return issue;
+}
+
+/** The chain of unmet dependencies that leads from this one to `goal`, if there is one. */
+async function pathTo(
+  search: Search,
+  goal: string,
+  from: Dependency,
+  visited: Set<string>,
+): Promise<string[] | undefined> {
+  const ref = refOf(from);
+  if (visited.has(ref) || visited.size >= LONGEST_SEARCH) return undefined;
+  const issue = await fetchTarget(search, from);
+  if (issue?.state !== 'open' || !whyUnmet(from, targetOf(issue), search.policy)) return undefined;
+  if (ref === goal) return [ref];
+  visited.add(ref);
+  const written = readDependencies(issue.body);
+  const onward = (Array.isArray(written) ? written : []).map((next) =>
+    local(search.repo, { ...next, repo: next.repo ?? from.repo }),
+  );
+  for (const next of [...onward, ...(await linksOf(search, issue, from.repo))]) {
+    const rest = await pathTo(search, goal, next, visited);
+    if (rest) return [ref, ...rest];
+  }
+  return undefined;
+}
+
+function local(repo: Repository, dependency: Dependency): Dependency {
+  return dependency.repo?.toLowerCase() === repo.name.toLowerCase() ? { ...dependency, repo: undefined } : dependency;
+}
+
+function targetOf(issue: Issue | undefined): Target | undefined {
+  if (!issue) return undefined;
+  const state = issue.pull_request?.merged_at ? 'merged' : issue.state === 'open' ? 'open' : 'closed';
+  return { state, isPull: Boolean(issue.pull_request), labels: issue.labels };
+}

@@ -1,0 +1,108 @@
+import { aroundBlocks, renderBlock } from '../../workflow/blocks.ts';
+import { isLive } from '../../workflow/claims.ts';
+import { type Entry, readEvent } from '../../workflow/events.ts';
+import { hasLabel, stateLabel } from '../../workflow/labels.ts';
+import type { Task, TaskState } from '../../workflow/task.ts';
+import type { Claim, ClaimResult } from '../tracker.ts';
+import { outsiderEdit } from './approval.ts';
+import { eventPosts, keyOf } from './posts.ts';
+import type { Repository } from './repository.ts';
+import { freshThread, type Thread } from './thread.ts';
+import { editComment, postOnce, setState } from './writes.ts';
+
+const CLAIMABLE: Record<Claim['role'], TaskState[]> = { author: ['todo', 'paused', 'review'], reviewer: ['verifying'] };
+const HELD_AS: Record<Claim['role'], TaskState> = { author: 'running', reviewer: 'verifying' };
+const GONE = 'it no longer exists';
+
+/** Read, post, read back, and only then label. Any step may be the last before a crash, and is not done twice. */
+export async function claimIssue(repo: Repository, number: number, task: Task, claim: Claim): Promise<ClaimResult> {
+  const key = keyOf('claim', claim.op);
+  const isListed = ({ posted, listed }: Thread) => listed.has(posted.get(key)?.id ?? 0);
+  const before = await freshThread(repo, number, { events: 'now' });
+  if (!before) return { won: false, reason: GONE };
+
+  if (!before.posted.has(key)) {
+    const reason = await objectionTo(repo, before, claim, task.state);
+    if (reason) return { won: false, reason };
+    repo.client.budget.keepReserve(true);
+    const { op, round, role, expiresAt: expires_at } = claim;
+    const event = { type: 'claim', worker: repo.worker, op, round, role, from: task.state, expires_at } as const;
+    const summary = `${repo.worker} is ${role === 'author' ? 'working on' : 'having its reviewer check'} this.`;
+    await postOnce(repo, before, eventPosts(event, repo.filter(summary)));
+  }
+
+  const after = await freshThread(repo, number, { events: 'now', comments: 'now' }, isListed);
+  if (!after) return { won: false, reason: GONE };
+  const from = after.entries.find(({ type, op }) => type === 'claim' && op === claim.op)?.from ?? task.state;
+  const reason = isListed(after) ? await whyLost(repo, after, claim, from) : 'GitHub does not list the claim';
+  if (reason) {
+    await giveUp(repo, after, claim, reason);
+    return { won: false, reason };
+  }
+  await setState(repo, after.issue, HELD_AS[claim.role]);
+  return { won: true };
+}
+
+export async function holdsIssue(repo: Repository, number: number, claim: Claim): Promise<boolean> {
+  const thread = await freshThread(repo, number, { events: 'now' });
+  if (!thread?.state || thread.round !== claim.round) return false;
+  if (thread.ending) return thread.lease?.op === claim.op;
+  return thread.state === HELD_AS[claim.role] && ownClaim(thread, claim) !== undefined && !rivalOf(thread, claim);
+}
+
+export async function abandonIssue(repo: Repository, number: number, claim: Claim, reason: string): Promise<void> {
+  const thread = await freshThread(repo, number);
+  if (thread) await giveUp(repo, thread, claim, reason);
+}
+
+export async function renewLease(repo: Repository, number: number, expiresAt: string): Promise<void> {
+  const thread = await freshThread(repo, number);
+  const lease = thread?.lease?.worker === repo.worker ? thread.lease : undefined;
+  const comment = thread?.comments.find(({ id }) => id === lease?.commentId);
+  if (!thread || !comment || lease?.expires_at === expiresAt) return;
+  const block = renderBlock('event', { v: 1, ...readEvent(comment.body), expires_at: expiresAt });
+  const around = aroundBlocks(comment.body, 'event');
+  await editComment(repo, thread.issue, comment.id, around.length > 1 ? around.join(block) : block);
+}
+
+async function whyLost(repo: Repository, thread: Thread, claim: Claim, from: TaskState): Promise<string | undefined> {
+  const own = ownClaim(thread, claim);
+  if (thread.round !== claim.round) return 'it was queued again';
+  if (!own) return thread.owner && thread.owner !== repo.worker ? `${thread.owner} has it` : 'the claim has ended';
+  const hasWon = thread.state === 'running' && hasLabel(thread.issue.labels, stateLabel(HELD_AS[claim.role]));
+  if (hasWon && !rivalOf(thread, claim)) return undefined;
+  return isLive(own, Date.now()) ? objectionTo(repo, thread, claim, from) : 'the claim has expired';
+}
+
+async function objectionTo(
+  repo: Repository,
+  thread: Thread,
+  claim: Claim,
+  from: TaskState,
+): Promise<string | undefined> {
+  const { state, owner } = thread;
+  if (thread.round !== claim.round) return 'it was queued again';
+  const rival = rivalOf(thread, claim);
+  if (rival) return `${rival.worker} claimed it first`;
+  if (!state) return thread.issue.state === 'open' ? 'its state label was removed' : 'it was closed';
+  if (state !== from || !CLAIMABLE[claim.role].includes(state)) return `it is ${state} now`;
+  if (state !== 'todo' && owner !== repo.worker) return owner ? `it belongs to ${owner}` : 'it has no owner';
+  const editor = await outsiderEdit(repo, thread);
+  return editor && `${editor} edited it after it was approved`;
+}
+
+function ownClaim({ open }: Thread, claim: Claim): Entry | undefined {
+  return open.find(({ op }) => op === claim.op);
+}
+
+/** Claims are told apart by op, never by login or worker: those may be shared. */
+function rivalOf({ open }: Thread, claim: Claim): Entry | undefined {
+  const earliest = open.find((entry) => isLive(entry, Date.now()));
+  return earliest?.op === claim.op ? undefined : earliest;
+}
+
+async function giveUp(repo: Repository, thread: Thread, { op, round }: Claim, reason: string): Promise<void> {
+  if (!thread.posted.has(keyOf('claim', op))) return;
+  const summary = repo.filter(`${repo.worker} gives up its claim: ${reason.replace(/\.$/, '')}.`);
+  await postOnce(repo, thread, eventPosts({ type: 'abandon', worker: repo.worker, op, round }, summary));
+}

@@ -1,0 +1,155 @@
+import { withoutBlocks } from '../../workflow/blocks.ts';
+import type { Change } from '../../workflow/change.ts';
+import type { DonePolicy } from '../../workflow/dependencies.ts';
+import { Refusal } from '../../workflow/errors.ts';
+import type { History } from '../../workflow/history.ts';
+import { stateOf, traitsOf } from '../../workflow/labels.ts';
+import type { InstanceRow } from '../../workflow/overview.ts';
+import type { PullLink, PullRequest, Task } from '../../workflow/task.ts';
+import type { Claim, ClaimResult, Delivery, NewTask, TaskContext, Tracker } from '../tracker.ts';
+import { blockersOf } from './blockers.ts';
+import { abandonIssue, claimIssue, holdsIssue, renewLease } from './claim.ts';
+import { contextOf } from './context.ts';
+import { createIssue } from './create.ts';
+import { deliverBranch } from './deliver.ts';
+import { unless } from './failure.ts';
+import { historyOf } from './history.ts';
+import { BODY_LIMIT, markedPost } from './posts.ts';
+import { pullRequestOf } from './pull-activity.ts';
+import { recordChange } from './record.ts';
+import { Repository, type RepositoryOptions } from './repository.ts';
+import { type Issue, Pull } from './shapes.ts';
+import { freshThread } from './thread.ts';
+import { postOnce } from './writes.ts';
+
+export interface GitHubTrackerOptions extends RepositoryOptions {
+  policy: DonePolicy;
+}
+
+/** Tasks as GitHub issues: the state is a label, and ownership and history are comments. */
+export class GitHubTracker implements Tracker {
+  readonly takesVerdicts = false;
+  readonly #repo: Repository;
+  readonly #options: GitHubTrackerOptions;
+  #listed?: string;
+
+  constructor(options: GitHubTrackerOptions) {
+    this.#options = options;
+    this.#repo = new Repository(options);
+    this.#repo.client.budget.pollers.add(this);
+  }
+
+  async list(): Promise<Task[]> {
+    this.#repo.client.budget.keepReserve(false);
+    const issues = await this.#repo.issues.list();
+    const numbers = issues.map(({ number }) => number);
+    if (this.#listed !== numbers.join()) this.#repo.keepNotesOf(numbers);
+    this.#listed = numbers.join();
+    return issues.flatMap((issue) => taskOf(issue) ?? []);
+  }
+
+  async read(id: string): Promise<Task | 'closed' | 'unlisted'> {
+    const issue = await this.#repo.issues.read(numberOf(id));
+    return issue?.state === 'open' ? (taskOf(issue) ?? 'unlisted') : 'closed';
+  }
+
+  history(task: Task): Promise<History> {
+    return this.#about(task.id, async (repo, number) => historyOf(repo, await this.#issue(number)));
+  }
+
+  blockers(task: Task): Promise<string[]> {
+    return this.#about(task.id, async (repo, number) =>
+      blockersOf(repo, await this.#issue(number), this.#options.policy),
+    );
+  }
+
+  context(task: Task, folder: string): Promise<TaskContext> {
+    return this.#about(task.id, async (repo, number) =>
+      contextOf(repo, await this.#issue(number), folder, this.#options.token),
+    );
+  }
+
+  async pull(number: number): Promise<PullRequest | undefined> {
+    const pull = await unless([404, 410], this.#repo.client.get(`${this.#repo.path}/pulls/${number}`, Pull));
+    return pull && pullRequestOf(pull);
+  }
+
+  claim(task: Task, claim: Claim): Promise<ClaimResult> {
+    return this.#about(task.id, (repo, number) => claimIssue(repo, number, task, claim));
+  }
+
+  renew(id: string, expiresAt: string): Promise<void> {
+    return this.#about(id, (repo, number) => renewLease(repo, number, expiresAt));
+  }
+
+  holds(id: string, claim: Claim): Promise<boolean> {
+    return this.#about(id, (repo, number) => holdsIssue(repo, number, claim));
+  }
+
+  abandon(id: string, claim: Claim, reason: string): Promise<void> {
+    return this.#about(id, (repo, number) => abandonIssue(repo, number, claim, reason));
+  }
+
+  deliver(id: string, delivery: Delivery): Promise<PullLink> {
+    return this.#about(id, (repo, number) => deliverBranch(repo, number, delivery));
+  }
+
+  record(id: string, change: Change): Promise<'recorded' | 'void'> {
+    return this.#about(id, (repo, number) => recordChange(repo, number, change));
+  }
+
+  async create(task: NewTask): Promise<Pick<Task, 'id' | 'ref' | 'url'>> {
+    return nameOf(await createIssue(this.#repo, task).finally(() => this.#repo.notes('new').save()));
+  }
+
+  reply(id: string, text: string, op: string): Promise<void> {
+    return this.#about(id, async (repo, number) => {
+      if (text.length > BODY_LIMIT)
+        throw new Refusal(`A comment holds ${BODY_LIMIT} characters at most. Shorten the reply.`);
+      const thread = await freshThread(repo, number);
+      if (!thread) throw new Refusal(`${repo.name} has no issue #${number}.`);
+      await postOnce(repo, thread, [markedPost('reply', op, repo.filter(text))]);
+    });
+  }
+
+  quota(): InstanceRow['quota'] {
+    return this.#repo.client.budget.quota();
+  }
+
+  close(): void {
+    this.#repo.client.budget.pollers.delete(this);
+  }
+
+  /** Saves what the work learnt about the task, whether it succeeds or not. */
+  async #about<T>(id: string, work: (repo: Repository, number: number) => Promise<T>): Promise<T> {
+    const number = numberOf(id);
+    try {
+      return await work(this.#repo, number);
+    } finally {
+      this.#repo.notes(number).save();
+    }
+  }
+
+  async #issue(number: number): Promise<Issue> {
+    const { issues, name } = this.#repo;
+    const issue = issues.known(number) ?? (await issues.read(number));
+    if (!issue) throw new Refusal(`${name} has no issue #${number}.`);
+    return issue;
+  }
+}
+
+function numberOf(id: string): number {
+  if (!/^#?\d{1,9}$/.test(id)) throw new Refusal(`"${id}" is not an issue number, such as 212.`);
+  return Number(id.replace('#', ''));
+}
+
+function nameOf({ number, html_url: url }: Issue): Pick<Task, 'id' | 'ref' | 'url'> {
+  return { id: String(number), ref: `#${number}`, url };
+}
+
+function taskOf(issue: Issue): Task | undefined {
+  const { title, labels, created_at: createdAt, updated_at: updatedAt } = issue;
+  const state = issue.pull_request ? undefined : stateOf(labels);
+  const body = issue.body.includes('ccloop:created') ? withoutBlocks(issue.body, 'created') : issue.body;
+  return state && { ...nameOf(issue), ...traitsOf(labels), title, body, state, createdAt, updatedAt };
+}

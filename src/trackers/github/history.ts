@@ -1,0 +1,82 @@
+import { aroundBlocks } from '../../workflow/blocks.ts';
+import { expiryOf } from '../../workflow/claims.ts';
+import type { History, Remark } from '../../workflow/history.ts';
+import { NO_ROUND, recordedIn, roundsOfLife } from '../../workflow/rounds.ts';
+import { outsiderEdit } from './approval.ts';
+import { pullActivity } from './pull-activity.ts';
+import { remarkComments, remarkOf } from './remarks.ts';
+import { createdFrom, latestReport, proposalOf } from './reports.ts';
+import type { Repository } from './repository.ts';
+import type { Issue } from './shapes.ts';
+import { labelEvents, type Thread, threadOf } from './thread.ts';
+
+export async function historyOf(repo: Repository, issue: Issue): Promise<History> {
+  let thread = await threadOf(repo, issue);
+  // Ticking a box edits a comment, which need not change its issue.
+  if (awaitsTicks(thread)) thread = await threadOf(repo, issue, { comments: 'age' });
+  const { entries, queueings, lease } = thread;
+  const life = roundsOfLife(queueings, entries);
+  const link = entries.findLast(({ pull, round }) => pull && life.includes(round))?.pull;
+  const activity = link && (await pullActivity(repo, thread, link.number));
+  const remarks = inOrder([
+    ...remarkComments(thread).map((comment) => remarkOf('comment', comment)),
+    ...(activity?.remarks ?? []),
+  ]);
+  const report = latestReport(thread, life);
+  return {
+    ...recordedIn(life, entries),
+    round: thread.round,
+    life: life[0] ?? NO_ROUND,
+    owner: thread.owner,
+    lease: lease && { worker: lease.worker, op: lease.op, expiresAt: expiryOf(lease) },
+    blockedByCcloop: isBlockedByCcloop(thread),
+    editedBy: await outsiderEdit(repo, thread),
+    pull: activity?.pull,
+    remarks: inOrder([...remarks, ...findingsIn(thread, life)]),
+    untrusted: thread.untrusted + (activity?.untrusted ?? 0),
+    report: report?.markdown,
+    proposal: report && (await proposalOf(repo, thread, report, remarks)),
+    timeline: inOrder([
+      ...queueings.map(({ at }) => ({ at, text: 'Queued.' })),
+      ...entries.map(({ at, summary }) => ({ at, text: summary })),
+    ]),
+  };
+}
+
+function awaitsTicks(thread: Thread): boolean {
+  const report =
+    thread.state === 'review' ? latestReport(thread, roundsOfLife(thread.queueings, thread.entries)) : undefined;
+  return report !== undefined && createdFrom(thread, report).length < report.followUps.length;
+}
+
+/** A failed review's findings are feedback like any other. */
+function findingsIn({ entries, comments }: Thread, life: string[]): Remark[] {
+  return entries
+    .filter(({ cause, round }) => cause === 'rejected' && life.includes(round))
+    .map(({ commentId, worker, at, summary }) => {
+      const [, findings = ''] = aroundBlocks(comments.find(({ id }) => id === commentId)?.body ?? '', 'event');
+      return {
+        id: `findings:${commentId}`,
+        source: 'findings',
+        author: `the reviewer of ${worker}`,
+        at,
+        text: findings.trim() || summary,
+      };
+    });
+}
+
+/** A second `ai-blocked` in the round is a person's, because ccloop lifts its own by starting a new round. */
+function isBlockedByCcloop({ state, entries, events, round }: Thread): boolean {
+  const blockings = labelEvents(events, 'blocked').filter(
+    ({ event, id }) => event === 'labeled' && Number(id) > Number(round),
+  );
+  return (
+    state === 'blocked' &&
+    blockings.length <= 1 &&
+    entries.some((entry) => entry.cause === 'blocked' && entry.round === round)
+  );
+}
+
+function inOrder<T extends { at: string }>(items: T[]): T[] {
+  return items.sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
+}

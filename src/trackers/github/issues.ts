@@ -1,0 +1,159 @@
+import * as z from 'zod';
+import { stateOf } from '../../workflow/labels.ts';
+import { HOUR, SECOND } from '../../workflow/time.ts';
+import type { Cache } from './cache.ts';
+import { type GitHubClient, PAGE_SIZE } from './client.ts';
+import { hasStatus } from './failure.ts';
+import { contentOf, fingerprint, Issue } from './shapes.ts';
+
+/** Deletions and transfers leave no trace in a list of changes. */
+const RESYNC_AFTER = HOUR;
+
+const Known = z.object({
+  issue: Issue,
+  /** Set while this version comes from a direct read or from our own write, which the list may not show yet. */
+  aheadUntil: z.number().optional(),
+});
+
+const Listing = z.object({
+  etag: z.string().optional(),
+  /** The latest update that a list has shown. */
+  newest: z.number().default(0),
+  syncedAt: z.number().default(0),
+  known: z.record(z.string(), Known).default({}),
+  /** For each issue and pull request that was listed, a value that changes when it does. */
+  marks: z.record(z.string(), z.string()).default({}),
+});
+type Listing = z.infer<typeof Listing>;
+
+export function isTask(issue: Issue): boolean {
+  return issue.state === 'open' && !issue.pull_request && stateOf(issue.labels) !== undefined;
+}
+
+export function markOf({
+  updated_at,
+  state,
+  comments,
+  labels,
+}: Pick<Issue, 'updated_at' | 'state' | 'comments' | 'labels'>): string {
+  return fingerprint(updated_at, state, comments, labels);
+}
+
+/** The repository's tasks, kept up to date by one conditional request for whatever changed last. */
+export class Issues {
+  readonly #client: GitHubClient;
+  readonly #path: string;
+  readonly #cache: Cache;
+  #loaded?: Listing;
+
+  constructor(client: GitHubClient, repo: string, cache: Cache) {
+    this.#client = client;
+    this.#path = `/repos/${repo}/issues`;
+    this.#cache = cache;
+  }
+
+  async list(): Promise<Issue[]> {
+    const listing = this.#listing;
+    const recent = `${this.#path}?state=all&sort=updated&direction=desc&per_page=${PAGE_SIZE}`;
+    const first = await this.#client.getChanged(recent, z.array(Issue), listing.etag);
+    const isWhole = first !== undefined && !first.next;
+    const resync = !listing.syncedAt || (Date.now() - listing.syncedAt > RESYNC_AFTER && this.tasks().length > 0);
+    if (!first && !resync) return this.tasks();
+
+    const listed = [...(first?.data ?? [])];
+    if (resync && !isWhole) {
+      listed.push(...(await this.#client.all(`${this.#path}?state=open&per_page=${PAGE_SIZE}`, Issue)));
+    } else if (first?.next && !this.#reachesKnown(first.data)) {
+      for await (const page of this.#client.pages(first.next, Issue)) {
+        listed.push(...page);
+        if (this.#reachesKnown(page)) break;
+      }
+    }
+    await this.#merge(listed, resync || isWhole);
+    if (first) listing.etag = first.etag;
+    listing.newest = (first?.data ?? []).reduce((newest, issue) => Math.max(newest, updated(issue)), listing.newest);
+    this.#save();
+    return this.tasks();
+  }
+
+  /** The issue as it is this moment; nothing if it was deleted or transferred. */
+  async read(number: number): Promise<Issue | undefined> {
+    const issue = await this.#fetch(number);
+    const before = this.#listing.known[number];
+    if (issue && before && updated(issue) < updated(before.issue) - SECOND) return before.issue;
+    if (issue) this.#listing.known[number] = { issue, aheadUntil: Math.max(updated(issue), before?.aheadUntil ?? 0) };
+    else delete this.#listing.known[number];
+    if (!issue || !before || contentOf(issue) !== contentOf(before.issue)) this.#save();
+    return issue;
+  }
+
+  known(number: number): Issue | undefined {
+    return this.#listing.known[number]?.issue;
+  }
+
+  /** Takes in what one of our own writes, made at GitHub's time `at`, has turned the issue into. */
+  wrote(issue: Issue, at: number): void {
+    this.#listing.known[issue.number] = { issue, aheadUntil: Math.max(at, updated(issue)) };
+    this.#save();
+  }
+
+  mark(number: number): string {
+    return this.#listing.marks[number] ?? '';
+  }
+
+  expectMark(number: number, mark: string): void {
+    this.#listing.marks[number] = mark;
+    this.#save();
+  }
+
+  async #merge(listed: Issue[], isComplete: boolean): Promise<void> {
+    const listing = this.#listing;
+    const unsure = new Set(isComplete ? this.tasks().map(({ number }) => number) : []);
+    if (isComplete) listing.marks = {};
+    for (const issue of listed) {
+      const { number } = issue;
+      listing.marks[number] = markOf(issue);
+      unsure.delete(number);
+      const before = listing.known[number];
+      const mayLag = before && (updated(issue) <= (before.aheadUntil ?? 0) || updated(issue) < updated(before.issue));
+      if (mayLag && contentOf(issue) !== contentOf(before.issue)) unsure.add(number);
+      else if (isTask(issue)) listing.known[number] = { issue, aheadUntil: before?.aheadUntil };
+      else delete listing.known[number];
+    }
+    for (const number of unsure) await this.read(number);
+    if (isComplete) listing.syncedAt = Date.now();
+  }
+
+  async #fetch(number: number): Promise<Issue | undefined> {
+    try {
+      const issue = await this.#client.get(`${this.#path}/${number}`, Issue);
+      return issue.number === number ? issue : undefined;
+    } catch (error) {
+      if (!hasStatus(error, 404, 410)) throw error;
+      // A token that lost the repository gets the same answer for every issue. This throws if that is the cause.
+      await this.#client.get(`${this.#path}?per_page=1`, z.array(Issue));
+      return undefined;
+    }
+  }
+
+  #reachesKnown(page: Issue[]): boolean {
+    return page.some((issue) => updated(issue) < this.#listing.newest);
+  }
+
+  tasks(): Issue[] {
+    return Object.values(this.#listing.known).flatMap(({ issue }) => (isTask(issue) ? [issue] : []));
+  }
+
+  get #listing(): Listing {
+    this.#loaded ??= this.#cache.read('issues', Listing) ?? Listing.parse({});
+    return this.#loaded;
+  }
+
+  #save(): void {
+    this.#cache.write('issues', this.#listing);
+  }
+}
+
+export function updated(issue: Issue): number {
+  return Date.parse(issue.updated_at);
+}

@@ -1,0 +1,81 @@
+import type * as z from 'zod';
+import type { History, Remark } from '../../workflow/history.ts';
+import type { PullRequest } from '../../workflow/task.ts';
+import { checksOf, seedChecks } from './checks.ts';
+import { PAGE_SIZE } from './client.ts';
+import { markOf } from './issues.ts';
+import { isRemark, remarkOf } from './remarks.ts';
+import type { Repository } from './repository.ts';
+import { Comment, InlineComment, Pull, Review } from './shapes.ts';
+import type { Thread } from './thread.ts';
+
+type Activity = Pick<History, 'pull' | 'remarks' | 'untrusted'>;
+
+/** A task's pull request and what was said on it. It is read again when the list of issues shows that it changed. */
+export async function pullActivity(repo: Repository, thread: Thread, number: number): Promise<Activity | undefined> {
+  const { reads } = repo.notes(thread.issue.number);
+  const paths = pathsOf(repo, number);
+  const freshness = { stamp: repo.issues.mark(number), again: 'settle' } as const;
+  const [found] = await reads.pages(paths.pull, Pull, { ...freshness, absent: [404, 410] });
+  if (!found) return undefined;
+
+  const read = <T>(path: string, item: z.ZodType<T>) => reads.list(path, item, freshness);
+  const said = [
+    ...(await read(paths.comments, Comment)).map((comment) => ({ ...comment, remark: remarkOf('comment', comment) })),
+    ...(await read(paths.reviews, Review)).flatMap(({ submitted_at, state, ...review }) =>
+      submitted_at && state !== 'DISMISSED'
+        ? [{ ...review, remark: remarkOf('review', { ...review, created_at: submitted_at }) }]
+        : [],
+    ),
+    ...(await read(paths.inline, InlineComment)).map((comment) => {
+      const place = [comment.path, comment.line ?? comment.original_line].filter(Boolean).join(':');
+      return { ...comment, remark: { ...remarkOf('inline', comment), place } };
+    }),
+  ].filter(isRemark);
+  const remarks: Remark[] = (await repo.trust.only(said, Math.max(thread.readAt, Date.parse(found.updated_at)))).map(
+    ({ remark }) => remark,
+  );
+  const { checks, failure } = await checksOf(repo, thread, found);
+  return {
+    pull: { ...pullRequestOf(found), checks },
+    remarks: failure ? [...remarks, failure] : remarks,
+    untrusted: said.length - remarks.length,
+  };
+}
+
+/** Nothing has happened yet on a pull request that was opened this moment. */
+export function seedActivity(repo: Repository, issue: number, pull: Pull): void {
+  const { reads } = repo.notes(issue);
+  const mark = markOf({ ...pull, comments: 0, labels: [] });
+  const { pull: pullPath, ...lists } = pathsOf(repo, pull.number);
+  repo.issues.expectMark(pull.number, mark);
+  reads.seed(pullPath, pull, mark);
+  for (const path of Object.values(lists)) reads.seed(path, [], mark);
+  seedChecks(repo, issue, pull);
+}
+
+/** After a push, the remembered head commit is old. */
+export function forgetPull(repo: Repository, issue: number, number: number): void {
+  repo.notes(issue).reads.forget(pathsOf(repo, number).pull);
+}
+
+export function pullRequestOf({ number, html_url: url, state, merged_at, head, base }: Pull): PullRequest {
+  return {
+    number,
+    url,
+    state: merged_at ? 'merged' : state === 'open' ? 'open' : 'closed',
+    branch: head.ref,
+    base: base.ref,
+    commit: head.sha,
+    fromFork: !head.repo || head.repo.full_name !== base.repo?.full_name,
+  };
+}
+
+function pathsOf({ path }: Repository, number: number) {
+  return {
+    pull: `${path}/pulls/${number}`,
+    comments: `${path}/issues/${number}/comments?per_page=${PAGE_SIZE}`,
+    reviews: `${path}/pulls/${number}/reviews?per_page=${PAGE_SIZE}`,
+    inline: `${path}/pulls/${number}/comments?per_page=${PAGE_SIZE}`,
+  };
+}

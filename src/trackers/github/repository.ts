@@ -1,0 +1,64 @@
+import { SECOND } from '../../workflow/time.ts';
+import { Cache } from './cache.ts';
+import { type ClientOptions, GitHubClient } from './client.ts';
+import { Issues } from './issues.ts';
+import { Notes } from './notes.ts';
+import { fingerprint } from './shapes.ts';
+import { Trust } from './trust.ts';
+
+export interface RepositoryOptions extends ClientOptions {
+  repo: string;
+  worker: string;
+  cacheDir: string;
+  trustedUsers: string[];
+  filter: (text: string) => string;
+  /** For a dry run: nothing is written to the cache. */
+  readOnly?: boolean;
+  /** How long after a write a read may still lack it. GitHub promises nothing; about 4 s has been reported. */
+  lagMs?: number;
+}
+
+/** One worker's access to one repository: what every part of the tracker works with. */
+export class Repository {
+  readonly name: string;
+  readonly path: string;
+  readonly worker: string;
+  readonly filter: (text: string) => string;
+  readonly lagMs: number;
+  readonly client: GitHubClient;
+  readonly issues: Issues;
+  readonly trust: Trust;
+  readonly #cache: Cache;
+  readonly #notes = new Map<string, Notes>();
+
+  constructor(options: RepositoryOptions) {
+    const { repo, apiUrl, token } = options;
+    this.name = repo;
+    this.path = `/repos/${repo}`;
+    this.worker = options.worker;
+    this.filter = options.filter;
+    this.lagMs = options.lagMs ?? 5 * SECOND;
+    this.client = new GitHubClient(options);
+    this.#cache = new Cache(options.cacheDir, fingerprint(apiUrl, repo, token), options.readOnly ?? false);
+    this.issues = new Issues(this.client, repo, this.#cache);
+    this.trust = new Trust(this.client, repo, this.#cache, options.trustedUsers);
+  }
+
+  /** `new` stands for issues that are being created. */
+  notes(issue: number | 'new'): Notes {
+    const name = `issue-${issue}`;
+    const notes = this.#notes.get(name) ?? new Notes(name, this.#cache, this.client, this.lagMs);
+    this.#notes.set(name, notes);
+    return notes;
+  }
+
+  /** Drops the notes on whatever is no longer a task. */
+  keepNotesOf(issues: number[]): void {
+    const kept = new Set(issues.map((number) => `issue-${number}`));
+    for (const name of new Set([...this.#cache.names(), ...this.#notes.keys()])) {
+      if (!/^issue-\d+$/.test(name) || kept.has(name)) continue;
+      this.#notes.delete(name);
+      this.#cache.remove(name);
+    }
+  }
+}
