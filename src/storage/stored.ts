@@ -28,3 +28,14 @@ export function readStored<T>(path: string, schema: z.ZodType<T>): T | undefined
 export function writeStored(path: string, value: object): void {
   writeText(path, `${JSON.stringify({ v: VERSION, ...value }, null, 2)}\n`, 0o600);
 }
+
+/** For a file that ccloop can do without: damage is reported, and the file reads as missing. */
+export function readStoredOr<T>(path: string, schema: z.ZodType<T>, report: (problem: string) => void): T | undefined {
+  try {
+    return readStored(path, schema);
+  } catch (error) {
+    if (!(error instanceof DamagedFile)) throw error;
+    report(error.message);
+    return undefined;
+  }
+}

@@ -1,0 +1,90 @@
+import { join } from 'node:path';
+import * as z from 'zod';
+import { readStoredOr, writeStored } from '../storage/stored.ts';
+import { messageOf } from '../workflow/errors.ts';
+import { usesWorkspace } from '../workflow/run.ts';
+import { SiteBuilder } from './build-site.ts';
+import { findPolicy } from './config/policy.ts';
+import { loadSettings, type Settings } from './config/settings.ts';
+import { cacheDir, type Ground, type Site } from './site.ts';
+
+const KeptPolicy = z.object({ policy: z.object({ name: z.string(), text: z.string() }).optional() });
+type Policy = z.infer<typeof KeptPolicy>['policy'];
+
+/** The settings in force. A bad edit leaves the last good ones in force, and is shown. */
+export class Configuration {
+  readonly #ground: Ground;
+  readonly #builder: SiteBuilder;
+  readonly #readOnly: boolean;
+  #loading: Promise<void> | undefined;
+  #stale = true;
+  site: Site | undefined;
+  /** Known as soon as `.env` can be read, even where no site can be built. */
+  settings: Settings | undefined;
+  error: string | undefined;
+  warnings: string[] = [];
+
+  constructor(ground: Ground, readOnly = false) {
+    this.#ground = ground;
+    this.#readOnly = readOnly;
+    this.#builder = new SiteBuilder(ground, readOnly);
+  }
+
+  invalidate(): void {
+    this.#stale = true;
+  }
+
+  /** Throws only if the settings have never been good. */
+  async current(): Promise<Site> {
+    if (this.#stale || !this.site) {
+      this.#loading ??= this.#load().finally(() => {
+        this.#loading = undefined;
+      });
+    }
+    await this.#loading;
+    if (!this.site) throw new Error(this.error);
+    return this.site;
+  }
+
+  close(): void {
+    this.#builder.close();
+  }
+
+  async #load(): Promise<void> {
+    const { stateDir, host, logFile } = this.#ground;
+    const known = [this.error, ...this.warnings];
+    this.#stale = false;
+    try {
+      const machine = loadSettings(stateDir, host.env);
+      this.settings ??= machine.settings;
+      const { settings, warnings, extraEnv } = loadSettings(stateDir, host.env, await this.#policy(machine));
+      this.site = await this.#builder.build(settings, extraEnv);
+      this.settings = settings;
+      this.warnings = warnings;
+      this.error = undefined;
+    } catch (error) {
+      this.error = messageOf(error);
+    }
+    if (this.#readOnly) return;
+    for (const text of this.warnings) if (!known.includes(text)) logFile.write({ kind: 'warn', text });
+    if (this.site && this.error && !known.includes(this.error)) {
+      this.site.log('error', `${this.error} The last good settings stay in force.`);
+    }
+  }
+
+  /** While a task's branch is checked out in the workdir, the policy there is the agent's to edit, so it is not read. */
+  async #policy({ settings, extraEnv }: ReturnType<typeof loadSettings>): Promise<Policy> {
+    const { stateDir, runs, logFile } = this.#ground;
+    const read = (): Promise<Policy> => findPolicy(this.#builder.workspaceFor(settings, extraEnv), settings.WORKDIR);
+    if (settings.WORKSPACE_MODE !== 'checkout') return read();
+
+    const path = join(cacheDir(stateDir), 'policy.json');
+    if (runs.unfinished().some(usesWorkspace)) {
+      this.#stale = true;
+      return readStoredOr(path, KeptPolicy, (text) => logFile.write({ kind: 'warn', text }))?.policy;
+    }
+    const policy = await read();
+    if (!this.#readOnly) writeStored(path, { policy });
+    return policy;
+  }
+}

@@ -1,0 +1,27 @@
+import { paragraphs } from '../workflow/result-text.ts';
+import { counted } from '../workflow/words.ts';
+import { move } from './outbox.ts';
+import type { Subject } from './runs/job.ts';
+import type { Site } from './site.ts';
+
+/** Creates these of a report's suggested issues, each once however often it is asked, and says so on the task. */
+export async function createFollowUps(site: Site, { task, history }: Subject, numbers: number[]): Promise<string[]> {
+  const { proposal, round } = history;
+  if (!proposal) return [];
+  const lines = [];
+  for (const number of numbers) {
+    const item = proposal.items[number - 1];
+    if (!item) continue;
+    const body = paragraphs(item.body, `Suggested in the report on ${task.ref}.`);
+    const made = await site.tracker.create({ ...item, body, op: `follow-up-${task.id}-${proposal.id}-${number}` });
+    lines.push(`${made.ref} ${item.title}`);
+  }
+  await move(site, task, round, {
+    cause: 'follow-ups',
+    to: task.state,
+    summary: `Created ${counted(lines.length, 'follow-up issue')}.`,
+    text: lines.map((line) => `- ${line}`).join('\n'),
+    created: { proposal: proposal.id, numbers },
+  });
+  return lines;
+}

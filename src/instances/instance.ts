@@ -1,0 +1,168 @@
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { AccountPlace } from '../locks/accounts.ts';
+import { type Held, tryClaim } from '../locks/claims.ts';
+import { messageOf, Refusal } from '../workflow/errors.ts';
+import type { ActionResult, InstanceAction, InstanceRow, TaskDetail, TaskRow } from '../workflow/overview.ts';
+import type { Task } from '../workflow/task.ts';
+import { SECOND } from '../workflow/time.ts';
+import { POLICY_FILES } from './config/settings.ts';
+import { Configuration } from './configuration.ts';
+import type { Host } from './host.ts';
+import { InstanceLog } from './log.ts';
+import { MemoryStore } from './memory-store.ts';
+import { act } from './operator/act.ts';
+import { detailOf, diffOf } from './operator/inspect.ts';
+import { accountKey } from './performers.ts';
+import type { InstanceEntry } from './registry.ts';
+import { RunStore } from './run-store.ts';
+import { Crew } from './runs/crew.ts';
+import type { Ground } from './site.ts';
+import { type PlannedStep, planOf } from './tick/pass.ts';
+import { Ticker, type TickResult } from './tick/ticker.ts';
+import { View } from './view.ts';
+
+export type { PlannedStep, TickResult };
+
+const LONGEST_WAIT_FOR_A_STOP = 30 * SECOND;
+
+/** One repository's life, as a host sees it. */
+export class Instance {
+  readonly name: string;
+  readonly stateDir: string;
+  readonly #ground: Ground;
+  readonly #configuration: Configuration;
+  readonly #crew: Crew;
+  readonly #view: View;
+  readonly #ticker: Ticker;
+  #ownership: Promise<Held | undefined> | undefined;
+
+  constructor(entry: InstanceEntry, host: Host) {
+    const { name, stateDir } = entry;
+    const logFile = new InstanceLog(entry, (line) => host.log(line));
+    const report = (text: string): void => logFile.write({ kind: 'error', text });
+    const stores = { runs: new RunStore(stateDir, report), memories: new MemoryStore(stateDir, report) };
+    this.name = name;
+    this.stateDir = stateDir;
+    this.#ground = { name, stateDir, host, logFile, ...stores };
+    this.#configuration = new Configuration(this.#ground);
+    this.#crew = new Crew((run) => this.#view.runEnded(run));
+    this.#view = new View(this.#ground, this.#configuration, this.#crew);
+    this.#ticker = new Ticker(this.#ground, this.#configuration, this.#crew, this.#view, () => this.own());
+  }
+
+  get unfinished(): number {
+    return this.#crew.jobs.length;
+  }
+
+  get liveAgents(): number {
+    return this.#crew.liveAgents;
+  }
+
+  get failure(): string | undefined {
+    return this.#view.failure;
+  }
+
+  /** One process at a time drives an instance's runs. False while another does. */
+  async own(): Promise<boolean> {
+    this.#ownership ??= tryClaim(join(this.stateDir, 'locks/driver'));
+    let held: Held | undefined;
+    try {
+      held = await this.#ownership;
+    } finally {
+      if (!held) this.#ownership = undefined;
+    }
+    return held !== undefined;
+  }
+
+  tick({ maxStarts = Number.POSITIVE_INFINITY } = {}): Promise<TickResult> {
+    return this.#ticker.tick(maxStarts);
+  }
+
+  /** Waits for the runs under way. It goes on ticking, so that their claims are kept and a closed task stops its agent. */
+  async idle(): Promise<void> {
+    while (this.#crew.busy) {
+      const timer = new AbortController();
+      const interval = sleep(this.#configuration.site?.pollIntervalMs(), undefined, { signal: timer.signal });
+      await Promise.race([this.#crew.settled(), interval]).finally(() => timer.abort());
+      if (this.#crew.busy) await this.tick({ maxStarts: 0 });
+    }
+  }
+
+  async plan(): Promise<PlannedStep[]> {
+    return planOf(await new Configuration(this.#ground, true).current());
+  }
+
+  async act(action: InstanceAction): Promise<ActionResult> {
+    const result = await act(await this.#configuration.current(), action, (run) => this.#awaitRun(run));
+    this.#ground.host.wake(this.name);
+    return result;
+  }
+
+  async detail(id: string): Promise<TaskDetail> {
+    return detailOf(await this.#configuration.current(), this.#task(id));
+  }
+
+  async diff(id: string): Promise<string> {
+    return diffOf(await this.#configuration.current(), this.#task(id));
+  }
+
+  row(): InstanceRow {
+    return this.#view.row();
+  }
+
+  taskRows(): TaskRow[] {
+    return this.#view.taskRows();
+  }
+
+  accountsInUse(): { place: AccountPlace; names: string[] } | undefined {
+    const { site } = this.#configuration;
+    if (!site) return undefined;
+    const performers = site.reviewer ? [site.author, site.reviewer] : [site.author];
+    const names = performers.flatMap(({ agent, accounts }) => accounts.map((name) => accountKey(agent.kind, name)));
+    const { CLAUDE_ACCOUNT_LOCK_DIR: dir, CLAUDE_ACCOUNT_LOCK_URL: url } = site.settings;
+    return { place: { dir, url }, names: [...new Set(names)] };
+  }
+
+  reload(): void {
+    this.#configuration.invalidate();
+    this.#crew.hasten();
+  }
+
+  watchedPaths(): { settings: string[]; board?: string } {
+    const { settings } = this.#configuration;
+    const inWorkdir = settings ? ['.claude-account', ...POLICY_FILES].map((name) => join(settings.WORKDIR, name)) : [];
+    const inStateDir = ['.env', '.claude-account'].map((name) => join(this.stateDir, name));
+    return { settings: [...inStateDir, ...inWorkdir], board: settings?.BOARD_ROOT };
+  }
+
+  /** Leaves agents running, for the next process to adopt. */
+  async close(): Promise<void> {
+    this.#crew.close();
+    this.#configuration.close();
+    await (await this.#ownership)?.release();
+  }
+
+  #task(id: string): Task {
+    const task = this.#view.task(id);
+    if (!task) throw new Refusal(`${this.name} has no open task ${id}.`);
+    return task;
+  }
+
+  /** Whoever drives the instance ends the run. If nobody does, this process takes that on. */
+  async #awaitRun(id: string): Promise<boolean> {
+    const { runs, logFile } = this.#ground;
+    if (await this.own()) {
+      const site = await this.#configuration.current();
+      await this.#crew.adopt(site, id).catch((error) => logFile.write({ kind: 'error', text: messageOf(error) }));
+      this.#crew.retry(site, (_, job) => job.run.id === id);
+    }
+    const deadline = Date.now() + LONGEST_WAIT_FOR_A_STOP;
+    while (runs.openIds().includes(id)) {
+      if (Date.now() > deadline || this.#crew.jobs.some((job) => job.run.id === id && this.#crew.haltOf(job)))
+        return false;
+      await sleep(25);
+    }
+    return true;
+  }
+}

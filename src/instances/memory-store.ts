@@ -1,0 +1,36 @@
+import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { readStoredOr, writeStored } from '../storage/stored.ts';
+import { blankMemory, Memory } from '../workflow/memory.ts';
+import type { Run } from '../workflow/run.ts';
+
+/** `tasks/<id>.json`. Only the process that drives the instance writes here. */
+export class MemoryStore {
+  readonly #folder: string;
+  readonly #report: (problem: string) => void;
+
+  constructor(stateDir: string, report: (problem: string) => void) {
+    this.#folder = join(stateDir, 'tasks');
+    this.#report = report;
+  }
+
+  read(task: string): Memory | undefined {
+    return existsSync(this.#path(task)) ? readStoredOr(this.#path(task), Memory, this.#report) : undefined;
+  }
+
+  of(run: Run): Memory {
+    return this.read(run.task.id) ?? blankMemory(run);
+  }
+
+  write(task: string, memory: Memory): void {
+    writeStored(this.#path(task), memory);
+  }
+
+  forget(task: string): void {
+    rmSync(this.#path(task), { force: true });
+  }
+
+  #path(task: string): string {
+    return join(this.#folder, `${task}.json`);
+  }
+}

@@ -1,0 +1,54 @@
+import { randomUUID } from 'node:crypto';
+import { Refusal } from '../../workflow/errors.ts';
+import type { ActionResult, InstanceAction } from '../../workflow/overview.ts';
+import { usesWorkspace } from '../../workflow/run.ts';
+import { counted } from '../../workflow/words.ts';
+import { deleteBackup, restoreBackup } from '../../workspace/backups.ts';
+import { enterInLedger } from '../announce.ts';
+import type { Site } from '../site.ts';
+import { isPaused, PAUSED, setPaused } from '../tick/holds.ts';
+import { actOnTask } from './task-actions.ts';
+
+/** Sees a run through to its end after it was asked to end early. False if that takes long. */
+export type AwaitRun = (id: string) => Promise<boolean>;
+
+export async function act(site: Site, action: InstanceAction, awaitRun: AwaitRun): Promise<ActionResult> {
+  const result = await carryOut(site, action, awaitRun);
+  const task = 'task' in action ? action.task : result.task;
+  await enterInLedger(site, 'operator', randomUUID(), { action: action.type, task });
+  site.log('info', `operator: ${result.message}`, { task });
+  return result;
+}
+
+async function carryOut(site: Site, action: InstanceAction, awaitRun: AwaitRun): Promise<ActionResult> {
+  const { name, stateDir, tracker, runs } = site;
+  switch (action.type) {
+    case 'add': {
+      const { title, body, kind } = action;
+      const { id, ref, url } = await tracker.create({ op: randomUUID(), title, body, kind });
+      return { message: `Queued ${ref}${url ? `: ${url}` : '.'}`, task: id };
+    }
+    case 'pause-instance': {
+      setPaused(stateDir, true);
+      const live = runs.unfinished().filter((run) => usesWorkspace(run) && !runs.interruption(run.id));
+      for (const { id } of live) runs.interrupt(id, { type: 'suspend', reason: PAUSED });
+      for (const { id } of live) await awaitRun(id);
+      const stopped = live.length > 0 ? ` It stopped ${counted(live.length, 'run')}, whose progress is kept.` : '';
+      return { message: `${name} is paused, and starts nothing until it is unpaused.${stopped}` };
+    }
+    case 'unpause-instance':
+      if (!isPaused(stateDir)) throw new Refusal(`${name} is not paused.`);
+      setPaused(stateDir, false);
+      return { message: `${name} takes work again.` };
+    case 'restore-backup': {
+      const { restored } = await restoreBackup(stateDir, action.backup, action.to, site.env);
+      return { message: `Restored ${counted(restored.length, 'file')} to ${action.to}.` };
+    }
+    case 'delete-backup':
+      deleteBackup(stateDir, action.backup);
+      runs.revision++;
+      return { message: `Deleted backup ${action.backup}.` };
+    default:
+      return actOnTask(site, action, awaitRun);
+  }
+}

@@ -1,0 +1,35 @@
+import type { TaskDetail } from '../../workflow/overview.ts';
+import { spendOf, totalSpend, usesWorkspace } from '../../workflow/run.ts';
+import type { Task } from '../../workflow/task.ts';
+import { head } from '../../workflow/words.ts';
+import type { Site } from '../site.ts';
+import { examine } from '../tick/survey.ts';
+
+const LONGEST_DIFF = 1_000_000;
+
+export async function detailOf(site: Site, task: Task): Promise<TaskDetail> {
+  const { history, blockers, memory } = await examine(site, task);
+  const { timeline, proposal, pull } = history;
+  const runs = site.runs.since(Date.parse(task.createdAt)).filter((run) => run.task.id === task.id);
+  return {
+    body: task.body,
+    timeline,
+    blockers,
+    branch: memory.branch,
+    checks: pull?.checks,
+    followUps: proposal?.items.map((item, index) => ({ ...item, created: proposal.created.includes(index + 1) })) ?? [],
+    runs: runs.length,
+    spend: totalSpend(runs.map(spendOf)),
+  };
+}
+
+/** What the task's branch changes, or else its report. */
+export async function diffOf(site: Site, task: Task): Promise<string> {
+  const { workspace, settings } = site;
+  const { history, memory } = await examine(site, task);
+  const live = site.runs.unfinished().find((run) => run.task.id === task.id && usesWorkspace(run));
+  const branch = live?.branch ?? memory.branch;
+  if (!branch) return history.report ?? '';
+  const diff = await workspace.diff(settings.BASE_BRANCH ?? (await workspace.defaultBranch()), branch);
+  return site.hide(head(diff, LONGEST_DIFF));
+}

@@ -1,0 +1,101 @@
+import { randomUUID } from 'node:crypto';
+import { renderBlock } from '../../workflow/blocks.ts';
+import { messageOf, Refusal } from '../../workflow/errors.ts';
+import { uncreatedFollowUps } from '../../workflow/feedback.ts';
+import { countsOf } from '../../workflow/next-step.ts';
+import { objectionTo } from '../../workflow/operator.ts';
+import type { ActionResult, InstanceAction } from '../../workflow/overview.ts';
+import { paragraphs } from '../../workflow/result-text.ts';
+import type { Run } from '../../workflow/run.ts';
+import type { Move } from '../../workflow/step.ts';
+import { createFollowUps } from '../follow-ups.ts';
+import { move } from '../outbox.ts';
+import type { Subject } from '../runs/job.ts';
+import type { Site } from '../site.ts';
+import type { AwaitRun } from './act.ts';
+
+type OnTask = Extract<InstanceAction, { task: string }>;
+
+export async function actOnTask(site: Site, action: OnTask, awaitRun: AwaitRun): Promise<ActionResult> {
+  const { tracker } = site;
+  const run = site.runs.unfinished().find(({ task }) => task.id === action.task);
+  // Ending a live run must work while the tracker is out of reach.
+  if (run && (action.type === 'stop' || (action.type === 'pause' && run.role === 'author'))) {
+    return interrupt(site, run, action.type, awaitRun);
+  }
+
+  const subject = await readSubject(site, action.task);
+  const { task, history } = subject;
+  const standing = { state: task.state, history, run: run?.role, takesVerdicts: tracker.takesVerdicts };
+  const objection = objectionTo(action.type, standing, Date.now());
+  if (objection) throw new Refusal(`${task.ref} ${objection}.`);
+
+  const moved = async (wanted: Move, message: string): Promise<ActionResult> => {
+    const result = await move(site, task, history.round, wanted).catch((error) => {
+      throw new Error(`${messageOf(error)} The change is saved, and the next tick tries it again.`);
+    });
+    if (result === 'void') throw new Refusal(`${task.ref} has just moved. Look at it again.`);
+    return { message: `${task.ref} ${message}.` };
+  };
+  switch (action.type) {
+    case 'reopen':
+      return moved({ cause: 'reopen', to: 'todo', summary: 'Reopened by the operator.' }, 'is queued afresh');
+    case 'unblock': {
+      const summary = 'The operator waived its dependencies.';
+      return moved({ cause: 'waive', to: 'todo', summary, ...countsOf(history) }, 'is unblocked and queued');
+    }
+    case 'pause':
+      return moved(
+        { cause: 'pause', to: 'paused', summary: 'Paused by the operator.' },
+        'is held until it is unpaused',
+      );
+    case 'unpause': {
+      const reset = { attempts: 0, rejections: 0, expiries: 0 };
+      const summary = 'Unpaused by the operator.';
+      return moved({ cause: 'unpause', to: 'paused', summary, ...reset }, `will be resumed by ${history.owner}`);
+    }
+    case 'stop':
+      return moved({ cause: 'stopped', to: 'stuck', summary: 'Stopped by the operator.' }, 'is stopped');
+    case 'accept':
+      return moved({ cause: 'accept', to: 'review', summary: 'Accepted by the operator.' }, 'is accepted');
+    case 'reject':
+      return moved(
+        { cause: 'reject', to: 'paused', summary: 'Rejected by the operator.', text: action.text },
+        'is rejected',
+      );
+    case 'reply':
+      await tracker.reply(task.id, action.text, randomUUID());
+      return { message: `Replied on ${task.ref}.` };
+    case 'sync':
+      return queueSync(site, subject);
+    case 'follow-ups': {
+      const numbers = uncreatedFollowUps(history).filter((number) => action.numbers?.includes(number) ?? true);
+      if (numbers.length === 0) throw new Refusal(`${task.ref} suggests no such issue that does not exist yet.`);
+      return { message: `Created ${(await createFollowUps(site, subject, numbers)).join(', ')}.` };
+    }
+  }
+}
+
+export async function readSubject({ tracker, name }: Site, id: string): Promise<Subject> {
+  const task = await tracker.read(id);
+  if (task === 'closed') throw new Refusal(`${name} has no open task ${id}. See: ccloop status ${name}`);
+  if (task === 'unlisted') throw new Refusal(`${id} is in none of ccloop's states. Label it ai-todo to queue it.`);
+  return { task, history: await tracker.history(task) };
+}
+
+async function interrupt(site: Site, run: Run, type: 'stop' | 'pause', awaitRun: AwaitRun): Promise<ActionResult> {
+  const { ref } = run.task;
+  const done = type === 'stop' ? 'stopped' : 'paused';
+  site.runs.interrupt(run.id, { type, reason: `${done} by the operator` });
+  if (!(await awaitRun(run.id))) return { message: `${ref} is being ${done}. Its log says how far that is.` };
+  const { outcome, evidence } = site.runs.read(run.id) ?? run;
+  if (outcome && outcome.cause !== done) return { message: `${ref} had just finished. ${outcome.summary}` };
+  return { message: `${ref} is ${done}${evidence.backup ? `; its changes are in backup ${evidence.backup.id}` : ''}.` };
+}
+
+async function queueSync({ tracker }: Site, { task, history: { pull } }: Subject): Promise<ActionResult> {
+  const title = `Sync PR #${pull?.number} with ${pull?.base}`;
+  const body = paragraphs(`For ${task.ref}.`, renderBlock('maintain', { pr: pull?.number, strategy: 'merge' }));
+  const made = await tracker.create({ op: randomUUID(), title, body, kind: 'maintain' });
+  return { message: `Queued ${made.ref}: ${title}.`, task: made.id };
+}

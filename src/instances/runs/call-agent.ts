@@ -1,0 +1,66 @@
+import { mkdirSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import type { AgentRequest } from '../../agents/agent.ts';
+import { agentEnvironment } from '../../agents/environment.ts';
+import { type Runner, runnerState, scrubRunner, spawnRunner } from '../../agents/runner.ts';
+import { watchAgent } from '../../agents/watch.ts';
+import type { Ending } from '../../workflow/ending.ts';
+import { MINUTE } from '../../workflow/time.ts';
+import { accountKey, type Performer } from '../performers.ts';
+import type { Site } from '../site.ts';
+import { charge, type Seat } from './seat.ts';
+
+export interface Call extends Pick<AgentRequest, 'cwd' | 'gitDirs' | 'readableDirs' | 'resume' | 'answerOnly'> {
+  performer: Performer;
+  seat: Seat;
+  dir: string;
+  prompt: string;
+}
+
+const QUESTION_TIMEOUT = 5 * MINUTE;
+const QUESTION_TURNS = 3;
+
+/** Spawns an agent's runner and hands it the lease. The agent itself waits for `start()`. */
+export async function readyAgent(site: Site, call: Call): Promise<Runner> {
+  const { settings, host, workspace } = site;
+  const { performer, seat, dir, prompt, ...request } = call;
+  const { agent, command, model, extraArgs } = performer;
+  const invocation = agent.invocation({
+    ...request,
+    command,
+    model,
+    extraArgs,
+    allowedTools: settings.AGENT_ALLOWED_TOOLS,
+    maxTurns: call.answerOnly ? QUESTION_TURNS : settings.MAX_TURNS,
+  });
+  const { configDir, apiKeyEnv } = host.config().accounts[accountKey(agent.kind, seat.account)] ?? {};
+  const login = { kind: agent.kind, account: seat.account, configDir, apiKeyEnv, pass: settings.AGENT_ENV_PASS };
+  const env = { ...agentEnvironment(site.env, login), ...(await workspace.gitEnv()), ...invocation.env };
+
+  const runner = await spawnRunner(dir, { argv: invocation.argv, cwd: call.cwd, env, input: prompt });
+  try {
+    await seat.lease?.handTo(runner, { keep: call.answerOnly });
+  } catch (error) {
+    runner.abort();
+    throw error;
+  }
+  return runner;
+}
+
+/** One short question under a seat that the caller keeps. An answer that is already in `dir` is not paid for again. */
+export async function askAgent(
+  site: Site,
+  question: Pick<Call, 'performer' | 'seat' | 'dir' | 'prompt'>,
+): Promise<Ending> {
+  const { performer, seat, dir } = question;
+  if (runnerState(dir) === 'unstarted') {
+    const cwd = join(dir, 'empty');
+    mkdirSync(cwd, { recursive: true });
+    (await readyAgent(site, { ...question, cwd, gitDirs: [], readableDirs: [], answerOnly: true })).start();
+  }
+  const limits = { timeoutMs: QUESTION_TIMEOUT, stallMs: QUESTION_TIMEOUT };
+  const ending = await watchAgent(dir, performer.agent, { ...limits, onEvent() {}, stopRequested: () => undefined });
+  await scrubRunner(dir, site.hide);
+  await charge(site, accountKey(performer.agent.kind, seat.account), basename(dir), ending);
+  return ending;
+}

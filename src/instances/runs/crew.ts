@@ -1,0 +1,149 @@
+import { join } from 'node:path';
+import { stopRunner } from '../../agents/runner.ts';
+import { messageOf } from '../../workflow/errors.ts';
+import { type Run, usesWorkspace, wantsAccount } from '../../workflow/run.ts';
+import { doubling, MINUTE, SECOND } from '../../workflow/time.ts';
+import { runDir } from '../run-store.ts';
+import type { Site } from '../site.ts';
+import { drive } from './drive.ts';
+import { Job } from './job.ts';
+
+const LONGEST_RETRY = 15 * MINUTE;
+
+/** Why a run stands still, and when it is driven again. */
+export interface Halt {
+  reason: string;
+  failed: boolean;
+  accounts: string[];
+  retryAt: number;
+}
+
+interface Shift {
+  job: Job;
+  halt?: Halt;
+  failures: number;
+}
+
+/** The unfinished runs of an instance, each driven in the background so that no tick awaits one. */
+export class Crew {
+  readonly #shifts = new Map<string, Shift>();
+  readonly #active = new Set<Promise<void>>();
+  readonly #onEnd: (run: Run) => void;
+  #closed = false;
+
+  constructor(onEnd: (run: Run) => void) {
+    this.#onEnd = onEnd;
+  }
+
+  get jobs(): Job[] {
+    return [...this.#shifts.values()].map(({ job }) => job);
+  }
+
+  get halts(): Halt[] {
+    return [...this.#shifts.values()].flatMap(({ halt }) => halt ?? []);
+  }
+
+  get liveAgents(): number {
+    return [...this.#shifts.values()].filter(({ job, halt }) => !halt && wantsAccount(job.run)).length;
+  }
+
+  get inWorkspace(): number {
+    return this.jobs.filter(({ run }) => usesWorkspace(run)).length;
+  }
+
+  get busy(): boolean {
+    return this.#active.size > 0;
+  }
+
+  of(task: string): Job | undefined {
+    return this.#shifts.get(task)?.job;
+  }
+
+  haltOf(job: Job): Halt | undefined {
+    return this.#shifts.get(job.run.task.id)?.halt;
+  }
+
+  take(job: Job): void {
+    const shift = { job, failures: 0 };
+    this.#shifts.set(job.run.task.id, shift);
+    this.#work(shift);
+  }
+
+  /** Takes over what an earlier process left unfinished: all of it, or only one run. */
+  async adopt(site: Site, only?: string): Promise<void> {
+    for (const id of site.runs.openIds()) {
+      if ((only && id !== only) || this.jobs.some((job) => job.run.id === id)) continue;
+      const run = site.runs.read(id);
+      if (run && run.phase !== 'done') {
+        const job = new Job(site, run);
+        job.log('info', `adopted while ${run.phase}`);
+        this.take(job);
+      } else {
+        // Without its record, nothing that an agent still does could ever be published.
+        await stopRunner(join(runDir(site.stateDir, id), 'agent'));
+        site.runs.close(id);
+      }
+    }
+  }
+
+  /** Drives again the halted runs that are due. They get the present settings, since a new token may be the cure. */
+  retry(site: Site, due: (halt: Halt, job: Job) => boolean): void {
+    for (const shift of this.#shifts.values()) {
+      if (!shift.halt || !due(shift.halt, shift.job)) continue;
+      shift.job.site = { ...shift.job.site, tracker: site.tracker, hide: site.hide, log: site.log };
+      this.#work(shift);
+    }
+  }
+
+  /** Makes every halted run due, since what changed may be the cure. */
+  hasten(): void {
+    for (const halt of this.halts) halt.retryAt = Math.min(halt.retryAt, Date.now());
+  }
+
+  /** Work that is no run, such as a probe, and that `settled` should still wait for. */
+  track(work: Promise<void>): void {
+    const tracked = work.finally(() => this.#active.delete(tracked));
+    this.#active.add(tracked);
+  }
+
+  async settled(): Promise<void> {
+    while (this.busy) await Promise.all(this.#active);
+  }
+
+  /** Takes no further step. Agents run on, for the next process to adopt. */
+  close(): void {
+    this.#closed = true;
+  }
+
+  #work(shift: Shift): void {
+    const previous = shift.halt?.reason;
+    shift.halt = undefined;
+    this.track(this.#drive(shift, previous));
+  }
+
+  async #drive(shift: Shift, previous: string | undefined): Promise<void> {
+    const { job } = shift;
+    const { host, name } = job.site;
+    try {
+      const waiting = await drive(job, () => this.#closed);
+      if (this.#closed) return;
+      if (waiting) {
+        shift.halt = { reason: waiting.waits, failed: false, accounts: waiting.accounts, retryAt: 0 };
+      } else {
+        this.#shifts.delete(job.run.task.id);
+        this.#onEnd(job.run);
+      }
+    } catch (error) {
+      const reason = job.site.hide(`${job.run.phase} failed: ${messageOf(error)}`);
+      const retryAt = Date.now() + doubling(SECOND, ++shift.failures, LONGEST_RETRY);
+      shift.halt = { reason, failed: true, accounts: [], retryAt };
+      if (reason !== previous) job.log('error', reason);
+      await job.leaveSeat().catch(() => {});
+    }
+    job.subject = undefined;
+    host.changed(name);
+    if (shift.halt && !shift.halt.failed && previous !== undefined) return;
+    host.freed(name);
+    host.wake(name);
+  }
+}

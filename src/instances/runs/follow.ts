@@ -1,0 +1,46 @@
+import { rmSync } from 'node:fs';
+import { agentOf } from '../../agents/agents.ts';
+import { runnerState, scrubRunner } from '../../agents/runner.ts';
+import { watchAgent } from '../../agents/watch.ts';
+import { counted, dollars } from '../../workflow/words.ts';
+import { accountKey } from '../performers.ts';
+import type { Job, Progress } from './job.ts';
+import { charge } from './seat.ts';
+
+/** Follows the agent to its end, whether this process started it or adopted it. */
+export async function follow(job: Job): Promise<Progress> {
+  const { site, run } = job;
+  const dir = job.folder('agent');
+  if (!run.agent || runnerState(dir) === 'unstarted') return { phase: 'launching' };
+
+  let alreadyLogged = site.logFile.agentEvents(run.id);
+  const ending = await watchAgent(dir, agentOf(run.agent.kind), {
+    timeoutMs: run.terms.timeoutMs,
+    stallMs: run.terms.stallMs,
+    before: run.resumes?.totals,
+    stopRequested: () => job.interruption?.reason,
+    onEvent(event) {
+      if (event.type === 'note') {
+        if (alreadyLogged <= 0) job.log('info', event.text);
+      } else if (alreadyLogged-- <= 0) job.log(event.type, event.text);
+    },
+  });
+  // Its parent died before it opened the gate.
+  if (runnerState(dir) === 'unstarted') return { phase: 'launching' };
+
+  await charge(site, accountKey(run.agent.kind, run.agent.account), run.id, ending);
+  await job.leaveSeat();
+  await scrubRunner(dir, site.hide);
+
+  if (ending.kind === 'stale-session' && run.resumes) {
+    job.log('info', 'its conversation is gone, so a new one starts on the same branch');
+    rmSync(dir, { recursive: true });
+    return { phase: 'launching', resumes: undefined };
+  }
+  const { turns, costUsd } = ending.spend;
+  job.log(
+    'info',
+    `the agent ended${ending.detail && ` (${ending.detail})`}: ${counted(turns, 'turn')}, ${dollars(costUsd)}`,
+  );
+  return { phase: 'gathering', ending: { ...ending, text: site.hide(ending.text), detail: site.hide(ending.detail) } };
+}

@@ -1,0 +1,75 @@
+import { join } from 'node:path';
+import type { Claim } from '../../trackers/tracker.ts';
+import type { History } from '../../workflow/history.ts';
+import type { LogLine } from '../../workflow/overview.ts';
+import type { Interruption, Run } from '../../workflow/run.ts';
+import type { Task } from '../../workflow/task.ts';
+import type { Performer } from '../performers.ts';
+import { runDir } from '../run-store.ts';
+import type { Site } from '../site.ts';
+import type { Seat } from './seat.ts';
+
+export interface Subject {
+  task: Task;
+  history: History;
+}
+
+/** A run in the hands of this process. Everything but `run` is lost in a crash, and the steps do without it. */
+export class Job {
+  site: Site;
+  run: Run;
+  seat: Seat | undefined;
+  subject: Subject | undefined;
+
+  constructor(site: Site, run: Run, start?: { subject: Subject; seat?: Seat }) {
+    this.site = site;
+    this.run = run;
+    this.seat = start?.seat;
+    this.subject = start?.subject;
+  }
+
+  get claim(): Claim {
+    const { id: op, role, round, expiresAt } = this.run;
+    return { op, round, expiresAt, role: role === 'reviewer' ? 'reviewer' : 'author' };
+  }
+
+  get performer(): Performer | undefined {
+    return this.run.role === 'reviewer' ? this.site.reviewer : this.site.author;
+  }
+
+  get interruption(): Interruption | undefined {
+    return this.site.runs.interruption(this.run.id);
+  }
+
+  folder(name: string): string {
+    return join(runDir(this.site.stateDir, this.run.id), name);
+  }
+
+  save(progress: Partial<Run>): void {
+    const run = { ...this.run, ...progress };
+    this.site.runs.save(run);
+    this.run = run;
+    this.site.host.changed(this.site.name);
+  }
+
+  log(kind: LogLine['kind'], text: string): void {
+    this.site.log(kind, text, { task: this.run.task.id, run: this.run.id });
+  }
+
+  /** The task and its past, read again if this process did not plan the run. Nothing if the task is gone. */
+  async readSubject(): Promise<Subject | undefined> {
+    if (this.subject) return this.subject;
+    const { tracker } = this.site;
+    const task = await tracker.read(this.run.task.id);
+    return typeof task === 'string' ? undefined : { task, history: await tracker.history(task) };
+  }
+
+  async leaveSeat(): Promise<void> {
+    const { seat } = this;
+    this.seat = undefined;
+    await seat?.lease?.release();
+  }
+}
+
+/** What a step has achieved; or why it must wait, which is no failure; or that its claim was lost. */
+export type Progress = Partial<Run> | { waits: string; accounts: string[] } | { lost: string };

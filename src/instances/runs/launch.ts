@@ -1,0 +1,99 @@
+import { runnerState } from '../../agents/runner.ts';
+import { NO_SPEND } from '../../workflow/ending.ts';
+import { rememberLaunch } from '../../workflow/remember.ts';
+import { enterInLedger } from '../announce.ts';
+import { accountKey } from '../performers.ts';
+import { authorPrompt } from '../prompt/author-prompt.ts';
+import { gatherContext } from '../prompt/context.ts';
+import { reviewerPrompt } from '../prompt/reviewer-prompt.ts';
+import { type Call, readyAgent } from './call-agent.ts';
+import type { Job, Progress, Subject } from './job.ts';
+import { takeSeat, vacancies } from './seat.ts';
+
+type Stage = Pick<Call, 'cwd' | 'gitDirs' | 'readableDirs' | 'prompt'>;
+
+/** From a won claim to a started agent. */
+export async function launch(job: Job): Promise<Progress> {
+  const { site, run, performer } = job;
+  if (runnerState(job.folder('agent')) !== 'unstarted') return { phase: 'running' };
+  if (job.interruption) return { phase: 'gathering' };
+  const subject = await job.readSubject();
+  if (!subject) return { phase: 'withdrawing', withdrawn: 'It was closed or relabelled.' };
+
+  const { unpushed } = site.memories.of(run);
+  if (!run.agent && unpushed) {
+    await openWorkspace(job, subject);
+    job.log('info', 'trying the refused push again; the agent is not run');
+    return { phase: 'gathering', ending: { ...unpushed, spend: NO_SPEND } };
+  }
+  if (!run.agent || performer?.agent.kind !== run.agent.kind) {
+    site.runs.interrupt(run.id, { type: 'suspend', reason: 'its agent’s settings changed' });
+    return { phase: 'gathering' };
+  }
+
+  const { kind, account } = run.agent;
+  if (!job.seat) {
+    const { free, busy, reason } = await vacancies(site, kind, [account], Date.now());
+    if (free.length === 0 && busy.length === 0) {
+      site.runs.interrupt(run.id, { type: 'suspend', reason });
+      return { phase: 'gathering' };
+    }
+    job.seat = await takeSeat(site, kind, free, run.task.id);
+    if (!job.seat) return { waits: reason || `waits for ${account}`, accounts: [accountKey(kind, account)] };
+  }
+
+  const { seat } = job;
+  const stage = await (run.role === 'reviewer' ? stageReviewer(job, subject) : stageAuthor(job, subject));
+  const runner = await readyAgent(site, {
+    ...stage,
+    performer,
+    seat,
+    dir: job.folder('agent'),
+    resume: run.resumes?.id,
+  });
+  try {
+    // The one gate of every launch: it is counted on disk before the agent starts.
+    site.memories.write(run.task.id, rememberLaunch(site.memories.of(run), job.run, Date.now()));
+    job.save({ phase: 'running' });
+    runner.start();
+  } catch (error) {
+    runner.abort();
+    throw error;
+  }
+  job.log('info', `${kind} ${run.resumes ? 'resumed' : 'started'} on ${account}, attempt ${run.attempt}`);
+  await enterInLedger(site, 'launch', `${run.id}-launch`, { task: run.task.id, run: run.id, kind, account });
+  return {};
+}
+
+async function stageAuthor(job: Job, subject: Subject): Promise<Stage> {
+  const { dir, gitDirs } = await openWorkspace(job, subject);
+  const context = await gatherContext(job, subject.task);
+  const memory = job.site.memories.of(job.run);
+  const prompt = await authorPrompt(job.site, job.run, { ...subject, memory, context });
+  job.save({ remarks: subject.history.remarks.map((remark) => remark.id) });
+  return { cwd: dir, gitDirs, prompt, readableDirs: context.attachments.length > 0 ? [job.folder('attachments')] : [] };
+}
+
+async function openWorkspace(job: Job, { history }: Subject): Promise<{ dir: string; gitDirs: string[] }> {
+  const { workspace, memories } = job.site;
+  const { task, kind, terms } = job.run;
+  const memory = memories.of(job.run);
+  if (kind === 'code' && !job.run.branch) {
+    const merged = history.pull?.state === 'merged' && history.pull.branch === memory.branch;
+    job.save({ branch: (merged ? undefined : memory.branch) ?? (await workspace.freeBranch(task.id)) });
+  }
+  const opened = await workspace.open(task.id, { base: terms.base, branch: job.run.branch, restore: memory.backup });
+  job.save({ place: { dir: opened.dir, commit: opened.commit } });
+  return opened;
+}
+
+async function stageReviewer(job: Job, { task, history }: Subject): Promise<Stage> {
+  const { workspace, tracker } = job.site;
+  const { id, kind, terms, pull } = job.run;
+  const delivered = pull ? (await tracker.pull(pull.number))?.commit : history.commit;
+  const commit = (kind === 'code' && delivered) || terms.base;
+  const { dir, gitDirs } = await workspace.openThrowAway(id, commit);
+  job.save({ place: { dir, commit } });
+  const work = kind === 'code' ? { diff: await workspace.diff(terms.base, commit) } : { report: history.report ?? '' };
+  return { cwd: dir, gitDirs, readableDirs: [], prompt: reviewerPrompt(task, work) };
+}

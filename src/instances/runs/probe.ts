@@ -1,0 +1,30 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { isoTime, MINUTE } from '../../workflow/time.ts';
+import { accountKey, type Performer } from '../performers.ts';
+import { newRunId } from '../run-store.ts';
+import { cacheDir, type Site } from '../site.ts';
+import { askAgent } from './call-agent.ts';
+import { takeSeat } from './seat.ts';
+
+const PROBE_SPACING = 10 * MINUTE;
+
+/** Tries a parked account with the smallest possible question, so that no task is claimed just to find out. */
+export async function probe(site: Site, performer: Performer, account: string): Promise<void> {
+  const { kind } = performer.agent;
+  const key = accountKey(kind, account);
+  const seat = await takeSeat(site, kind, [account], 'probe');
+  if (!seat) return;
+  const dir = join(cacheDir(site.stateDir), `probe-${newRunId(Date.now())}`);
+  try {
+    // Booked before it starts, like every launch: a probe that crashes is not repeated at once.
+    const probeAt = isoTime(Date.now() + PROBE_SPACING);
+    const store = await site.accounts();
+    await store.update(key, (health) => ({ ...health, parked: health.parked && { ...health.parked, probeAt } }));
+    const ending = await askAgent(site, { performer, seat, dir, prompt: 'Reply with the one word: OK' });
+    if (ending.kind === 'completed') site.log('info', `${key} works again.`);
+  } finally {
+    await seat.lease?.release();
+    rmSync(dir, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,88 @@
+import type { Lease } from '../../locks/accounts.ts';
+import { type AccountHealth, afterRun, ailment, restsUntil, spentToday } from '../../workflow/account-health.ts';
+import { type AgentKind, type Ending, isAccountFailure } from '../../workflow/ending.ts';
+import { dayOf } from '../../workflow/time.ts';
+import { dollars } from '../../workflow/words.ts';
+import { tellOperator } from '../announce.ts';
+import { accountKey, needsLease } from '../performers.ts';
+import type { Site } from '../site.ts';
+
+/** The right to run an agent on an account. */
+export interface Seat {
+  account: string;
+  lease?: Lease;
+}
+
+export interface Vacancies {
+  free: string[];
+  /** Well, but in use or another instance's turn. */
+  busy: string[];
+  /** Parked, and due for another try. */
+  toProbe: string[];
+  /** Why none is free. */
+  reason: string;
+  /** When the first rest ends. */
+  until?: number;
+}
+
+/** Looks at the accounts and takes nothing. */
+export async function vacancies(site: Site, kind: AgentKind, accounts: string[], now: number): Promise<Vacancies> {
+  const store = await site.accounts();
+  const found: Vacancies = { free: [], busy: [], toProbe: [], reason: '' };
+  const reasons: string[] = [];
+  for (const account of accounts) {
+    const key = accountKey(kind, account);
+    const health = await store.health(key);
+    const unwell = ailment(key, health, now) ?? overBudget(site, key, health, now);
+    const leased = needsLease(kind, site.settings);
+    const holder = leased ? await store.holder(key) : undefined;
+    if (unwell) {
+      reasons.push(unwell);
+      const until = restsUntil(health, now);
+      if (until) found.until = Math.min(until, found.until ?? until);
+      if (health.parked && Date.parse(health.parked.probeAt) <= now && !holder) found.toProbe.push(account);
+    } else if (holder || (leased && !site.host.mayTake(site.name, key))) {
+      reasons.push(holder ? `waits for ${key}, in use by ${holder.instance}` : `waits for its turn at ${key}`);
+      found.busy.push(account);
+    } else {
+      found.free.push(account);
+    }
+  }
+  return { ...found, reason: reasons.join('; ') };
+}
+
+export async function takeSeat(
+  site: Site,
+  kind: AgentKind,
+  accounts: string[],
+  task: string,
+): Promise<Seat | undefined> {
+  const store = await site.accounts();
+  for (const account of accounts) {
+    if (!needsLease(kind, site.settings)) return { account };
+    const lease = await store.acquire(accountKey(kind, account), { instance: site.name, task });
+    if (lease) return { account, lease };
+  }
+  return undefined;
+}
+
+/** Books what an agent used, and what its ending says of the account. `call` makes that happen once. */
+export async function charge(site: Site, key: string, call: string, ending: Ending): Promise<void> {
+  const now = Date.now();
+  const health = await (await site.accounts()).update(key, (before) => afterRun(before, call, ending, now));
+  const unwell = isAccountFailure(ending) && ailment(key, health, now);
+  if (unwell) site.log('warn', unwell);
+  // The notice is keyed by the day or the parking, and only the run that caused it gets here.
+  if (unwell && health.parked) {
+    const text = `${unwell}. Mend it, then run: ccloop accounts resume ${key}`;
+    await tellOperator(site, { key: `parked ${key} ${health.parked.since}`, event: 'parked', text });
+  }
+  const spent = overBudget(site, key, health, now);
+  if (spent) await tellOperator(site, { key: `budget ${key} ${dayOf(now)}`, event: 'budget', text: spent });
+}
+
+function overBudget(site: Site, key: string, health: AccountHealth, now: number): string | undefined {
+  const budget = site.host.config().accounts[key]?.dailyBudgetUsd;
+  if (budget === undefined || spentToday(health, now) < budget) return undefined;
+  return `${key} has spent its daily budget of ${dollars(budget)}`;
+}

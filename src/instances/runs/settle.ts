@@ -1,0 +1,108 @@
+// From an ended agent to an outcome on disk. Nothing here touches the tracker.
+import { rmSync } from 'node:fs';
+import { withoutCredentials } from '../../agents/environment.ts';
+import { runnerState, scrubRunner, spawnRunner } from '../../agents/runner.ts';
+import { watchCommand } from '../../agents/watch.ts';
+import { type Ending, NO_SPEND } from '../../workflow/ending.ts';
+import { judgeMaintenance } from '../../workflow/maintenance-outcome.ts';
+import { judgeAuthor, needsTests } from '../../workflow/outcome.ts';
+import { judgeReviewer } from '../../workflow/review-outcome.ts';
+import type { Outcome } from '../../workflow/run.ts';
+import type { Backup } from '../../workspace/backups.ts';
+import type { Job, Progress } from './job.ts';
+
+const NEVER_STARTED: Ending = {
+  kind: 'interrupted',
+  detail: 'never started',
+  text: '',
+  deniedTools: [],
+  spend: NO_SPEND,
+};
+
+/** Commits what may be committed, backs up the rest, and notes what git says. */
+export async function gather(job: Job): Promise<Progress> {
+  const { site, run, interruption } = job;
+  if (interruption?.type === 'withdraw') return { phase: 'withdrawing', withdrawn: interruption.reason };
+  if (run.role !== 'author' || !run.place) return { phase: 'judging' };
+
+  const { workspace } = site;
+  const { task, branch, place, ending = NEVER_STARTED } = run;
+  const clean = ending.kind === 'completed' && !interruption;
+  const label = { id: run.id, cause: interruption?.reason ?? (clean ? 'left over after a run' : ending.detail) };
+  const leftovers =
+    clean && branch
+      ? await workspace.commitLeftovers(task.id, { branch, since: place.commit, message: task.title })
+      : undefined;
+  const backup =
+    branch && interruption?.type !== 'stop'
+      ? await workspace.sweep(task.id, label)
+      : await workspace.resetTo(task.id, { branch, commit: place.commit }, label);
+  logBackup(job, backup);
+
+  const commit = await workspace.head(task.id);
+  const evidence = {
+    commit,
+    commits: branch ? await workspace.commits(run.terms.base, commit) : [],
+    skipped: leftovers?.skipped ?? [],
+    backup: backup && { id: backup.id, files: backup.files },
+  };
+  return { evidence, phase: clean && needsTests({ ...run, evidence }, ending) ? 'testing' : 'judging' };
+}
+
+/** The tests run detached like an agent, so that they too outlive the supervisor and leave no process behind. */
+export async function test(job: Job): Promise<Progress> {
+  const { site, run } = job;
+  const { testCommand, timeoutMs } = run.terms;
+  if (!testCommand || !run.place) return { phase: 'judging' };
+
+  const dir = job.folder('test');
+  const adopted = runnerState(dir) !== 'unstarted';
+  if (!adopted) {
+    job.log('info', `testing: ${testCommand}`);
+    const env = withoutCredentials(site.env, site.settings.AGENT_ENV_PASS);
+    (await spawnRunner(dir, { argv: ['/bin/sh', '-c', testCommand], cwd: run.place.dir, env })).start();
+  }
+  const { passed, lost, output } = await watchCommand(dir, {
+    timeoutMs,
+    stopRequested: () => job.interruption?.reason,
+  });
+  if (adopted && lost && !job.interruption) {
+    rmSync(dir, { recursive: true });
+    return {};
+  }
+  await scrubRunner(dir, site.hide);
+  job.log('info', passed ? 'the tests passed' : 'the tests failed');
+  logBackup(
+    job,
+    await site.workspace.sweep(run.task.id, { id: `${run.id}-tests`, cause: 'left over after the tests' }),
+  );
+  return { phase: 'judging', evidence: { ...run.evidence, tests: { passed, output: site.hide(output) } } };
+}
+
+export async function judge(job: Job): Promise<Progress> {
+  const { interruption } = job;
+  if (interruption?.type === 'withdraw') return { phase: 'withdrawing', withdrawn: interruption.reason };
+  await leaveWorkspace(job);
+  return { phase: 'publishing', outcome: outcomeOf(job) };
+}
+
+export async function leaveWorkspace({ site, run }: Job): Promise<void> {
+  if (run.role === 'reviewer') await site.workspace.removeThrowAway(run.id);
+  else await site.workspace.close(run.task.id);
+}
+
+export function logBackup(job: Job, backup: Backup | undefined): void {
+  if (backup) job.log('info', `backed up and cleaned as ${backup.id}: ${backup.cause}`);
+}
+
+function outcomeOf({ run, interruption }: Job): Outcome {
+  const ending = run.ending ?? NEVER_STARTED;
+  switch (run.role) {
+    case 'author':
+      return judgeAuthor(run, ending, interruption);
+    case 'reviewer':
+      return judgeReviewer(run, ending, interruption);
+    case 'maintenance':
+      return judgeMaintenance(run, interruption);
+  }
+}

@@ -1,0 +1,43 @@
+import { join } from 'node:path';
+import type { Accounts } from '../locks/accounts.ts';
+import type { Environment } from '../processes/spawn.ts';
+import type { Tracker } from '../trackers/tracker.ts';
+import type { LogLine } from '../workflow/overview.ts';
+import type { Rules } from '../workflow/step.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import type { Settings } from './config/settings.ts';
+import type { Host } from './host.ts';
+import type { InstanceLog } from './log.ts';
+import type { MemoryStore } from './memory-store.ts';
+import type { Performer } from './performers.ts';
+import type { RunStore } from './run-store.ts';
+
+/** What an instance has whatever its settings say. */
+export interface Ground {
+  readonly name: string;
+  readonly stateDir: string;
+  readonly host: Host;
+  readonly logFile: InstanceLog;
+  readonly runs: RunStore;
+  readonly memories: MemoryStore;
+}
+
+/** An instance under one reading of its settings. A run keeps the site that it started on. */
+export interface Site extends Ground {
+  readonly settings: Settings;
+  readonly rules: Rules;
+  /** The host's environment with the `.env` file's own variables. */
+  readonly env: Environment;
+  readonly tracker: Tracker;
+  readonly workspace: Workspace;
+  readonly author: Performer;
+  readonly reviewer?: Performer;
+  accounts(): Promise<Accounts>;
+  pollIntervalMs(): number;
+  hide(text: string): string;
+  log(kind: LogLine['kind'], text: string, about?: Pick<LogLine, 'task' | 'run'>): void;
+}
+
+export function cacheDir(stateDir: string): string {
+  return join(stateDir, 'cache');
+}

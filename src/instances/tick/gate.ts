@@ -1,0 +1,69 @@
+import { findProgram } from '../../agents/command-line.ts';
+import type { Memory } from '../../workflow/memory.ts';
+import type { RunStep } from '../../workflow/step.ts';
+import type { Task } from '../../workflow/task.ts';
+import { accountKey, type Performer } from '../performers.ts';
+import { vacancies } from '../runs/seat.ts';
+import type { Site } from '../site.ts';
+import { holdOn } from './holds.ts';
+
+/** Why a run cannot start just now. */
+export interface Closed {
+  reason: string;
+  /** `task`: others may go ahead of it. `held`: the instance needs a person. */
+  scope?: 'task' | 'held' | 'machine';
+  /** The accounts that it would use if they were free. */
+  accounts?: string[];
+  until?: number;
+  probe?: { performer: Performer; accounts: string[] };
+}
+
+export interface Open {
+  /** Absent where no agent runs: maintenance, or a refused push tried again. */
+  agent?: { performer: Performer; accounts: string[] };
+}
+
+export interface Load {
+  running: number;
+  openReviews: number;
+}
+
+export interface Candidate {
+  task: Task;
+  step: RunStep;
+  memory?: Memory;
+}
+
+/** Everything that must hold before a claim. It only looks, so a dry run asks it too. */
+export async function checkGate(site: Site, { task, step, memory }: Candidate, load: Load): Promise<Open | Closed> {
+  const { settings, workspace, host } = site;
+  const parallel = settings.WORKSPACE_MODE === 'checkout' ? 1 : settings.MAX_PARALLEL;
+  if (load.running >= parallel) return { reason: `waits for the running task${parallel > 1 ? 's' : ''}` };
+  const hold = holdOn(site, task, step, load.openReviews);
+  if (hold) return { reason: hold, scope: 'held' };
+
+  const obstacle = step.role === 'reviewer' ? undefined : await workspace.obstacle(task.id);
+  if (obstacle) return { reason: obstacle, scope: settings.WORKSPACE_MODE === 'checkout' ? 'held' : 'task' };
+
+  const performer = step.role === 'reviewer' ? site.reviewer : site.author;
+  if (!performer || step.role === 'maintenance' || (step.role === 'author' && memory?.unpushed)) return {};
+  requireProgram(site, performer);
+
+  const { kind } = performer.agent;
+  const { free, busy, toProbe, reason, until } = await vacancies(site, kind, performer.accounts, Date.now());
+  const probe = { performer, accounts: toProbe };
+  if (free.length === 0) return { reason, until, probe, accounts: busy.map((account) => accountKey(kind, account)) };
+  const refusal = host.refusal(site.name);
+  if (refusal) return { reason: refusal, scope: 'machine' };
+
+  // A conversation can be resumed only under the login that holds it.
+  const home = memory?.conversation?.account;
+  return { agent: { performer, accounts: free.toSorted((a, b) => Number(b === home) - Number(a === home)) } };
+}
+
+function requireProgram({ env, settings }: Site, { command: [program = ''], commandSetting }: Performer): void {
+  if (findProgram(program, env, settings.WORKDIR)) return;
+  throw new Error(
+    `The agent's command ${program} was not found. Install it, or set ${commandSetting} in .env to its path.`,
+  );
+}

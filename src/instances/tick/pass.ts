@@ -1,0 +1,95 @@
+import { messageOf } from '../../workflow/errors.ts';
+import { dayOf } from '../../workflow/time.ts';
+import { tellOperator } from '../announce.ts';
+import type { Configuration } from '../configuration.ts';
+import { flushOutbox } from '../outbox.ts';
+import type { Crew } from '../runs/crew.ts';
+import { probe } from '../runs/probe.ts';
+import type { Site } from '../site.ts';
+import { doChore, removeClosed } from './chores.ts';
+import type { Closed } from './gate.ts';
+import { isPaused, spentBudget } from './holds.ts';
+import { type QueueResult, workQueue } from './queue.ts';
+import { start } from './start.ts';
+import { type Entry, survey } from './survey.ts';
+import { keepVigil } from './vigil.ts';
+
+export interface Pass extends QueueResult {
+  entries: Entry[];
+  /** Whether it changed the tracker, so that another pass should follow at once. */
+  wrote: boolean;
+}
+
+export interface PlannedStep {
+  ref: string;
+  title: string;
+  step: 'run' | 'record' | 'wait';
+  reason: string;
+}
+
+export interface PassOptions {
+  configuration: Configuration;
+  crew: Crew;
+  maxStarts: number;
+  unlisted: Set<string>;
+}
+
+/** One look at the tracker: finish pending writes, mind the live runs, then give every task its step. */
+export async function pass({ configuration, crew, maxStarts, unlisted }: PassOptions): Promise<Pass> {
+  const site = await configuration.current();
+  await crew.adopt(site);
+  crew.retry(site, (halt) => halt.retryAt <= Date.now());
+  const pending = await flushOutbox(site);
+  const failures = [...pending.values()];
+
+  // Taken before the list, so that a run which ends in between is not judged by a state from before its result.
+  const runs = crew.jobs.map((job) => job.run);
+  const tasks = await site.tracker.list();
+  await keepVigil(site, crew.jobs, tasks);
+  const entries = await survey(site, tasks, runs, pending);
+  const queue = await workQueue(site, entries, {
+    running: crew.inWorkspace,
+    maxStarts,
+    start: (plan, gate) => start(configuration, crew, plan, gate),
+  });
+
+  let wrote = false;
+  for (const entry of isPaused(site.stateDir) ? [] : entries) {
+    wrote = (await doChore(site, entry).catch((error) => void failures.push(messageOf(error)))) || wrote;
+  }
+  await removeClosed(
+    site,
+    tasks,
+    runs.map((run) => run.task.id),
+    unlisted,
+  ).catch((error) => site.log('warn', messageOf(error)));
+  await tendHolds(site, crew, [...new Set(queue.closed.values())]);
+
+  const failure = queue.failure ?? failures[0] ?? entries.find((entry) => entry.failure)?.failure;
+  return { ...queue, entries, wrote, failure };
+}
+
+/** What a pass would do, for `--dry-run`. */
+export async function planOf(site: Site): Promise<PlannedStep[]> {
+  const runs = site.runs.unfinished();
+  const entries = await survey(site, await site.tracker.list(), runs);
+  const turn = { running: runs.length, maxStarts: 1, start: async () => undefined };
+  const { closed, failure } = await workQueue(site, entries, turn);
+  if (failure) throw new Error(failure);
+  return entries.map(({ task: { id, ref, title }, step: { type, reason } }) => {
+    const gate = closed.get(id);
+    if (gate) return { ref, title, step: 'wait', reason: gate.reason };
+    return { ref, title, step: type === 'follow-ups' ? 'record' : type, reason };
+  });
+}
+
+async function tendHolds(site: Site, crew: Crew, closed: Closed[]): Promise<void> {
+  const spent = spentBudget(site);
+  if (spent) await tellOperator(site, { key: `budget ${dayOf(Date.now())}`, event: 'budget', text: spent });
+
+  const due = closed.find((one) => one.probe?.accounts.length)?.probe;
+  const [account] = due?.accounts ?? [];
+  if (!due || !account) return;
+  const probing = probe(site, due.performer, account).catch((error) => site.log('warn', messageOf(error)));
+  crew.track(probing.then(() => site.host.freed(site.name)));
+}

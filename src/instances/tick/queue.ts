@@ -1,0 +1,59 @@
+import { messageOf } from '../../workflow/errors.ts';
+import type { RunStep, Situation } from '../../workflow/step.ts';
+import type { Site } from '../site.ts';
+import { type Closed, checkGate, type Open } from './gate.ts';
+import { isPaused, PAUSED } from './holds.ts';
+import { type Entry, examine } from './survey.ts';
+
+const NEXT_PASS: Closed = { reason: 'waits for the next pass' };
+
+export interface Turn {
+  /** Runs under way in the workspace. */
+  running: number;
+  maxStarts: number;
+  start(plan: Situation & { step: RunStep }, gate: Open): Promise<Closed | undefined>;
+}
+
+export interface QueueResult {
+  started: Set<string>;
+  /** For each task that would run, why it does not. */
+  closed: Map<string, Closed>;
+  failure?: string;
+}
+
+/** Offers a start to each task that would run, in order. Entries learn their true step as their turn comes. */
+export async function workQueue(site: Site, entries: Entry[], turn: Turn): Promise<QueueResult> {
+  const result: QueueResult = { started: new Set(), closed: new Map() };
+  const inReview = entries.filter(({ task }) => task.state === 'review' || task.state === 'verifying').length;
+  const paused: Closed | undefined = isPaused(site.stateDir) ? { reason: PAUSED } : undefined;
+  // What stops one task stops those behind it that need the same things, without another look.
+  const shut = new Map<string, Closed>();
+
+  async function offer(entry: Entry): Promise<Closed | undefined> {
+    const { step, ...situation } = await examine(site, entry.task);
+    Object.assign(entry, { step, history: situation.history });
+    if (step.type !== 'run') return undefined;
+    const running = turn.running + result.started.size;
+    const plan = { ...situation, step };
+    const gate = await checkGate(site, plan, { running, openReviews: inReview + running });
+    const closed = 'reason' in gate ? gate : await turn.start(plan, gate);
+    if (!closed) result.started.add(entry.task.id);
+    return closed;
+  }
+
+  for (const entry of entries) {
+    if (entry.step.type !== 'run') continue;
+    const needs = `${entry.step.role} ${entry.task.state === 'todo'}`;
+    let closed = paused ?? (result.started.size >= turn.maxStarts ? NEXT_PASS : shut.get(needs));
+    try {
+      closed ??= await offer(entry);
+    } catch (error) {
+      result.failure ??= site.hide(messageOf(error));
+      closed = { reason: site.hide(messageOf(error)) };
+    }
+    if (!closed) continue;
+    result.closed.set(entry.task.id, closed);
+    if (closed.scope !== 'task') shut.set(needs, closed);
+  }
+  return result;
+}

@@ -1,0 +1,130 @@
+import { withoutCredentials } from '../../agents/environment.ts';
+import { runShell } from '../../processes/spawn.ts';
+import type { Run } from '../../workflow/run.ts';
+import type { RunStep, Situation } from '../../workflow/step.ts';
+import { kindOf } from '../../workflow/task.ts';
+import { isoTime, SECOND } from '../../workflow/time.ts';
+import { tail } from '../../workflow/words.ts';
+import type { Configuration } from '../configuration.ts';
+import { accountKey } from '../performers.ts';
+import { newRunId } from '../run-store.ts';
+import type { Crew } from '../runs/crew.ts';
+import { Job } from '../runs/job.ts';
+import { takeSeat } from '../runs/seat.ts';
+import type { Site } from '../site.ts';
+import type { Closed, Open } from './gate.ts';
+import { CLAIM_GRACE } from './vigil.ts';
+
+type Plan = Situation & { step: RunStep };
+
+/**
+ * Readies the workspace, takes the account and hands the run to the crew, which claims it. The slow parts come before
+ * the account, so that a remote that hangs keeps nobody else from it.
+ */
+export async function start(
+  configuration: Configuration,
+  crew: Crew,
+  plan: Plan,
+  gate: Open,
+): Promise<Closed | undefined> {
+  await (await configuration.current()).workspace.fetch();
+  // The fetch may have brought a new policy.
+  configuration.invalidate();
+  const site = await configuration.current();
+  const base = site.settings.BASE_BRANCH ?? (await site.workspace.defaultBranch());
+  const prepared = plan.step.role !== 'reviewer';
+  let started = false;
+  try {
+    if (prepared) await prepare(site, plan, base);
+    const closed = await begin(site, crew, plan, gate, base);
+    started = !closed;
+    return closed;
+  } finally {
+    if (prepared && !started) await site.workspace.close(plan.task.id);
+  }
+}
+
+async function prepare(site: Site, { task }: Plan, base: string): Promise<void> {
+  const { workspace, settings } = site;
+  const about = { task: task.id };
+  const { dir, needsSetup, backup } = await workspace.prepare(task.id, base);
+  if (backup) site.log('info', `backed up and cleaned as ${backup.id}: ${backup.cause}`, about);
+  if (!needsSetup || !settings.SETUP_COMMAND) return;
+
+  site.log('info', `setting up: ${settings.SETUP_COMMAND}`, about);
+  const env = withoutCredentials(site.env, settings.AGENT_ENV_PASS);
+  const timeoutMs = settings.RUN_TIMEOUT_SECONDS * SECOND;
+  const { ok, exitCode, stdout, stderr } = await runShell(settings.SETUP_COMMAND, { cwd: dir, env, timeoutMs });
+  if (!ok) {
+    const output = tail(site.hide(`${stdout}${stderr}`).trim(), 600) || `exit code ${exitCode}`;
+    throw new Error(`SETUP_COMMAND failed, so no task starts until it is mended: ${output}`);
+  }
+  workspace.markSetUp(task.id);
+  // Whatever it left that git does not ignore would otherwise be committed as the agent's work.
+  await workspace.sweep(task.id, { id: `${newRunId(Date.now())}-setup`, cause: 'left over after SETUP_COMMAND' });
+}
+
+async function begin(site: Site, crew: Crew, plan: Plan, { agent }: Open, base: string): Promise<Closed | undefined> {
+  const { task, history, memory } = plan;
+  const kind = agent?.performer.agent.kind;
+  const seat = agent && kind && (await takeSeat(site, kind, agent.accounts, task.id));
+  if (agent && kind && !seat) {
+    const accounts = agent.accounts.map((account) => accountKey(kind, account));
+    return { reason: `waits for ${accounts.join(' or ')}`, accounts };
+  }
+  let job: Job | undefined;
+  try {
+    // No await lies between this question and the crew's count, so two instances cannot both take the last place.
+    const refusal = agent && site.host.refusal(site.name);
+    if (refusal) return { reason: refusal, scope: 'machine' };
+    const run = newRun(site, plan, base, kind && seat && { kind, account: seat.account });
+    site.memories.write(task.id, memory);
+    site.runs.begin(run);
+    job = new Job(site, run, { subject: { task, history }, seat });
+    crew.take(job);
+    return undefined;
+  } finally {
+    if (!job) await seat?.lease?.release();
+  }
+}
+
+function newRun({ settings, reviewer }: Site, plan: Plan, base: string, agent: Run['agent']): Run {
+  const { task, history, memory, step } = plan;
+  const { id, ref, title, url } = task;
+  const { role, trigger, attempt } = step;
+  const now = Date.now();
+  const timeoutMs = settings.RUN_TIMEOUT_SECONDS * SECOND;
+  const link = history.pull && { number: history.pull.number, url: history.pull.url };
+  const superseded = link && role === 'author' && history.pull?.state === 'merged';
+  return {
+    id: newRunId(now),
+    phase: 'claiming',
+    task: { id, ref, title, url },
+    kind: kindOf(task),
+    role,
+    trigger,
+    from: task.state,
+    life: history.life,
+    round: history.round,
+    attempt,
+    expiries: history.expiries,
+    rejections: history.rejections,
+    terms: {
+      base,
+      timeoutMs,
+      stallMs: settings.STALL_TIMEOUT_SECONDS * SECOND,
+      maxAttempts: settings.MAX_ATTEMPTS,
+      retryDelayMs: settings.RETRY_DELAY_SECONDS * SECOND,
+      testCommand: role === 'maintenance' ? settings.MAINTENANCE_TEST_COMMAND : settings.TEST_COMMAND,
+      verify: reviewer !== undefined,
+    },
+    startedAt: isoTime(now),
+    expiresAt: isoTime(now + timeoutMs + CLAIM_GRACE),
+    agent,
+    resumes: role === 'author' && memory.conversation?.agent === agent?.kind ? memory.conversation : undefined,
+    pull: superseded ? undefined : link,
+    earlierPulls: superseded ? [...history.earlierPulls, link] : history.earlierPulls,
+    remarks: [],
+    evidence: { commits: [], skipped: [] },
+  };
+}

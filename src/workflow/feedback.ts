@@ -1,0 +1,32 @@
+import { isChatter } from './chatter.ts';
+import { readConfirmation } from './confirmation.ts';
+import type { History, Remark } from './history.ts';
+
+export function unanswered(history: History): Remark[] {
+  const answered = new Set(history.answered);
+  return history.remarks.filter((remark) => !answered.has(remark.id));
+}
+
+/** The remarks that call for another run. */
+export function feedbackOf(history: History, fixFailingChecks: boolean): Remark[] {
+  return unanswered(history).filter(({ source, text }) => {
+    if (source === 'checks') return fixFailingChecks;
+    if (isChatter(text)) return false;
+    return source !== 'comment' || readConfirmation(text, history.proposal?.items ?? []) === undefined;
+  });
+}
+
+/** The suggested follow-up issues that a person has confirmed and that do not exist yet, numbered from 1. */
+export function confirmedFollowUps(history: History): number[] {
+  const { proposal } = history;
+  if (!proposal) return [];
+  const byReply = history.remarks
+    .filter((remark) => proposal.replies.includes(remark.id))
+    .map((remark) => readConfirmation(remark.text, proposal.items))
+    .flatMap((confirmation) => (typeof confirmation === 'object' ? confirmation.numbers : []));
+  return uncreatedFollowUps(history).filter((number) => proposal.approved.includes(number) || byReply.includes(number));
+}
+
+export function uncreatedFollowUps({ proposal }: History): number[] {
+  return proposal?.items.map((_, index) => index + 1).filter((number) => !proposal.created.includes(number)) ?? [];
+}

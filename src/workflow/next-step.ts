@@ -1,0 +1,161 @@
+import { confirmedFollowUps, feedbackOf } from './feedback.ts';
+import type { History } from './history.ts';
+import type { Trigger } from './memory.ts';
+import { ineligibility } from './reviewers.ts';
+import { type Rules, record, type Situation, type Step, wait } from './step.ts';
+import { kindOf, reaches, type Task } from './task.ts';
+import { clockTime, dayOf } from './time.ts';
+import { counted } from './words.ts';
+
+const OWNERLESS = 'ownerless: no readable claim; reopen it to start afresh';
+
+/** What to do about a task that has no run under way here. */
+export function nextStep(situation: Situation, rules: Rules, now: number): Step {
+  const { task, history } = situation;
+  switch (task.state) {
+    case 'todo':
+      return whenQueued(situation, rules, now);
+    case 'blocked':
+      return whenBlocked(situation);
+    case 'running':
+      return expiry(history, now) ?? whenRunningElsewhere(history, rules, now);
+    case 'paused':
+      return whenPaused(situation, rules, now);
+    case 'verifying':
+      return whenVerifying(situation, rules, now);
+    case 'review':
+      return whenInReview(situation, rules, now);
+    case 'stuck':
+      return wait(history.latest?.to === 'stuck' ? history.latest.summary : 'marked stuck by a person');
+  }
+}
+
+/** A queued task that nothing speaks against needs no history until its turn comes, which keeps a long queue cheap. */
+export function stepWithoutHistory(task: Task, blockers: string[], rules: Rules): Step | undefined {
+  if (task.state !== 'todo') return undefined;
+  const bar = barOf(task, rules);
+  if (bar) return wait(bar);
+  if (blockers.length > 0 || task.kinds.length > 1) return undefined;
+  return { type: 'run', reason: 'queued', role: roleOf(task), trigger: 'task', attempt: 1 };
+}
+
+export function isHeld(history: History): boolean {
+  return history.latest?.cause === 'paused' || history.latest?.cause === 'pause';
+}
+
+function whenQueued(situation: Situation, rules: Rules, now: number): Step {
+  const { task, history, blockers } = situation;
+  const bar = barOf(task, rules);
+  if (bar) return wait(bar);
+  if (task.kinds.length > 1) {
+    return refuse(`It has more than one kind (${task.kinds.join(', ')}): keep one, then reopen it.`);
+  }
+  if (blockers.length > 0) {
+    const text = blockers.map((blocker) => `- ${blocker}`).join('\n');
+    return record({ cause: 'blocked', to: 'blocked', summary: 'Blocked until its dependencies are met.', text });
+  }
+  const { lease } = history;
+  if (lease && Date.parse(lease.expiresAt) > now) return wait(`${lease.worker} is claiming it`);
+  return work(situation, rules, now, { reason: 'queued', trigger: 'task' });
+}
+
+function whenBlocked({ history, blockers }: Situation): Step {
+  if (!history.blockedByCcloop) return wait('blocked by a person; unblock it to go on');
+  if (blockers.length > 0) return wait(blockers.join('; '));
+  return record({ cause: 'unblocked', to: 'todo', summary: 'Its dependencies are met.', ...countsOf(history) });
+}
+
+function whenRunningElsewhere({ lease }: History, rules: Rules, now: number): Step {
+  if (!lease) return wait(OWNERLESS);
+  if (lease.worker !== rules.worker.name) return wait(`${lease.worker} has it`);
+  return wait(`claimed under this name, but not from here; expires at ${clockTime(Date.parse(lease.expiresAt), now)}`);
+}
+
+function whenPaused(situation: Situation, rules: Rules, now: number): Step {
+  const { history, memory } = situation;
+  if (!history.owner) return wait(OWNERLESS);
+  if (isHeld(history)) return wait('paused by the operator; unpause it to go on');
+  if (history.owner !== rules.worker.name) return wait(`waits for its owner, ${history.owner}`);
+  return work(situation, rules, now, { reason: 'to be resumed', trigger: memory.trigger });
+}
+
+function whenVerifying(situation: Situation, rules: Rules, now: number): Step {
+  const { task, history } = situation;
+  if (history.owner !== rules.worker.name) {
+    return expiry(history, now) ?? wait(history.owner ? `with the reviewer of ${history.owner}` : OWNERLESS);
+  }
+  const objection = rules.reviewer ? ineligibility(rules.worker, rules.reviewer, task.level) : 'no reviewer is set up';
+  if (objection) return record({ cause: 'waved-through', to: 'review', summary: `Not verified: ${objection}.` });
+  const attempt = situation.memory.verdictless + 1;
+  return (
+    delayOf(situation, now) ?? { type: 'run', reason: 'to be reviewed', role: 'reviewer', trigger: 'task', attempt }
+  );
+}
+
+function whenInReview(situation: Situation, rules: Rules, now: number): Step {
+  const { task, history, memory } = situation;
+  if (!history.owner) return wait(OWNERLESS);
+  const standing = history.latest?.to === 'review' ? history.latest.summary : 'waits for a person';
+  if (history.owner !== rules.worker.name || kindOf(task) === 'maintain') return wait(standing);
+
+  const numbers = confirmedFollowUps(history);
+  if (numbers.length > 0) return { type: 'follow-ups', reason: 'follow-up issues were confirmed', numbers };
+
+  if (history.pull?.state === 'closed') return wait(`PR #${history.pull.number} was closed; reopen it to start afresh`);
+  const feedback = feedbackOf(history, rules.fixFailingChecks);
+  if (feedback.length === 0) return wait(standing);
+  if (memory.followUps.filter(({ day }) => day === dayOf(now)).length >= rules.maxFollowUps) {
+    return wait(`feedback waits for tomorrow: MAX_FOLLOW_UPS is ${rules.maxFollowUps} a day`);
+  }
+  if (feedback.every(({ source }) => source === 'checks')) {
+    return work(situation, rules, now, { reason: 'its checks fail', trigger: 'checks' });
+  }
+  const afresh = { ...situation, memory: { ...memory, attempts: 0 } };
+  return work(afresh, rules, now, { reason: 'has feedback', trigger: 'feedback' });
+}
+
+/** The one way to an author's run, so that no path gets around the attempt budget or an outsider's edit. */
+function work(situation: Situation, rules: Rules, now: number, why: { reason: string; trigger: Trigger }): Step {
+  const { task, history, memory } = situation;
+  if (history.editedBy) {
+    return refuse(`${history.editedBy} edited it after it was approved: read it, then queue it again.`);
+  }
+  if (memory.attempts >= rules.maxAttempts) {
+    const failure = why.trigger === 'checks' ? 'did not make the checks pass' : 'did not deliver';
+    return refuse(`Dead letter: ${counted(memory.attempts, 'run')} in a row ${failure}.`);
+  }
+  return delayOf(situation, now) ?? { type: 'run', role: roleOf(task), attempt: memory.attempts + 1, ...why };
+}
+
+function expiry(history: History, now: number): Step | undefined {
+  const { lease } = history;
+  if (!lease || Date.parse(lease.expiresAt) > now) return undefined;
+  const counts = { ...countsOf(history), expiries: history.expiries + 1 };
+  return counts.expiries < 2
+    ? record({ cause: 'expired', to: 'todo', summary: `The claim of ${lease.worker} expired: requeued.`, ...counts })
+    : record({ cause: 'expired', to: 'stuck', summary: 'Its claim expired for the second time.', ...counts });
+}
+
+/** What a requeue by ccloop carries into the next round. */
+export function countsOf(history: History): Pick<History, 'attempts' | 'expiries' | 'rejections' | 'branch'> {
+  const { attempts, expiries, rejections, branch } = history;
+  return { attempts, expiries, rejections, branch };
+}
+
+function delayOf({ memory: { delay } }: Situation, now: number): Step | undefined {
+  const until = delay && Date.parse(delay.until);
+  return until && until > now ? wait(`next try at ${clockTime(until, now)}: ${delay.reason}`, until) : undefined;
+}
+
+function barOf(task: Task, { worker }: Rules): string | undefined {
+  if (reaches(worker.level, task.level)) return task.barred;
+  return `needs level ${task.level}, and ${worker.name} is ${worker.level}`;
+}
+
+function roleOf(task: Task): 'author' | 'maintenance' {
+  return kindOf(task) === 'maintain' ? 'maintenance' : 'author';
+}
+
+function refuse(summary: string): Step {
+  return record({ cause: 'refused', to: 'stuck', summary });
+}

@@ -1,0 +1,55 @@
+import { uncreatedFollowUps } from './feedback.ts';
+import type { History } from './history.ts';
+import { isHeld } from './next-step.ts';
+import { TASK_ACTIONS, type TaskAction } from './overview.ts';
+import type { Role } from './run.ts';
+import type { TaskState } from './task.ts';
+
+export interface Standing {
+  state: TaskState;
+  /** Absent for a queued task whose turn has not come. */
+  history?: History;
+  /** The role of its run, if one is under way here. */
+  run?: Role;
+  takesVerdicts: boolean;
+}
+
+export function allowedActions(standing: Standing, now: number): TaskAction[] {
+  return TASK_ACTIONS.filter((action) => objectionTo(action, standing, now) === undefined);
+}
+
+/** Why the operator may not do this to the task, in words that follow its name. */
+export function objectionTo(action: TaskAction, standing: Standing, now: number): string | undefined {
+  const { state, history, run, takesVerdicts } = standing;
+  const unless = (allowed: unknown, objection: string): string | undefined => (allowed ? undefined : objection);
+  switch (action) {
+    case 'reopen': {
+      const leased = state === 'running' && history?.lease && Date.parse(history.lease.expiresAt) > now;
+      return unless(!run && !leased, 'has a live run; stop it first');
+    }
+    case 'unblock':
+      return unless(state === 'blocked', `is ${state}, not blocked`);
+    case 'pause':
+      if (run) return unless(run === 'author', 'is in a short run that cannot be resumed; stop it instead');
+      if (state === 'running') return 'runs elsewhere; pause it there, or stop it';
+      if (state !== 'paused') return `is ${state}; only running and paused work can be paused`;
+      return unless(history && !isHeld(history), 'is paused already');
+    case 'unpause':
+      if (run) return 'is running already';
+      if (state !== 'paused' && state !== 'stuck') return `is ${state}, not paused or stuck`;
+      if (!history?.owner) return 'has no owner to resume it; reopen it instead';
+      return unless(state === 'paused' || history.branch || history.backup, 'has no work to resume; reopen it instead');
+    case 'stop':
+      return unless(run || state === 'running', `is ${state}, not running`);
+    case 'reply':
+      return undefined;
+    case 'sync':
+      return unless(history?.pull?.state === 'open', 'has no open pull request');
+    case 'follow-ups':
+      return unless(history && uncreatedFollowUps(history).length > 0, 'suggests no further issues');
+    case 'accept':
+    case 'reject':
+      if (!takesVerdicts) return 'is accepted by merging its pull request';
+      return unless(state === 'review' && !run, `is ${state}, not in review`);
+  }
+}

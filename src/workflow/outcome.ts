@@ -1,0 +1,105 @@
+import { type Ending, isAccountFailure } from './ending.ts';
+import { readPullProposal } from './pull-text.ts';
+import { readReport } from './report.ts';
+import { lastWords, outputOf, paragraphs, testLine } from './result-text.ts';
+import type { Interruption, Outcome, Run } from './run.ts';
+import { counted } from './words.ts';
+
+/** Judges an author's run by git, the tests and the report, never by what the agent claims. */
+export function judgeAuthor(run: Run, ending: Ending, interruption?: Interruption): Outcome {
+  const push = run.kind === 'code' && run.evidence.commits.length > 0;
+  const unspent = { attempts: run.attempt - 1, push };
+  if (interruption?.type === 'stop') return stopped(run);
+  if (interruption?.type === 'pause') {
+    return { cause: 'paused', to: 'paused', summary: 'Paused by the operator.', ...unspent };
+  }
+  if (interruption || isAccountFailure(ending)) {
+    const progressed = hasNewCommit(run) || run.evidence.backup !== undefined;
+    const summary = `Postponed: ${interruption?.reason ?? ending.detail}.`;
+    return { cause: 'postponed', to: progressed ? 'paused' : run.from, summary, ...unspent, push: push && progressed };
+  }
+  if (ending.kind !== 'completed') {
+    if (!push) return failed(run, `No commit was made: the agent ${ending.detail}.`, lastWords(ending));
+    const briefing = `Your last run was cut short: it ${ending.detail}.`;
+    return unfinished(run, `The agent ${ending.detail}`, lastWords(ending), briefing);
+  }
+  return run.kind === 'code' ? judgeCode(run, ending) : judgeReport(run, ending);
+}
+
+/** Whether a run that ended like this has a commit for TEST_COMMAND to judge. */
+export function needsTests(run: Run, ending: Ending): boolean {
+  return run.kind === 'code' && ending.kind === 'completed' && run.evidence.commits.length > 0 && !onlyAnswers(run);
+}
+
+export function stopped(run: Run): Outcome {
+  return { cause: 'stopped', to: 'stuck', summary: 'Stopped by the operator.', attempts: run.attempt };
+}
+
+export function failed(run: Run, summary: string, text?: string): Outcome {
+  return { cause: 'failed', to: 'stuck', summary, text, attempts: run.attempt };
+}
+
+function judgeCode(run: Run, ending: Ending): Outcome {
+  const { commits, tests } = run.evidence;
+  if (onlyAnswers(run)) return { ...answered(run), text: ending.text || 'The agent gave no answer.' };
+  if (commits.length === 0) return failed(run, 'The agent finished and changed nothing.', lastWords(ending));
+  if (tests && !tests.passed) {
+    const output = outputOf(run.terms.testCommand, tests.output);
+    return unfinished(run, 'The tests failed', output, paragraphs('The tests failed on your last commit.', output));
+  }
+  const proposal = readPullProposal(ending.text);
+  const delivery = {
+    title: proposal.title ?? run.task.title,
+    body: paragraphs(proposal.body ?? commits.map((subject) => `- ${subject}`).join('\n'), testLine(run)),
+  };
+  const text = run.trigger === 'task' ? undefined : (proposal.body ?? ending.text);
+  return { ...delivered(run, `Delivered ${counted(commits.length, 'commit')}.`), text, delivery, push: true };
+}
+
+function judgeReport(run: Run, ending: Ending): Outcome {
+  const { markdown, followUps, missing } = readReport(ending.text);
+  if (run.trigger !== 'task') {
+    const answer =
+      followUps.length > 0 ? { report: markdown, followUps } : { text: markdown || 'No answer was given.' };
+    return { ...answered(run), ...answer };
+  }
+  if (missing.length > 0) return failed(run, `The report falls short: ${missing.join('; ')}.`, lastWords(ending));
+  return { ...delivered(run, 'Delivered a report.'), report: markdown, followUps };
+}
+
+function delivered(run: Run, summary: string): Outcome {
+  const to = run.terms.verify ? 'verifying' : 'review';
+  return { cause: 'delivered', to, summary, attempts: attemptsAfterSuccess(run), answered: run.remarks };
+}
+
+function answered(run: Run): Outcome {
+  const summary = 'Answered the feedback.';
+  return { cause: 'answered', to: 'review', summary, attempts: attemptsAfterSuccess(run), answered: run.remarks };
+}
+
+/** Progress without a delivery: it is pushed and resumed, until the attempts run out. */
+function unfinished(run: Run, problem: string, text: string, briefing: string): Outcome {
+  const { attempt, terms } = run;
+  const kept = { text, briefing, attempts: attempt, push: true };
+  return attempt < terms.maxAttempts
+    ? {
+        cause: 'interrupted',
+        to: 'paused',
+        summary: `${problem} (attempt ${attempt} of ${terms.maxAttempts}).`,
+        ...kept,
+      }
+    : { cause: 'failed', to: 'stuck', summary: `${problem}: dead letter after ${counted(attempt, 'run')}.`, ...kept };
+}
+
+/** Whether a run for failing checks worked shows only later, so until then it stays counted. */
+function attemptsAfterSuccess(run: Run): number {
+  return run.trigger === 'checks' ? run.attempt : 0;
+}
+
+function onlyAnswers(run: Run): boolean {
+  return run.from === 'review' && !hasNewCommit(run);
+}
+
+function hasNewCommit({ evidence, place }: Run): boolean {
+  return evidence.commit !== undefined && evidence.commit !== place?.commit;
+}

@@ -1,0 +1,79 @@
+import type { Change } from './change.ts';
+import type { Ending } from './ending.ts';
+import { type Outcome, type Run, spendOf, stateDuring } from './run.ts';
+import { DAY, isoTime, shortDuration } from './time.ts';
+import { counted, dollars, fenced, folded, tail } from './words.ts';
+
+/** A task waits this long for its reviewer's account before other workers take its owner for dead. */
+export const VERIFYING_HOLD = DAY;
+
+const LONGEST_QUOTE = 12_000;
+const MOST_NAMED_FILES = 20;
+
+/** The result that a judged run records on its task. */
+export function resultOf(run: Run, outcome: Outcome, now: number): Change {
+  const { cause, to, summary, report, followUps, attempts, answered } = outcome;
+  const { backup, commit, commits } = run.evidence;
+  return {
+    op: `${run.id}-result`,
+    round: run.round,
+    from: stateDuring(run),
+    cause,
+    to,
+    summary,
+    text: paragraphs(outcome.text, ...notesOf(run, outcome), figuresOf(run, now)),
+    report,
+    followUps,
+    answered,
+    attempts,
+    expiries: run.expiries,
+    rejections: outcome.rejections ?? run.rejections,
+    branch: commits.length > 0 ? run.branch : undefined,
+    commit: run.kind === 'code' ? commit : undefined,
+    backup: backup?.id,
+    pull: run.role === 'maintenance' ? undefined : run.pull,
+    holdUntil: to === 'verifying' ? isoTime(now + VERIFYING_HOLD) : undefined,
+  };
+}
+
+function notesOf(run: Run, outcome: Outcome): (string | undefined)[] {
+  const { backup, skipped } = run.evidence;
+  const earlier = outcome.delivery ? run.earlierPulls.map(({ number }) => `#${number}`) : [];
+  return [
+    run.pull ? `Pull request: ${run.pull.url}` : outcome.push ? `Branch: \`${run.branch}\`` : undefined,
+    earlier.length > 0 ? `Earlier pull request: ${earlier.join(', ')}` : undefined,
+    skipped.length > 0 ? `Left out of the commit: ${fileList(skipped)}` : undefined,
+    backup && `Uncommitted work is kept in backup \`${backup.id}\`: ${fileList(backup.files)}`,
+  ];
+}
+
+function figuresOf(run: Run, now: number): string {
+  const { turns, costUsd } = spendOf(run);
+  const time = shortDuration(now - Date.parse(run.startedAt));
+  return run.agent ? `${time} · ${counted(turns, 'turn')} · ${dollars(costUsd)}` : time;
+}
+
+export function lastWords({ text, deniedTools }: Ending): string {
+  return paragraphs(
+    deniedTools.length > 0 ? `It was denied these tools (see AGENT_ALLOWED_TOOLS): ${deniedTools.join(', ')}` : '',
+    text ? folded('The agent’s last words', fenced(tail(text, LONGEST_QUOTE))) : 'The agent said nothing.',
+  );
+}
+
+export function outputOf(command: string | undefined, output: string): string {
+  return fenced(`$ ${command}\n${tail(output, LONGEST_QUOTE)}`, 'console');
+}
+
+export function testLine({ terms, evidence }: Run): string {
+  return evidence.tests ? `Tests: \`${terms.testCommand}\` passed.` : 'Tests: not run, since no command is set.';
+}
+
+export function fileList(files: string[]): string {
+  const named = files.slice(0, MOST_NAMED_FILES).map((file) => `\`${file.replace(/[`\n]/g, '?')}\``);
+  const rest = files.length - named.length;
+  return named.join(', ') + (rest > 0 ? ` and ${rest} more` : '');
+}
+
+export function paragraphs(...parts: (string | undefined)[]): string {
+  return parts.filter(Boolean).join('\n\n');
+}

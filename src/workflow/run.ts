@@ -1,0 +1,138 @@
+import * as z from 'zod';
+import { Change } from './change.ts';
+import { AgentKind, Ending, NO_SPEND, Spend } from './ending.ts';
+import { Conversation, Trigger } from './memory.ts';
+import { PullLink, TaskKind, TaskState } from './task.ts';
+
+export const Role = z.enum(['author', 'reviewer', 'maintenance']);
+export type Role = z.infer<typeof Role>;
+
+/** Each phase is one step that may be repeated after a crash. The record is saved between them. */
+export const Phase = z.enum([
+  'claiming',
+  'launching',
+  'running',
+  'gathering',
+  'syncing',
+  'testing',
+  'judging',
+  'publishing',
+  'recording',
+  'withdrawing',
+  'done',
+]);
+export type Phase = z.infer<typeof Phase>;
+
+/** A request that a run end early. `suspend` pauses the whole instance; `withdraw` means that the task moved on. */
+export const Interruption = z.object({ type: z.enum(['pause', 'stop', 'suspend', 'withdraw']), reason: z.string() });
+export type Interruption = z.infer<typeof Interruption>;
+
+/** The settings that a run started with and keeps, whichever process finishes it. */
+const Terms = z.object({
+  base: z.string(),
+  timeoutMs: z.number(),
+  stallMs: z.number(),
+  maxAttempts: z.number(),
+  retryDelayMs: z.number(),
+  testCommand: z.string().optional(),
+  /** Whether a delivery goes to an independent reviewer first. */
+  verify: z.boolean(),
+});
+
+/** What git and the tests say of the work. */
+export const Evidence = z.object({
+  commit: z.string().optional(),
+  /** The subjects of the branch's commits that the base lacks. */
+  commits: z.array(z.string()),
+  backup: z.object({ id: z.string(), files: z.array(z.string()) }).optional(),
+  /** Files that ccloop would not commit. */
+  skipped: z.array(z.string()),
+  tests: z.object({ passed: z.boolean(), output: z.string() }).optional(),
+  /** Why maintenance could not go on. */
+  problem: z.object({ summary: z.string(), text: z.string().optional() }).optional(),
+});
+export type Evidence = z.infer<typeof Evidence>;
+
+export const Outcome = Change.pick({
+  cause: true,
+  to: true,
+  summary: true,
+  text: true,
+  report: true,
+  followUps: true,
+  attempts: true,
+  rejections: true,
+  answered: true,
+}).extend({
+  push: z.boolean().optional(),
+  delivery: z.object({ title: z.string(), body: z.string() }).optional(),
+  /** For the next run's prompt. */
+  briefing: z.string().optional(),
+  pushRefused: z.boolean().optional(),
+});
+export type Outcome = z.infer<typeof Outcome>;
+
+/** One claim's whole story: `runs/<id>.json`. Its id is the operation id of its claim. */
+export const Run = z.object({
+  id: z.string(),
+  phase: Phase,
+  task: z.object({ id: z.string(), ref: z.string(), title: z.string(), url: z.string().optional() }),
+  kind: TaskKind,
+  role: Role,
+  trigger: Trigger,
+  from: TaskState,
+  life: z.string(),
+  round: z.string(),
+  attempt: z.number(),
+  expiries: z.number(),
+  rejections: z.number(),
+  terms: Terms,
+  startedAt: z.string(),
+  expiresAt: z.string(),
+  agent: z.object({ kind: AgentKind, account: z.string() }).optional(),
+  resumes: Conversation.optional(),
+  /** Where the work lies, and the commit that it began at. */
+  place: z.object({ dir: z.string(), commit: z.string() }).optional(),
+  branch: z.string().optional(),
+  pull: PullLink.optional(),
+  earlierPulls: z.array(PullLink),
+  strategy: z.enum(['merge', 'rebase']).optional(),
+  /** The remarks that went into the prompt. */
+  remarks: z.array(z.string()),
+  /** What the summaries of its references used. */
+  summaries: Spend.optional(),
+  ending: Ending.optional(),
+  evidence: Evidence,
+  outcome: Outcome.optional(),
+  /** Why it recorded no result. */
+  withdrawn: z.string().optional(),
+  endedAt: z.string().optional(),
+});
+export type Run = z.infer<typeof Run>;
+
+export function spendOf(run: Run): Spend {
+  return totalSpend([run.ending?.spend ?? NO_SPEND, run.summaries ?? NO_SPEND]);
+}
+
+export function totalSpend(spends: Spend[]): Spend {
+  const sum = (key: keyof Spend): number => spends.reduce((total, spend) => total + spend[key], 0);
+  return {
+    turns: sum('turns'),
+    inputTokens: sum('inputTokens'),
+    outputTokens: sum('outputTokens'),
+    costUsd: sum('costUsd'),
+  };
+}
+
+/** The state that the task is in for as long as the run's claim holds. */
+export function stateDuring(run: Run): TaskState {
+  return run.role === 'reviewer' ? 'verifying' : 'running';
+}
+
+export function wantsAccount(run: Run): boolean {
+  return run.agent !== undefined && ['claiming', 'launching', 'running'].includes(run.phase);
+}
+
+export function usesWorkspace(run: Run): boolean {
+  return !['publishing', 'recording', 'done'].includes(run.phase);
+}

@@ -1,0 +1,52 @@
+import type { Change, Party } from './change.ts';
+import type { History } from './history.ts';
+import type { Memory, Trigger } from './memory.ts';
+import type { Role } from './run.ts';
+import { PRIORITIES, type Task } from './task.ts';
+
+export interface Situation {
+  task: Task;
+  history: History;
+  blockers: string[];
+  memory: Memory;
+}
+
+/** The settings that decide a step. */
+export interface Rules {
+  worker: Party;
+  reviewer?: Party;
+  maxAttempts: number;
+  maxFollowUps: number;
+  fixFailingChecks: boolean;
+}
+
+/** A change before it is tied to an operation, a round and a state. */
+export type Move = Omit<Change, 'op' | 'round' | 'from'>;
+
+export type RunStep = { type: 'run'; reason: string; role: Role; trigger: Trigger; attempt: number };
+
+/** What this worker should do about a task next. The console shows `reason`, and a dry run prints the step. */
+export type Step =
+  | RunStep
+  | { type: 'wait'; reason: string; until?: number }
+  | { type: 'record'; reason: string; move: Move }
+  | { type: 'follow-ups'; reason: string; numbers: number[] };
+
+export function wait(reason: string, until?: number): Step {
+  return { type: 'wait', reason, until };
+}
+
+export function record(move: Move): Step {
+  return { type: 'record', reason: move.summary, move };
+}
+
+/** Resumes and follow-ups go before new work; then by priority; then the oldest. */
+export function inQueueOrder(a: Task, b: Task): number {
+  return (
+    Number(a.state === 'todo') - Number(b.state === 'todo') ||
+    PRIORITIES.indexOf(a.priority) - PRIORITIES.indexOf(b.priority) ||
+    Date.parse(a.createdAt) - Date.parse(b.createdAt) ||
+    a.id.length - b.id.length ||
+    (a.id < b.id ? -1 : 1)
+  );
+}
