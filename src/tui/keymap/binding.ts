@@ -1,0 +1,20 @@
+import type { Store, View } from '../store/store.ts';
+
+/** Where a binding holds. Several hold at once, such as `Issues`, `Lists` and `Everywhere`. */
+export type Place = View | 'Lists' | 'Everywhere' | 'Questions' | 'Text entry';
+
+export interface Binding {
+  keys: readonly string[];
+  places: readonly Place[];
+  /** For the help and the manual. */
+  help: string;
+  /** How the help writes the keys, if not one by one. */
+  shown?: string;
+  /** Its word in the footer, which lists it while it applies. */
+  hint?: string | ((store: Store) => string | undefined);
+  /** It changes something, so it needs a supervisor, and `--read-only` removes it. */
+  acts?: true;
+  /** Why it does not apply just now. */
+  disabled?(store: Store): string | undefined;
+  run(store: Store, key: string): void;
+}

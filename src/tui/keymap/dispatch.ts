@@ -1,0 +1,61 @@
+import type { Input } from '../screen/keyboard.ts';
+import type { Store } from '../store/store.ts';
+import type { Binding, Place } from './binding.ts';
+import { typeIn } from './entry-keys.ts';
+import { KEYMAP } from './keymap.ts';
+
+export const SMALLEST = { width: 60, height: 16 };
+
+export function dispatch(store: Store, input: Input): void {
+  if (store.message?.tone !== 'pending') store.message = undefined;
+  if ('pasted' in input) {
+    // Pasted text is never taken for commands.
+    if (store.dialog?.kind === 'form') typeIn(store, input.pasted);
+    else store.say('Nothing here takes text. Press n, c or / first, and then paste.');
+    return;
+  }
+  const { key, typed } = input;
+  // Nobody should confirm what they cannot see.
+  if (isTooSmall(store) && key !== 'q' && key !== 'Ctrl-C') return;
+  const binding = bindingsHere(store).find(({ keys }) => keys.includes(key));
+  if (binding) {
+    const reason = whyDisabled(store, binding);
+    if (reason) store.say(reason);
+    else binding.run(store, key);
+  } else if (store.dialog?.kind === 'form') {
+    if (typed) typeIn(store, key);
+  } else {
+    store.say(store.dialog ? 'Press y to go ahead, or n to leave it.' : whyUnbound(store, key));
+  }
+}
+
+export function isTooSmall({ size }: Store): boolean {
+  return size.width < SMALLEST.width || size.height < SMALLEST.height;
+}
+
+/** In the order of the keymap, where the first binding of a key wins. */
+export function bindingsHere(store: Store): Binding[] {
+  const here = placesOf(store);
+  return KEYMAP.filter(({ places }) => places.some((place) => here.includes(place)));
+}
+
+export function whyDisabled(store: Store, binding: Binding): string | undefined {
+  if (binding.acts && store.options.readOnly) return 'This console is read-only. Start it without --read-only to act.';
+  if (binding.acts && !store.link.online) return 'Actions are off until the supervisor is back.';
+  return binding.disabled?.(store);
+}
+
+function placesOf({ dialog, reader, view }: Store): Place[] {
+  if (dialog) return [dialog.kind === 'form' ? 'Text entry' : 'Questions'];
+  if (reader?.of === 'help') return ['Everywhere'];
+  return reader || view === 'Logs' ? [view, 'Everywhere'] : [view, 'Lists', 'Everywhere'];
+}
+
+function whyUnbound(store: Store, key: string): string {
+  const name = key === ' ' ? 'Space' : key;
+  if (store.reader) return `${name} does nothing here. Esc goes back.`;
+  const places = KEYMAP.filter(({ keys }) => keys.includes(key)).flatMap((binding) => binding.places);
+  const elsewhere = [...new Set(places)].filter((place) => place !== 'Questions' && place !== 'Text entry');
+  if (elsewhere.length === 0) return `${name} does nothing. ? lists the keys.`;
+  return `${name} works in ${elsewhere.join(', ')}, not in ${store.view}. ? lists the keys.`;
+}

@@ -1,0 +1,91 @@
+import type { Action } from '../../supervisor/protocol.ts';
+import type { InstanceRow } from '../../workflow/overview.ts';
+import type { Store } from '../store/store.ts';
+import { deleteBackups, restoreBackup } from './backup-actions.ts';
+import type { Binding } from './binding.ts';
+import { perform } from './perform.ts';
+
+export const FLEET_KEYS: Binding[] = [
+  {
+    keys: ['t'],
+    help: 'Tick now: look for work without waiting for the next poll',
+    hint: 'tick now',
+    ...onInstances('tick', 'Ticking', () => true, 'No instance is selected.'),
+  },
+  {
+    keys: ['p'],
+    help: 'Pause the instance: it starts nothing new',
+    hint: 'pause',
+    ...onInstances('pause-instance', 'Pausing', (row) => row.health !== 'paused', 'It is paused already.'),
+  },
+  {
+    keys: ['u'],
+    help: 'Unpause the instance',
+    hint: 'unpause',
+    ...onInstances('unpause-instance', 'Unpausing', (row) => row.health === 'paused', 'It is not paused.'),
+  },
+  {
+    keys: ['u', 'r'],
+    places: ['Accounts'],
+    help: 'Resume a resting or parked account',
+    hint: 'resume',
+    acts: true,
+    disabled: (store) => (ailing(store).length > 0 ? undefined : 'Only a resting or parked account can be resumed.'),
+    run: (store) => {
+      const jobs = ailing(store).map(({ name }) => job(name, { type: 'resume-account', account: name }));
+      store.accounts.clearMarks();
+      void perform(store, 'Resuming', jobs);
+    },
+  },
+  {
+    keys: ['r'],
+    places: ['Backups'],
+    help: "Restore the backup's files into a folder",
+    hint: 'restore',
+    acts: true,
+    disabled: needsBackup,
+    run: restoreBackup,
+  },
+  {
+    keys: ['x'],
+    places: ['Backups'],
+    help: 'Delete the backup for good',
+    hint: 'delete',
+    acts: true,
+    disabled: needsBackup,
+    run: deleteBackups,
+  },
+];
+
+function onInstances(
+  type: 'tick' | 'pause-instance' | 'unpause-instance',
+  doing: string,
+  applies: (row: InstanceRow) => boolean,
+  otherwise: string,
+): Omit<Binding, 'keys' | 'help'> {
+  return {
+    places: ['Instances'],
+    acts: true,
+    disabled: ({ instances }) => {
+      if (!instances.selected) return 'No instance is selected.';
+      return instances.targets.some(applies) ? undefined : otherwise;
+    },
+    run: (store) => {
+      const jobs = store.instances.targets.filter(applies).map(({ name }) => job(name, { type, instance: name }));
+      store.instances.clearMarks();
+      void perform(store, doing, jobs);
+    },
+  };
+}
+
+function job(name: string, action: Action) {
+  return { name, action };
+}
+
+function ailing({ accounts }: Store) {
+  return accounts.targets.filter(({ state }) => state === 'resting' || state === 'parked');
+}
+
+function needsBackup({ backups }: Store): string | undefined {
+  return backups.selected ? undefined : 'No backup is selected.';
+}

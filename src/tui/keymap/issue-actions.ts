@@ -1,0 +1,118 @@
+import type { Action } from '../../supervisor/protocol.ts';
+import type { TaskAction, TaskRow } from '../../workflow/overview.ts';
+import { KINDS } from '../../workflow/task.ts';
+import { counted } from '../../workflow/words.ts';
+import { ChoiceField, TextField } from '../store/dialog.ts';
+import type { Store } from '../store/store.ts';
+import { keyOf, nameOf } from '../store/world.ts';
+import { ask, confirm, type Job, listed, perform, send } from './perform.ts';
+
+export type PlainAction = Exclude<TaskAction, 'reply' | 'reject' | 'follow-ups'>;
+
+export interface Verb {
+  /** Each issue gets the first of these that it offers. */
+  types: PlainAction[];
+  doing: string;
+  /** If given, it asks first. */
+  asks?: { verb: string; consequence: string };
+}
+
+export function actOnIssues(store: Store, { types, doing, asks }: Verb): void {
+  const chosen = store.issues.targets.flatMap((task) => {
+    const type = types.find((each) => task.actions.includes(each));
+    return type ? [{ task, job: jobFor(store, task, { type, instance: task.instance, task: task.id }) }] : [];
+  });
+  const yes = () => {
+    store.issues.clearMarks();
+    const jobs = chosen.map(({ job }) => job);
+    void perform(store, doing, jobs);
+  };
+  if (!asks) {
+    yes();
+    return;
+  }
+  const only = chosen.length === 1 ? chosen[0]?.task : undefined;
+  const skipped = store.issues.targets.length - chosen.length;
+  confirm(store, {
+    title: `${asks.verb} ${only ? nameOf(only) : counted(chosen.length, 'issue')}?`,
+    subject: only?.title ?? listed(chosen.map(({ job }) => job.name)),
+    consequence: `${asks.consequence}${skipped ? ` This leaves out ${skipped} of those marked, as it does not apply.` : ''}`,
+    yes,
+  });
+}
+
+export function writeTo(store: Store, type: 'reply' | 'reject'): void {
+  const task = store.issues.selected;
+  if (!task) return;
+  const [title, doing, placeholder] =
+    type === 'reply'
+      ? ['Reply to', 'Replying to', 'The agent reads this on its next run']
+      : ['Reject', 'Rejecting', 'What must change? The work goes back to the agent with this'];
+  const text = new TextField('Text', { multiline: true, placeholder });
+  ask(store, {
+    title: `${title} ${nameOf(task)} · ${task.title}`,
+    fields: [text],
+    verb: type,
+    submit: () => {
+      const action = { type, instance: task.instance, task: task.id, text: text.value.trim() };
+      if (action.text) void send(store, doing, { action, name: nameOf(task), row: keyOf(task) });
+      else store.say('Write something first, or press Esc.');
+    },
+  });
+}
+
+export function createFollowUps(store: Store): void {
+  const task = store.issues.selected;
+  const items = task && store.detailOf(task).value?.followUps;
+  if (!task || !items) return;
+  const open = items.flatMap(({ created }, index) => (created ? [] : [index + 1]));
+  const field = new TextField('Numbers', { value: open.join(' ') });
+  ask(store, {
+    title: `Create follow-ups of ${nameOf(task)}`,
+    intro: items.map(({ title, created }, index) => `${index + 1}. ${title}${created ? ' (created)' : ''}`).join('\n'),
+    fields: [field],
+    verb: 'create',
+    submit: () => {
+      const words = field.value.normalize('NFKC').match(/[^\s,、]+/g) ?? [];
+      const numbers = [...new Set(words.map(Number))];
+      const action = { type: 'follow-ups', instance: task.instance, task: task.id, numbers } as const;
+      if (numbers.length > 0 && numbers.every((number) => open.includes(number))) {
+        void send(store, 'Creating follow-ups of', { action, name: nameOf(task), row: keyOf(task) });
+      } else store.say(`Choose among ${open.join(', ')}, with spaces between them.`);
+    },
+  });
+}
+
+export function newTask(store: Store): void {
+  const names = store.world.instances.map(({ name }) => name);
+  const near = store.view === 'Instances' ? store.instances.selected?.name : store.issues.selected?.instance;
+  const instance = new ChoiceField('Instance', names, near ?? names[0] ?? '');
+  const kind = new ChoiceField('Kind', KINDS, 'code');
+  const title = new TextField('Title', { placeholder: 'What should be done?' });
+  const body = new TextField('Body', { multiline: true, placeholder: 'Details, if any' });
+  ask(store, {
+    title: 'New task',
+    fields: [title, body, instance, kind],
+    verb: 'create',
+    submit: async () => {
+      if (!title.value.trim()) return store.say('A task needs a title.');
+      const fields = { instance: instance.value, kind: kind.value, title: title.value.trim(), body: body.value };
+      const result = await send(store, 'Adding a task to', {
+        action: { type: 'add', ...fields },
+        name: fields.instance,
+      });
+      if (result?.task) store.issues.seek(keyOf({ instance: fields.instance, id: result.task }));
+    },
+  });
+}
+
+function jobFor(store: Store, task: TaskRow, action: Action): Job {
+  const name = nameOf(task);
+  const outdated = () => {
+    const now = store.world.task(task.instance, task.id);
+    if (now?.state === task.state && now.run === task.run) return undefined;
+    const change = now?.state === task.state ? 'began another run' : now ? `became ${now.state}` : 'left the list';
+    return `${name} ${change} meanwhile, so it was left alone.`;
+  };
+  return { action, name, row: keyOf(task), outdated };
+}

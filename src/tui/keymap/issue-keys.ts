@@ -1,0 +1,98 @@
+import type { TaskAction, TaskRow } from '../../workflow/overview.ts';
+import type { Store } from '../store/store.ts';
+import { keyOf, nameOf } from '../store/world.ts';
+import type { Binding } from './binding.ts';
+import { actOnIssues, createFollowUps, newTask, type Verb, writeTo } from './issue-actions.ts';
+
+const places = ['Issues'] as const;
+
+export const ISSUE_KEYS: Binding[] = [
+  verb('a', 'Accept the work (on a board)', "Only a board's task in review can be accepted", {
+    types: ['accept'],
+    doing: 'Accepting',
+    asks: { verb: 'Accept', consequence: 'The task is done and leaves the list. Its branch stays for you to merge.' },
+  }),
+  {
+    ...offered('R', ['reject'], "Only a board's task in review can be rejected", selection),
+    help: 'Reject the work, and say what must change (on a board)',
+    run: (store) => writeTo(store, 'reject'),
+  },
+  verb('x', 'Stop the agent and keep a backup; the issue becomes stuck', 'Only a running issue can be stopped', {
+    types: ['stop'],
+    doing: 'Stopping',
+    asks: { verb: 'Stop', consequence: 'The agent is ended, its work goes into a backup, and the issue is stuck.' },
+  }),
+  verb('p', 'Pause: stop the agent, keep its progress and hold the issue', 'Only work under way can be paused', {
+    types: ['pause'],
+    doing: 'Pausing',
+  }),
+  verb('u', 'Unblock, or unpause and carry on with the work so far', 'There is nothing to unblock or unpause', {
+    types: ['unblock', 'unpause'],
+    doing: 'Releasing',
+  }),
+  verb('r', 'Reopen: queue it afresh, with its attempts reset', 'It cannot be reopened just now', {
+    types: ['reopen'],
+    doing: 'Reopening',
+    asks: { verb: 'Reopen', consequence: 'It goes back to todo with its attempts reset, and an agent runs it afresh.' },
+  }),
+  {
+    ...offered('f', ['follow-ups'], 'Only a report that suggests follow-ups has any to create', selection),
+    help: "Create the follow-up issues that the issue's report suggests",
+    run: (store) => {
+      const task = store.issues.selected;
+      if (task && store.detailOf(task).value) createFollowUps(store);
+      else store.say('Its follow-ups are still loading. Try again in a moment.');
+    },
+  },
+  {
+    ...offered('c', ['reply'], 'It takes no reply just now', selection),
+    help: 'Reply with a comment that the agent will read',
+    run: (store) => writeTo(store, 'reply'),
+  },
+  verb('S', 'Sync the pull request with its base branch', 'Only an open pull request can be synced', {
+    types: ['sync'],
+    doing: 'Syncing',
+  }),
+];
+
+export const NEW_TASK: Binding = {
+  keys: ['n'],
+  places: ['Issues', 'Instances'],
+  help: 'New task',
+  hint: 'new',
+  acts: true,
+  disabled: ({ world }) => (world.instances.length > 0 ? undefined : 'Run ccloop init in a repository first.'),
+  run: newTask,
+};
+
+function verb(key: string, help: string, rule: string, action: Verb): Binding {
+  return {
+    ...offered(key, action.types, rule, (store) => store.issues.targets),
+    help,
+    run: (store) => actOnIssues(store, action),
+  };
+}
+
+/** The supervisor says what each row allows. `rule` only explains a refusal. */
+function offered(key: string, types: TaskAction[], rule: string, targets: (store: Store) => TaskRow[]) {
+  const first = (store: Store) => types.find((type) => targets(store).some(({ actions }) => actions.includes(type)));
+  const disabled = (store: Store) => {
+    const tasks = targets(store);
+    const busy = tasks.find((task) => store.pending.has(keyOf(task)));
+    if (busy) return `An action on ${nameOf(busy)} is still under way.`;
+    if (first(store)) return undefined;
+    if (!tasks[0]) return 'No issue is selected.';
+    return tasks.length > 1
+      ? `${rule}: none of those marked.`
+      : `${rule}: ${nameOf(tasks[0])} is ${stateOf(tasks[0])}.`;
+  };
+  return { keys: [key], places, acts: true, hint: first, disabled } as const;
+}
+
+function selection({ issues }: Store): TaskRow[] {
+  return issues.selected ? [issues.selected] : [];
+}
+
+function stateOf({ state }: TaskRow): string {
+  return state === 'review' ? 'in review' : state === 'todo' ? 'queued' : state;
+}

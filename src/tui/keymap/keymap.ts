@@ -1,0 +1,38 @@
+// The one table behind dispatch, the footer, the help and docs/console.md.
+import type { Binding, Place } from './binding.ts';
+import { ENTRY_KEYS } from './entry-keys.ts';
+import { FLEET_KEYS } from './fleet-keys.ts';
+import { ISSUE_KEYS } from './issue-keys.ts';
+import { LOG_KEYS } from './log-keys.ts';
+import { LOOK_KEYS } from './look-keys.ts';
+import { MOVE_KEYS } from './move-keys.ts';
+
+export const KEYMAP: readonly Binding[] = [
+  ...ISSUE_KEYS,
+  ...FLEET_KEYS,
+  ...LOG_KEYS,
+  ...LOOK_KEYS,
+  ...MOVE_KEYS,
+  ...ENTRY_KEYS,
+];
+
+export const PLACES: readonly Place[] = [
+  'Everywhere',
+  'Lists',
+  'Issues',
+  'Instances',
+  'Accounts',
+  'Backups',
+  'Runs',
+  'Logs',
+  'Questions',
+  'Text entry',
+];
+
+export function bindingsOf(place: Place): Binding[] {
+  return KEYMAP.filter(({ places }) => places.includes(place));
+}
+
+export function keysOf({ keys, shown }: Binding): string {
+  return shown ?? keys.join(' ');
+}

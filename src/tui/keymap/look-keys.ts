@@ -1,0 +1,119 @@
+// Keys that show more of the selection, and change nothing.
+import { TextField } from '../store/dialog.ts';
+import { LogFeed } from '../store/log-feed.ts';
+import { Scroll } from '../store/scroll.ts';
+import { subjectOf, urlOf } from '../store/selection.ts';
+import type { Store } from '../store/store.ts';
+import type { Binding } from './binding.ts';
+import { NEW_TASK } from './issue-keys.ts';
+import { ask } from './perform.ts';
+
+export const LOOK_KEYS: Binding[] = [
+  {
+    keys: ['Enter'],
+    places: ['Lists'],
+    help: 'Everything about the selection, on the whole screen',
+    hint: ({ view }) => (view === 'Runs' ? 'prompt' : 'details'),
+    disabled: needsSelection,
+    run: (store) => read(store, 'details'),
+  },
+  {
+    keys: ['l'],
+    places: ['Issues', 'Instances', 'Accounts', 'Backups', 'Runs'],
+    help: "The selection's log",
+    hint: 'log',
+    disabled: (store) => needsSelection(store) ?? (subjectOf(store) ? undefined : 'No run holds this account.'),
+    run: (store) => {
+      const subject = subjectOf(store);
+      if (subject) store.log = new LogFeed(subject.filter, subject.label);
+      store.show('Logs', store.view);
+    },
+  },
+  {
+    keys: ['b'],
+    places: ['Issues', 'Instances'],
+    help: "The selection's backups",
+    hint: 'backups',
+    disabled: needsSelection,
+    run: (store) => {
+      const { label = '', filter = {} } = subjectOf(store) ?? {};
+      store.backups.filter = '';
+      store.backups.scope = {
+        label,
+        includes: ({ instance, task }) => instance === filter.instance && (filter.task ?? task) === task,
+      };
+      store.show('Backups', store.view);
+    },
+  },
+  {
+    keys: ['d'],
+    places: ['Issues', 'Backups'],
+    help: 'The diff',
+    hint: ({ reader }) => (reader?.of === 'diff' ? undefined : 'diff'),
+    disabled: needsSelection,
+    run: (store) => read(store, 'diff'),
+  },
+  NEW_TASK,
+  {
+    keys: ['o'],
+    places: ['Issues'],
+    help: 'Open the pull request, or else the issue, in the browser; over ssh, show its URL',
+    hint: 'open',
+    disabled: (store) => needsSelection(store) ?? (urlOf(store) ? undefined : "A board's task has no web page."),
+    run: async (store) => {
+      const url = urlOf(store) ?? '';
+      if (await store.host.browse(url)) store.say(`Opened ${url}`, 'done');
+      else store.say(url, 'kept');
+    },
+  },
+  {
+    keys: ['y'],
+    places: ['Issues', 'Instances', 'Accounts', 'Backups', 'Runs'],
+    help: "Copy the selection's URL, or else its id, through the terminal (OSC 52)",
+    disabled: needsSelection,
+    run: (store) => {
+      const row = store.list?.selected;
+      if (!row) return;
+      const text = (store.view === 'Issues' && urlOf(store)) || ('id' in row ? row.id : row.name);
+      store.host.copy(text);
+      store.say(`Copied ${text}`, 'done');
+    },
+  },
+  { keys: ['/'], places: ['Lists'], help: 'Filter by any words', hint: 'filter', run: filter },
+  {
+    keys: [' '],
+    shown: 'Space',
+    places: ['Lists'],
+    help: 'Mark the row, so that the next action takes all that are marked',
+    disabled: (store) => (store.view === 'Runs' ? 'Runs have no actions to mark them for.' : needsSelection(store)),
+    run: ({ list }) => list?.toggleMark(),
+  },
+];
+
+export function read(store: Store, of: 'details' | 'diff' | 'help'): void {
+  store.reader = store.reader?.of === of ? undefined : { of, scroll: new Scroll() };
+}
+
+function needsSelection({ list }: Store): string | undefined {
+  return list?.selected ? undefined : 'Nothing is selected.';
+}
+
+function filter(store: Store): void {
+  const { list } = store;
+  if (!list) return;
+  const words = new TextField('Words', { value: list.filter });
+  ask(store, {
+    title: 'Filter',
+    fields: [words],
+    verb: 'keep',
+    edited: () => {
+      list.filter = words.value.trim();
+    },
+    cancelled: () => {
+      list.filter = '';
+    },
+    submit: () => {
+      store.dialog = undefined;
+    },
+  });
+}

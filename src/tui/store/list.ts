@@ -1,0 +1,130 @@
+import { clamp, type Movable } from './scroll.ts';
+
+export interface Scope<Row> {
+  label: string;
+  includes(row: Row): boolean;
+}
+
+interface Source<Row> {
+  rows(): readonly Row[];
+  keyOf(row: Row): string;
+  /** What the filter looks in. */
+  wordsOf(row: Row): string;
+}
+
+/** Rows with a selection that follows its row, wherever the row moves. */
+export class List<Row> implements Movable {
+  filter = '';
+  scope: Scope<Row> | undefined;
+  page = 10;
+  readonly #source: Source<Row>;
+  readonly #marks = new Set<string>();
+  #basis: unknown[] = [];
+  #rows: readonly Row[] = [];
+  #index = 0;
+  #top = 0;
+  #sought: string | undefined;
+
+  constructor(source: Source<Row>) {
+    this.#source = source;
+  }
+
+  get rows(): readonly Row[] {
+    const all = this.#source.rows();
+    const basis = [all, this.filter, this.scope];
+    if (basis.some((part, index) => part !== this.#basis[index])) {
+      const narrowed = this.filter !== this.#basis[1] || this.scope !== this.#basis[2];
+      this.#basis = basis;
+      this.#adopt(this.#matching(all), narrowed ? 0 : this.#index);
+    }
+    return this.#rows;
+  }
+
+  get selected(): Row | undefined {
+    return this.rows[this.#index];
+  }
+
+  get position(): number {
+    return this.selected ? this.#index + 1 : 0;
+  }
+
+  /** The marked rows that the filter lets through. */
+  get marked(): Row[] {
+    return this.#marks.size === 0 ? [] : this.rows.filter((row) => this.isMarked(row));
+  }
+
+  /** What an action applies to. */
+  get targets(): Row[] {
+    const { marked, selected } = this;
+    return marked.length > 0 || !selected ? marked : [selected];
+  }
+
+  isMarked(row: Row): boolean {
+    return this.#marks.has(this.#source.keyOf(row));
+  }
+
+  toggleMark(): void {
+    const key = this.selected && this.#source.keyOf(this.selected);
+    if (key && !this.#marks.delete(key)) this.#marks.add(key);
+    this.move(1);
+  }
+
+  clearMarks(): void {
+    this.#marks.clear();
+  }
+
+  move(step: number): void {
+    const last = this.rows.length - 1;
+    this.#index = clamp(this.#index + step, 0, last);
+    this.#sought = undefined;
+  }
+
+  /** Selects this row now, or as soon as it appears, unless the person has moved on by then. */
+  seek(key: string): void {
+    this.#sought = key;
+    this.#adopt(this.rows, this.#index);
+  }
+
+  /** A supervisor that has just started lists its instances' rows one instance after another. */
+  expectGap(): void {
+    this.#sought ??= this.#selectedKey();
+  }
+
+  visible(height: number): readonly Row[] {
+    const { rows } = this;
+    const margin = height > 6 ? 2 : 0;
+    const top = clamp(this.#top, this.#index + margin + 1 - height, this.#index - margin);
+    this.#top = clamp(top, 0, rows.length - height);
+    this.page = height;
+    return rows.slice(this.#top, this.#top + height);
+  }
+
+  #matching(all: readonly Row[]): readonly Row[] {
+    const words = folded(this.filter).split(/\s+/).filter(Boolean);
+    const inScope = this.scope ? all.filter(this.scope.includes) : all;
+    if (words.length === 0) return inScope;
+    return inScope.filter((row) => {
+      const text = folded(this.#source.wordsOf(row));
+      return words.every((word) => text.includes(word));
+    });
+  }
+
+  #adopt(rows: readonly Row[], otherwise: number): void {
+    const find = (key?: string) => (key ? rows.findIndex((row) => this.#source.keyOf(row) === key) : -1);
+    let index = find(this.#sought);
+    if (index >= 0) this.#sought = undefined;
+    else index = find(this.#selectedKey());
+    this.#index = index >= 0 ? index : clamp(otherwise, 0, rows.length - 1);
+    this.#rows = rows;
+  }
+
+  #selectedKey(): string | undefined {
+    const row = this.#rows[this.#index];
+    return row && this.#source.keyOf(row);
+  }
+}
+
+/** Letter case and full-width forms make no difference. */
+function folded(text: string): string {
+  return text.normalize('NFKC').toLowerCase();
+}

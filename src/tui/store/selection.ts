@@ -1,0 +1,69 @@
+// What the selected row stands for, whichever view it is in.
+import type { LogFilter } from '../../supervisor/protocol.ts';
+import { STATES, type TaskState } from '../../workflow/task.ts';
+import { beside } from './dialog.ts';
+import { LogFeed } from './log-feed.ts';
+import type { Store } from './store.ts';
+import { nameOf } from './world.ts';
+
+export interface Subject {
+  label: string;
+  filter: LogFilter;
+}
+
+export function subjectOf(store: Store): Subject | undefined {
+  const ofTask = (instance: string, task?: string): Subject => ({
+    label: task ? `${instance} ${store.world.refOf(instance, task)}` : instance,
+    filter: { instance, task },
+  });
+  switch (store.view) {
+    case 'Issues':
+      return store.issues.selected && ofTask(store.issues.selected.instance, store.issues.selected.id);
+    case 'Instances':
+      return store.instances.selected && ofTask(store.instances.selected.name);
+    case 'Accounts': {
+      const holder = store.accounts.selected?.holder;
+      return holder && ofTask(holder.instance, holder.task);
+    }
+    case 'Backups':
+      return store.backups.selected && ofTask(store.backups.selected.instance, store.backups.selected.task);
+    case 'Runs': {
+      const run = store.runs.selected;
+      return run && { label: `${nameOf(run)} run`, filter: { instance: run.instance, run: run.id } };
+    }
+    case 'Logs':
+      return undefined;
+  }
+}
+
+export function urlOf(store: Store): string | undefined {
+  const task = store.issues.selected;
+  return task?.pull?.url ?? task?.url;
+}
+
+/** Few people use cross-review, so its tab is there only while something is in it. */
+export function issueTabs({ world, issues }: Store): ('all' | TaskState)[] {
+  const verifying = world.counts().verifying || issues.scope?.label === 'verifying';
+  return ['all', ...STATES.filter((state) => state !== 'verifying' || verifying)];
+}
+
+export function turnIssueTab(store: Store, step: number): void {
+  const tab = beside<string>(issueTabs(store), store.issues.scope?.label ?? 'all', step) ?? 'all';
+  store.issues.scope = tab === 'all' ? undefined : { label: tab, includes: ({ state }) => state === tab };
+}
+
+export function logTabs({ world, log }: Store): Subject[] {
+  const instances = world.instances.map(({ name }) => ({ label: name, filter: { instance: name } }));
+  return [{ label: 'All', filter: {} }, ...instances, ...(log.filter.task || log.filter.run ? [log] : [])];
+}
+
+export function isSameLog(a: Subject, b: Subject): boolean {
+  return (['instance', 'task', 'run'] as const).every((field) => a.filter[field] === b.filter[field]);
+}
+
+export function turnLogTab(store: Store, step: number): void {
+  const tabs = logTabs(store);
+  const current = tabs.find((tab) => isSameLog(tab, store.log));
+  const next = beside(tabs, current, step);
+  if (next) store.log = new LogFeed(next.filter, next.label);
+}

@@ -1,0 +1,156 @@
+import type { AccountRow, BackupRow, InstanceRow, RunRow, TaskRow } from '../../workflow/overview.ts';
+import { SECOND } from '../../workflow/time.ts';
+import type { ConsoleOptions } from '../console.ts';
+import type { Size } from '../screen/layout.tsx';
+import { diffLines, proseLines } from '../screen/long-text.ts';
+import type { Dialog } from './dialog.ts';
+import { lastResult } from './last-result.ts';
+import { Link } from './link.ts';
+import { List } from './list.ts';
+import { LogFeed, LogStream } from './log-feed.ts';
+import { Query } from './query.ts';
+import type { Movable, Scroll } from './scroll.ts';
+import { keyOf, nameOf, World } from './world.ts';
+
+export const VIEWS = ['Issues', 'Instances', 'Accounts', 'Backups', 'Runs', 'Logs'] as const;
+export type View = (typeof VIEWS)[number];
+
+/** What the store needs of the world outside the socket. */
+export interface Host {
+  changed(): void;
+  quit(): void;
+  redraw(): void;
+  copy(text: string): void;
+  page(text: string): Promise<void>;
+  browse(url: string): Promise<boolean>;
+}
+
+/** A `hint` or `done` fades by itself; `failed` and `kept` stay until the next key. */
+export type Tone = 'hint' | 'pending' | 'done' | 'failed' | 'kept';
+
+const FADE_MS = 6 * SECOND;
+
+/** Everything that the console knows. Keys change it, and views only draw it. */
+export class Store {
+  readonly options: ConsoleOptions;
+  readonly host: Host;
+  readonly link: Link;
+  readonly logStream: LogStream;
+  readonly queries: { [M in 'detail' | 'diff' | 'runs' | 'prompt' | 'backups' | 'backupDiff']: Query<M> };
+  readonly world = new World();
+  /** A long text is broken into rows once, and not for every frame. */
+  readonly texts = { prose: lastResult(proseLines), diff: lastResult(diffLines) };
+
+  size: Size = { width: 80, height: 24 };
+  now = Date.now();
+  view: View = 'Issues';
+  /** Where Esc leads after a jump to a log or to backups. */
+  cameFrom: View | undefined;
+  /** A text that covers the view. Details and diffs are those of the selection. */
+  reader: { of: 'details' | 'diff' | 'help'; scroll: Scroll } | undefined;
+  dialog: Dialog | undefined;
+  message: { text: string; tone: Tone; at: number } | undefined;
+  /** The rows with an action under way, and the word to show on each. */
+  readonly pending = new Map<string, string>();
+  log = new LogFeed({}, 'All');
+  /** The small log under a list. */
+  preview: LogFeed | undefined;
+  wrapsLog = false;
+
+  readonly issues = new List<TaskRow>({
+    rows: () => this.world.tasks,
+    keyOf,
+    wordsOf: (task) => `${task.state} ${nameOf(task)} ${task.title} ${task.reason} ${task.kind}`,
+  });
+  readonly instances = new List<InstanceRow>({
+    rows: () => this.world.instances,
+    keyOf: ({ name }) => name,
+    wordsOf: ({ name, source, health }) => `${name} ${source} ${health}`,
+  });
+  readonly accounts = new List<AccountRow>({
+    rows: () => this.world.accounts,
+    keyOf: ({ name }) => name,
+    wordsOf: ({ name, state }) => `${name} ${state}`,
+  });
+  readonly backups = new List<BackupRow>({
+    rows: () => this.allBackups.value ?? NO_ROWS,
+    keyOf,
+    wordsOf: ({ instance, task, cause, files }) =>
+      `${instance} ${task ? this.world.refOf(instance, task) : ''} ${cause} ${files.join(' ')}`,
+  });
+  readonly runs = new List<RunRow>({
+    rows: () => this.allRuns.value ?? NO_ROWS,
+    keyOf,
+    wordsOf: (run) => `${nameOf(run)} ${run.title} ${run.outcome} ${run.role} ${run.account ?? ''}`,
+  });
+
+  constructor(options: ConsoleOptions, host: Host) {
+    this.options = options;
+    this.host = host;
+    const link = new Link(options.env, {
+      snapshot: (snapshot) => {
+        for (const list of [this.issues, this.instances, this.accounts, this.backups, this.runs]) list.expectGap();
+        this.world.replace(snapshot);
+      },
+      changes: (changes) => {
+        this.world.apply(changes);
+        host.changed();
+      },
+      log: (batch) => this.logStream.receive(batch),
+      changed: host.changed,
+    });
+    this.link = link;
+    this.logStream = new LogStream(link);
+    this.queries = {
+      detail: new Query(link, 'detail'),
+      diff: new Query(link, 'diff'),
+      runs: new Query(link, 'runs'),
+      prompt: new Query(link, 'prompt'),
+      backups: new Query(link, 'backups'),
+      backupDiff: new Query(link, 'backupDiff'),
+    };
+  }
+
+  /** The present view's list. The log view has none. */
+  get list() {
+    const { issues, instances, accounts, backups, runs } = this;
+    const lists = { Issues: issues, Instances: instances, Accounts: accounts, Backups: backups, Runs: runs };
+    return this.view === 'Logs' ? undefined : lists[this.view];
+  }
+
+  get movable(): Movable {
+    return this.reader?.scroll ?? this.list ?? this.log;
+  }
+
+  get allBackups() {
+    return this.queries.backups.read({}, this.world.revision());
+  }
+
+  get allRuns() {
+    return this.queries.runs.read({}, this.world.revision());
+  }
+
+  detailOf({ instance, id, state, since, reason }: TaskRow) {
+    return this.queries.detail.read({ instance, id }, `${state} ${since} ${reason} ${this.world.revision(instance)}`);
+  }
+
+  beginFrame(size: Size): void {
+    this.size = size;
+    this.now = Date.now();
+    const { tone, at = 0 } = this.message ?? {};
+    if ((tone === 'hint' || tone === 'done') && this.now - at > FADE_MS) this.message = undefined;
+  }
+
+  show(view: View, cameFrom?: View): void {
+    this.view = view;
+    this.cameFrom = cameFrom;
+    this.reader = undefined;
+  }
+
+  say(text: string, tone: Tone = 'hint'): void {
+    this.message = { text, tone, at: Date.now() };
+    this.host.changed();
+  }
+}
+
+const NO_ROWS = [] as const;

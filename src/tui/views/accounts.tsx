@@ -1,0 +1,92 @@
+import type { AccountRow } from '../../workflow/overview.ts';
+import { dollars } from '../../workflow/words.ts';
+import type { Content, Size } from '../screen/layout.tsx';
+import { type Colour, dim, type Line, span, tinted } from '../screen/text.ts';
+import { clamp } from '../store/scroll.ts';
+import type { Store } from '../store/store.ts';
+import { Browser } from './browser.tsx';
+import { logPreview } from './logs.tsx';
+import { ago, clock, type Describe, dotted, facts, until } from './parts.ts';
+import type { ViewProps } from './shape.ts';
+import { type Column, table, widest } from './table.ts';
+
+const COLOURS: Record<AccountRow['state'], Colour | undefined> = {
+  free: undefined,
+  busy: 'green',
+  resting: 'yellow',
+  parked: 'red',
+  unreachable: 'red',
+};
+
+type UsageWindow = NonNullable<AccountRow['windows']>['weekly'];
+
+export function Accounts({ store, shape }: ViewProps) {
+  const list = (room: Size) => accountTable(store, room);
+  return (
+    <Browser
+      store={store}
+      shape={shape}
+      list={list}
+      describe={describeAccount}
+      below={logPreview(store)}
+      roomyDetails
+    />
+  );
+}
+
+function accountTable(store: Store, room: Size): Content {
+  const cells = room.width >= 70 ? 8 : 4;
+  const columns: Column<AccountRow>[] = [
+    { title: 'name', width: widest(store.world.accounts, 4), cell: ({ name }) => span(name) },
+    {
+      title: 'state',
+      width: store.world.accounts.some(({ state }) => state === 'unreachable') ? 11 : 7,
+      cell: ({ state }) => tinted(state, COLOURS[state]),
+    },
+    { title: 'now', share: 1, cell: (row) => span(holding(store, row) ?? resting(store, row) ?? row.reason ?? '') },
+    { title: '5 hours', width: cells + 6, cell: ({ windows }) => bar(windows?.fiveHour, cells) },
+    { title: 'week', width: cells + 5, cell: ({ windows }) => bar(windows?.weekly, cells) },
+  ];
+  const empty = 'No account is in use yet. Each instance names its own; ccloop accounts add defines more.';
+  return table(store, room, { list: store.accounts, columns, empty });
+}
+
+export const describeAccount: Describe = (store, width) => {
+  const row = store.accounts.selected;
+  if (!row) return undefined;
+  const { restUntil, dailyBudgetUsd, windows } = row;
+  const use = (window: UsageWindow) =>
+    window && dotted(`${percent(window.used)} used`, window.resetsAt && `resets ${clock(store, window.resetsAt)}`);
+  const lines = facts(width, [
+    ['State', row.reason ? `${row.state}: ${row.reason}` : row.state, { colour: COLOURS[row.state] }],
+    ['Held by', holding(store, row)],
+    ['Rests', restUntil && `until ${clock(store, restUntil)}, ${resting(store, row)}`],
+    ['Waiting', row.waiting.join(', then ') || 'nobody'],
+    ['5 hours', use(windows?.fiveHour)],
+    ['Week', use(windows?.weekly)],
+    ['Today', `${dollars(row.spentTodayUsd)}${dailyBudgetUsd ? ` of a ${dollars(dailyBudgetUsd)} budget` : ''}`],
+    ['Billing', row.billing === 'login' ? 'its login' : 'an API key'],
+  ]);
+  return { title: row.name, lines };
+};
+
+function holding(store: Store, { holder }: AccountRow): string | undefined {
+  if (!holder) return undefined;
+  return `${holder.instance} ${store.world.refOf(holder.instance, holder.task)} for ${ago(store, holder.since)}`;
+}
+
+function resting(store: Store, { restUntil }: AccountRow): string | undefined {
+  return restUntil && `back in ${until(store, restUntil)}`;
+}
+
+function bar(window: UsageWindow, cells: number): Line {
+  if (!window) return [dim('unknown')];
+  const { used } = window;
+  const full = clamp(Math.round(used * cells), 0, cells);
+  const colour = used >= 0.9 ? 'red' : used >= 0.7 ? 'yellow' : 'green';
+  return [tinted('■'.repeat(full), colour), dim('·'.repeat(cells - full)), span(percent(used).padStart(5))];
+}
+
+function percent(share: number): string {
+  return `${Math.round(share * 100)}%`;
+}

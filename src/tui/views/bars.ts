@@ -1,0 +1,102 @@
+// The rows above and below every view.
+import { shortDuration } from '../../workflow/time.ts';
+import { counted, dollars } from '../../workflow/words.ts';
+import type { Binding } from '../keymap/binding.ts';
+import { bindingsHere, whyDisabled } from '../keymap/dispatch.ts';
+import { bold, dim, gap, hanging, joined, type Line, span, spread, tinted, widthOf } from '../screen/text.ts';
+import { type Store, type Tone, VIEWS } from '../store/store.ts';
+
+export function headerLine(store: Store, width: number): Line {
+  const { world, view, options } = store;
+  const tabs = (named: boolean) =>
+    VIEWS.flatMap((name, index) => {
+      if (name === view) return [span(` ${index + 1} ${name} `, { inverse: true, bold: true })];
+      return [dim(` ${index + 1} `), span(named ? `${name} ` : '')];
+    });
+  const spent = world.instances.reduce((sum, { spentTodayUsd }) => sum + spentTodayUsd, 0);
+  const facts = world.supervisor ? [`${world.counts().running ?? 0} running`, `${dollars(spent)} today`] : [];
+  if (options.readOnly) facts.push('read-only');
+  const [all, last] = [[span(facts.join(' · '))], [span(facts.at(-1) ?? '')]];
+  const choices: [Line, Line][] = [
+    [[bold('ccloop '), ...tabs(true)], all],
+    [tabs(true), all],
+    [tabs(true), last],
+  ];
+  const [left, right] = choices.find(([a, b]) => widthOf(a) + widthOf(b) < width) ?? [tabs(false), last];
+  return spread(left, right, width);
+}
+
+export function bannerLines({ link, world, now }: Store): Line[] {
+  const lines: Line[] = [];
+  if (link.lostAt) {
+    const age = shortDuration(now - link.lostAt);
+    const text = ` The supervisor is away. This is ${age} old; actions are off. Reconnecting… `;
+    lines.push([span(text, { inverse: true, colour: 'red' }), span(` ${link.problem ?? ''}`)]);
+  } else if (world.supervisor?.draining) {
+    lines.push([tinted('The supervisor is draining: it finishes its runs, starts none, and exits.', 'magenta')]);
+  }
+  if (world.supervisor?.notice) lines.push([tinted(world.supervisor.notice, 'magenta')]);
+  return lines;
+}
+
+const MARKS: Record<Tone, Line> = {
+  hint: [span('! ', { colour: 'yellow', bold: true })],
+  pending: [tinted('… ', 'cyan')],
+  done: [span('✓ ', { colour: 'green', bold: true })],
+  failed: [span('Failed: ', { colour: 'red', bold: true })],
+  kept: [],
+};
+
+/** The latest message, or else whatever is wrong in a view that is not on the screen. */
+export function statusLines(store: Store, width: number): Line[] {
+  const { message, world, view } = store;
+  if (message) return hanging(MARKS[message.tone], message.text, width).slice(0, 3);
+  const alerts = (names: string[], noun: string, trouble: string, key: number): Line[] => {
+    const who = names.length === 1 ? `${names[0]} is` : `${counted(names.length, noun)} are`;
+    return names.length > 0 ? [[tinted(`${who} ${trouble}`, 'red'), dim(` (press ${key})`)]] : [];
+  };
+  const failing = world.instances.filter(({ health, configError }) => health === 'failing' || configError);
+  const parked = world.accounts.filter(({ state }) => state === 'parked' || state === 'unreachable');
+  const names = (rows: { name: string }[]) => rows.map(({ name }) => name);
+  const all = [
+    ...(view === 'Instances' ? [] : alerts(names(failing), 'instance', 'in trouble', 2)),
+    ...(view === 'Accounts' ? [] : alerts(names(parked), 'account', 'out of use', 3)),
+  ];
+  return [joined(all, gap(3))];
+}
+
+/** The keys that apply now, as many as fit. The way out is always among them. */
+export function footerLine(store: Store, width: number): Line {
+  const hints = bindingsHere(store).flatMap((binding) => {
+    const hint = typeof binding.hint === 'function' ? binding.hint(store) : binding.hint;
+    const line = [span(binding.keys[0] ?? '', { bold: true, colour: 'cyan' }), span(` ${hint}`)];
+    return hint && !whyDisabled(store, binding) ? [{ line, essential: isEssential(binding) }] : [];
+  });
+  const footer = () =>
+    joined(
+      hints.map(({ line }) => line),
+      gap(2),
+    );
+  while (hints.length > 0 && widthOf(footer()) > width) {
+    hints.splice(
+      hints.findLastIndex(({ essential }) => !essential),
+      1,
+    );
+  }
+  return footer();
+}
+
+function isEssential({ keys }: Binding): boolean {
+  return ['Esc', 's', '?', 'q'].includes(keys[0] ?? '');
+}
+
+/** A row of tabs, moved along if need be so that the active one shows. */
+export function tabLine(tabs: Line[], active: number, width: number): Line {
+  const drawn = tabs.map((tab, index): Line => {
+    if (index !== active) return [gap(1), ...tab, gap(1)];
+    return [span(` ${tab.map(({ text }) => text).join('')} `, { inverse: true })];
+  });
+  let first = 0;
+  while (first < active && widthOf(drawn.slice(first, active + 1).flat()) > width - 2) first += 1;
+  return [...(first > 0 ? [dim('…')] : []), ...drawn.slice(first).flat()];
+}

@@ -1,0 +1,85 @@
+import type { RunRow } from '../../workflow/overview.ts';
+import { dayOf } from '../../workflow/time.ts';
+import { counted, dollars } from '../../workflow/words.ts';
+import type { Fill } from '../screen/layout.tsx';
+import { bold, type Colour, dim, fit, type Line, span, tinted } from '../screen/text.ts';
+import { lastResult } from '../store/last-result.ts';
+import { clamp } from '../store/scroll.ts';
+import type { Store } from '../store/store.ts';
+
+const GOOD = ['delivered', 'answered', 'passed'];
+const BAD = ['failed', 'rejected', 'stopped'];
+const DAY_WIDTH = 10;
+const EIGHTHS = ' ▁▂▃▄▅▆▇█';
+
+export function colourOf(outcome: string): Colour {
+  if (outcome === 'running') return 'cyan';
+  return GOOD.includes(outcome) ? 'green' : BAD.includes(outcome) ? 'red' : 'yellow';
+}
+
+/** Cost as a bar for each of the last days, with the outcomes under it. It counts the runs that the filter shows. */
+export function dayChart(store: Store): Fill {
+  const totalsOf = lastResult(totalsByDay);
+  return ({ width, height }) => {
+    const totals = totalsOf(store.runs.rows);
+    const days = lastDays(store.now, Math.floor(width / DAY_WIDTH)).map((day) => ({
+      day,
+      ...NONE,
+      ...totals.get(day),
+    }));
+    const across = (cell: (day: (typeof days)[number]) => Line) => days.flatMap((day) => fit(cell(day), DAY_WIDTH));
+    const highest = Math.max(0.01, ...days.map(({ cost }) => cost));
+    const barRows = height - 3;
+    const bars = Array.from({ length: barRows }, (_, row) =>
+      across(({ cost }) => {
+        const eighths = Math.ceil((cost / highest) * barRows * 8) - (barRows - 1 - row) * 8;
+        return [tinted(EIGHTHS.charAt(clamp(eighths, 0, 8)).repeat(6), 'cyan')];
+      }),
+    );
+    const count = (amount: number, mark: string, colour: Colour) => tinted(amount ? `${amount}${mark} ` : '', colour);
+    const sum = (field: 'cost' | 'runs') => days.reduce((total, day) => total + day[field], 0);
+    return {
+      title: [bold('By day'), dim(` · ${counted(sum('runs'), 'run')} · ${dollars(sum('cost'))}`)],
+      note: [
+        tinted('✓', 'green'),
+        dim(' done  '),
+        tinted('✗', 'red'),
+        dim(' failed  '),
+        tinted('~', 'yellow'),
+        dim(' other'),
+      ],
+      lines: [
+        ...bars,
+        across(({ cost, runs }) => [runs ? span(dollars(cost)) : dim('·')]),
+        across(({ good, bad, runs }) => [
+          count(good, '✓', 'green'),
+          count(bad, '✗', 'red'),
+          tinted(runs > good + bad ? `${runs - good - bad}~` : '', 'yellow'),
+        ]),
+        across(({ day }) => [day === dayOf(store.now) ? bold('today') : dim(day.slice(5))]),
+      ],
+    };
+  };
+}
+
+const NONE = { cost: 0, runs: 0, good: 0, bad: 0 } as const;
+
+function totalsByDay(runs: readonly RunRow[]) {
+  const totals = new Map<string, Record<keyof typeof NONE, number>>();
+  for (const { startedAt, costUsd, outcome } of runs) {
+    const day = dayOf(Date.parse(startedAt));
+    const total = totals.get(day) ?? { ...NONE };
+    totals.set(day, {
+      cost: total.cost + costUsd,
+      runs: total.runs + 1,
+      good: total.good + Number(GOOD.includes(outcome)),
+      bad: total.bad + Number(BAD.includes(outcome)),
+    });
+  }
+  return totals;
+}
+
+function lastDays(now: number, count: number): string[] {
+  const today = new Date(now).getDate();
+  return Array.from({ length: count }, (_, index) => dayOf(new Date(now).setDate(today + index + 1 - count)));
+}

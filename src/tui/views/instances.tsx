@@ -1,0 +1,85 @@
+import type { InstanceRow } from '../../workflow/overview.ts';
+import { STATES } from '../../workflow/task.ts';
+import { dollars } from '../../workflow/words.ts';
+import type { Content, Size } from '../screen/layout.tsx';
+import { type Colour, dim, span, tinted } from '../screen/text.ts';
+import type { Store } from '../store/store.ts';
+import { Browser } from './browser.tsx';
+import { logPreview } from './logs.tsx';
+import { ago, clock, type Describe, dotted, facts, STATE_COLOURS, until } from './parts.ts';
+import type { ViewProps } from './shape.ts';
+import { type Column, table, widest } from './table.ts';
+
+const HEALTH_COLOURS: Record<InstanceRow['health'], Colour> = {
+  starting: 'cyan',
+  ok: 'green',
+  paused: 'yellow',
+  held: 'yellow',
+  failing: 'red',
+};
+
+export function Instances({ store, shape }: ViewProps) {
+  const list = (room: Size) => instanceTable(store, room);
+  return (
+    <Browser
+      store={store}
+      shape={shape}
+      list={list}
+      describe={describeInstance}
+      below={logPreview(store)}
+      roomyDetails
+    />
+  );
+}
+
+function instanceTable(store: Store, room: Size): Content {
+  const { world } = store;
+  const counts = (['stuck', 'review', 'running', 'todo'] as const).map(
+    (state): Column<InstanceRow> => ({
+      title: state,
+      width: state.length,
+      align: 'right',
+      cell: ({ name }) => {
+        const count = world.counts(name)[state];
+        return count ? tinted(`${count}`, STATE_COLOURS[state]) : dim('·');
+      },
+    }),
+  );
+  const health = ({ health, configError }: InstanceRow) =>
+    configError ? tinted('bad config', 'red') : tinted(health, HEALTH_COLOURS[health]);
+  const columns: Column<InstanceRow>[] = [
+    { title: 'name', width: widest(world.instances, 4), cell: ({ name }) => span(name) },
+    { title: 'health', width: 10, cell: health },
+    { title: 'source', share: 1, from: 72, cell: ({ source }) => dim(source) },
+    ...counts,
+    { title: 'next', width: 4, align: 'right', cell: (row) => dim(row.nextTickAt ? until(store, row.nextTickAt) : '') },
+    { title: 'today', width: 7, align: 'right', from: 66, cell: (row) => span(dollars(row.spentTodayUsd)) },
+  ];
+  const empty = 'There is no instance yet. Run ccloop init in a repository.';
+  return table(store, room, { list: store.instances, columns, empty });
+}
+
+export const describeInstance: Describe = (store, width) => {
+  const row = store.instances.selected;
+  if (!row) return undefined;
+  const { quota, lastTickAt, nextTickAt, configError } = row;
+  const counts = store.world.counts(row.name);
+  const ticks = dotted(
+    lastTickAt && `last ${ago(store, lastTickAt)} ago`,
+    nextTickAt && `next in ${until(store, nextTickAt)}`,
+  );
+  const lines = facts(width, [
+    ['Health', row.reason ? `${row.health}: ${row.reason}` : row.health, { colour: HEALTH_COLOURS[row.health] }],
+    ['Config', configError && `${configError}\nThe last good settings stay in force.`, { colour: 'red' }],
+    ['Warnings', row.warnings.join('\n')],
+    ['Ticks', ticks],
+    ['Issues', dotted(...STATES.map((state) => !!counts[state] && `${counts[state]} ${state}`)) || 'none'],
+    ['GitHub', quota && `${quota.remaining} of ${quota.limit} requests left until ${clock(store, quota.resetsAt)}`],
+    ['Today', dollars(row.spentTodayUsd)],
+    ['Source', row.source],
+    ['Workdir', row.workdir],
+    ['Worker', row.worker],
+    ['Accounts', row.accounts.join(', ')],
+  ]);
+  return { title: row.name, lines };
+};

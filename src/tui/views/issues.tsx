@@ -1,0 +1,71 @@
+import type { TaskRow } from '../../workflow/overview.ts';
+import { type Content, type Size, Strip } from '../screen/layout.tsx';
+import { dim, type Line, span, tinted } from '../screen/text.ts';
+import { issueTabs } from '../store/selection.ts';
+import type { Store } from '../store/store.ts';
+import { keyOf } from '../store/world.ts';
+import { tabLine } from './bars.ts';
+import { Browser } from './browser.tsx';
+import { describeIssue } from './issue-details.ts';
+import { logPreview } from './logs.tsx';
+import { ago, STATE_COLOURS } from './parts.ts';
+import type { ViewProps } from './shape.ts';
+import { type Column, table, widest } from './table.ts';
+
+export function Issues({ store, shape }: ViewProps) {
+  return (
+    <>
+      <Strip height={1} fill={({ width }) => ({ lines: [stateTabs(store, width)] })} />
+      <Browser
+        store={store}
+        shape={{ ...shape, rows: shape.rows - 1 }}
+        list={(room) => issueTable(store, room)}
+        describe={describeIssue}
+        below={logPreview(store)}
+      />
+    </>
+  );
+}
+
+function stateTabs(store: Store, width: number): Line {
+  const { world, issues } = store;
+  const names = issueTabs(store);
+  const tabs = names.map((name): Line => {
+    if (name === 'all') return [span(`All ${world.tasks.length}`)];
+    const label = `${name.charAt(0).toUpperCase()}${name.slice(1)} `;
+    const count = world.counts()[name];
+    return count ? [span(label), span(`${count}`, { bold: true, colour: STATE_COLOURS[name] })] : [dim(`${label}0`)];
+  });
+  const active = names.findIndex((name) => name === (issues.scope?.label ?? 'all'));
+  return tabLine(tabs, active, width);
+}
+
+function issueTable(store: Store, room: Size): Content {
+  const { world, issues, pending } = store;
+  const why = (task: TaskRow): Line => {
+    const doing = pending.get(keyOf(task));
+    if (doing) return [tinted(`${doing.split(' ')[0]?.toLowerCase()}…`, 'cyan')];
+    const pull = task.pull && !task.reason.includes(`#${task.pull.number}`) ? `PR #${task.pull.number} ` : '';
+    return [span(pull), dim(task.reason)];
+  };
+  const columns: Column<TaskRow>[] = [
+    {
+      title: 'state',
+      width: world.counts().verifying ? 9 : 7,
+      cell: ({ state }) => tinted(state, STATE_COLOURS[state]),
+    },
+    { title: 'issue', width: widest(world.instances, 5), cell: ({ instance }) => span(instance) },
+    { title: '', width: Math.min(12, world.longestRef + 1), cell: ({ ref }) => span(ref) },
+    { title: 'title', share: 1, cell: ({ title }) => span(title) },
+    { title: 'why', share: 1, from: 70, cell: why },
+    { title: 'for', width: 4, align: 'right', cell: ({ since }) => dim(ago(store, since)) },
+  ];
+  return table(store, room, { list: issues, columns, empty: whyNone(store) });
+}
+
+function whyNone({ world, issues, options }: Store): string {
+  if (world.instances.length === 0) return 'There is no instance yet. Run ccloop init in a repository.';
+  if (world.tasks.length > 0) return `No issue is in ${issues.scope?.label}. Tab shows the next state.`;
+  if (world.instances.some(({ health }) => health === 'starting')) return 'Reading the trackers…';
+  return `Nothing to do. Label an issue ai-todo${options.readOnly ? '' : ', or press n for a new task'}.`;
+}

@@ -1,0 +1,50 @@
+// Small pieces that several views share.
+import type { TaskState } from '../../workflow/task.ts';
+import { clockTime, shortDuration } from '../../workflow/time.ts';
+import { type Colour, dim, hanging, type Line, type Style, span } from '../screen/text.ts';
+import type { Store } from '../store/store.ts';
+
+/** Everything about one row: the side pane shows its start, and Enter shows all of it. */
+export interface Details {
+  title: string;
+  lines: readonly Line[];
+}
+export type Describe = (store: Store, width: number) => Details | undefined;
+
+export const STATE_COLOURS: Record<TaskState, Colour | undefined> = {
+  stuck: 'red',
+  review: 'magenta',
+  running: 'green',
+  verifying: 'cyan',
+  paused: 'yellow',
+  blocked: 'yellow',
+  todo: undefined,
+};
+
+export function ago({ now }: Store, time: string): string {
+  return shortDuration(now - Date.parse(time));
+}
+
+export function until({ now }: Store, time: string): string {
+  return shortDuration(Date.parse(time) - now);
+}
+
+/** 14:05 today, and 12-24 14:05 on another day. */
+export function clock({ now }: Store, time: string): string {
+  return clockTime(Date.parse(time), now).replace(/^\d{4}-/, '');
+}
+
+export function dotted(...parts: (string | false | undefined)[]): string {
+  return parts.filter(Boolean).join(' · ');
+}
+
+/** Labels in one column and values in the next. Those with no value are left out. */
+export function facts(width: number, entries: [label: string, value: string | undefined, style?: Style][]): Line[] {
+  const given = entries.filter(([, value]) => value);
+  const labelWidth = Math.max(0, ...given.map(([label]) => label.length)) + 2;
+  return given.flatMap(([label, value = '', style]) => hanging([dim(label.padEnd(labelWidth))], value, width, style));
+}
+
+export function section(title: string, lines: readonly Line[]): Line[] {
+  return lines.length > 0 ? [[], [span(title, { bold: true })], ...lines] : [];
+}

@@ -1,0 +1,57 @@
+import { bindingsOf, keysOf, PLACES } from '../keymap/keymap.ts';
+import { type Content, Pane, type Size } from '../screen/layout.tsx';
+import { bold, dim, hanging, span, wrap } from '../screen/text.ts';
+import type { Store, View } from '../store/store.ts';
+import { nameOf } from '../store/world.ts';
+import { describeAccount } from './accounts.tsx';
+import { describeBackup } from './backups.tsx';
+import { describeInstance } from './instances.tsx';
+import { describeIssue } from './issue-details.ts';
+import { type Describe, section } from './parts.ts';
+import { describeRun } from './runs.tsx';
+import type { ViewProps } from './shape.ts';
+import { awaited } from './table.ts';
+
+const DETAILS: Partial<Record<View, Describe>> = {
+  Issues: describeIssue,
+  Instances: describeInstance,
+  Accounts: describeAccount,
+  Backups: describeBackup,
+  Runs: describeRun,
+};
+
+/** One long text on the whole screen: details, a diff or the help. */
+export function Reader({ store }: ViewProps) {
+  return <Pane flexGrow={1} fill={(room) => readerContent(store, room)} />;
+}
+
+function readerContent(store: Store, { width, height }: Size): Content {
+  const { reader, view } = store;
+  const ofIssueDiff = reader?.of === 'diff' && view === 'Issues';
+  const describe = reader?.of === 'help' ? describeKeys : ofIssueDiff ? describeDiff : DETAILS[view];
+  const details = describe?.(store, width);
+  if (!reader || !details) return { lines: [[span('It has left the list. Esc goes back.')]] };
+  const lines = reader.scroll.visible(details.lines, height);
+  const place = `${reader.scroll.top + 1}-${reader.scroll.top + lines.length} of ${details.lines.length} · j k scroll`;
+  return { title: [bold(details.title)], note: details.lines.length > height ? [dim(place)] : undefined, lines };
+}
+
+const describeDiff: Describe = (store, width) => {
+  const task = store.issues.selected;
+  if (!task) return undefined;
+  const answer = store.queries.diff.read({ instance: task.instance, id: task.id }, store.world.revision(task.instance));
+  const text = answer.value?.text;
+  const instead = answer.value ? 'Nothing is committed for it yet. Esc goes back.' : awaited(store, answer);
+  return { title: `Diff of ${nameOf(task)}`, lines: text ? store.texts.diff(text, width) : wrap(instead, width) };
+};
+
+/** The present view's keys come first. */
+const describeKeys: Describe = ({ view, options }, width) => {
+  const lines = [view, ...PLACES.filter((place) => place !== view)].flatMap((place) => {
+    const rows = bindingsOf(place)
+      .filter(({ acts }) => !(acts && options.readOnly))
+      .flatMap((binding) => hanging([span(keysOf(binding).padEnd(18), { colour: 'cyan' })], binding.help, width));
+    return section(place, rows);
+  });
+  return { title: 'Keys', lines: lines.slice(1) };
+};

@@ -1,0 +1,55 @@
+import type { RunRow } from '../../workflow/overview.ts';
+import { shortDuration } from '../../workflow/time.ts';
+import { counted, dollars } from '../../workflow/words.ts';
+import type { Content, Size } from '../screen/layout.tsx';
+import { dim, span, tinted, wrap } from '../screen/text.ts';
+import type { Store } from '../store/store.ts';
+import { nameOf } from '../store/world.ts';
+import { Browser } from './browser.tsx';
+import { colourOf, dayChart } from './day-chart.ts';
+import { clock, type Describe, dotted, facts, section } from './parts.ts';
+import type { ViewProps } from './shape.ts';
+import { awaited, type Column, table, widest } from './table.ts';
+
+export function Runs({ store, shape }: ViewProps) {
+  const list = (room: Size) => runTable(store, room);
+  return (
+    <Browser store={store} shape={shape} list={list} describe={describeRun} below={dayChart(store)} belowRows={7} />
+  );
+}
+
+function runTable(store: Store, room: Size): Content {
+  const columns: Column<RunRow>[] = [
+    { title: 'started', width: 11, align: 'right', cell: ({ startedAt }) => dim(clock(store, startedAt)) },
+    { title: 'outcome', width: 11, cell: ({ outcome }) => tinted(outcome, colourOf(outcome)) },
+    { title: 'issue', width: widest(store.world.instances, 3) + 7, cell: (run) => span(nameOf(run)) },
+    { title: 'title', share: 1, cell: ({ title, role }) => [dim(role === 'author' ? '' : `${role} `), span(title)] },
+    { title: 'took', width: 4, align: 'right', cell: (run) => dim(took(store, run)) },
+    { title: 'turns', width: 5, align: 'right', from: 90, cell: ({ turns }) => dim(`${turns}`) },
+    { title: 'cost', width: 6, align: 'right', cell: ({ costUsd }) => span(dollars(costUsd)) },
+  ];
+  const empty = 'Nothing has run yet. Press 1 to see what is queued.';
+  return table(store, room, { list: store.runs, columns, empty, answer: store.allRuns });
+}
+
+export const describeRun: Describe = (store, width) => {
+  const run = store.runs.selected;
+  if (!run) return undefined;
+  const answer = store.queries.prompt.read({ instance: run.instance, id: run.id });
+  const prompt = answer.value
+    ? store.texts.prose(answer.value.text.trim() || 'This run had no prompt.', width)
+    : wrap(awaited(store, answer), width, { dim: true });
+  const tokens = `${run.inputTokens.toLocaleString('en')} in, ${run.outputTokens.toLocaleString('en')} out`;
+  const about = facts(width, [
+    ['Result', run.summary || run.outcome, { colour: colourOf(run.outcome) }],
+    ['By', dotted(run.role, run.agent, run.account)],
+    ['Took', dotted(took(store, run), counted(run.turns, 'turn'), dollars(run.costUsd))],
+    ['Tokens', tokens],
+    ['Id', run.id],
+  ]);
+  return { title: `${nameOf(run)} · ${run.title}`, lines: [...about, ...section('Prompt', prompt)] };
+};
+
+function took({ now }: Store, { startedAt, endedAt }: RunRow): string {
+  return shortDuration((endedAt ? Date.parse(endedAt) : now) - Date.parse(startedAt));
+}

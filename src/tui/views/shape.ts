@@ -1,0 +1,44 @@
+import { isTooSmall } from '../keymap/dispatch.ts';
+import type { Store, View } from '../store/store.ts';
+import { bannerLines, statusLines } from './bars.ts';
+import { dialogLines } from './dialog.ts';
+
+/** Everything that the layout depends on. React runs again only when this changes. */
+export interface Shape {
+  width: number;
+  height: number;
+  showing: View | 'reader' | 'too small' | 'no supervisor';
+  bannerRows: number;
+  statusRows: number;
+  dialogRows: number;
+  /** What is left for the view. */
+  rows: number;
+  /** Whether details fit beside the list. */
+  wide: boolean;
+}
+
+export interface ViewProps {
+  store: Store;
+  shape: Shape;
+}
+
+const HEADER_AND_FOOTER = 2;
+const LEAST_FOR_VIEW = 4;
+
+export function shapeOf(store: Store): Shape {
+  const { width, height } = store.size;
+  const bannerRows = bannerLines(store).length;
+  const statusRows = Math.max(1, statusLines(store, width - 2).length);
+  const free = height - HEADER_AND_FOOTER - bannerRows - statusRows;
+  const dialogRows = store.dialog
+    ? Math.min(dialogLines(store.dialog, width - 4).length + 2, free - LEAST_FOR_VIEW)
+    : 0;
+  const rows = free - dialogRows;
+  return { width, height, showing: showing(store), bannerRows, statusRows, dialogRows, rows, wide: width >= 120 };
+}
+
+function showing(store: Store): Shape['showing'] {
+  if (isTooSmall(store)) return 'too small';
+  if (store.reader) return 'reader';
+  return store.link.state === 'offline' && !store.world.supervisor ? 'no supervisor' : store.view;
+}

@@ -1,0 +1,92 @@
+import type { Content, Size } from '../screen/layout.tsx';
+import { bold, dim, fit, gap, joined, type Line, type Span, span, tinted, wrap } from '../screen/text.ts';
+import type { List } from '../store/list.ts';
+import type { Answer } from '../store/query.ts';
+import type { Store } from '../store/store.ts';
+
+export interface Column<Row> {
+  title: string;
+  /** Either so many cells, or a share of what those leave. */
+  width?: number;
+  share?: number;
+  align?: 'right';
+  /** It is left out of a table narrower than this. */
+  from?: number;
+  cell(row: Row): Span | Line;
+}
+
+interface Table<Row> {
+  list: List<Row>;
+  columns: Column<Row>[];
+  /** What to say when there are no rows at all. */
+  empty: string;
+  title?: string;
+  /** Where the rows come from, if not from the snapshot. */
+  answer?: Answer<unknown>;
+}
+
+const MARKER = 2;
+
+/** Formats only the rows that show. */
+export function table<Row>(store: Store, { width, height }: Size, spec: Table<Row>): Content {
+  const { list } = spec;
+  const heading = { title: titleOf(spec), note: noteOf(list) };
+  if (list.rows.length === 0) return { ...heading, lines: [[], ...wrap(whyEmpty(store, spec), width)] };
+
+  const spacing = gap(width >= 90 ? 2 : 1);
+  const columns = spec.columns.filter(({ from = 0 }) => width >= from);
+  const widths = widthsOf(columns, width - MARKER - spacing.width * (columns.length - 1));
+  const across = (cell: (column: Column<Row>) => Span | Line): Line =>
+    joined(
+      columns.map((column, index) => fit([cell(column)].flat(), widths[index] ?? 0, column.align)),
+      spacing,
+    );
+
+  const header = height > 4 ? [[gap(MARKER), ...across(({ title }) => dim(title.toUpperCase()))]] : [];
+  const { selected } = list;
+  const rows = list.visible(height - header.length).map((row) => {
+    const mark = span(list.isMarked(row) ? '*' : ' ', { bold: true, colour: 'cyan' });
+    const line = [span(row === selected ? '▸' : ' '), mark, ...across(({ cell }) => cell(row))];
+    return row === selected ? line.map((part) => ({ ...part, style: { inverse: true } })) : line;
+  });
+  return { ...heading, lines: [...header, ...rows] };
+}
+
+/** The width of a column of short names. */
+export function widest(rows: readonly { name: string }[], least: number): number {
+  return Math.min(18, Math.max(least, ...rows.map(({ name }) => span(name).width)));
+}
+
+function widthsOf<Row>(columns: Column<Row>[], room: number): number[] {
+  let left = columns.reduce((sum, { width = 0 }) => sum - width, room);
+  let shares = columns.reduce((sum, { share = 0 }) => sum + share, 0);
+  return columns.map(({ width, share = 0 }) => {
+    if (width !== undefined) return width;
+    const taken = Math.max(0, Math.round((left * share) / shares));
+    left -= taken;
+    shares -= share;
+    return taken;
+  });
+}
+
+function titleOf<Row>({ title, list }: Table<Row>): Line | undefined {
+  const parts = [...(title ? [[bold(title)]] : []), ...(list.filter ? [[tinted(`/${list.filter}`, 'cyan')]] : [])];
+  return parts.length > 0 ? joined(parts, gap(1)) : undefined;
+}
+
+function noteOf<Row>({ marked, position, rows }: List<Row>): Line {
+  if (rows.length === 0) return [];
+  return [tinted(marked.length > 0 ? `${marked.length} marked · ` : '', 'cyan'), dim(`${position} of ${rows.length}`)];
+}
+
+function whyEmpty<Row>(store: Store, { list, empty, answer }: Table<Row>): string {
+  if (!store.world.supervisor) return 'Connecting to the supervisor…';
+  if (answer && !answer.value) return awaited(store, answer);
+  return list.filter ? `Nothing matches "${list.filter}". Esc clears the filter.` : empty;
+}
+
+/** What to show in place of an answer that is not there. */
+export function awaited({ link }: Store, { error }: Answer<unknown>): string {
+  if (link.state === 'offline') return 'This loads when the supervisor is back.';
+  return error ? `Could not load this: ${error}\nCtrl-L tries again.` : 'Loading…';
+}
