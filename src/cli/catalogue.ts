@@ -6,4 +6,6 @@ interface Entry {
 }
 
 /** Only the command that is called gets loaded, which keeps `ccloop status` quick. */
-export const COMMANDS: Record<string, Entry> = {};
+export const COMMANDS: Record<string, Entry> = {
+  ui: { summary: 'Open the console', load: () => import('./commands/ui.ts') },
+};
