@@ -47,6 +47,10 @@ export class Connection {
     this.close();
   }
 
+  get subscribed(): boolean {
+    return this.#changes !== undefined;
+  }
+
   subscribe(): void {
     this.#changes = new PendingChanges();
   }

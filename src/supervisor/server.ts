@@ -18,6 +18,8 @@ type Question = Exclude<Method, 'snapshot' | 'subscribe' | 'followLog'>;
 export type Handlers = {
   snapshot(): Result<'snapshot'>;
   pastLog(filter: LogFilter, count: number): LogLine[];
+  /** Awaited before each snapshot. */
+  refresh?(): Promise<void>;
 } & { [M in Question]: (params: Params<M>) => Result<M> | Promise<Result<M>> };
 
 export interface Server {
@@ -25,6 +27,7 @@ export interface Server {
   publish(changes: Changes): void;
   /** Sends a line to every client that follows it. */
   log(line: LogLine): void;
+  hasSubscribers(): boolean;
   close(): Promise<void>;
 }
 
@@ -52,6 +55,7 @@ export async function serve(env: Environment, handlers: Handlers): Promise<Serve
     log(line) {
       for (const connection of connections) connection.log(line);
     },
+    hasSubscribers: () => [...connections].some((connection) => connection.subscribed),
     async close() {
       rmSync(path, { force: true });
       for (const connection of connections) connection.close();
@@ -72,8 +76,12 @@ function methodsOf(handlers: Handlers): JSONRPCServer<Connection> {
       throw new JSONRPCErrorException(z.prettifyError(params.error), JSONRPCErrorCode.InvalidParams);
     });
 
-  add('snapshot', () => handlers.snapshot());
-  add('subscribe', (_, from) => {
+  add('snapshot', async () => {
+    await handlers.refresh?.();
+    return handlers.snapshot();
+  });
+  add('subscribe', async (_, from) => {
+    await handlers.refresh?.();
     const snapshot = handlers.snapshot();
     from.subscribe();
     return snapshot;

@@ -1,0 +1,28 @@
+import type { InstanceEntry } from '../instances/registry.ts';
+import { Refusal } from '../workflow/errors.ts';
+import { chooseInstance } from './choose-instance.ts';
+import type { Context } from './command.ts';
+
+export interface Target {
+  entry: InstanceEntry;
+  task?: string;
+}
+
+/** Reads `[INSTANCE] [ISSUE]`. A lone word is an instance if there is one of that name, and otherwise an issue. */
+export function chooseTask(context: Context, first?: string, second?: string): Target {
+  if (first === undefined) return { entry: chooseInstance(context) };
+  if (second !== undefined) return { entry: chooseInstance(context, first), task: taskId(second) };
+  try {
+    return { entry: chooseInstance(context, first) };
+  } catch (noSuchInstance) {
+    // `12`, `#12` and a board's `T01` hold a digit; a word with none is more likely a misspelt instance.
+    if (!(noSuchInstance instanceof Refusal) || !/\d/.test(first.normalize('NFKC'))) throw noSuchInstance;
+    return { entry: chooseInstance(context), task: taskId(first) };
+  }
+}
+
+function taskId(typed: string): string {
+  const id = typed.normalize('NFKC').trim().replace(/^#\s*/, '');
+  if (/^[^\s/\\]+$/.test(id)) return id;
+  throw new Refusal(`"${typed}" is not an issue. Give its number, such as 12, or a board task's id.`);
+}

@@ -1,0 +1,59 @@
+import { resolve } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { Option } from 'commander';
+import { readText } from '../../storage/files.ts';
+import { Refusal } from '../../workflow/errors.ts';
+import { KINDS, TaskKind } from '../../workflow/task.ts';
+import { chooseInstance } from '../choose-instance.ts';
+import { type Context, type Define, examples } from '../command.ts';
+import { perform } from '../reach-instance.ts';
+
+interface Options {
+  title: string;
+  body?: string;
+  bodyFile?: string;
+  type: string;
+  json?: boolean;
+}
+
+/** GitHub's limits, which a board keeps too so that a task can move between them. */
+const LONGEST = { title: 256, body: 65_536 };
+
+export const define: Define = (command, context) => {
+  command
+    .argument('[instance]', 'may be left out where it is clear')
+    .requiredOption('--title <text>', 'what is to be done, in one line')
+    .option('--body <text>', 'the details, in Markdown')
+    .addOption(new Option('--body-file <path>', 'read the body from a file, or with - from stdin').conflicts('body'))
+    .option('--type <kind>', KINDS.join(', '), 'code')
+    .option('--json', 'print the result as JSON')
+    .addHelpText(
+      'after',
+      examples(
+        "ccloop add --title 'Retry webhook delivery' --body 'Three times, with back-off.'",
+        "ccloop add api --type investigate --title 'Why is login slow?' --body-file notes.md",
+      ),
+    )
+    .action(async (name: string | undefined, options: Options) => {
+      const entry = chooseInstance(context, name);
+      const kind = TaskKind.safeParse(options.type.trim().toLowerCase()).data;
+      if (!kind) throw new Refusal(`"${options.type}" is not a kind of task. Use one of: ${KINDS.join(', ')}.`);
+      const title = within('title', options.title.replace(/\s+/g, ' ').trim());
+      if (!title) throw new Refusal('The title is empty. Say in one line what is to be done.');
+      const body = within('body', (await bodyOf(options, context)).replace(/\r\n?/g, '\n'));
+      await perform(context, entry, { type: 'add', instance: entry.name, title, body, kind }, options.json);
+    });
+};
+
+async function bodyOf({ body = '', bodyFile }: Options, { cwd }: Context): Promise<string> {
+  if (bodyFile === undefined) return body;
+  const read = bodyFile === '-' ? await text(process.stdin) : readText(resolve(cwd, bodyFile));
+  if (read === undefined) throw new Refusal(`There is no file ${bodyFile}.`);
+  if (read.includes('\0')) throw new Refusal(`${bodyFile} is not UTF-8 text. Save it as that and try again.`);
+  return read;
+}
+
+function within(part: keyof typeof LONGEST, value: string): string {
+  if (value.length <= LONGEST[part]) return value;
+  throw new Refusal(`The ${part} has ${value.length} characters. Shorten it to ${LONGEST[part]}.`);
+}

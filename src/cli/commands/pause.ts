@@ -1,0 +1,8 @@
+import { issueAction } from '../issue-action.ts';
+
+export const define = issueAction({
+  type: 'pause',
+  ofInstance: 'pause-instance',
+  explanation:
+    'An issue: its agent is ended, its progress is kept, and it is held until `ccloop unpause`.\nAn instance: it starts no more runs, and finishes those that it has.',
+});

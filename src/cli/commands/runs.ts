@@ -1,0 +1,81 @@
+import { listRuns } from '../../instances/run-store.ts';
+import type { Spend } from '../../workflow/ending.ts';
+import type { RunRow } from '../../workflow/overview.ts';
+import { clockTime, dayOf, shortDuration } from '../../workflow/time.ts';
+import { counted, dollars, head } from '../../workflow/words.ts';
+import { chooseInstances } from '../choose-instance.ts';
+import { type Define, examples, printJson } from '../command.ts';
+import { formatTable } from '../table.ts';
+import { wholeNumber } from '../whole-number.ts';
+
+type Total = Spend & { name: string; runs: number };
+
+const SHOWN = 20;
+const DAYS_SHOWN = 14;
+
+export const define: Define = (command, context) => {
+  command
+    .argument('[instance]', 'all of them if left out')
+    .option('-n, --limit <count>', `how many runs to list (default: ${SHOWN}; all with --json)`, wholeNumber(1_000_000))
+    .option('--json', 'print the runs and totals as JSON')
+    .addHelpText('after', examples('ccloop runs', "ccloop runs api --json | jq '.totals.byDay'"))
+    .action((name: string | undefined, { limit, json }: { limit?: number; json?: boolean }) => {
+      const runs = chooseInstances(context, name)
+        .flatMap((entry) => listRuns(entry))
+        .sort((a, b) => (a.startedAt < b.startedAt ? 1 : -1));
+      const totals = {
+        byInstance: totalsBy(runs, (run) => run.instance),
+        byAccount: totalsBy(runs, (run) => run.account ?? 'none'),
+        byDay: totalsBy(runs, (run) => dayOf(Date.parse(run.startedAt))),
+      };
+      if (json) return printJson(context, { runs: runs.slice(0, limit), totals });
+      if (runs.length === 0) return context.print('No runs yet. Label an issue ai-todo, or run `ccloop add`.');
+
+      const shown = runs.slice(0, limit ?? SHOWN);
+      const earlier = runs.length - shown.length;
+      const sections = [
+        runTable(shown) + (earlier > 0 ? `\nand ${counted(earlier, 'earlier run')}, which --limit shows` : ''),
+        totalTable('INSTANCE', totals.byInstance),
+        totalTable('ACCOUNT', totals.byAccount),
+        totalTable('DAY', totals.byDay.slice(0, DAYS_SHOWN)),
+      ];
+      context.print(sections.join('\n\n'));
+    });
+};
+
+function totalsBy(runs: RunRow[], nameOf: (run: RunRow) => string): Total[] {
+  const totals = new Map<string, Total>();
+  for (const run of runs) {
+    const name = nameOf(run);
+    const total = totals.get(name) ?? { name, runs: 0, turns: 0, inputTokens: 0, outputTokens: 0, costUsd: 0 };
+    total.runs += 1;
+    for (const part of ['turns', 'inputTokens', 'outputTokens', 'costUsd'] as const) total[part] += run[part];
+    totals.set(name, total);
+  }
+  return [...totals.values()];
+}
+
+const SPEND_COLUMNS = ['TURNS', 'TOKENS IN/OUT', 'COST'];
+
+function spendCells({ turns, inputTokens, outputTokens, costUsd }: Spend): string[] {
+  return [String(turns), `${inputTokens}/${outputTokens}`, dollars(costUsd)];
+}
+
+function runTable(runs: RunRow[]): string {
+  const now = Date.now();
+  const rows = runs.map((run) => [
+    clockTime(Date.parse(run.startedAt), now),
+    `${run.instance} ${run.ref}`,
+    run.role === 'author' ? run.outcome : `${run.outcome} (${run.role})`,
+    shortDuration((run.endedAt ? Date.parse(run.endedAt) : now) - Date.parse(run.startedAt)),
+    ...spendCells(run),
+    run.id,
+    head(run.title, 40),
+  ]);
+  return formatTable([['STARTED', 'ISSUE', 'OUTCOME', 'TIME', ...SPEND_COLUMNS, 'RUN', 'TITLE'], ...rows]);
+}
+
+function totalTable(heading: string, totals: Total[]): string {
+  const rows = totals.map((total) => [total.name, String(total.runs), ...spendCells(total)]);
+  return formatTable([[heading, 'RUNS', ...SPEND_COLUMNS], ...rows]);
+}

@@ -1,0 +1,42 @@
+import type { InstanceEntry } from '../../instances/registry.ts';
+import { connect } from '../../supervisor/client.ts';
+import { type Context, type Define, examples, printJson } from '../command.ts';
+import { type Status, statusText } from '../status-text.ts';
+
+export const define: Define = (command, context) => {
+  command
+    .argument('[instance]', 'all of them if left out')
+    .option('--json', 'print the rows as JSON')
+    .addHelpText('after', examples('ccloop status', "ccloop status api --json | jq '.tasks[].reason'"))
+    .action((name: string | undefined, { json }: { json?: boolean }) => printStatus(context, name, json));
+};
+
+export async function printStatus(context: Context, name?: string, json = false): Promise<void> {
+  const status = await readStatus(context, name);
+  if (json) printJson(context, status);
+  else context.print(statusText(status, Date.now()));
+}
+
+async function readStatus(context: Context, name?: string): Promise<Status> {
+  const supervisor = await connect(context.env);
+  const live = await supervisor?.call('snapshot', {}).finally(() => supervisor.close());
+  // The usual case loads nothing more, and works while config.json is broken.
+  if (live && name === undefined && !context.env.CCLOOP_STATE_DIR && !context.env.AI_DISPATCHER_STATE_DIR) return live;
+
+  const entries = (await import('../choose-instance.ts')).chooseInstances(context, name);
+  const narrowed = live && narrow(live, entries);
+  if (narrowed?.instances.length) return narrowed;
+  const { lastKnownStatus } = await import('../last-known-status.ts');
+  return { ...(await lastKnownStatus(entries, context.env)), supervisor: live?.supervisor ?? null };
+}
+
+function narrow(status: Status, entries: InstanceEntry[]): Status {
+  const names = new Set(entries.map((entry) => entry.name));
+  const instances = status.instances.filter((row) => names.has(row.name));
+  return {
+    supervisor: status.supervisor,
+    instances,
+    accounts: status.accounts.filter((account) => instances.some((row) => row.accounts.includes(account.name))),
+    tasks: status.tasks.filter((row) => names.has(row.instance)),
+  };
+}

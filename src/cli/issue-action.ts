@@ -1,0 +1,30 @@
+import { Refusal } from '../workflow/errors.ts';
+import { chooseTask } from './choose-task.ts';
+import { type Define, examples } from './command.ts';
+import { perform } from './reach-instance.ts';
+
+interface IssueAction {
+  type: 'reopen' | 'unblock' | 'stop' | 'pause' | 'unpause';
+  /** What it does when no issue is named. Without this, one must be. */
+  ofInstance?: 'pause-instance' | 'unpause-instance';
+  explanation: string;
+}
+
+/** The shape that the operator's commands share: `ccloop ACTION [INSTANCE] ISSUE`. */
+export function issueAction({ type, ofInstance, explanation }: IssueAction): Define {
+  const samples = [`ccloop ${type} api 12`, `ccloop ${type} '#12'`, ...(ofInstance ? [`ccloop ${type} api`] : [])];
+  return (command, context) => {
+    command
+      .usage(`[options] [instance] ${ofInstance ? '[issue]' : '<issue>'}`)
+      .argument('[instance]', 'may be left out where it is clear')
+      .argument('[issue]', "12, '#12' or a board task's id")
+      .option('--json', 'print the result as JSON')
+      .addHelpText('after', `\n${explanation}\n${examples(...samples)}`)
+      .action((first: string | undefined, second: string | undefined, { json }: { json?: boolean }) => {
+        const { entry, task } = chooseTask(context, first, second);
+        if (task) return perform(context, entry, { type, instance: entry.name, task }, json);
+        if (ofInstance) return perform(context, entry, { type: ofInstance, instance: entry.name }, json);
+        throw new Refusal(`Name the issue, as in: ccloop ${type} ${entry.name} 12 (a shell drops an unquoted #12).`);
+      });
+  };
+}

@@ -1,0 +1,60 @@
+import { loadSettings } from '../instances/config/settings.ts';
+import { readLastView } from '../instances/last-view.ts';
+import { type InstanceEntry, readRegistry } from '../instances/registry.ts';
+import { type AccountPlace, openAccounts } from '../locks/accounts.ts';
+import type { Environment } from '../processes/spawn.ts';
+import { readAccountRow } from '../supervisor/account-rows.ts';
+import { messageOf } from '../workflow/errors.ts';
+import type { AccountRow, InstanceRow } from '../workflow/overview.ts';
+import type { Status } from './status-text.ts';
+
+/** What each instance's last tick left on disk. Settings and accounts are read as they are now. */
+export async function lastKnownStatus(entries: InstanceEntry[], env: Environment): Promise<Omit<Status, 'supervisor'>> {
+  const places = new Map<string, AccountPlace>();
+  const views = entries.map((entry) => {
+    const view = attempt(() => readLastView(entry));
+    const loaded = attempt(() => loadSettings(entry.stateDir, env).settings);
+    const settings = loaded.value;
+    const row = view.value?.row ?? {
+      ...unticked(entry.name, view.problem),
+      source: settings?.REPO ?? settings?.BOARD_ROOT ?? '',
+      accounts: [...(settings?.CLAUDE_ACCOUNT ?? [])],
+    };
+    for (const account of row.accounts) {
+      if (settings)
+        places.set(account, { dir: settings.CLAUDE_ACCOUNT_LOCK_DIR, url: settings.CLAUDE_ACCOUNT_LOCK_URL });
+    }
+    const now = { nextTickAt: undefined, asOf: view.value?.at, configError: loaded.problem ?? row.configError };
+    return { row: { ...row, ...now }, tasks: view.value?.tasks ?? [] };
+  });
+  return {
+    instances: views.map((view) => view.row),
+    accounts: await accountRows(places, env),
+    tasks: views.flatMap((view) => view.tasks),
+  };
+}
+
+function unticked(name: string, reason = 'has not ticked yet'): InstanceRow {
+  const blank = { source: '', worker: '', workdir: '', accounts: [], warnings: [], spentTodayUsd: 0, revision: 0 };
+  return { name, ...blank, health: 'starting', reason };
+}
+
+function accountRows(places: Map<string, AccountPlace>, env: Environment): Promise<AccountRow[]> {
+  const { accounts } = readRegistry(env);
+  const read = async ([name, place]: [string, AccountPlace]) => {
+    const opening = openAccounts(place, env);
+    const row = await readAccountRow(name, opening, accounts[name]);
+    await Promise.allSettled([opening.then((store) => store.close())]);
+    return row;
+  };
+  return Promise.all([...places].sort(([a], [b]) => (a < b ? -1 : 1)).map(read));
+}
+
+/** One instance's damaged file must not hide the others. */
+function attempt<T>(read: () => T): { value?: T; problem?: string } {
+  try {
+    return { value: read() };
+  } catch (error) {
+    return { problem: messageOf(error) };
+  }
+}

@@ -1,0 +1,19 @@
+import type { LogLine } from '../workflow/overview.ts';
+import { plainText } from '../workflow/terminal-text.ts';
+import { clockTime } from '../workflow/time.ts';
+
+/** The bar sets the agent's lines apart from ccloop's own. */
+const MARKS: Record<LogLine['kind'], string> = {
+  info: '',
+  warn: 'warning: ',
+  error: 'error: ',
+  said: '| ',
+  tool: '| > ',
+  output: '|     ',
+};
+
+export function readableLine({ at, instance, task, kind, text }: LogLine): string {
+  const time = `${clockTime(Date.parse(at), Date.now())}${at.slice(16, 19)}`;
+  const ref = task ? ` ${/^\d+$/.test(task) ? '#' : ''}${task}` : '';
+  return plainText(`${time} ${instance}${ref}  ${MARKS[kind]}${text}`);
+}

@@ -1,0 +1,95 @@
+import type { Snapshot } from '../supervisor/protocol.ts';
+import type { AccountRow, InstanceRow, TaskRow } from '../workflow/overview.ts';
+import { STATES } from '../workflow/task.ts';
+import { plainText } from '../workflow/terminal-text.ts';
+import { clockTime, shortDuration } from '../workflow/time.ts';
+import { dollars, head } from '../workflow/words.ts';
+import { formatTable } from './table.ts';
+
+export interface Status {
+  supervisor: Snapshot['supervisor'] | null;
+  /** `asOf` is when the rows were saved, where they are not live. */
+  instances: (InstanceRow & { asOf?: string })[];
+  accounts: AccountRow[];
+  tasks: TaskRow[];
+}
+
+type Age = (time: string) => string;
+
+export function statusText(status: Status, now: number): string {
+  if (status.instances.length === 0 && !status.supervisor)
+    return 'There is no instance yet. In a clone, run: ccloop init';
+  const age: Age = (time) => shortDuration(now - Date.parse(time));
+  const sections = [
+    headline(status, age),
+    instanceTable(status.instances, age),
+    status.instances.flatMap(problemsOf).join('\n'),
+    accountTable(status.accounts, now, age),
+    taskTable(status.tasks, age),
+  ];
+  return plainText(sections.filter(Boolean).join('\n\n'));
+}
+
+function headline({ supervisor, instances }: Status, age: Age): string {
+  if (supervisor) {
+    const { pid, startedAt, draining, notice } = supervisor;
+    const line = `The supervisor is ${draining ? 'draining' : 'running'}: pid ${pid}, up ${age(startedAt)}.`;
+    return notice ? `${line}\n${notice}` : line;
+  }
+  const [oldest] = instances.flatMap((row) => row.asOf ?? []).sort();
+  const known = oldest ? ` This is the last known state, from ${age(oldest)} ago.` : '';
+  return `No supervisor is running.${known} Start one with \`ccloop supervise\`.`;
+}
+
+function instanceTable(instances: InstanceRow[], age: Age): string {
+  if (instances.length === 0) return 'There is no instance yet. In a clone, run: ccloop init';
+  const rows = instances.map(({ name, source, health, reason, lastTickAt, spentTodayUsd }) => [
+    name,
+    source,
+    lastTickAt ? `${age(lastTickAt)} ago` : 'never',
+    dollars(spentTodayUsd),
+    reason ? `${health}: ${reason}` : health,
+  ]);
+  return formatTable([['INSTANCE', 'SOURCE', 'LAST TICK', 'TODAY', 'HEALTH'], ...rows]);
+}
+
+function problemsOf({ name, reason, configError, warnings }: InstanceRow): string[] {
+  const error = configError && !reason?.includes(configError) ? [`${name}: error: ${configError}`] : [];
+  return [...error, ...warnings.map((warning) => `${name}: warning: ${warning}`)];
+}
+
+function accountTable(accounts: AccountRow[], now: number, age: Age): string {
+  if (accounts.length === 0) return '';
+  const share = (window?: { used: number }) => (window ? `${Math.round(window.used * 100)}%` : '-');
+  const rows = accounts.map(({ name, state, holder, restUntil, reason, waiting, windows, ...money }) => [
+    name,
+    state,
+    dollars(money.spentTodayUsd) + (money.dailyBudgetUsd ? ` of ${dollars(money.dailyBudgetUsd)}` : ''),
+    share(windows?.fiveHour),
+    share(windows?.weekly),
+    [
+      holder && `${holder.instance} ${holder.task} for ${age(holder.since)}`,
+      restUntil && `until ${clockTime(Date.parse(restUntil), now)}`,
+      reason,
+      waiting.length > 0 && `waiting: ${waiting.join(', ')}`,
+    ]
+      .filter(Boolean)
+      .join('; '),
+  ]);
+  return formatTable([['ACCOUNT', 'STATE', 'TODAY', '5 HOURS', 'WEEK', 'NOTE'], ...rows]);
+}
+
+function taskTable(tasks: TaskRow[], age: Age): string {
+  if (tasks.length === 0) return 'No open tasks. Label an issue ai-todo, or run `ccloop add`.';
+  const rows = tasks
+    .toSorted((a, b) => STATES.indexOf(a.state) - STATES.indexOf(b.state) || (a.place ?? 0) - (b.place ?? 0))
+    .map(({ state, instance, ref, title, since, reason }) => [
+      state,
+      instance,
+      ref,
+      head(title, 44),
+      age(since),
+      reason,
+    ]);
+  return formatTable([['STATE', 'INSTANCE', 'ISSUE', 'TITLE', 'AGE', 'WHY'], ...rows]);
+}

@@ -1,0 +1,15 @@
+import type { Environment } from '../processes/spawn.ts';
+import type { BackupRow } from '../workflow/overview.ts';
+import { backupDiff, listBackups } from '../workspace/backups.ts';
+import type { InstanceEntry } from './registry.ts';
+
+/** Newest first. */
+export function backupRows(entries: InstanceEntry[]): BackupRow[] {
+  return entries
+    .flatMap(({ name, stateDir }) => listBackups(stateDir).map((backup) => ({ instance: name, ...backup })))
+    .sort((a, b) => (a.createdAt < b.createdAt ? 1 : -1));
+}
+
+export function backupDiffOf({ stateDir }: InstanceEntry, id: string, env: Environment): Promise<string> {
+  return backupDiff(stateDir, id, env);
+}

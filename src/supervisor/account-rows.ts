@@ -1,0 +1,33 @@
+import type { AccountConfig } from '../instances/registry.ts';
+import type { Accounts } from '../locks/accounts.ts';
+import { restsUntil, spentToday } from '../workflow/account-health.ts';
+import { messageOf } from '../workflow/errors.ts';
+import type { AccountRow } from '../workflow/overview.ts';
+import { isoTime } from '../workflow/time.ts';
+import { dollars } from '../workflow/words.ts';
+
+/** How an account stands, as its store has it now. It never rejects: a store that is away is a state. */
+export async function readAccountRow(
+  name: string,
+  opening: Promise<Accounts>,
+  { apiKeyEnv, dailyBudgetUsd }: AccountConfig = {},
+): Promise<AccountRow> {
+  const known = { name, billing: apiKeyEnv ? 'api-key' : 'login', dailyBudgetUsd } as const;
+  try {
+    const store = await opening;
+    const [holder, health] = await Promise.all([store.holder(name), store.health(name)]);
+    const now = Date.now();
+    const spentTodayUsd = spentToday(health, now);
+    const row = { ...known, holder, waiting: [], windows: health.windows, spentTodayUsd };
+    const until = restsUntil(health, now);
+    if (holder) return { ...row, state: 'busy' };
+    if (health.parked) return { ...row, state: 'parked', reason: health.parked.reason };
+    if (until) return { ...row, state: 'resting', reason: health.rest?.reason, restUntil: isoTime(until) };
+    if (dailyBudgetUsd === undefined || spentTodayUsd < dailyBudgetUsd) return { ...row, state: 'free' };
+    const midnight = isoTime(new Date(now).setHours(24, 0, 0, 0));
+    const reason = `its daily budget of ${dollars(dailyBudgetUsd)} is spent`;
+    return { ...row, state: 'resting', reason, restUntil: midnight };
+  } catch (error) {
+    return { ...known, state: 'unreachable', reason: messageOf(error), waiting: [], spentTodayUsd: 0 };
+  }
+}

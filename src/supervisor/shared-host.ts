@@ -1,0 +1,106 @@
+import type { TickResult } from '../instances/instance.ts';
+import { PlainHost, placeKey } from '../instances/plain-host.ts';
+import type { GlobalConfig } from '../instances/registry.ts';
+import type { AccountPlace } from '../locks/accounts.ts';
+import type { Environment } from '../processes/spawn.ts';
+import type { AccountRow, LogLine } from '../workflow/overview.ts';
+import { counted } from '../workflow/words.ts';
+import { readAccountRow } from './account-rows.ts';
+import type { Member } from './member.ts';
+import { Turns } from './turns.ts';
+
+export interface Surroundings {
+  env: Environment;
+  members: ReadonlyMap<string, Member>;
+  config(): GlobalConfig;
+  changed(instance: string): void;
+  log(line: LogLine): void;
+}
+
+const MACHINE = 'machine';
+
+/** The host of all the supervisor's instances. It shares out the accounts and the machine in turns. */
+export class SharedHost extends PlainHost {
+  draining = false;
+  readonly #around: Surroundings;
+  /** The accounts that were ever waited for. Two places may each have an account of one name. */
+  readonly #wanted = new Map<string, { name: string; place: AccountPlace }>();
+  readonly turns = new Turns({
+    isFree: (resource) => this.#isFree(resource),
+    wake: async (instance) => this.#around.members.get(instance)?.timetable.wake(),
+  });
+
+  constructor(around: Surroundings) {
+    super(around.env, around.config, around.log);
+    this.#around = around;
+  }
+
+  override refusal(instance: string): string | undefined {
+    if (this.draining) return 'the supervisor is draining';
+    if (this.#isFull()) return `the machine is at its limit of ${counted(this.config().maxRuns, 'run')} (maxRuns)`;
+    return this.turns.mayTake(instance, MACHINE) ? undefined : 'waits its turn for a place on the machine (maxRuns)';
+  }
+
+  override mayTake(instance: string, account: string): boolean {
+    const place = this.#placeOf(instance);
+    return !place || this.turns.mayTake(instance, keyOf(place, account));
+  }
+
+  override freed(instance: string): void {
+    this.turns.look();
+    this.changed(instance);
+  }
+
+  override wake(instance: string): void {
+    void this.#around.members.get(instance)?.timetable.wake();
+  }
+
+  override changed(instance: string): void {
+    this.#around.changed(instance);
+  }
+
+  /** Queues the instance for whatever its tick had to go without. */
+  ticked(instance: string, { waitsFor, waitsForMachine, started }: TickResult): void {
+    const place = this.#placeOf(instance);
+    const wants = waitsForMachine ? [MACHINE] : [];
+    for (const name of waitsFor) {
+      if (!place) continue;
+      wants.push(keyOf(place, name));
+      this.#wanted.set(keyOf(place, name), { name, place });
+    }
+    this.turns.report(instance, this.draining ? [] : wants, started > 0);
+  }
+
+  async accountRow(name: string, place: AccountPlace): Promise<AccountRow> {
+    const row = await readAccountRow(name, this.accounts(place), this.config().accounts[name]);
+    return { ...row, waiting: this.turns.waitingFor(keyOf(place, name)) };
+  }
+
+  liveAgents(): number {
+    let live = 0;
+    for (const member of this.#around.members.values()) live += member.liveAgents;
+    return live;
+  }
+
+  override close(): Promise<void> {
+    this.turns.close();
+    return super.close();
+  }
+
+  #isFull(): boolean {
+    return this.liveAgents() >= this.config().maxRuns;
+  }
+
+  async #isFree(resource: string): Promise<boolean> {
+    const account = this.#wanted.get(resource);
+    return account ? (await this.accountRow(account.name, account.place)).state === 'free' : !this.#isFull();
+  }
+
+  #placeOf(instance: string): AccountPlace | undefined {
+    return this.#around.members.get(instance)?.instance.accountsInUse()?.place;
+  }
+}
+
+function keyOf(place: AccountPlace, account: string): string {
+  return `${placeKey(place)}\n${account}`;
+}

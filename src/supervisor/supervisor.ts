@@ -1,0 +1,120 @@
+import { EventEmitter, once } from 'node:events';
+import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { type Held, holderOf, tryClaim } from '../locks/claims.ts';
+import type { Environment } from '../processes/spawn.ts';
+import { makeHome } from '../storage/home.ts';
+import { clockTime, SECOND } from '../workflow/time.ts';
+import { counted } from '../workflow/words.ts';
+import { Fleet } from './fleet.ts';
+import { handlersOf } from './handlers.ts';
+import { type JournalFormat, openJournal } from './journal.ts';
+import type { Metrics } from './metrics.ts';
+import { Overview } from './overview.ts';
+import { type Server, serve } from './server.ts';
+
+export interface SupervisorOptions {
+  env: Environment;
+  metricsPort?: number;
+  /** Shown on every screen. */
+  notice?: string;
+  print(text: string): void;
+  format?: JournalFormat;
+}
+
+export interface Supervisor {
+  /** Leaves the agents running. */
+  stop(): Promise<void>;
+  /** After `stop`, or at the end of a drain. */
+  stopped: Promise<void>;
+}
+
+/** Every step rolls forward after a crash, so a tick that hangs need not be waited for. */
+const LONGEST_GOODBYE = 1.5 * SECOND;
+
+/** Runs every instance of the home. Throws if the home has a supervisor already. */
+export async function startSupervisor(options: SupervisorOptions): Promise<Supervisor> {
+  const home = makeHome(options.env);
+  const claim = await claimHome(home);
+  try {
+    return await supervise(options, home, claim);
+  } catch (error) {
+    await claim.release();
+    throw error;
+  }
+}
+
+async function claimHome(home: string): Promise<Held> {
+  const lock = join(home, 'supervisor.lock');
+  for (;;) {
+    const claim = await tryClaim(lock);
+    if (claim) return claim;
+    const first = holderOf(lock);
+    if (!first) continue;
+    const since = clockTime(Date.parse(first.since), Date.now());
+    throw new Error(
+      `A supervisor already runs for ${home}: pid ${first.pid}, since ${since}. ` +
+        'Watch it with `ccloop ui`, or end it with `ccloop supervise --drain`.',
+    );
+  }
+}
+
+async function supervise(options: SupervisorOptions, home: string, claim: Held): Promise<Supervisor> {
+  const { env, metricsPort, notice, print, format = 'json' } = options;
+  const journal = openJournal(print, format);
+  let server: Server | undefined;
+  let metrics: Metrics | undefined;
+  const fleet: Fleet = new Fleet(env, journal, {
+    changed: (instance) => overview.changed(instance),
+    log(line) {
+      server?.log(line);
+      journal.line(line);
+    },
+  });
+  const overview = new Overview(fleet, notice);
+
+  async function close() {
+    overview.close();
+    metrics?.close();
+    await Promise.race([fleet.close(), setTimeout(LONGEST_GOODBYE, undefined, { ref: false })]);
+    // Together, so that whoever sees the socket close can start the next supervisor at once.
+    await Promise.all([server?.close(), claim.release()]);
+  }
+
+  const requests = new EventEmitter();
+  function drain() {
+    const live = counted(fleet.host.liveAgents(), 'run');
+    if (!fleet.host.draining) {
+      journal.info(`Draining: ${live} to finish, and no new one starts.`);
+      void fleet.drain().then(() => requests.emit('stop'));
+    }
+    return { message: `The supervisor (pid ${process.pid}) will exit once it has finished ${live}.` };
+  }
+
+  try {
+    if (metricsPort !== undefined) metrics = await (await import('./metrics.ts')).serveMetrics(metricsPort, overview);
+    server = await serve(env, handlersOf(fleet, overview, drain));
+  } catch (error) {
+    await close();
+    throw error;
+  }
+  overview.server = server;
+  fleet.reload();
+  journal.info(`Supervising ${counted(fleet.members.size, 'instance')} of ${home} as pid ${process.pid}.`);
+  if (fleet.members.size === 0) journal.info('Run `ccloop init` in a clone, and the instance starts at once.');
+  if (metrics) journal.info(`Metrics are at http://127.0.0.1:${metrics.port}/metrics`);
+
+  const stopped = once(requests, 'stop').then(async () => {
+    const live = fleet.host.liveAgents();
+    await close();
+    const left = live > 0 ? `, leaving ${counted(live, 'agent')} running for the next supervisor to adopt` : '';
+    journal.info(`Stopped${left}.`);
+  });
+  return {
+    stopped,
+    stop() {
+      requests.emit('stop');
+      return stopped;
+    },
+  };
+}
