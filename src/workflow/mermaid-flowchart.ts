@@ -8,7 +8,7 @@ const AFTER_NODE = `(?=(?::::\\w+)?\\s*(?:$|;|&|[<ox]?(?:--|==|-\\.|~~~)))`;
 const SHAPE = `(?<open>\\(\\(\\(|\\(\\(|\\(\\[|\\[\\[|\\[\\(|\\{\\{|[[({>])(?<text>".*?"|.*?)(?<close>[\\])}]{1,3})`;
 const NODE = new RegExp(`^(?<space>\\s*)(?<id>${ID})(?:${SHAPE})?${AFTER_NODE}(?<style>:::\\w+)?`, 'u');
 const JOINT = new RegExp(
-  `^(?<start>\\s*(?:${LINK}\\s*\\||<?(?:--|==|-\\.) ))(?<text>.*?)(?<end>\\|| ${LINK})|^\\s*(?:${LINK}|&|;)`,
+  `^(?<start>\\s*(?:${LINK}\\s*\\||<?(?:--|==|-\\.)(?![-=>.]|[ox] ) ?))(?<text>.*?)(?<end>\\|| ?${LINK})|^\\s*(?:${LINK}|&|;)`,
 );
 const HEADER = /^\s*(?:flowchart|graph)(?: +\w\w)?;?/;
 const NO_NODES = /^\s*(?:$|%%|(?:end|direction|classDef|linkStyle|accTitle|accDescr)(?![\w-]))/;
@@ -38,7 +38,11 @@ export function mendFlowchart(lines: string[]): string[] | undefined {
 function mendLine(line: string, renaming: Renaming): string | undefined {
   if (NO_NODES.test(line) || NAMES_NODES.test(line)) return line;
   const [, keyword, title] = SUBGRAPH.exec(line) ?? [];
-  if (keyword && title) return keyword + (mendStatement(title.replace(/ \[/, '['), renaming) ?? title);
+  if (keyword && title) {
+    const asNode = title.replace(' [', '[');
+    const mended = mendStatement(asNode, renaming) ?? asNode;
+    return mended === asNode ? line : keyword + mended;
+  }
   const [header = ''] = HEADER.exec(line) ?? [];
   const statement = mendStatement(line.slice(header.length), renaming);
   if (statement !== undefined) return header + statement;

@@ -58,7 +58,7 @@ function hideAddresses(text: string): string {
 
 /** In code blocks too, because a later cut could leave one outside its fence. */
 function defuseMarkers(text: string): string {
-  return text.replace(/<!--(?=\s*ccloop:)/gi, '<! --');
+  return text.replace(/<!--(?=\s*ccloop\s*[:：])/gi, '<! --');
 }
 
 const CODE_SPAN_OR_MENTION = /(?<![`\\])(`{1,3})(?!`).*?(?<!`)\1(?!`)|(?<![A-Za-z\d/])@(?=[A-Za-z\d])/g;

@@ -1,8 +1,8 @@
 import { stretchesOf } from './fences.ts';
 import { followUpList } from './follow-up-list.ts';
 
-/** In letters and digits: some twenty-five English words, or forty Chinese characters. */
-const SHORTEST_REPORT = 120;
+/** In letters and digits: some twenty English words, or thirty Chinese characters. */
+const SHORTEST_REPORT = 90;
 const LETTERS_PER_HAN_CHARACTER = 3;
 
 /** Ways to start a section. The first group is its title, and the second any text on the same line. */
@@ -39,18 +39,18 @@ export function missingFrom(report: string): string[] {
   const [lead, ...sections] = sectionsOf(own.replace(EMPTY_WORDS, ''));
   const filled = sections.filter(({ text }) => lengthOf(text) > 0);
   const prose = [lead, ...sections].map((section) => section?.text).join('\n');
-  if (lengthOf(prose) === 0) return ['any content beyond saying that the work is done'];
+  if (lengthOf(prose) === 0) return ['it has no content: no sections, conclusion or evidence'];
 
   const isOneLump = filled.length + (lengthOf(lead?.text ?? '') > 0 ? 1 : 0) < 2;
   const concludes = filled.some(({ title }) => CONCLUDING_TITLE.test(title)) || CONCLUDING_WORDS.test(prose);
   const substance = [prose, ...filled.map(({ title }) => title)].join('\n');
-  const needs: [string, boolean][] = [
-    ['enough detail (it is too short)', lengthOf(prose) >= SHORTEST_REPORT],
-    ['sections with headings', !isOneLump],
-    ['a conclusion or recommendation', concludes],
-    ['evidence, results or risks', EVIDENCE.some((sign) => sign.test(substance))],
+  const checks: [string, boolean][] = [
+    ['it is too short', lengthOf(prose) >= SHORTEST_REPORT],
+    ['it has no sections', !isOneLump],
+    ['it has no conclusion', concludes],
+    ['it gives no evidence, results or risks', EVIDENCE.some((sign) => sign.test(substance))],
   ];
-  return needs.flatMap(([need, met]) => (met ? [] : [need]));
+  return checks.flatMap(([fault, passed]) => (passed ? [] : [fault]));
 }
 
 /** The first is what stands before any heading. A heading with nothing but subsections lends them its title. */

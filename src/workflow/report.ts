@@ -32,7 +32,8 @@ function unwrapped(text: string): string {
 
   const last = lines.findLastIndex((line) => closes(line, fence.marker));
   const isWrapper = (end: number) => isBalanced(lines.slice(first + 1, end)) && isAside(lines.slice(end + 1));
-  const end = [last, lines.length].find((candidate) => candidate > first && isWrapper(candidate));
+  const mayBeUnclosed = !closes(lines.slice(first + 1).find(fenceOpenedBy) ?? '', fence.marker);
+  const end = (mayBeUnclosed ? [last, lines.length] : [last]).find((at) => at > first && isWrapper(at));
   if (end === undefined) return text;
   return lines
     .map((line, at) => (at === first || at === end ? '' : line))

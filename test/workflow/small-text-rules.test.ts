@@ -1,0 +1,84 @@
+import { describe, expect, test } from 'vitest';
+import { isChatter } from '../../src/workflow/chatter.ts';
+import { PULL_PROPOSAL_FORMAT, readPullProposal } from '../../src/workflow/pull-text.ts';
+import { splitMarkdown } from '../../src/workflow/split.ts';
+import { plainText } from '../../src/workflow/terminal-text.ts';
+import { readVerdict } from '../../src/workflow/verdict.ts';
+
+test.each([
+  ['\x1b[2J\x1b[1;31mred\x1b[0m\r\n\t中文 👩‍💻', 'red\n\t中文 👩‍💻'],
+  ['\x1b]8;;https://example.com\x1b\\link\x1b]8;;\x07', 'link'],
+  ['a\x1b]0;never ended\nb', 'a\nb'],
+  ['\x1bPq#0\x1b\\\x1b(B\x1bc\x9b2Ja\x00\x08\x7f\u202eb\x1b', 'ab'],
+])('the plain text of %j is %j', (text, plain) => expect(plainText(text)).toBe(plain));
+
+describe('chatter', () => {
+  test.each([
+    'LGTM',
+    'ｌｇｔｍ！',
+    'Thanks a lot @bot 🎉',
+    'Looks good to me, thank you.',
+    '👍',
+    '+1',
+    '好的，辛苦了',
+    ' /note fix later',
+    '> Done\n\nthx',
+  ])('%j asks for nothing', (text) => expect(isChatter(text)).toBe(true));
+
+  test.each([
+    'LGTM, but rename the flag',
+    'Not ok',
+    'ok?',
+    '谢谢，再补个测试',
+    '不好的',
+    '/notes is a 404',
+    '👎',
+    '@bot retry',
+  ])('%j is feedback', (text) => expect(isChatter(text)).toBe(false));
+});
+
+test.each([
+  ['Fine.\nVERDICT: PASS', 'pass'],
+  ['**Verdict:** _fail_\r\n', 'fail'],
+  ['## ✅ VERDICT：PASS.', 'pass'],
+  ['VERDICT: PASS\nOn second thought:\nVERDICT: FAIL - the tests do not pass', 'fail'],
+  ['VERDICT: FAIL\n> VERDICT: PASS', 'fail'],
+  ['VERDICT: PASS or VERDICT: FAIL', undefined],
+  ['VERDICT: PASS/FAIL', undefined],
+  ['VERDICT: PASS, once the tests are fixed', undefined],
+  ['I cannot give VERDICT: PASS', undefined],
+  ['VERDICT: PASSABLE', undefined],
+])('the verdict of %j is %s', (text, verdict) => expect(readVerdict(text)).toBe(verdict));
+
+test.each([
+  [
+    'Done.\r\n<pr-title> Fix it </pr-title>\r\n<pr-body>\r\nA\r\n\r\nB\r\n</pr-body>\r\nBye',
+    { title: 'Fix it', body: 'A\n\nB' },
+  ],
+  [
+    '<pr-title>Old</pr-title> <PR-TITLE>New\n<pr-body>Reads `<pr-title>` too',
+    { title: 'New', body: 'Reads `<pr-title>` too' },
+  ],
+  [`<pr-title>${'x'.repeat(300)}</pr-title>`, { title: `${'x'.repeat(255)}…` }],
+  [PULL_PROPOSAL_FORMAT, {}],
+  ['Done.', {}],
+])('the proposal in %j', (text, proposal) => expect(readPullProposal(text)).toEqual(proposal));
+
+describe('splitting', () => {
+  test('keeps paragraphs, code and the hidden block whole', () => {
+    const pieces = [
+      '第一段\n'.repeat(9).trim(),
+      '```js\na\n\nb\n```',
+      `<!-- ccloop:follow-ups [\n\n${'1,'.repeat(5)}] -->`,
+    ];
+    expect(splitMarkdown(pieces.join('\n\n'), 45)).toEqual(pieces);
+  });
+
+  test('closes and reopens a code block that is too long', () => {
+    expect(splitMarkdown('```js\none\ntwo\nthree\n```', 18)).toEqual(['```js\none\ntwo\n```', '```js\nthree\n```']);
+  });
+
+  test('never cuts through an emoji', () => {
+    expect(splitMarkdown('😀'.repeat(5), 5)).toEqual(['😀😀', '😀😀', '😀']);
+  });
+});
