@@ -7,5 +7,20 @@ interface Entry {
 
 /** Only the command that is called gets loaded, which keeps `ccloop status` quick. */
 export const COMMANDS: Record<string, Entry> = {
+  supervise: { summary: 'Run every instance, in the foreground', load: () => import('./commands/supervise.ts') },
   ui: { summary: 'Open the console', load: () => import('./commands/ui.ts') },
+  tick: { summary: 'Make one pass, for cron or a manual test', load: () => import('./commands/tick.ts') },
+  status: {
+    summary: 'Show instances, accounts and issues, and why each waits',
+    load: () => import('./commands/status.ts'),
+  },
+  logs: { summary: 'Print or follow the logs', load: () => import('./commands/logs.ts') },
+  add: { summary: 'Queue a task', load: () => import('./commands/add.ts') },
+  reopen: { summary: 'Queue an issue afresh', load: () => import('./commands/reopen.ts') },
+  unblock: { summary: 'Queue a blocked issue despite its dependencies', load: () => import('./commands/unblock.ts') },
+  stop: { summary: 'End a running agent, keeping a backup', load: () => import('./commands/stop.ts') },
+  pause: { summary: 'Hold an issue or an instance', load: () => import('./commands/pause.ts') },
+  unpause: { summary: 'Let an issue or an instance go on', load: () => import('./commands/unpause.ts') },
+  runs: { summary: 'List past runs, with their cost', load: () => import('./commands/runs.ts') },
+  backups: { summary: 'List, show, restore or delete backups', load: () => import('./commands/backups.ts') },
 };

@@ -51,6 +51,8 @@ async function resumeAccount(fleet: Fleet, name: string): Promise<ActionResult> 
   const places = fleet.accountPlaces().get(name);
   if (!places) throw new Refusal(`No instance uses an account named "${name}". See: ccloop accounts list`);
   for (const place of places) await (await fleet.host.accounts(place)).update(name, resumed);
-  fleet.host.turns.look();
+  for (const { instance, timetable } of fleet.members.values()) {
+    if (instance.accountsInUse()?.names.includes(name)) void timetable.wake();
+  }
   return { message: `Resumed ${name}.` };
 }
