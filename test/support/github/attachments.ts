@@ -4,7 +4,7 @@ import { Rejection } from './replies.ts';
 const SIGNATURE_LIFE_MS = 5 * 60_000;
 
 /**
- * Uploads. Their URLs are on the simulator's own host and redirect to storage on another port, which rejects a token.
+ * Uploads. Their URLs are on the simulator's own host and redirect to storage, which rejects a token.
  * A private image opens only by the signed link in `body_html`; a private document opens with a token.
  */
 export class Attachments {

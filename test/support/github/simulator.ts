@@ -27,8 +27,11 @@ import { tally } from './traffic.ts';
 /** Options: `dir` for the bare repositories (else a temporary one), `port`, and the fields of `GitHub` marked as such. */
 export async function startGitHub({ dir = undefined, port = 0, ...options } = {}) {
   const github = Object.assign(new GitHub(dir), options);
-  github.url = await github.listen((request, response) => serve(github, request, response), port);
-  github.storageUrl = await github.listen((request, response) => github.attachments.serveStorage(request, response));
+  const storage = (request, response) => github.attachments.serveStorage(request, response);
+  const site = (request, response) =>
+    request.url.startsWith('/storage/') ? storage(request, response) : serve(github, request, response);
+  github.url = await github.listen(site, port);
+  github.storageUrl = github.foreignStorage ? await github.listen(storage) : `${github.url}/storage`;
   return github;
 }
 
@@ -43,6 +46,8 @@ export class GitHub extends Faults {
   editsTouchIssue = false;
   /** Option: whether `requests` keeps each reply, for checks against the OpenAPI description. */
   keepReplies = false;
+  /** Option: whether downloads lead to another port, which is then not one of GitHub's hosts. */
+  foreignStorage = false;
   /** Option: added to the simulator's clock. */
   clockOffsetMs = 0;
 
