@@ -7,6 +7,7 @@ const RESULT_LINES = 3;
 
 /** One line of a JSON stream: its event, nothing if that is of no interest, or a note if it is no JSON at all. */
 export function readJsonLine<T>(line: string, schema: z.ZodType<T>, read: (event: T) => AgentEvent[]): AgentEvent[] {
+  if (!line.trimStart().startsWith('{')) return note(line);
   let json: unknown;
   try {
     json = JSON.parse(line);

@@ -8,7 +8,7 @@ export type Verdict = Pick<Ending, 'kind' | 'detail' | 'resetsAt'>;
 
 const COMPLETED: Verdict = { kind: 'completed', detail: '' };
 export const STALE_SESSION: Verdict = { kind: 'stale-session', detail: 'its earlier conversation is gone' };
-export const CONTEXT_FULL: Verdict = { kind: 'interrupted', detail: 'ran out of context' };
+const CONTEXT_FULL: Verdict = { kind: 'interrupted', detail: 'ran out of context' };
 
 const LABELS = {
   'usage-limit': 'usage limit reached',
@@ -19,6 +19,15 @@ const LABELS = {
   interrupted: 'failed',
 };
 export type FailureKind = keyof typeof LABELS;
+
+/** A conversation that is too long to take up at all is as good as gone, and a new one can start at no charge. */
+export function contextFull(resumedInVain: boolean): Verdict {
+  return resumedInVain ? { ...STALE_SESSION, detail: 'its earlier conversation is too long' } : CONTEXT_FULL;
+}
+
+export function canContinue(verdict: Verdict): boolean {
+  return verdict.kind !== 'stale-session' && verdict !== CONTEXT_FULL;
+}
 
 /** A failure that the agent itself reported, in these words. */
 export function failure(kind: FailureKind, message: string, exit: Exit): Verdict {

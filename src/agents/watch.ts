@@ -9,6 +9,9 @@ import { readRunner } from './runner.ts';
 /** A build or a test suite is silent for much longer than a model. */
 const TOOL_PATIENCE = 4;
 const AFTER_RESULT_MS = 10 * SECOND;
+/** Far beyond real work. The rest of a flood is still read, for its result, but fills no log. */
+const MOST_EVENTS = 100_000;
+const ENOUGH: AgentEvent = { type: 'note', text: `Only the first ${MOST_EVENTS} events of a run are shown` };
 const KEPT_BYTES = 64 * 1024;
 
 export interface AgentWatch extends Limits {
@@ -22,8 +25,11 @@ export interface AgentWatch extends Limits {
 export async function watchAgent(dir: string, agent: Agent, options: AgentWatch): Promise<Ending> {
   const { stallMs, maxOutputBytes = MAX_OUTPUT_BYTES } = options;
   const reader = agent.reader(options.before);
+  let events = 0;
   const stream = new LineFollower(join(dir, 'stream'), (line) => {
-    for (const event of reader.read(line)) options.onEvent(event);
+    for (const event of reader.read(line)) {
+      if (events <= MOST_EVENTS) options.onEvent(events++ < MOST_EVENTS ? event : ENOUGH);
+    }
   });
   const patience: Record<Phase, number> = {
     thinking: stallMs,

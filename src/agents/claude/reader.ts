@@ -1,7 +1,7 @@
 import type { Ending, Spend, UsageWindows } from '../../workflow/ending.ts';
 import type { AgentEvent, Exit, Phase, StreamReader } from '../agent.ts';
 import { note, readJsonLine, said, toolCall, toolResult } from '../events.ts';
-import { CONTEXT_FULL, STALE_SESSION } from '../verdicts.ts';
+import { canContinue } from '../verdicts.ts';
 import { type Block, ClaudeEvent, type Message, type System } from './stream.ts';
 import { Meter, windowsAfter } from './usage.ts';
 import { type Evidence, verdictOf } from './verdict.ts';
@@ -11,10 +11,11 @@ const SUBJECTS = ['command', 'file_path', 'notebook_path', 'url', 'query', 'patt
 
 export class ClaudeReader implements StreamReader {
   private readonly meter: Meter;
-  private readonly evidence: Evidence = {};
+  private readonly evidence: Evidence;
   private readonly openTools = new Set<string | undefined>();
   private readonly denied = new Set<string>();
   private backgroundTasks = 0;
+  private isInTurn = true;
   private lastWords = '';
   private cwd?: string;
   private session?: string;
@@ -23,6 +24,7 @@ export class ClaudeReader implements StreamReader {
 
   constructor(before?: Spend) {
     this.meter = new Meter(before);
+    this.evidence = { resumedInVain: before !== undefined };
   }
 
   read(line: string): AgentEvent[] {
@@ -31,23 +33,22 @@ export class ClaudeReader implements StreamReader {
 
   phase(): Phase {
     // After a result it waits for its background tasks, and then takes another turn.
-    if (this.evidence.result) return this.backgroundTasks > 0 ? 'thinking' : 'finished';
+    if (!this.isInTurn) return this.backgroundTasks > 0 ? 'thinking' : 'finished';
     return this.openTools.size > 0 ? 'in-tool' : 'thinking';
   }
 
   ending(exit: Exit): Ending {
     const verdict = verdictOf(this.evidence, exit);
     const { result } = this.evidence;
-    const canContinue = verdict !== STALE_SESSION && verdict !== CONTEXT_FULL;
     return {
       ...verdict,
       text: (verdict.kind === 'completed' && result?.result) || this.lastWords,
-      session: canContinue ? (result?.session_id ?? this.session) : undefined,
+      session: canContinue(verdict) ? (result?.session_id ?? this.session) : undefined,
       model: this.model,
       windows: this.windows,
       deniedTools: [...this.denied],
       spend: this.meter.spend(),
-      sessionTotals: canContinue ? this.meter.sessionTotals : undefined,
+      sessionTotals: canContinue(verdict) ? this.meter.sessionTotals : undefined,
     };
   }
 
@@ -64,6 +65,7 @@ export class ClaudeReader implements StreamReader {
         this.windows = windowsAfter(this.windows, event.rate_limit_info);
         return [];
       case 'result':
+        this.isInTurn = false;
         this.evidence.result = event;
         this.meter.countResult(event);
         for (const { tool_name } of event.permission_denials) this.denied.add(tool_name);
@@ -74,6 +76,7 @@ export class ClaudeReader implements StreamReader {
   private readSystem(event: System): AgentEvent[] {
     switch (event.subtype) {
       case 'init':
+        this.isInTurn = true;
         this.session = event.session_id;
         this.model = event.model;
         this.cwd = event.cwd;
@@ -97,10 +100,15 @@ export class ClaudeReader implements StreamReader {
 
   private readReply(reply: Message): AgentEvent[] {
     const isOwn = !reply.parent_tool_use_id;
-    if (isOwn) Object.assign(this.evidence, { result: undefined, errorClass: reply.error });
+    if (isOwn) {
+      this.isInTurn = true;
+      this.evidence.result = undefined;
+      this.evidence.errorClass = reply.error;
+    }
     this.evidence.retry = undefined;
     if (reply.error) return reply.message.content.flatMap(({ text = '' }) => note(text));
 
+    this.evidence.resumedInVain = false;
     this.meter.countReply(reply);
     return reply.message.content.flatMap(({ type, text = '', id, name = 'tool', input = {} }) => {
       if (type === 'tool_use') {

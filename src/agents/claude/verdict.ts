@@ -2,7 +2,7 @@ import { isoTime, SECOND } from '../../workflow/time.ts';
 import type { Exit } from '../agent.ts';
 import {
   afterGoodResult,
-  CONTEXT_FULL,
+  contextFull,
   type FailureKind,
   failure,
   STALE_SESSION,
@@ -13,6 +13,8 @@ import type { Limits, Result, System } from './stream.ts';
 
 /** The events that may decide an ending. What a tool printed is never among them. */
 export interface Evidence {
+  /** The run continues a conversation, and the model has added nothing to it yet. */
+  resumedInVain: boolean;
   result?: Result;
   /** The class of the API failure that the last message reported. */
   errorClass?: string;
@@ -48,7 +50,7 @@ const OWN_LIMITS = new Map([
   ['error_max_budget_usd', 'ran out of budget'],
 ]);
 
-export function verdictOf({ result, errorClass, limits, retry }: Evidence, exit: Exit): Verdict {
+export function verdictOf({ result, errorClass, limits, retry, resumedInVain }: Evidence, exit: Exit): Verdict {
   if (!result) return withoutResult(exit, retry && verdictOfRetry(retry, exit));
   const message = (result.result ?? result.errors.join('; ')).trim();
   const ownLimit = OWN_LIMITS.get(result.subtype ?? '');
@@ -62,7 +64,7 @@ export function verdictOf({ result, errorClass, limits, retry }: Evidence, exit:
   }
   if (!result.is_error && !result.subtype?.startsWith('error')) return afterGoodResult(exit);
   if (message.startsWith('No conversation found')) return STALE_SESSION;
-  if (result.terminal_reason === 'prompt_too_long') return CONTEXT_FULL;
+  if (result.terminal_reason === 'prompt_too_long') return contextFull(resumedInVain);
   const kind = failureKind(errorClass, result.api_error_status, message);
   return !kind && exit.cutoff?.requested ? withoutResult(exit) : failure(kind ?? 'interrupted', message, exit);
 }

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { type Ending, NO_SPEND, type Spend } from '../../workflow/ending.ts';
 import type { AgentEvent, Exit, Phase, StreamReader } from '../agent.ts';
 import { note, readJsonLine, said, toolCall, toolResult } from '../events.ts';
-import { CONTEXT_FULL, STALE_SESSION } from '../verdicts.ts';
+import { canContinue } from '../verdicts.ts';
 import { type Evidence, verdictOf } from './verdict.ts';
 
 const text = z.string().catch('');
@@ -36,16 +36,17 @@ const CodexEvent = z.discriminatedUnion('type', [
 
 export class CodexReader implements StreamReader {
   private readonly before: Spend;
-  private readonly evidence: Evidence = {};
+  private readonly evidence: Evidence;
   private readonly openTools = new Set<string>();
   private totals: Spend;
   private toolCalls = 0;
   private lastWords = '';
   private session?: string;
 
-  constructor(before = NO_SPEND) {
-    this.before = before;
-    this.totals = before;
+  constructor(before?: Spend) {
+    this.before = before ?? NO_SPEND;
+    this.totals = this.before;
+    this.evidence = { resumedInVain: before !== undefined };
   }
 
   read(line: string): AgentEvent[] {
@@ -59,13 +60,12 @@ export class CodexReader implements StreamReader {
 
   ending(exit: Exit): Ending {
     const verdict = verdictOf(this.evidence, exit);
-    const canContinue = verdict !== STALE_SESSION && verdict !== CONTEXT_FULL;
     // Totals below the earlier ones belong to a new thread.
     const before = this.totals.inputTokens >= this.before.inputTokens ? this.before : NO_SPEND;
     return {
       ...verdict,
       text: this.lastWords,
-      session: canContinue ? this.session : undefined,
+      session: canContinue(verdict) ? this.session : undefined,
       deniedTools: [],
       spend: {
         turns: this.toolCalls + (this.evidence.turn === 'completed' ? 1 : 0),
@@ -73,7 +73,7 @@ export class CodexReader implements StreamReader {
         outputTokens: Math.max(0, this.totals.outputTokens - before.outputTokens),
         costUsd: 0,
       },
-      sessionTotals: canContinue ? this.totals : undefined,
+      sessionTotals: canContinue(verdict) ? this.totals : undefined,
     };
   }
 
@@ -103,6 +103,7 @@ export class CodexReader implements StreamReader {
 
   private readItem(item: Item, isDone: boolean): AgentEvent[] {
     if (item.type === 'error') return note(item.message);
+    this.evidence.resumedInVain = false;
     if (!this.evidence.turn) this.evidence.error = undefined;
     if (item.type === 'agent_message' && isDone) {
       if (item.text.trim()) this.lastWords = item.text;

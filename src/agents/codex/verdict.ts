@@ -1,7 +1,7 @@
 import type { Exit } from '../agent.ts';
 import {
   afterGoodResult,
-  CONTEXT_FULL,
+  contextFull,
   type FailureKind,
   failure,
   STALE_SESSION,
@@ -11,6 +11,8 @@ import {
 
 /** The events that may decide an ending. What a tool printed is never among them. */
 export interface Evidence {
+  /** The run continues a conversation, and the model has added nothing to it yet. */
+  resumedInVain: boolean;
   turn?: 'completed' | 'failed';
   /** The error that no work has followed. */
   error?: string;
@@ -26,12 +28,13 @@ const FAILURES: [FailureKind, RegExp][] = [
   ['outage', /connection failed|error sending request|stream disconnected|timed out|^reconnecting/i],
 ];
 
-export function verdictOf({ turn, error }: Evidence, exit: Exit): Verdict {
+export function verdictOf({ turn, error, resumedInVain }: Evidence, exit: Exit): Verdict {
   if (turn === 'completed') return afterGoodResult(exit);
   const message = error ?? '';
   const kind = FAILURES.find(([, pattern]) => pattern.test(message))?.[0];
-  if (turn === 'failed') {
-    return /ran out of room/.test(message) ? CONTEXT_FULL : failure(kind ?? 'interrupted', message, exit);
+  const gaveUp = kind !== undefined && exit.code === 1 && !exit.cutoff;
+  if (turn === 'failed' || gaveUp) {
+    return /ran out of room/.test(message) ? contextFull(resumedInVain) : failure(kind ?? 'interrupted', message, exit);
   }
   // This one ends Codex before its stream begins.
   if (exit.code === 1 && /^Error: .*no rollout found/m.test(exit.stderr)) return STALE_SESSION;
