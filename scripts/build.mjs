@@ -25,7 +25,7 @@ const { outputFiles } = await build({
   // These load workers and data files from their own folders.
   external: ['pdfjs-dist', 'tesseract.js'],
   alias: { 'react-devtools-core': join(root, 'scripts/no-devtools.mjs') },
-  define: { 'process.env.NODE_ENV': '"production"' },
+  define: { 'process.env.NODE_ENV': '"production"', __filename: 'import.meta.filename' },
   banner: {
     js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
   },

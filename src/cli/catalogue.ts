@@ -7,6 +7,10 @@ interface Entry {
 
 /** Only the command that is called gets loaded, which keeps `ccloop status` quick. */
 export const COMMANDS: Record<string, Entry> = {
+  demo: {
+    summary: 'Try it all in a throw-away folder, with no token or agent',
+    load: () => import('./commands/demo.ts'),
+  },
   supervise: { summary: 'Run every instance, in the foreground', load: () => import('./commands/supervise.ts') },
   ui: { summary: 'Open the console', load: () => import('./commands/ui.ts') },
   tick: { summary: 'Make one pass, for cron or a manual test', load: () => import('./commands/tick.ts') },

@@ -62,7 +62,8 @@ export class SiteBuilder {
   workspaceFor(settings: Settings, extraEnv: Environment): Workspace {
     const { stateDir, host } = this.#ground;
     const remote = settings.REPO ? ('origin' as const) : undefined;
-    const options = { workdir: settings.WORKDIR, mode: settings.WORKSPACE_MODE, remote };
+    const ownFolders = settings.BOARD_ROOT ? [settings.BOARD_ROOT] : [];
+    const options = { workdir: settings.WORKDIR, mode: settings.WORKSPACE_MODE, remote, ownFolders };
     const key = JSON.stringify([options, extraEnv]);
     if (this.#workspace?.key !== key) {
       this.#workspace = { key, value: new Workspace({ ...options, stateDir, env: { ...host.env, ...extraEnv } }) };

@@ -36,7 +36,7 @@ export function rememberOutcome(memory: Memory, run: Run, outcome: Outcome, now:
 
 function workOf(memory: Memory, run: Run, outcome: Outcome): Partial<Memory> {
   const { ending, agent, evidence } = run;
-  const clean = ending?.kind === 'completed' && outcome.cause !== 'stopped';
+  const clean = ending?.kind === 'completed' && !['stopped', 'paused', 'postponed'].includes(outcome.cause);
   const cleaned =
     clean && evidence.backup && `These uncommitted files were removed first: ${fileList(evidence.backup.files)}`;
   const settled = outcome.cause === 'delivered' || outcome.cause === 'answered';

@@ -1,0 +1,44 @@
+import { Option } from 'commander';
+import { type Demo, startDemo } from '../../demo/demo.ts';
+import type { Casting } from '../../demo/stage.ts';
+import { messageOf } from '../../workflow/errors.ts';
+import { type Context, type Define, examples } from '../command.ts';
+import { withProgress } from '../progress.ts';
+import { formatTable } from '../table.ts';
+
+export const define: Define = (command, context) => {
+  command
+    .addOption(new Option('--agent <name>', 'use a real agent, at your expense').choices(['claude', 'codex']))
+    .addHelpText('after', examples('ccloop demo', 'ccloop demo --agent claude'))
+    .action(async ({ agent }: Pick<Casting, 'agent'>) => {
+      const signalled = new Promise<void>((resolve) => {
+        for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => resolve());
+      });
+      const watched = Boolean(process.stdin.isTTY && process.stdout.isTTY) && context.env.TERM !== 'dumb';
+      const demo = await withProgress('Setting up the demo', () => startDemo(context.env, { agent, watched }));
+      try {
+        await Promise.race([signalled, watched ? watch(demo, context) : report(demo, context, agent)]);
+      } catch (error) {
+        context.warn(`ccloop: ${messageOf(error)}`);
+        process.exitCode = 1;
+      }
+      await demo.strike();
+      // Steps that were under way must not go on in a folder that is gone.
+      process.exit();
+    });
+};
+
+async function watch(demo: Demo, context: Context): Promise<void> {
+  const { runConsole } = await import('../../tui/console.ts');
+  await runConsole({ env: { ...context.env, CCLOOP_HOME: demo.env.CCLOOP_HOME }, readOnly: false });
+  context.print('That was the demo, and its folder is removed. To begin for real, run `ccloop init` in a clone.');
+}
+
+async function report(demo: Demo, context: Context, agent: Casting['agent']): Promise<void> {
+  context.print(`No terminal, so the demo runs to its end. The agent is ${agent ?? 'a script'}.\n`);
+  const { tasks } = await demo.end();
+  const rows = tasks
+    .toSorted((a, b) => (a.id < b.id ? -1 : 1))
+    .map(({ instance, ref, title, state, reason }) => [instance, ref, state, title, reason]);
+  context.print(formatTable(rows));
+}

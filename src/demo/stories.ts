@@ -1,0 +1,223 @@
+import type { TaskKind } from '../workflow/task.ts';
+
+export type Beat =
+  | { say: string }
+  | { read: string }
+  | { write: string; content: string }
+  | { shell: string }
+  | { commit: string }
+  /** With a console watching, keeps looking at the code for this many seconds. */
+  | { ponder: number };
+
+/** One run of the scripted agent. With no ending it crashes. */
+export interface Take {
+  beats: Beat[];
+  ending?: { text: string } | 'out of turns';
+}
+
+/** A task, and what the scripted agent does at each run of it. The last take repeats. */
+export interface Story {
+  project: string;
+  id: string;
+  title: string;
+  body: string;
+  kind?: TaskKind;
+  dependsOn?: string[];
+  takes: Take[];
+  reviews?: Take[];
+}
+
+function change(file: string, content: string, subject: string, ...more: Beat[]): Take {
+  const beats = [
+    { say: `I’ll start with ${file}.` },
+    { read: file },
+    ...more,
+    { write: file, content },
+    { commit: subject },
+  ];
+  return { beats, ending: { text: `<pr-title>${subject}</pr-title>\n<pr-body>\nChanges \`${file}\`.\n</pr-body>` } };
+}
+
+function verdict(findings: string, result: 'PASS' | 'FAIL', ...more: Beat[]): Take {
+  return {
+    beats: [{ shell: 'git show --stat --format=%s' }, ...more],
+    ending: { text: `${findings}\n\nVERDICT: ${result}` },
+  };
+}
+
+const retrying = (onFailure: string): string =>
+  `export async function deliver(url, body, tries = 3) {\n  const reply = await fetch(url, { method: 'POST', body });\n  if (reply.ok) return reply;\n  ${onFailure}\n}\n`;
+
+const STORE = `import { readFileSync } from 'node:fs';\n\nexport const load = (id) => JSON.parse(readFileSync(\`sessions/\${id}.json\`));\n`;
+const SESSIONS = "import { load } from './store.js';\n\nexport const findSession = (id) => load(id);\n";
+const DARK = ':root {\n  --text: #111;\n  --page: #fff;\n}\n\n.dark {\n  --text: #eee;\n  --page: #111;\n}\n';
+
+const LINK_REPORT = `## Conclusion
+
+One of the two links in the manual is broken: README.md points to reference.md, which does not exist.
+
+## Findings
+
+I listed every Markdown link with \`grep\` and looked for each target in the checkout.
+
+| Link | In | Result |
+|---|---|---|
+| guide.md | README.md | exists |
+| reference.md | README.md | missing |
+
+## Risks
+
+Nothing checks the links, so the next renamed page will break one again without anybody noticing.
+
+## Suggested follow-up issues
+
+- [ ] 1. [code] Write the reference page
+
+<!-- ccloop:follow-ups [{"title":"Write the reference page","type":"code","body":"README.md links to reference.md. Write it."}] -->`;
+
+export const STORIES: Story[] = [
+  {
+    project: 'api',
+    id: 'A1',
+    title: 'Retry webhook delivery',
+    body: 'A failed delivery in src/webhooks.js is lost. Try three times before giving up.',
+    takes: [
+      change('src/webhooks.js', retrying("throw new Error('not yet');"), 'Start on retries'),
+      change('src/webhooks.js', retrying("throw new Error('retries: not yet');"), 'Name the missing part'),
+      change(
+        'src/webhooks.js',
+        retrying('return tries > 1 ? deliver(url, body, tries - 1) : reply;'),
+        'Retry deliveries',
+      ),
+    ],
+  },
+  {
+    project: 'api',
+    id: 'A2',
+    title: 'Keep sessions on disk',
+    body: 'Sessions in src/sessions.js are lost on a restart. Read them from files.',
+    takes: [
+      {
+        beats: [
+          { say: 'I’ll put the file handling in a module of its own.' },
+          { write: 'src/store.js', content: STORE },
+          { write: 'src/sessions.js', content: SESSIONS },
+          { say: 'Both files are written. Next I’ll run the tests.' },
+        ],
+      },
+      change('src/sessions.js', SESSIONS, 'Keep sessions on disk', { write: 'src/store.js', content: STORE }),
+    ],
+  },
+  {
+    project: 'api',
+    id: 'A3',
+    title: 'Add rate limit headers',
+    body: 'Add a function to src/limits.js that gives the X-RateLimit headers for a count of requests.',
+    takes: [
+      change(
+        'src/limits.js',
+        "export const LIMIT = 100;\n\nexport const headers = (used) => ({ 'X-RateLimit-Remaining': LIMIT - used });\n",
+        'Add rate limit headers',
+        { ponder: 25 },
+      ),
+    ],
+  },
+  {
+    project: 'api',
+    id: 'A4',
+    title: 'Document the rate limit',
+    body: 'Say in README.md what the limit is and which headers report it.',
+    dependsOn: ['A3'],
+    takes: [
+      change('README.md', '# api\n\nA client may make 100 requests.\n', 'Document the rate limit', { ponder: 6 }),
+    ],
+  },
+  {
+    project: 'api',
+    id: 'A5',
+    title: 'Paginate the audit log',
+    body: 'listEntries in src/audit.js returns everything. Give it a page number, with 50 entries a page.',
+    takes: [
+      change(
+        'src/audit.js',
+        'export const listEntries = (entries, page = 0) => entries.slice(page * 50, (page + 1) * 50);\n',
+        'Paginate the audit log',
+        { ponder: 25 },
+      ),
+    ],
+  },
+  {
+    project: 'web',
+    id: 'W1',
+    title: '修复登录回调重复写入',
+    body: '登录回调被调用两次时，src/login.js 会把同一个用户写入两次。每个用户 id 只应写入一次。',
+    takes: [
+      change(
+        'src/login.js',
+        'export function onCallback(store, user) {\n  if (!store.includes(user)) store.push(user);\n}\n',
+        '避免重复写入',
+      ),
+      change(
+        'src/login.js',
+        'export function onCallback(store, user) {\n  if (!store.some(({ id }) => id === user.id)) store.push(user);\n}\n',
+        '按用户 id 去重',
+      ),
+    ],
+    reviews: [
+      verdict('`includes` 比较的是对象引用；两次回调的 user 是不同对象，仍会重复写入。', 'FAIL'),
+      verdict('已按 id 去重，满足验收条件。', 'PASS'),
+    ],
+  },
+  {
+    project: 'web',
+    id: 'W2',
+    title: 'Dark mode',
+    body: 'Add dark colours to src/theme.css, and follow the system setting.',
+    takes: [
+      { ...change('src/theme.css', DARK, 'Add the dark colours'), ending: 'out of turns' },
+      change('src/theme.css', `${DARK}\n:root {\n  color-scheme: light dark;\n}\n`, 'Follow the system setting', {
+        ponder: 10,
+      }),
+    ],
+  },
+  {
+    project: 'web',
+    id: 'W3',
+    title: 'Debounce the search box',
+    body: 'src/search.js searches at every key. Wait 200 ms for the next one first.',
+    takes: [
+      change(
+        'src/search.js',
+        'export function onInput(search) {\n  let timer;\n  return (event) => {\n    clearTimeout(timer);\n    timer = setTimeout(search, 200, event.target.value);\n  };\n}\n',
+        'Debounce the search box',
+      ),
+    ],
+    reviews: [verdict('The timer is reset at every key, as asked.', 'PASS', { ponder: 40 })],
+  },
+  {
+    project: 'docs',
+    id: 'D1',
+    title: 'Check the manual’s links',
+    body: 'Check that every link in the Markdown files has a target, and report.',
+    kind: 'test',
+    takes: [{ beats: [{ shell: "grep -on '([a-z]*.md)' *.md" }, { shell: 'ls' }], ending: { text: LINK_REPORT } }],
+  },
+];
+
+/** For a task that the visitor adds. */
+export const IMPROVISED: Record<'code' | 'report', Take> = {
+  code: change(
+    'README.md',
+    '# Changed by the demo\n\nIts agent is a script, and cannot read your task.\n',
+    'Note the task',
+    { ponder: 6 },
+  ),
+  report: {
+    beats: [{ shell: 'git ls-files' }, { ponder: 6 }],
+    ending: {
+      text: '## Conclusion\n\nThis task was not really looked into, because the demo’s agent is a script that cannot read it.\n\n## Findings\n\nThe script ran `git ls-files` in the checkout and read a few of the files that it listed. A real agent would report here what it ran and what the results were.\n\n## Risks\n\nNothing in this report answers the task. Run `ccloop demo --agent claude` for a real one.',
+    },
+  },
+};
+
+export const PASSING_REVIEW = verdict('The change does what the task asks.', 'PASS', { ponder: 4 });
