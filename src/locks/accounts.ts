@@ -1,5 +1,6 @@
 import type { Environment } from '../processes/spawn.ts';
 import type { AccountHealth } from '../workflow/account-health.ts';
+import { SECOND } from '../workflow/time.ts';
 import { FileAccounts } from './file-accounts.ts';
 import type { ProcessIdentity } from './identity.ts';
 
@@ -7,6 +8,8 @@ import type { ProcessIdentity } from './identity.ts';
 export interface AccountPlace {
   dir: string;
   url?: string;
+  /** How long a lease at the URL lasts without a renewal. */
+  leaseMs?: number;
 }
 
 export interface AccountUser {
@@ -44,7 +47,9 @@ export interface Lease {
   release(): Promise<void>;
 }
 
-export async function openAccounts({ dir, url }: AccountPlace, _env: Environment): Promise<Accounts> {
-  if (url) throw new Error('This build has no Redis store.');
-  return new FileAccounts(dir);
+export async function openAccounts(place: AccountPlace, env: Environment): Promise<Accounts> {
+  const { dir, url, leaseMs = 60 * SECOND } = place;
+  if (!url) return new FileAccounts(dir);
+  const { RedisAccounts } = await import('./redis-accounts.ts');
+  return new RedisAccounts(url, leaseMs, env);
 }
