@@ -66,6 +66,11 @@ export function modelProblem(agent: Agent, model: string): string | undefined {
   return `${model} is not in ${agent.name}'s model families (${families.join(', ')}) in agents.json`;
 }
 
+/** Stand-ins for the models that the agent may turn up with, where it has not said which. */
+export function modelsOf(agent: Agent): string[] {
+  return agent.model_families.length > 0 ? agent.model_families : [agent.name];
+}
+
 export function standardProfile(name: string, level: Level, families: string[]): Profile {
   const caps = [name.toLowerCase(), ANY_AGENT];
   return { caps, model_families: families, max_execute_level: level, max_review_level: level };

@@ -27,4 +27,9 @@ export const COMMANDS: Record<string, Entry> = {
   unpause: { summary: 'Let an issue or an instance go on', load: () => import('./commands/unpause.ts') },
   runs: { summary: 'List past runs, with their cost', load: () => import('./commands/runs.ts') },
   backups: { summary: 'List, show, restore or delete backups', load: () => import('./commands/backups.ts') },
+  audit: {
+    summary: "Verify the instances' ledgers and boards; changes nothing",
+    load: () => import('./commands/audit.ts'),
+  },
+  board: { summary: 'Work a file board of tasks that several agents share', load: () => import('./commands/board.ts') },
 };

@@ -20,7 +20,7 @@ import { historyInQuarantine, historyOf } from './history.ts';
 import { listed, listedInQuarantine, shownState } from './listing.ts';
 import { addTask } from './new-task.ts';
 import { referencesOf } from './references.ts';
-import { type Crew, registerWorker } from './worker.ts';
+import { type Crew, checkReviewer, registerWorker } from './worker.ts';
 
 export { registerWorker };
 
@@ -93,6 +93,7 @@ export class BoardTracker implements Tracker {
         return lost(`${lease.holder} is having it reviewed`);
       }
       try {
+        if (action === 'hold') checkReviewer(this.#root, task, this.#options);
         const repeated = this.#move(task, action, `claim:${claim.op}`, { op: claim.op, expiresAt: claim.expiresAt });
         return repeated ? lost('this claim has ended') : { won: true };
       } catch (error) {
@@ -213,7 +214,8 @@ export class BoardTracker implements Tracker {
 
   #stateOf(task: BoardTask, read = (id: string) => this.#catalogue.look(id)): TaskState | undefined {
     const waits = task.standing.status === 'open' && unmetDependencies(task, read).length > 0;
-    return shownState(task, { waits, hasReviewer: this.#options.reviewer !== undefined });
+    const hasReviewer = this.#options.reviewer !== undefined && this.#isMine(task.standing.executor?.name ?? '');
+    return shownState(task, { waits, hasReviewer });
   }
 
   #shown(reading: Reading, self: Agent, read?: (id: string) => Reading | undefined): Task | undefined {

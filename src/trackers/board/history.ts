@@ -7,6 +7,7 @@ import { head } from '../../workflow/words.ts';
 
 /** What a move made with `ccloop board` amounts to, where no change came with it. */
 const CAUSES: Record<string, (step: Step) => Pick<Change, 'cause' | 'to'> | undefined> = {
+  create: ({ after }) => (after.status === 'open' ? undefined : { cause: 'blocked', to: 'review' }),
   submit: () => ({ cause: 'delivered', to: 'review' }),
   block: () => ({ cause: 'failed', to: 'stuck' }),
   stop: () => ({ cause: 'stopped', to: 'stuck' }),
@@ -98,6 +99,7 @@ function proposalOf(life: Step[]): Proposal | undefined {
 
 function describe({ action, actor, params, after }: Step): string {
   if (params.change) return params.change.summary;
+  if (action === 'create' && after.status !== 'open') return `${actor} proposed it: accept it to let work begin`;
   const detail = params.remark ?? params.reason ?? after.reason ?? params.result;
   const what = action === 'sweep' ? 'The lease expired' : `${actor}: ${action}`;
   return head(detail ? `${what} (${detail.replace(/\s+/g, ' ')})` : what, 300);

@@ -6,6 +6,7 @@ import { isoTime } from '../../workflow/time.ts';
 export interface Circumstances {
   /** It has unmet dependencies. */
   waits: boolean;
+  /** This instance's reviewer would take it: it reviews only its own worker's work. */
   hasReviewer: boolean;
 }
 

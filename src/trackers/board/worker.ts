@@ -1,5 +1,8 @@
-import { saveAgent, standardProfile } from '../../board/agents.ts';
+import { knownAgent, readAgents, saveAgent, standardProfile } from '../../board/agents.ts';
+import { reviewerProblem } from '../../board/gates.ts';
+import type { BoardTask } from '../../board/tasks.ts';
 import type { Party } from '../../workflow/change.ts';
+import { Refusal } from '../../workflow/errors.ts';
 import { familyOf } from '../../workflow/reviewers.ts';
 
 /** Who works the board for one instance. */
@@ -16,4 +19,10 @@ export async function registerWorker(root: string, { name, model, level }: Party
     const families = present.model_families;
     return families.length === 0 ? present : { ...present, model_families: [...families, family] };
   });
+}
+
+/** Refuses before a review is paid for whose verdict the board would not take. */
+export function checkReviewer(root: string, task: BoardTask, { reviewer }: Crew): void {
+  const problem = reviewer && reviewerProblem(task, knownAgent(readAgents(root), reviewer.name), reviewer.model);
+  if (problem) throw new Refusal(`By the board's agents.json, ${problem}.`);
 }

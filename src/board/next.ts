@@ -1,0 +1,70 @@
+import { USER } from '../workflow/reviewers.ts';
+import { PRIORITIES } from '../workflow/task.ts';
+import type { Agent } from './agents.ts';
+import { reviewerProblem, unfitness } from './gates.ts';
+import { hasExpired } from './standing.ts';
+import { type BoardTask, type Reading, unmetDependencies } from './tasks.ts';
+
+/** In the order in which an agent should take them. */
+export const STEPS = ['recover', 'resume', 'review', 'claim'] as const;
+
+export interface Job {
+  step: (typeof STEPS)[number];
+  task: BoardTask;
+  reason: string;
+  /** What to type after `ccloop board`, less the task and who is asking. */
+  action: 'claim' | 'renew' | 'resume' | 'submit' | 'review' | 'approve' | 'activate';
+}
+
+/** Everything that this agent could do now with any of these models, the first thing first. */
+export function jobsFor(readings: Reading[], agent: Agent, models: string[], now: number): Job[] {
+  const byId = new Map(readings.map((reading) => [reading.id, reading]));
+  const isReady = (task: BoardTask) => unmetDependencies(task, (id) => byId.get(id)).length === 0;
+  const rank = ({ step, task }: Job) =>
+    `${STEPS.indexOf(step)}${PRIORITIES.indexOf(task.contract.priority)}${task.createdAt}`;
+  return readings
+    .flatMap(({ task }) => (task && jobOn(task, agent, models, now)) ?? [])
+    .filter(({ step, task }) => step !== 'claim' || isReady(task))
+    .sort((a, b) => rank(a).localeCompare(rank(b)));
+}
+
+/** Finished work that this agent delegated, newest first, until it is archived. */
+export function resultsFor(readings: Reading[], agent: Agent): BoardTask[] {
+  return readings
+    .flatMap(({ task }) => task ?? [])
+    .filter(({ standing }) => standing.status === 'done')
+    .filter(({ contract }) => contract.createdBy === agent.name && contract.delivery !== 'declare_done')
+    .sort((a, b) => b.updatedAt.localeCompare(a.updatedAt));
+}
+
+function jobOn(task: BoardTask, agent: Agent, models: string[], now: number): Job | undefined {
+  const { status, executor, passed } = task.standing;
+  if (status === 'claimed' && executor?.name === agent.name) return ownJob(task, now);
+  if (status === 'awaiting_review' && models.some((model) => !reviewerProblem(task, agent, model))) {
+    return {
+      step: 'review',
+      task,
+      action: 'review',
+      reason: `${executor?.name} submitted it. Check it and write REVIEW.md.`,
+    };
+  }
+  if (status === 'awaiting_user_approval' && agent.name === USER) {
+    const reason = passed ? 'It passed its review, and needs your approval.' : 'It needs your consent to begin.';
+    return { step: 'review', task, action: passed ? 'approve' : 'activate', reason };
+  }
+  if (status !== 'open' || unfitness(task, agent)) return undefined;
+  return { step: 'claim', task, action: 'claim', reason: 'It is open, and you have its caps and its level.' };
+}
+
+function ownJob(task: BoardTask, now: number): Job | undefined {
+  const { idle, failedReviews } = task.standing;
+  if (hasExpired(task.standing, now)) {
+    return { step: 'recover', task, action: 'renew', reason: 'Your lease has expired. Renew it before it is swept.' };
+  }
+  if (idle === 'paused') {
+    const heldByUser = task.trail.findLast(({ action }) => action === 'pause')?.actor === USER;
+    return heldByUser ? undefined : { step: 'resume', task, action: 'resume', reason: 'You paused it.' };
+  }
+  const work = failedReviews > 0 ? 'It failed review. Mend what REVIEW.md lists' : 'You hold it. Finish it';
+  return { step: 'resume', task, action: 'submit', reason: `${work}, sign PROGRESS.md and submit.` };
+}

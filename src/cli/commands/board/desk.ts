@@ -1,0 +1,67 @@
+import { resolve } from 'node:path';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { isBoard } from '../../../board/agents.ts';
+import { expandTilde } from '../../../storage/home.ts';
+import { messageOf, Refusal } from '../../../workflow/errors.ts';
+import { plainText } from '../../../workflow/terminal-text.ts';
+import { type Context, printJson } from '../../command.ts';
+
+/** What every board command works with. */
+export interface Desk {
+  root: string;
+  /** Prints the data with --json, and otherwise the text, which may hold agents' words. */
+  answer(data: unknown, text: string): void;
+}
+
+/** Only a command that `founds` a board may be pointed at a folder that is none yet. */
+export async function openDesk(board: Command, context: Context, { founds = false } = {}): Promise<Desk> {
+  const given: string | undefined = board.opts().boardRoot ?? context.env.CCLOOP_BOARD_ROOT;
+  const root = given ? resolve(context.cwd, expandTilde(given, context.env)) : await boardOfInstance(context);
+  if (!founds && !isBoard(root)) {
+    throw new Refusal(`There is no board at ${root}. Check --board-root, or start one with \`ccloop board create\`.`);
+  }
+  return { root, answer: (data, text) => answer(board, context, data, text) };
+}
+
+export function answer(board: Command, context: Context, data: unknown, text: string): void {
+  if (board.opts().json) printJson(context, data);
+  else context.print(plainText(text));
+}
+
+/** Loaded on demand: measuring wide characters would slow every claim. */
+export async function table(rows: string[][]): Promise<string> {
+  return (await import('../../table.ts')).formatTable(rows);
+}
+
+export function repeatable(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+export function number(typed: string): number {
+  const value = Number(typed.normalize('NFKC'));
+  if (typed.trim() === '' || !Number.isFinite(value)) throw new InvalidArgumentError('Give a number.');
+  return value;
+}
+
+/** One of a few words, in any letter case. */
+export function choice(flags: string, help: string, words: readonly string[]): Option {
+  return new Option(flags, help).choices(words).argParser((typed) => {
+    const word = words.find((each) => each.toLowerCase() === typed.trim().toLowerCase());
+    if (!word) throw new InvalidArgumentError(`Choose one of ${words.join(', ')}.`);
+    return word;
+  });
+}
+
+async function boardOfInstance(context: Context): Promise<string> {
+  const { chooseInstance } = await import('../../choose-instance.ts');
+  const { loadSettings } = await import('../../../instances/config/settings.ts');
+  const ask = 'Say which board, with --board-root or CCLOOP_BOARD_ROOT.';
+  try {
+    const { name, stateDir } = chooseInstance(context);
+    const root = loadSettings(stateDir, context.env).settings.BOARD_ROOT;
+    if (root === undefined) throw new Refusal(`The instance ${name} keeps its tasks on GitHub.`);
+    return root;
+  } catch (error) {
+    throw new Refusal(`${ask} No instance's board could be used: ${messageOf(error)}`);
+  }
+}

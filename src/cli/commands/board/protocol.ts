@@ -1,0 +1,83 @@
+import { resolve } from 'node:path';
+import { knownAgent, modelProblem, readAgents, USER_MODEL } from '../../../board/agents.ts';
+import { GUIDE } from '../../../board/guide.ts';
+import { commandFor } from '../../../board/instructions.ts';
+import { jobsFor, resultsFor } from '../../../board/next.ts';
+import { renderReview } from '../../../board/papers.ts';
+import { type BoardTask, readTasks, requireTask } from '../../../board/tasks.ts';
+import { Refusal } from '../../../workflow/errors.ts';
+import { sameName, USER } from '../../../workflow/reviewers.ts';
+import { type Define, examples } from '../../command.ts';
+import { answer, choice, openDesk } from './desk.ts';
+
+const MOST_RESULTS = 10;
+
+/** The commands that tell an agent what to do, and how. */
+export const defineProtocol: Define = (board, context) => {
+  board
+    .command('next')
+    .description('Give an agent the one next thing to do, and its command')
+    .requiredOption('--agent <name>', 'a registered agent')
+    .option('--model <model>', 'the real model; everyone but user must give one')
+    .addHelpText('after', examples('ccloop board next --agent trae --model glm-5.2'))
+    .action(async (options) => {
+      const { root, answer } = await openDesk(board, context);
+      const agent = knownAgent(readAgents(root), options.agent);
+      const model = modelOf(agent.name, options.model) ?? '';
+      const problem = modelProblem(agent, model);
+      if (problem) throw new Refusal(`${problem}.`);
+      const readings = readTasks(root);
+      const [job] = jobsFor(readings, agent, [model], Date.now());
+      const command = job && commandFor(root, job, { name: agent.name, model });
+      const results = resultsFor(readings, agent).slice(0, MOST_RESULTS).map(resultOf);
+      const lines = job
+        ? [`${job.step} ${job.task.id}: ${job.task.contract.title}`, job.reason, `Folder: ${job.task.dir}`, command]
+        : [`idle: there is nothing for ${agent.name} to do.`];
+      answer(
+        { step: job?.step ?? 'idle', task: job?.task.id, dir: job?.task.dir, reason: job?.reason, command, results },
+        [
+          ...lines,
+          ...results.map((each) => `result of ${each.task} (${each.delivery}): ${each.outputs.join(', ')}`),
+        ].join('\n'),
+      );
+    });
+
+  board
+    .command('template')
+    .description('Print a REVIEW.md to fill in')
+    .option('--task <id>', "fills in the task's fingerprint and criteria")
+    .option('--agent <name>', 'the reviewer')
+    .option('--model <model>', "the reviewer's model")
+    .addOption(choice('--result <result>', 'the verdict', ['pass', 'fail']))
+    .addOption(choice('--lang <language>', 'of the three labels; en unless given', ['en', 'zh']))
+    .addHelpText(
+      'after',
+      examples('ccloop board template --task T01 --agent trae --model glm-5.2 > tasks/T01/REVIEW.md'),
+    )
+    .action(async (options) => {
+      const task =
+        options.task === undefined ? undefined : requireTask((await openDesk(board, context)).root, options.task);
+      const reviewer = options.agent && {
+        name: options.agent,
+        model: modelOf(options.agent, options.model) ?? '<model>',
+      };
+      const text = renderReview({ task, reviewer, result: options.result, language: options.lang });
+      answer(board, context, { text }, text);
+    });
+
+  board
+    .command('guide')
+    .description('Print the protocol, as a skill file for an agent')
+    .addHelpText('after', examples('ccloop board guide > ~/.claude/skills/ccloop-board/SKILL.md'))
+    .action(() => answer(board, context, { text: GUIDE }, GUIDE));
+};
+
+function modelOf(agent: string, model: string | undefined): string | undefined {
+  return sameName(agent, USER) ? USER_MODEL : model?.trim();
+}
+
+function resultOf({ id, dir, contract, standing, trail }: BoardTask) {
+  const refs = trail.findLast(({ action }) => action === 'submit')?.params.outputRefs ?? [];
+  const outputs = refs.map((ref) => resolve(dir, ref));
+  return { task: id, title: contract.title, delivery: contract.delivery, executor: standing.executor?.name, outputs };
+}

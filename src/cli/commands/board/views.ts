@@ -1,0 +1,118 @@
+import { renderCard } from '../../../board/contract.ts';
+import { STATUSES } from '../../../board/standing.ts';
+import {
+  type BoardTask,
+  noSuchTask,
+  quarantine,
+  type Reading,
+  readTask,
+  readTasks,
+  requireTask,
+  statusOf,
+  unmetDependencies,
+} from '../../../board/tasks.ts';
+import { mendTask } from '../../../board/transition.ts';
+import { fingerprint } from '../../../ledger/chain.ts';
+import { Refusal } from '../../../workflow/errors.ts';
+import { head } from '../../../workflow/words.ts';
+import { type Define, examples } from '../../command.ts';
+import { choice, openDesk, table } from './desk.ts';
+
+export const defineViews: Define = (board, context) => {
+  board
+    .command('list')
+    .description('List the tasks that are not archived')
+    .addOption(choice('--status <status>', 'only those in this state', [...STATUSES, 'quarantined']))
+    .addHelpText('after', examples('ccloop board list --status open'))
+    .action(async ({ status }) => {
+      const { root, answer } = await openDesk(board, context);
+      const readings = new Map(readTasks(root).map((reading) => [reading.id, reading]));
+      const rows = Array.from(readings.values(), (reading) => rowOf(reading, (id) => readings.get(id))).filter((row) =>
+        status ? row.status === status : row.status !== 'archived',
+      );
+      const cells = rows.map((row) => [
+        row.id,
+        row.status,
+        row.level ?? '',
+        row.executor ?? '',
+        head(row.title, 60),
+        head(row.note, 100),
+      ]);
+      answer(
+        rows,
+        rows.length > 0
+          ? await table([['TASK', 'STATUS', 'LEVEL', 'EXECUTOR', 'TITLE', 'NOTE'], ...cells])
+          : 'No tasks.',
+      );
+    });
+
+  board
+    .command('show')
+    .description("Print a task's card, state and events")
+    .argument('[id]', 'the task')
+    .option('--task <id>', 'the same')
+    .addHelpText('after', examples('ccloop board show T01'))
+    .action(async (id, options) => {
+      const { root, answer } = await openDesk(board, context);
+      const task = requireTask(root, named(id ?? options.task));
+      const { contract, dir, trail } = task;
+      const unmet = unmetDependencies(task, (other) => readTask(root, other));
+      answer(
+        { ...statusOf(task), dir, contract, fingerprint: fingerprint(contract), unmet, events: trail },
+        [renderCard(contract), `folder: ${dir}`, ...unmet.map((line) => `waits: ${line}`), await story(task)].join(
+          '\n',
+        ),
+      );
+    });
+
+  board
+    .command('replay')
+    .description("Rebuild a task's state from its events, and compare its files with that")
+    .argument('[id]', 'the task')
+    .option('--task <id>', 'the same')
+    .option('--write', 'write the card, contract and status again, if the ledger is whole')
+    .addHelpText('after', examples('ccloop board replay T01', 'ccloop board replay T01 --write'))
+    .action(async (given, options) => {
+      const { root, answer } = await openDesk(board, context);
+      const id = named(given ?? options.task);
+      if (options.write) await mendTask(root, id);
+      const reading = readTask(root, id);
+      if (!reading) throw noSuchTask(root, id);
+      const { replayed, faults } = reading;
+      answer(
+        { id, ...(replayed && statusOf(replayed)), faults },
+        replayed ? await story(replayed) : 'No events replay.',
+      );
+      if (faults.length > 0) throw new Error(`${id} is ${quarantine(reading)}`);
+    });
+};
+
+function named(id: string | undefined): string {
+  if (id === undefined) throw new Refusal('Name the task, as in --task T01.');
+  return id;
+}
+
+function rowOf({ id, task, faults }: Reading, read: (id: string) => Reading | undefined) {
+  if (!task) return { id, status: 'quarantined', title: '', note: faults.join('; ') };
+  const { status, executor, lease, idle, reason } = task.standing;
+  const { title, complexity: level, kind, priority } = task.contract;
+  const unmet = status === 'open' ? unmetDependencies(task, read) : [];
+  const note = unmet.join('; ') || (reason ?? idle ?? '');
+  return { id, status, title, level, kind, priority, executor: executor?.name, leaseExpiresAt: lease?.expiresAt, note };
+}
+
+async function story({ standing, trail }: BoardTask): Promise<string> {
+  const events = trail.map(({ seq, at, action, actor, params, after }) => {
+    const detail = params.change?.summary ?? params.remark ?? params.reason ?? params.result ?? '';
+    return [
+      String(seq),
+      at,
+      action,
+      params.model ? `${actor}/${params.model}` : actor,
+      after.status,
+      head(detail, 100),
+    ];
+  });
+  const lease = standing.lease ? ` (${standing.lease.holder}, until ${standing.lease.expiresAt})` : '';
+  return `status: ${standing.status}${standing.idle === 'paused' ? ' (paused)' : lease}\n\n${await table(events)}`;
+}
