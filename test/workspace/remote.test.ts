@@ -1,0 +1,153 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { Git } from '../../src/workspace/git.ts';
+import { BRANCH, commit, project, write } from './project.ts';
+
+/** Task 7 has been delivered with one commit, `b`. */
+async function delivered(mode, options) {
+  const world = project(mode, options);
+  const { dir } = await world.begin();
+  world.sh(dir, commit('b'));
+  await world.deliver();
+  const log = (where = dir, ref = 'HEAD') =>
+    world.sh(where, `git log --reverse --format=%s ${ref}`).split('\n').slice(1);
+  return { ...world, dir, log };
+}
+
+describe('a follow-up', () => {
+  test('starts from the remote head, even a rewritten one', async () => {
+    const { colleague, begin, log } = await delivered();
+    colleague(BRANCH, `git reset -q --hard HEAD~; ${commit('rewritten')}`);
+    await begin();
+    expect(log()).toEqual(['rewritten']);
+  });
+
+  test("never forces, and puts its unpushed commits on top of a colleague's", async () => {
+    const { colleague, begin, deliver, sh, dir, origin, log } = await delivered();
+    await begin();
+    sh(dir, commit('ours'));
+    colleague(BRANCH, commit('theirs'));
+    expect(await deliver()).toEqual({ pushed: false, refusal: expect.stringContaining('[rejected]') });
+    await begin();
+    await deliver();
+    expect(log(origin, BRANCH)).toEqual(['b', 'theirs', 'ours']);
+  });
+
+  test('backs up unpushed commits that conflict with the remote', async () => {
+    const { workspace, colleague, begin, sh, dir } = await delivered();
+    await begin();
+    sh(dir, commit('b', 'ours'));
+    await workspace.close('7');
+    colleague(BRANCH, commit('b', 'theirs'));
+    expect((await begin()).backup.files).toEqual(['b']);
+    expect(sh(dir, 'cat b; git status -sb')).toBe(`theirs\n## ${BRANCH}`);
+  });
+
+  test('goes on while the user has the branch checked out, and leaves their checkout as it is', async () => {
+    const { begin, deliver, sh, dir, workdir, origin, log } = await delivered();
+    sh(workdir, `git switch -q ${BRANCH}; ${commit('mine')}`);
+    await begin();
+    sh(dir, commit('c'));
+    await deliver();
+    expect(log(origin, BRANCH)).toEqual(['b', 'c']);
+    expect([log(workdir), sh(workdir, 'git status --porcelain; git switch -q main')]).toEqual([['b', 'mine'], '']);
+    await begin();
+    expect([log(), sh(workdir, "git branch --list 'ccloop/*'")]).toEqual([['b', 'c', 'mine'], '']);
+  });
+
+  test('on a board waits while the user has the branch checked out, and pushes nothing', async () => {
+    const { workspace, sh, workdir, origin, log } = await delivered('worktree', { remote: undefined });
+    expect([log(workdir, BRANCH), sh(origin, 'git branch')]).toEqual([['b'], '* main']);
+    sh(workdir, `git switch -q ${BRANCH}`);
+    expect(await workspace.obstacle('7')).toContain(`${BRANCH} is checked out in ${workdir}`);
+    expect(await workspace.defaultBranch()).toBe('main');
+  });
+});
+
+describe('a push', () => {
+  test("that the remote's hook declines gives its words, and one to the base is never tried", async () => {
+    const { workspace, origin, log } = await delivered();
+    const head = await workspace.head('7');
+    expect((await workspace.push('main', head, 'main')).pushed).toBe(false);
+    expect(log(origin, 'main')).toEqual([]);
+    write(origin, 'hooks/pre-receive', '#!/bin/sh\necho no workflows here; exit 1', 0o755);
+    expect((await workspace.push('other', head, 'main')).refusal).toContain('no workflows here');
+  });
+
+  test('that is repeated after someone built on it has succeeded', async () => {
+    const { colleague, deliver } = await delivered();
+    colleague(BRANCH, commit('theirs'));
+    expect(await deliver()).toEqual({ pushed: true });
+  });
+
+  test('is refused by a 403, while a 401 or 502 throws with no prompt and no password', async () => {
+    const { workspace, deliver, sh, workdir } = await delivered();
+    let status = 403;
+    const server = createServer((_, response) => response.writeHead(status, { 'www-authenticate': 'Basic' }).end());
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    onTestFinished(() => server.close());
+    const place = `127.0.0.1:${server.address().port}/app.git`;
+    sh(workdir, `git remote set-url origin http://dev:made-up@${place}`);
+    expect((await deliver()).refusal).toMatch(/'http:\/\/127.*403/);
+    status = 502;
+    await expect(deliver()).rejects.toThrow(/'http:\/\/127.*502/);
+    status = 401;
+    sh(workdir, `git remote set-url origin http://${place}`);
+    await expect(workspace.fetch()).rejects.toThrow('terminal prompts disabled');
+  });
+
+  test('over an ssh that hangs ends at the deadline', async () => {
+    const { workdir, env } = project();
+    const git = new Git(workdir, { ...env, GIT_SSH_COMMAND: 'sleep 120 #', GIT_SSH_VARIANT: 'ssh' });
+    await expect(git.run(['push', 'stub:app.git', 'main'], { timeoutMs: 200 })).rejects.toThrow('did not finish');
+  });
+});
+
+describe.for(['merge', 'rebase'])('a sync by %s', (strategy) => {
+  const request = { branch: BRANCH, base: 'main', strategy };
+
+  test.for(['worktree', 'checkout'])('brings in the base, in %s mode', async (mode) => {
+    const { workspace, colleague, begin, origin, workdir, sh } = await delivered(mode);
+    colleague('main', commit('newer'));
+    const synced = await workspace.sync('8', request);
+    await workspace.close('8');
+    for (const _ of [1, 2])
+      expect(await workspace.pushSynced(BRANCH, { ...synced, strategy })).toEqual({ pushed: true });
+    expect(sh(origin, `git ls-tree --name-only ${BRANCH}`)).toBe('.gitignore\na.txt\nb\nnewer');
+    expect(sh(origin, `git rev-list --count --merges ${BRANCH}`)).toBe(strategy === 'merge' ? '1' : '0');
+    expect(sh(workdir, "git branch --show-current; git branch --list 'ccloop/*'")).toBe('main');
+    expect((await begin()).commit).toBe(synced.commit);
+  });
+
+  test("never erases a reviewer's push, even one that has been fetched", async () => {
+    const { workspace, colleague, origin, log } = await delivered();
+    colleague('main', commit('newer'));
+    const synced = await workspace.sync('8', request);
+    colleague(BRANCH, commit('theirs'));
+    await workspace.fetch();
+    expect((await workspace.pushSynced(BRANCH, { ...synced, strategy })).pushed).toBe(false);
+    expect(log(origin, BRANCH)).toEqual(['b', 'theirs']);
+  });
+
+  test('is aborted at a conflict, and lists the files', async () => {
+    const { workspace, colleague } = await delivered();
+    colleague('main', commit('b', 'other'));
+    expect(await workspace.sync('8', request)).toEqual({ conflicts: ['b'] });
+    expect(await workspace.obstacle('8')).toBeUndefined();
+  });
+});
+
+test("the policy is read from the remote's default branch, as last fetched", async () => {
+  const { workspace, colleague, sh, origin } = project();
+  sh(origin, 'git branch trunk; git symbolic-ref HEAD refs/heads/trunk; git branch ai/issue-7');
+  colleague('trunk', commit('policy.env', 'A=1'));
+  expect(await workspace.readOnDefaultBranch('policy.env')).toBeUndefined();
+  await workspace.fetch();
+  expect([await workspace.defaultBranch(), await workspace.readOnDefaultBranch('policy.env')]).toEqual([
+    'trunk',
+    'A=1\n',
+  ]);
+  expect(await workspace.freeBranch('7')).toBe('ai/issue-7-2');
+  await expect(workspace.prepare('7', 'typo')).rejects.toThrow('origin has no branch typo');
+});
