@@ -20,7 +20,10 @@ export function readConfirmation(text: string, items: FollowUp[]): { numbers: nu
   const said = ownLines(withLineFeeds(text)).join('\n').normalize('NFKC').toLowerCase().replace(/’/g, "'").trim();
   if (items.length === 0 || said.length > LONGEST_CONFIRMATION || /\?|^\/note/.test(said)) return undefined;
 
-  const clauses = said.split(CLAUSE_END).map((words) => ({ words, clause: readClause(words) }));
+  const clauses = said
+    .replace(/:\s*\n/g, ':')
+    .split(CLAUSE_END)
+    .map((words) => ({ words, clause: readClause(words) }));
   const rest = clauses.filter(({ words, clause }) => !clause && !isChatter(words));
   const understood = clauses.flatMap(({ clause }) => clause ?? []);
   const commands = understood.filter(({ negated }) => !negated);

@@ -19,7 +19,8 @@ const LOCAL_PATH = '[local path]';
 const PATH =
   /(?:file:\/\/|(?<![\w.~/\\\]}*<@%$-]|[\w>)]\)|\w>))(\/[\w.@+~%-][\w.@+~%/-]*)|\b[A-Z]:\\Users\\[^\s"'`<>|]+/g;
 const HOME = /^\/(?:(?:home|Users)\/[^/]+|root)\/?$/;
-const MACHINE_FOLDER = /^\/(?:home|Users|root|tmp|private\/(?:var|tmp)|var\/(?:folders|tmp)|mnt|Volumes|run\/user)\/./;
+const MACHINE_FOLDER =
+  /^\/(?:home|Users|root|tmp|private\/(?:var|tmp)|var\/(?:folders|tmp|lib|www)|opt|srv|workspaces?|mnt|Volumes|run\/user)\/./;
 
 function hidePaths(text: string, roots: readonly string[]): string {
   const relative = roots

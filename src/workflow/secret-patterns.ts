@@ -25,38 +25,15 @@ const LED = [
   /(\bAuthorization["']?: ?["']?(?:Bearer|Basic|token) )[\w.~+/=-]{8,}/gi,
   /(\bBearer )(?=[\w.~+/-]{0,200}\d)[\w.~+/=-]{16,}/g,
   /([?&](?:jwt|sig|signature|x-amz-signature|access_token|api_?key|password)=)[\w.%+/=-]{6,}/gi,
+  /(\b(?:Set-)?Cookie: ?[\w.-]{1,40}=)[\w.%+/=-]{16,}/gi,
+  /(\bmysql(?:dump)? (?:\S{1,60} ){0,6}-p)(?![$<{[])[^\s"'`\\]{4,}/g,
   /(--password[= ])(?=[^\s"'`]{0,100}[\d!@#])(?![$<{[-])[^\s"'`\\]+/g,
   /((?:\b(?:otp|totp|2fa|mfa|passcode|(?:verification|one[- ]time|security|sms|login|2fa|mfa|otp) (?:code|password))|验证码|动态码|动态口令|校验码)(?: is| was|是|为)?[\s:：=*`"']{0,5})\d{4,8}\b(?! ?(?:ms|times|次|条|毫秒|秒))/gi,
 ];
 
-const PASSWORD = /(?:password|passwd|passphrase|[_-]pwd|[_-]pass|密码|口令)$/i;
-const KEY = /(?:secret|token|(?:api|access|secret|private|account)[_ -]?key|密钥|令牌)$/i;
-const ASSIGNMENT =
-  /(pass(?:word|wd|phrase)?|pwd|secret|token|key|密码|口令|密钥|令牌)((?:["'*]{0,2} {0,3}(?:[:：]|=(?![=>]))\*{0,2}| is | ?[是为]) {0,3})(["'`]?)([!#-&(-+\--:<-[\]-_a-~]{1,500})/gi;
-const PLACEHOLDER = /^(?:[$<{[(%*/~]|x{3}|\.{3}|your|true$|false$|null$|none$|undefined$)/i;
-const CODE =
-  /^[a-z_][\w$]*(?:\??\.[a-z_]|[([<]|::|->)|^(?:[a-z]+[A-Z][a-z]+|[a-z]+_[a-z]+)\D*$|^(?:bcrypt|argon2|sha-?\d|md5|base64|utf-?8|pbkdf2)/;
-
 export function hidePatterns(text: string): string {
   const shapesHidden = SHAPES.reduce((rest, shape) => rest.replace(shape, keepingLastSpace), text);
-  return LED.reduce((rest, led) => rest.replace(led, `$1${HIDDEN}`), shapesHidden).replace(
-    ASSIGNMENT,
-    (whole, word: string, sign: string, quote: string, written: string, at: number, all: string) => {
-      const name = all.slice(Math.max(0, at - 12), at + word.length);
-      const value = written.replace(/[.)\]}]{1,3}$/, '');
-      const isLiteral = sign === '=' ? /[A-Z]$/.test(name) || quote !== '' : /["']/.test(quote) && !sign.includes('is');
-      return holdsSecret(name, value, isLiteral) ? word + sign + quote + HIDDEN + written.slice(value.length) : whole;
-    },
-  );
-}
-
-/** Whether `name = value` gives a secret away, or is code or prose about one, such as `password: string`. */
-export function holdsSecret(name: string, value: string, isLiteral: boolean): boolean {
-  if (PLACEHOLDER.test(value) || (!isLiteral && CODE.test(value))) return false;
-  if (PASSWORD.test(name)) {
-    return isLiteral ? value.length >= 4 && !/^password$/i.test(value) : value.length >= 6 && /[\d!@#$%^&]/.test(value);
-  }
-  return KEY.test(name) && value.length >= 12 && /\d/.test(value) && /[a-z]/i.test(value);
+  return LED.reduce((rest, led) => rest.replace(led, `$1${HIDDEN}`), shapesHidden);
 }
 
 /** A private key that was cut short ends in the line break before the next paragraph. */

@@ -1,4 +1,5 @@
-import { HIDDEN, hidePatterns, holdsSecret } from './secret-patterns.ts';
+import { hideAssignments, holdsSecret } from './secret-assignments.ts';
+import { HIDDEN, hidePatterns } from './secret-patterns.ts';
 
 /** Hiding a shorter value would shred ordinary words. */
 const SHORTEST_SECRET = 6;
@@ -19,7 +20,8 @@ export function hideSecretsInProse(text: string, known: readonly string[]): stri
 }
 
 function hideSpellings(text: string, spellings: string[]): string {
-  return hidePatterns(spellings.reduce((rest, spelling) => rest.replaceAll(spelling, HIDDEN), text));
+  const knownHidden = spellings.reduce((rest, spelling) => rest.replaceAll(spelling, HIDDEN), text);
+  return hideAssignments(hidePatterns(knownHidden));
 }
 
 function spellingsOf(known: readonly string[]): string[] {
@@ -35,7 +37,7 @@ function hideInJson(line: string, hide: (text: string) => string): string {
   try {
     const hidden: unknown = JSON.parse(line, (key, value: unknown) => {
       if (typeof value !== 'string') return value;
-      const safe = !/\s/.test(value) && holdsSecret(key, value, true) ? HIDDEN : hide(value);
+      const safe = !/\s/.test(value) && holdsSecret(key, value, 'literal') ? HIDDEN : hide(value);
       changed ||= safe !== value;
       return safe;
     });

@@ -23,6 +23,8 @@ test.each([
   ['报告写得很清楚。确认创建后续 issue：2', [2]],
   ['\ufeffCreate Follow-Ups: ALL\r\n', ALL],
   ['`create follow-ups: 2`', [2]],
+  ['确认创建后续 issue：\n1,3', [1, 3]],
+  ['@bot create follow-ups: 1', [1]],
   ['Create followups 1-3', [1, 2, 3]],
   ['Thanks! Please create follow-ups #1, #2 and #4.', [1, 2, 4]],
   ['create follow-ups: all except 2', [1, 3, 4]],

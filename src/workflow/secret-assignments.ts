@@ -1,0 +1,54 @@
+import { HIDDEN } from './secret-patterns.ts';
+
+const PASSWORD = /(?:password|passwd|passphrase|pwd|[_-]pass|密码|口令)$/i;
+const KEY = /(?:secret|token|(?:api|access|secret|private|account)[_ -]?key|密钥|令牌)$/i;
+
+const NAME_END = /(pass(?:word|wd|phrase)?|pwd|secret|token|key|密码|口令|密钥|令牌)/.source;
+const SIGN = /((?:["'*]{0,2} {0,3}(?:[:：]|=(?![=>]))\*{0,2}| is | ?[是为]|(?<=密码) ) {0,3})/.source;
+// A quoted value may hold spaces only in `NAME="…"`: after a colon it is as likely a message about the password.
+const VALUE = /(["'`]?)((?<=\w=["'])[ !#-&(-[\]-~]{1,200}(?=["'])|[!#-&(-+\--:<-[\]-_a-~]{1,500})/.source;
+const ASSIGNMENT = new RegExp(NAME_END + SIGN + VALUE, 'gi');
+
+const NOT_A_VALUE = [
+  /^(?:[$<{[(%*/~]|x{3}|\.{3}|your)/i,
+  /^[A-Z]+(?:_[A-Z]+)+$/,
+  /^(?:true|false|null|none|undefined|password|string|number|boolean|unknown|optional|missing|empty|invalid|incorrect|[a-z]+ed)$/i,
+];
+const CODE = [
+  /^[a-z_][\w$]*(?:[([<]|::|->)/,
+  /^[a-z_][\w$]*(?:\??\.[a-z_]\w*)*\??\.(?:[a-z_]*(?:pass|pwd|token|secret|key)|[a-z_]+(?!\w))/i,
+  /^(?:[A-Za-z][a-z]*[A-Z][a-z]+|[a-z]+_[a-z]+)\D*$/,
+  /^(?:bcrypt|argon2|sha-?\d|md5|base64|utf-?8|pbkdf2)/i,
+];
+
+/** How a value is written: in quotes or as in a .env file; alone at the end of a line; or amid code or prose. */
+type Writing = 'literal' | 'alone' | 'amid';
+
+/** Hides the value in `password: hunter2` and its like. */
+export function hideAssignments(text: string): string {
+  return text.replace(ASSIGNMENT, (whole, word: string, sign: string, quote: string, written: string, at: number) => {
+    const name = text.slice(Math.max(0, at - 12), at + word.length);
+    const value = written.replace(/[.)\]}]{1,3}$/, '');
+    const next = value === written ? text.charAt(at + whole.length) : '.';
+    if (!holdsSecret(name, value, writingOf(name, sign, quote, next))) return whole;
+    return word + sign + quote + HIDDEN + written.slice(value.length);
+  });
+}
+
+/** Whether the value gives a secret away, or is code or prose about one, such as `password: string`. */
+export function holdsSecret(name: string, value: string, writing: Writing): boolean {
+  if (NOT_A_VALUE.some((form) => form.test(value))) return false;
+  if (writing !== 'literal' && CODE.some((form) => form.test(value))) return false;
+  if (PASSWORD.test(name)) {
+    return value.length >= (writing === 'literal' ? 4 : 6) && (writing !== 'amid' || /[\d!@#$%^&]/.test(value));
+  }
+  const looksRandom = /\d/.test(value) ? value.length >= 12 : writing !== 'amid' && /^[a-z]{16,}$/i.test(value);
+  return KEY.test(name) && looksRandom && /[a-z]/i.test(value) && !value.includes(' ');
+}
+
+function writingOf(name: string, sign: string, quote: string, next: string): Writing {
+  if (!/[:：=]/.test(sign)) return 'amid';
+  if (/["']/.test(quote) || (sign === '=' && /[A-Z]$/.test(name))) return 'literal';
+  if (sign === '=') return /^[\s`，。]?$/.test(next) ? 'alone' : 'amid';
+  return !sign.includes('=') && /^[\r\n，。]?$/.test(next) ? 'alone' : 'amid';
+}
