@@ -1,0 +1,11 @@
+import { expect, test } from 'vitest';
+import { scratch } from '../support/scratch.ts';
+import { killAtEveryStep, raceToClaim } from './board-trials.ts';
+
+test('of 50 processes that claim one task, one wins and the rest exit 3', async () => {
+  expect(await raceToClaim(scratch())).toEqual({ winners: 1, toldTaken: 49 });
+});
+
+test('a kill at each step of a commit rolls forward', async () => {
+  expect(await killAtEveryStep(scratch())).toEqual({ kills: 15, leftPending: 10, leftHalfALine: 2 });
+});

@@ -1,0 +1,74 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { readAgents, saveAgent } from '../../src/board/agents.ts';
+import { jobsFor } from '../../src/board/next.ts';
+import { readTasks } from '../../src/board/tasks.ts';
+import { wakeAgents } from '../../src/board/wake.ts';
+import { HOUR, MINUTE } from '../../src/workflow/time.ts';
+import { builtEnv, scratch } from '../support/scratch.ts';
+import { act, create, review, submit, submitted } from './boards.ts';
+
+async function wakeable(commands) {
+  const root = scratch();
+  await create(root, 'T1');
+  for (const [name, wake_command] of Object.entries(commands))
+    await saveAgent(root, name, (agent) => ({ ...agent, wake_command }));
+  const [env, start] = [builtEnv(scratch()), Date.now()];
+  const wake = async (minutes, dryRun = false) => {
+    const wakes = await wakeAgents(root, { env, dryRun, clock: () => start + minutes * MINUTE });
+    return wakes.map(({ agent, step, outcome }) => `${agent} ${step} ${outcome}`).join();
+  };
+  return { root, wake };
+}
+
+test('one agent is woken for a job, with its prompt on stdin, and not again within 25 minutes', async () => {
+  const { root, wake } = await wakeable({ trae: 'cat > prompt', codex: 'true' });
+  expect(await wake(0, true)).toBe('trae claim due');
+  expect(existsSync(join(root, 'prompt'))).toBe(false);
+  expect([await wake(0), await wake(24), await wake(25)]).toEqual([
+    'trae claim woken',
+    'trae claim skipped',
+    'trae claim woken',
+  ]);
+  expect(readFileSync(join(root, 'prompt'), 'utf8')).toMatch(/You are trae.*T1/);
+
+  await act(root, 'T1', 'claim', 'trae');
+  expect(await wake(60)).toBe('');
+  await submit(root, 'T1', 'trae');
+  expect(await wake(60)).toBe('codex review woken');
+  await review(root, 'T1', 'codex', 'fail');
+  expect(await wake(60)).toBe('trae resume woken');
+});
+
+test('a channel rests for 30 minutes after three failures, and another agent gets the job', async () => {
+  const { wake } = await wakeable({ trae: 'exit 1', codex: 'true' });
+  for (const minute of [0, 1, 2]) expect(await wake(minute)).toBe('trae claim failed');
+  expect(await wake(3)).toBe('trae claim skipped,codex claim woken');
+  expect([await wake(31, true), await wake(32, true)]).toEqual([
+    'trae claim skipped,codex claim due',
+    'trae claim due',
+  ]);
+});
+
+test('an agent recovers, resumes, reviews and claims, in that order', async () => {
+  const root = scratch();
+  await create(root, 'normal');
+  await create(root, 'urgent', { priority: 'urgent' });
+  await create(root, 'waiting', { dependsOn: ['normal'] });
+  await submitted(root, 'theirs');
+  await submitted(root, 'mine', 'trae');
+  for (const [id, leaseHours] of [
+    ['held', 9],
+    ['lapsed', 1],
+    ['stayed', 9],
+  ]) {
+    await create(root, id);
+    await act(root, id, 'claim', 'trae', { leaseHours });
+  }
+  await act(root, 'stayed', 'pause', 'user');
+  const trae = readAgents(root).find(({ name }) => name === 'trae');
+  expect(
+    jobsFor(readTasks(root), trae, ['glm-5.2'], Date.now() + 2 * HOUR).map(({ step, task }) => `${step} ${task.id}`),
+  ).toEqual(['recover lapsed', 'resume held', 'review theirs', 'claim urgent', 'claim normal']);
+});
