@@ -26,11 +26,13 @@ const BORDERS = {
   '╯╝': `m0 ${-Y}v${Y - X}q0 ${X} ${-X} ${X}`,
 };
 const SGR = {
-  0: { bold: false, dim: false, inverse: false, colour: 0 },
+  0: { bold: false, dim: false, underline: false, inverse: false, colour: 0 },
   1: { bold: true },
   2: { dim: true },
+  4: { underline: true },
   7: { inverse: true },
   22: { bold: false, dim: false },
+  24: { underline: false },
   27: { inverse: false },
   39: { colour: 0 },
   ...Object.fromEntries([1, 2, 3, 4, 5, 6].map((colour) => [30 + colour, { colour }])),
@@ -44,7 +46,7 @@ export function screenPicture(screen, { light = false } = {}) {
   const layers = { shapes: new Map(), letters: new Map() };
   const add = (layer, attributes, piece) => layer.set(attributes, (layer.get(attributes) ?? '') + piece);
 
-  for (const { character, column, row, width, bold, dim, inverse, colour } of cells) {
+  for (const { character, column, row, width, bold, dim, underline, inverse, colour } of cells) {
     const [x, y] = [MARGIN + column * CELL, MARGIN + row * ROW];
     const block = (tall) => `M${x} ${y + ROW}v${-tall}h${width * CELL}v${tall}z`;
     const ink = inverse ? paper : inks[colour];
@@ -52,6 +54,7 @@ export function screenPicture(screen, { light = false } = {}) {
     const border = Object.entries(BORDERS).find(([characters]) => characters.includes(character))?.[1];
     const eighths = '▁▂▃▄▅▆▇█'.indexOf(character) + 1;
     if (inverse) add(layers.shapes, `fill="${inks[colour]}"`, block(ROW));
+    if (underline) add(layers.shapes, `fill="${ink}"`, block(1.5));
     if (border) {
       const heavy = /[═-╝]/.test(character) ? ' stroke-width="2.5"' : '';
       add(layers.shapes, `fill="none" stroke="${ink}"${faint}${heavy}`, `M${x + X} ${y + Y}${border}`);

@@ -35,7 +35,11 @@ export async function openTerminal(argv, { env, cwd = env.HOME, columns = 80, ro
   const noted = (name) => readFileSync(join(dir, name), 'utf8').trim();
   const screen = () => tmux('capture-pane', '-p');
   const matches = (text, wanted) => (typeof wanted === 'string' ? text.includes(wanted) : wanted.test(text));
-  const selectedRow = (text) => text.split('\n').find((row) => row.includes('▸'))?.split('│')[1] ?? '';
+  const selectedRow = (text) =>
+    text
+      .split('\n')
+      .find((row) => row.includes('▸'))
+      ?.split('│')[1] ?? '';
 
   async function until(holds, what) {
     for (const deadline = Date.now() + PATIENCE_MS; ; await sleep(25)) {

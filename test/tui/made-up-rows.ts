@@ -65,7 +65,11 @@ export function madeUpRows() {
   const instances = [
     instance('api', { spentTodayUsd: 3.1 }),
     instance('docs', { source: '~/.ccloop/docs/board', quota: undefined, health: 'paused', reason: 'by the operator' }),
-    instance('web', { spentTodayUsd: 1.02, accounts: ['account-b'], configError: '.env line 4: MAX_TURNS is no number' }),
+    instance('web', {
+      spentTodayUsd: 1.02,
+      accounts: ['account-b'],
+      configError: '.env line 4: MAX_TURNS is no number',
+    }),
   ];
   const account = (name, state, fiveHour, weekly, extra) => {
     const windows = { fiveHour: { used: fiveHour, resetsAt: minutesAgo(-42.5) }, weekly: { used: weekly } };
@@ -106,7 +110,8 @@ export function detailOf({ state, kind, id, pull }) {
     blockers: state === 'blocked' ? ['acme/api#215 is still open'] : [],
     branch: ran ? `ai/issue-${id}` : undefined,
     checks: pull && 'passing',
-    followUps: kind === 'investigate' ? suggested.map((title) => ({ title, kind: 'code', body: '', created: false })) : [],
+    followUps:
+      kind === 'investigate' ? suggested.map((title) => ({ title, kind: 'code', body: '', created: false })) : [],
     runs: ran ? 3 : 0,
     spend: { turns: 41, inputTokens: 410_000, outputTokens: 18_000, costUsd: 1.9 },
   };

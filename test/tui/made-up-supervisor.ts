@@ -1,5 +1,5 @@
 // Made-up rows behind the real socket server, for the console's tests and its benchmark. It needs no vitest.
-import { serve } from '../../src/supervisor/server.ts';
+import { type Server, serve } from '../../src/supervisor/server.ts';
 import { DIFF, detailOf, madeUpLog, madeUpRows, minutesAgo } from './made-up-rows.ts';
 
 const KEPT_LINES = 5000;
@@ -13,8 +13,8 @@ export async function startMadeUpSupervisor(env, { rows = {}, handlers = {}, not
   const supervisor = { pid: process.pid, version: '0.0.0', startedAt: minutesAgo(600), draining: false, notice };
   const acted = [];
   let lines = madeUpLog();
-  let server;
-  let flooding;
+  let server: Server | undefined;
+  let flooding: NodeJS.Timeout | undefined;
 
   const isSame = (a, b) => a.instance === b.instance && a.id === b.id;
   const answers = {

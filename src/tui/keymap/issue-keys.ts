@@ -22,22 +22,22 @@ export const ISSUE_KEYS: Binding[] = [
     doing: 'Stopping',
     asks: { verb: 'Stop', consequence: 'The agent is ended, its work goes into a backup, and the issue is stuck.' },
   }),
-  verb('p', 'Pause: stop the agent, keep its progress and hold the issue', 'Only work under way can be paused', {
+  verb('p', 'Pause: stop the agent, keep its progress, hold the issue', 'Only work under way can be paused', {
     types: ['pause'],
     doing: 'Pausing',
-  }),
-  verb('u', 'Unblock, or unpause and carry on with the work so far', 'There is nothing to unblock or unpause', {
-    types: ['unblock', 'unpause'],
-    doing: 'Releasing',
   }),
   verb('r', 'Reopen: queue it afresh, with its attempts reset', 'It cannot be reopened just now', {
     types: ['reopen'],
     doing: 'Reopening',
     asks: { verb: 'Reopen', consequence: 'It goes back to todo with its attempts reset, and an agent runs it afresh.' },
   }),
+  verb('u', 'Unblock, or unpause and carry on with the work so far', 'There is nothing to unblock or unpause', {
+    types: ['unblock', 'unpause'],
+    doing: 'Releasing',
+  }),
   {
     ...offered('f', ['follow-ups'], 'Only a report that suggests follow-ups has any to create', selection),
-    help: "Create the follow-up issues that the issue's report suggests",
+    help: 'Create the follow-up issues that its report suggests',
     run: (store) => {
       const task = store.issues.selected;
       if (task && store.detailOf(task).value) createFollowUps(store);

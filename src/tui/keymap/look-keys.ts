@@ -10,14 +10,6 @@ import { ask } from './perform.ts';
 
 export const LOOK_KEYS: Binding[] = [
   {
-    keys: ['Enter'],
-    places: ['Lists'],
-    help: 'Everything about the selection, on the whole screen',
-    hint: ({ view }) => (view === 'Runs' ? 'prompt' : 'details'),
-    disabled: needsSelection,
-    run: (store) => read(store, 'details'),
-  },
-  {
     keys: ['l'],
     places: ['Issues', 'Instances', 'Accounts', 'Backups', 'Runs'],
     help: "The selection's log",
@@ -54,10 +46,11 @@ export const LOOK_KEYS: Binding[] = [
     run: (store) => read(store, 'diff'),
   },
   NEW_TASK,
+  { keys: ['/'], places: ['Lists'], help: 'Filter by any words', hint: 'filter', run: filter },
   {
     keys: ['o'],
     places: ['Issues'],
-    help: 'Open the pull request, or else the issue, in the browser; over ssh, show its URL',
+    help: 'Open its pull request or page; over ssh, show the URL',
     hint: 'open',
     disabled: (store) => needsSelection(store) ?? (urlOf(store) ? undefined : "A board's task has no web page."),
     run: async (store) => {
@@ -69,7 +62,7 @@ export const LOOK_KEYS: Binding[] = [
   {
     keys: ['y'],
     places: ['Issues', 'Instances', 'Accounts', 'Backups', 'Runs'],
-    help: "Copy the selection's URL, or else its id, through the terminal (OSC 52)",
+    help: 'Copy its URL, or else its id (OSC 52)',
     disabled: needsSelection,
     run: (store) => {
       const row = store.list?.selected;
@@ -79,12 +72,19 @@ export const LOOK_KEYS: Binding[] = [
       store.say(`Copied ${text}`, 'done');
     },
   },
-  { keys: ['/'], places: ['Lists'], help: 'Filter by any words', hint: 'filter', run: filter },
+  {
+    keys: ['Enter'],
+    places: ['Lists'],
+    help: 'Everything about the selection, on the whole screen',
+    hint: ({ view }) => (view === 'Runs' ? 'prompt' : 'details'),
+    disabled: needsSelection,
+    run: (store) => read(store, 'details'),
+  },
   {
     keys: [' '],
     shown: 'Space',
     places: ['Lists'],
-    help: 'Mark the row, so that the next action takes all that are marked',
+    help: 'Mark rows, to act on several at once',
     disabled: (store) => (store.view === 'Runs' ? 'Runs have no actions to mark them for.' : needsSelection(store)),
     run: ({ list }) => list?.toggleMark(),
   },

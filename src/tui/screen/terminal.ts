@@ -129,8 +129,8 @@ export class Terminal {
     return `${painted}${CSI}0m`;
   }
 
-  #codes({ bold, dim, inverse, colour }: Style): string {
+  #codes({ bold, dim, underline, inverse, colour }: Style): string {
     const tint = colour && !this.#env.NO_COLOR ? `;${COLOURS[colour]}` : '';
-    return `${bold ? ';1' : ''}${dim ? ';2' : ''}${inverse ? ';7' : ''}${tint}`;
+    return `${bold ? ';1' : ''}${dim ? ';2' : ''}${underline ? ';4' : ''}${inverse ? ';7' : ''}${tint}`;
   }
 }

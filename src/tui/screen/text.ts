@@ -9,6 +9,7 @@ export interface Style {
   bold?: boolean;
   dim?: boolean;
   inverse?: boolean;
+  underline?: boolean;
   /** The terminal's own cursor stands at the start of this span, which is where input methods open their window. */
   caret?: boolean;
 }
@@ -104,6 +105,7 @@ export function highlighted(line: Line, pattern: RegExp): Line {
 }
 
 function prefix(text: string, width: number): string {
+  if (ASCII.test(text.slice(0, width + 1))) return text.slice(0, width);
   let end = 0;
   let room = width;
   for (const [grapheme] of text.matchAll(GRAPHEME)) {

@@ -4,7 +4,7 @@ import type { LogLine } from '../../workflow/overview.ts';
 import { counted } from '../../workflow/words.ts';
 import type { Link } from './link.ts';
 import { SETTLE_MS } from './query.ts';
-import { clamp, type Movable } from './scroll.ts';
+import type { Movable } from './scroll.ts';
 
 type Batch = Notification<'log'>;
 
@@ -43,9 +43,16 @@ export class LogFeed implements Movable {
   }
 
   move(step: number): void {
-    const { lines } = this;
-    if (this.end + step > lines.length) this.#held = undefined;
-    else this.#hold(clamp(this.end + step, Math.min(this.page, lines.length), lines.length));
+    if (this.#held && this.end + step > this.lines.length) {
+      // Reading on past the copy leads into the lines that came since, while those are still there.
+      const end = this.#live.findLastIndex((line) => line === this.lines[this.end - 1]) + 1;
+      this.#held = end > 0 ? { lines: [...this.#live], end } : undefined;
+      this.unseen = 0;
+    }
+    const { length } = this.lines;
+    const end = Math.max(this.end + step, Math.min(this.page, length));
+    if (end >= length && (this.following || (step > 0 && this.unseen === 0))) this.#held = undefined;
+    else this.#hold(end);
   }
 
   /** Brings the next match in that direction into the middle of the pane. */

@@ -1,9 +1,9 @@
 // The rows above and below every view.
 import { shortDuration } from '../../workflow/time.ts';
-import { counted, dollars } from '../../workflow/words.ts';
+import { dollars } from '../../workflow/words.ts';
 import type { Binding } from '../keymap/binding.ts';
 import { bindingsHere, whyDisabled } from '../keymap/dispatch.ts';
-import { bold, dim, gap, hanging, joined, type Line, span, spread, tinted, widthOf } from '../screen/text.ts';
+import { bold, cut, dim, gap, hanging, joined, type Line, span, spread, tinted, widthOf } from '../screen/text.ts';
 import { type Store, type Tone, VIEWS } from '../store/store.ts';
 
 export function headerLine(store: Store, width: number): Line {
@@ -48,21 +48,25 @@ const MARKS: Record<Tone, Line> = {
 };
 
 /** The latest message, or else whatever is wrong in a view that is not on the screen. */
-export function statusLines(store: Store, width: number): Line[] {
-  const { message, world, view } = store;
+export function statusLines({ message, dialog, world, view }: Store, width: number): Line[] {
   if (message) return hanging(MARKS[message.tone], message.text, width).slice(0, 3);
-  const alerts = (names: string[], noun: string, trouble: string, key: number): Line[] => {
-    const who = names.length === 1 ? `${names[0]} is` : `${counted(names.length, noun)} are`;
-    return names.length > 0 ? [[tinted(`${who} ${trouble}`, 'red'), dim(` (press ${key})`)]] : [];
-  };
-  const failing = world.instances.filter(({ health, configError }) => health === 'failing' || configError);
-  const parked = world.accounts.filter(({ state }) => state === 'parked' || state === 'unreachable');
-  const names = (rows: { name: string }[]) => rows.map(({ name }) => name);
-  const all = [
-    ...(view === 'Instances' ? [] : alerts(names(failing), 'instance', 'in trouble', 2)),
-    ...(view === 'Accounts' ? [] : alerts(names(parked), 'account', 'out of use', 3)),
-  ];
-  return [joined(all, gap(3))];
+  const troubles = [
+    ...world.accounts
+      .filter(({ state }) => state === 'parked' || state === 'unreachable')
+      .map(({ name, state, reason }) => ({ view: 'Accounts' as const, text: `${name} is ${state}: ${reason ?? ''}` })),
+    ...world.instances
+      .filter(({ health, configError }) => health === 'failing' || configError)
+      .map(({ name, reason, configError }) => ({
+        view: 'Instances' as const,
+        text: `${name}: ${configError ?? reason}`,
+      })),
+  ].filter((trouble) => trouble.view !== view);
+  const [first] = troubles;
+  if (!first || dialog) return [];
+  const pointer = dim(
+    `${troubles.length > 1 ? ` and ${troubles.length - 1} more` : ''} (press ${VIEWS.indexOf(first.view) + 1})`,
+  );
+  return [[...cut([tinted(first.text, 'red')], width - pointer.width), pointer]];
 }
 
 /** The keys that apply now, as many as fit. The way out is always among them. */
@@ -93,10 +97,10 @@ function isEssential({ keys }: Binding): boolean {
 /** A row of tabs, moved along if need be so that the active one shows. */
 export function tabLine(tabs: Line[], active: number, width: number): Line {
   const drawn = tabs.map((tab, index): Line => {
-    if (index !== active) return [gap(1), ...tab, gap(1)];
-    return [span(` ${tab.map(({ text }) => text).join('')} `, { inverse: true })];
+    const marked = tab.map(({ text, style }) => span(text, { colour: style.colour, bold: true, underline: true }));
+    return [gap(1), ...(index === active ? marked : tab), gap(1)];
   });
   let first = 0;
   while (first < active && widthOf(drawn.slice(first, active + 1).flat()) > width - 2) first += 1;
-  return [...(first > 0 ? [dim('…')] : []), ...drawn.slice(first).flat()];
+  return [...(first > 0 ? [dim('…')] : []), ...drawn.slice(first).flat().slice(0, -1)];
 }

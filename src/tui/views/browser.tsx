@@ -11,37 +11,50 @@ interface Props extends ViewProps {
   describe: Describe;
   /** A third pane, across the bottom, where there is room for it. */
   below?: Fill;
-  /** It is worth squeezing the other two for this many rows. */
+  /** Its height, if not a share of the screen. */
   belowRows?: number;
+  /** Where there is no third pane, this fills what the head of the details leaves. */
+  inset?: Fill;
   /** The list is short, and its details deserve the room. */
   roomyDetails?: boolean;
 }
 
 /** A list and the details of its selection: side by side on a wide screen, and else one above the other. */
-export function Browser({ store, shape, list, describe, below, belowRows, roomyDetails }: Props) {
-  const { rows, wide, dialogRows } = shape;
-  const fits = rows >= (belowRows ? belowRows + 12 : wide ? 18 : 26);
-  // A dialog takes its rows from the bottom pane, so that the list holds still.
-  const bottom = below && fits ? Math.max(belowRows ?? 0, Math.round((rows + dialogRows) * 0.3) - dialogRows) : 0;
-  const above = bottom >= 3 ? rows - bottom : rows;
-  const stacked = roomyDetails ? Math.round(above * 0.58) : clamp(Math.round(above * 0.36), 5, 14);
-  const place = wide ? { width: Math.round(shape.width * (roomyDetails ? 0.48 : 0.36)) } : { height: stacked };
+export function Browser(props: Props) {
+  const { store, shape, list, describe, below, inset, roomyDetails } = props;
+  const bottom = bottomRows(props);
+  const above = shape.rows - bottom;
+  const height = roomyDetails ? Math.round(above * 0.58) : clamp(Math.round(above * 0.4), 5, 14);
+  const width = Math.round(shape.width * (roomyDetails ? 0.46 : 0.33));
+  const details = glimpse(store, describe, bottom > 0 || shape.wide ? undefined : inset);
   return (
     <>
-      <Box flexGrow={1} flexDirection={wide ? 'row' : 'column'}>
+      <Box flexGrow={1} flexDirection={shape.wide ? 'row' : 'column'}>
         <Pane flexGrow={1} fill={list} />
-        {(wide || (above >= 12 && dialogRows === 0)) && <Pane {...place} fill={glimpse(store, describe)} />}
+        {shape.wide && <Pane width={width} fill={details} />}
+        {!shape.wide && above >= 11 && shape.dialogRows === 0 && <Pane height={height} fill={details} />}
       </Box>
-      {below && bottom >= 3 && <Pane height={bottom} fill={below} />}
+      {below && bottom > 0 && <Pane height={bottom} fill={below} />}
     </>
   );
 }
 
-function glimpse(store: Store, describe: Describe): Fill {
+function bottomRows({ shape: { rows, wide, dialogRows }, below, belowRows }: Props): number {
+  if (!below) return 0;
+  if (belowRows) return rows >= belowRows + 12 ? belowRows : 0;
+  // A dialog takes its rows from here, so that the list holds still.
+  const share = Math.round((rows + dialogRows) * 0.3) - dialogRows;
+  return rows >= (wide ? 18 : 26) && share >= 3 ? share : 0;
+}
+
+function glimpse(store: Store, describe: Describe, inset?: Fill): Fill {
   return ({ width, height }) => {
     const details = describe(store, width);
     if (!details) return { lines: [] };
-    const note = details.lines.length > height ? [dim('Enter for more')] : undefined;
-    return { title: [bold(details.title)], note, lines: details.lines };
+    const { title, lines } = details;
+    const note = lines.length > height ? [dim('Enter for more')] : undefined;
+    const head = lines.findIndex((line) => line.length === 0);
+    const rest = inset && head > 0 && head < height ? inset({ width, height: height - head }).lines : [];
+    return { title: [bold(title)], note, lines: rest.length > 0 ? [...lines.slice(0, head), ...rest] : lines };
   };
 }

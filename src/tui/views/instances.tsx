@@ -49,8 +49,8 @@ function instanceTable(store: Store, room: Size): Content {
     configError ? tinted('bad config', 'red') : tinted(health, HEALTH_COLOURS[health]);
   const columns: Column<InstanceRow>[] = [
     { title: 'name', width: widest(world.instances, 4), cell: ({ name }) => span(name) },
-    { title: 'health', width: 10, cell: health },
-    { title: 'source', share: 1, from: 72, cell: ({ source }) => dim(source) },
+    { title: 'health', share: 1, cell: health },
+    { title: 'source', share: 2, from: 100, cell: ({ source }) => dim(source) },
     ...counts,
     { title: 'next', width: 4, align: 'right', cell: (row) => dim(row.nextTickAt ? until(store, row.nextTickAt) : '') },
     { title: 'today', width: 7, align: 'right', from: 66, cell: (row) => span(dollars(row.spentTodayUsd)) },

@@ -18,8 +18,7 @@ export const describeIssue: Describe = (store, width) => {
       ['Queue', task.place ? `place ${task.place} in ${task.instance}` : undefined],
       ['Needs', detail?.blockers.join('\n')],
       ['PR', task.pull && dotted(`#${task.pull.number}`, detail?.checks && `checks ${detail.checks}`, task.pull.url)],
-      ['Work', dotted(task.kind, task.owner, ...(detail ? effort(detail) : []))],
-      ['Branch', detail?.branch],
+      ['Work', dotted(task.kind, task.owner, detail?.branch, ...(detail ? effort(detail) : []))],
     ]),
     ...(detail ? story(store, task, detail, width) : [[], ...wrap(awaited(store, answer), width, { dim: true })]),
   ];

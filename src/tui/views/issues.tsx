@@ -1,16 +1,19 @@
 import type { TaskRow } from '../../workflow/overview.ts';
+import type { TaskState } from '../../workflow/task.ts';
 import { type Content, type Size, Strip } from '../screen/layout.tsx';
-import { dim, type Line, span, tinted } from '../screen/text.ts';
+import { dim, fit, type Line, span, tinted, widthOf } from '../screen/text.ts';
 import { issueTabs } from '../store/selection.ts';
 import type { Store } from '../store/store.ts';
 import { keyOf } from '../store/world.ts';
 import { tabLine } from './bars.ts';
 import { Browser } from './browser.tsx';
 import { describeIssue } from './issue-details.ts';
-import { logPreview } from './logs.tsx';
+import { hasRun, logPreview } from './logs.tsx';
 import { ago, STATE_COLOURS } from './parts.ts';
 import type { ViewProps } from './shape.ts';
 import { type Column, table, widest } from './table.ts';
+
+const SHORT_NAMES: Partial<Record<TaskState, string>> = { running: 'run', verifying: 'verify', blocked: 'block' };
 
 export function Issues({ store, shape }: ViewProps) {
   return (
@@ -22,6 +25,7 @@ export function Issues({ store, shape }: ViewProps) {
         list={(room) => issueTable(store, room)}
         describe={describeIssue}
         below={logPreview(store)}
+        inset={(room) => (hasRun(store.issues.selected) ? logPreview(store)(room) : { lines: [] })}
       />
     </>
   );
@@ -30,14 +34,17 @@ export function Issues({ store, shape }: ViewProps) {
 function stateTabs(store: Store, width: number): Line {
   const { world, issues } = store;
   const names = issueTabs(store);
-  const tabs = names.map((name): Line => {
-    if (name === 'all') return [span(`All ${world.tasks.length}`)];
-    const label = `${name.charAt(0).toUpperCase()}${name.slice(1)} `;
-    const count = world.counts()[name];
-    return count ? [span(label), span(`${count}`, { bold: true, colour: STATE_COLOURS[name] })] : [dim(`${label}0`)];
-  });
+  const tabs = (brevity: number) =>
+    names.map((name): Line => {
+      if (name === 'all') return [span(brevity > 0 ? 'All' : `All ${world.tasks.length}`)];
+      const word = (brevity > 1 && SHORT_NAMES[name]) || name;
+      const label = `${word.charAt(0).toUpperCase()}${word.slice(1)} `;
+      const count = world.counts()[name];
+      return count ? [span(label), span(`${count}`, { bold: true, colour: STATE_COLOURS[name] })] : [dim(`${label}0`)];
+    });
+  const fitting = [0, 1].map(tabs).find((row) => widthOf(row.flat()) + 2 * row.length - 1 <= width);
   const active = names.findIndex((name) => name === (issues.scope?.label ?? 'all'));
-  return tabLine(tabs, active, width);
+  return tabLine(fitting ?? tabs(2), active, width);
 }
 
 function issueTable(store: Store, room: Size): Content {
@@ -48,17 +55,21 @@ function issueTable(store: Store, room: Size): Content {
     const pull = task.pull && !task.reason.includes(`#${task.pull.number}`) ? `PR #${task.pull.number} ` : '';
     return [span(pull), dim(task.reason)];
   };
+  const nameWidth = widest(world.instances, 1);
   const columns: Column<TaskRow>[] = [
     {
       title: 'state',
       width: world.counts().verifying ? 9 : 7,
       cell: ({ state }) => tinted(state, STATE_COLOURS[state]),
     },
-    { title: 'issue', width: widest(world.instances, 5), cell: ({ instance }) => span(instance) },
-    { title: '', width: Math.min(12, world.longestRef + 1), cell: ({ ref }) => span(ref) },
+    {
+      title: 'issue',
+      width: Math.max(5, nameWidth + 1 + Math.min(12, world.longestRef)),
+      cell: ({ instance, ref }) => [...fit([span(instance)], nameWidth), span(` ${ref}`)],
+    },
     { title: 'title', share: 1, cell: ({ title }) => span(title) },
     { title: 'why', share: 1, from: 70, cell: why },
-    { title: 'for', width: 4, align: 'right', cell: ({ since }) => dim(ago(store, since)) },
+    { title: 'for', width: 3, align: 'right', cell: ({ since }) => dim(ago(store, since)) },
   ];
   return table(store, room, { list: issues, columns, empty: whyNone(store) });
 }

@@ -1,4 +1,4 @@
-import type { LogLine } from '../../workflow/overview.ts';
+import type { LogLine, TaskRow } from '../../workflow/overview.ts';
 import { type Content, type Fill, Pane, type Size, Strip } from '../screen/layout.tsx';
 import {
   bold,
@@ -49,13 +49,17 @@ export function Logs({ store }: ViewProps) {
 /** The tail of the selection's log. What has not run yet has none, so there it shows what is running. */
 export function logPreview(store: Store): Fill {
   return (room) => {
-    const waiting = store.view === 'Issues' && ['todo', 'blocked'].includes(store.issues.selected?.state ?? '');
-    const subject: Subject = (!waiting && subjectOf(store)) || { label: 'all instances', filter: {} };
+    const own = store.view !== 'Issues' || hasRun(store.issues.selected);
+    const subject: Subject = (own && subjectOf(store)) || { label: 'all instances', filter: {} };
     if (!store.preview || !isSameLog(store.preview, subject)) {
       store.preview = new LogFeed(subject.filter, subject.label, 100);
     }
     return { ...logContent(store, store.preview, room, false), title: [bold(`Log · ${subject.label}`)] };
   };
+}
+
+export function hasRun(task: TaskRow | undefined): boolean {
+  return task !== undefined && task.state !== 'todo' && task.state !== 'blocked';
 }
 
 function logContent(store: Store, feed: LogFeed, { width, height }: Size, wraps: boolean): Content {

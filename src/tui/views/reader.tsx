@@ -1,6 +1,7 @@
+import type { Binding } from '../keymap/binding.ts';
 import { bindingsOf, keysOf, PLACES } from '../keymap/keymap.ts';
 import { type Content, Pane, type Size } from '../screen/layout.tsx';
-import { bold, dim, hanging, span, wrap } from '../screen/text.ts';
+import { bold, dim, fit, hanging, span, wrap } from '../screen/text.ts';
 import type { Store, View } from '../store/store.ts';
 import { nameOf } from '../store/world.ts';
 import { describeAccount } from './accounts.tsx';
@@ -47,11 +48,23 @@ const describeDiff: Describe = (store, width) => {
 
 /** The present view's keys come first. */
 const describeKeys: Describe = ({ view, options }, width) => {
-  const lines = [view, ...PLACES.filter((place) => place !== view)].flatMap((place) => {
-    const rows = bindingsOf(place)
-      .filter(({ acts }) => !(acts && options.readOnly))
-      .flatMap((binding) => hanging([span(keysOf(binding).padEnd(18), { colour: 'cyan' })], binding.help, width));
-    return section(place, rows);
+  const inColumns = width >= 130;
+  const columnWidth = inColumns ? Math.floor(width / 2) - 2 : width;
+  const sections = [view, ...PLACES.filter((place) => place !== view)].map((place) => {
+    const bindings = bindingsOf(place).filter(({ acts }) => !(acts && options.readOnly));
+    const keyWidth = Math.max(...bindings.map((binding) => keysOf(binding).length)) + 2;
+    const label = (binding: Binding) => [span(keysOf(binding).padEnd(keyWidth), { colour: 'cyan' })];
+    return section(
+      place,
+      bindings.flatMap((binding) => hanging(label(binding), binding.help, columnWidth)),
+    );
   });
-  return { title: 'Keys', lines: lines.slice(1) };
+  if (!inColumns) return { title: 'Keys', lines: sections.flat().slice(1) };
+  const left = sections.slice(0, 4).flat().slice(1);
+  const right = sections.slice(4).flat().slice(1);
+  const lines = Array.from({ length: Math.max(left.length, right.length) }, (_, row) => [
+    ...fit(left[row] ?? [], columnWidth + 4),
+    ...(right[row] ?? []),
+  ]);
+  return { title: 'Keys', lines };
 };

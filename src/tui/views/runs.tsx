@@ -7,20 +7,27 @@ import type { Store } from '../store/store.ts';
 import { nameOf } from '../store/world.ts';
 import { Browser } from './browser.tsx';
 import { colourOf, dayChart } from './day-chart.ts';
-import { clock, type Describe, dotted, facts, section } from './parts.ts';
+import { ago, clock, type Describe, dotted, facts, section } from './parts.ts';
 import type { ViewProps } from './shape.ts';
 import { awaited, type Column, table, widest } from './table.ts';
 
 export function Runs({ store, shape }: ViewProps) {
   const list = (room: Size) => runTable(store, room);
   return (
-    <Browser store={store} shape={shape} list={list} describe={describeRun} below={dayChart(store)} belowRows={7} />
+    <Browser
+      store={store}
+      shape={shape}
+      list={list}
+      describe={describeRun}
+      below={dayChart(store)}
+      belowRows={shape.height >= 36 ? 10 : 7}
+    />
   );
 }
 
 function runTable(store: Store, room: Size): Content {
   const columns: Column<RunRow>[] = [
-    { title: 'started', width: 11, align: 'right', cell: ({ startedAt }) => dim(clock(store, startedAt)) },
+    { title: 'age', width: 4, align: 'right', cell: ({ startedAt }) => dim(ago(store, startedAt)) },
     { title: 'outcome', width: 11, cell: ({ outcome }) => tinted(outcome, colourOf(outcome)) },
     { title: 'issue', width: widest(store.world.instances, 3) + 7, cell: (run) => span(nameOf(run)) },
     { title: 'title', share: 1, cell: ({ title, role }) => [dim(role === 'author' ? '' : `${role} `), span(title)] },
@@ -43,7 +50,14 @@ export const describeRun: Describe = (store, width) => {
   const about = facts(width, [
     ['Result', run.summary || run.outcome, { colour: colourOf(run.outcome) }],
     ['By', dotted(run.role, run.agent, run.account)],
-    ['Took', dotted(took(store, run), counted(run.turns, 'turn'), dollars(run.costUsd))],
+    [
+      'Took',
+      dotted(
+        `${took(store, run)} from ${clock(store, run.startedAt)}`,
+        counted(run.turns, 'turn'),
+        dollars(run.costUsd),
+      ),
+    ],
     ['Tokens', tokens],
     ['Id', run.id],
   ]);

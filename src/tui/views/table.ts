@@ -33,7 +33,7 @@ export function table<Row>(store: Store, { width, height }: Size, spec: Table<Ro
   const heading = { title: titleOf(spec), note: noteOf(list) };
   if (list.rows.length === 0) return { ...heading, lines: [[], ...wrap(whyEmpty(store, spec), width)] };
 
-  const spacing = gap(width >= 90 ? 2 : 1);
+  const spacing = gap(width >= 70 ? 2 : 1);
   const columns = spec.columns.filter(({ from = 0 }) => width >= from);
   const widths = widthsOf(columns, width - MARKER - spacing.width * (columns.length - 1));
   const across = (cell: (column: Column<Row>) => Span | Line): Line =>
