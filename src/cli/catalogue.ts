@@ -11,6 +11,7 @@ export const COMMANDS: Record<string, Entry> = {
     summary: 'Try it all in a throw-away folder, with no token or agent',
     load: () => import('./commands/demo.ts'),
   },
+  init: { summary: 'Set up an instance for a repository', load: () => import('./commands/init.ts') },
   supervise: { summary: 'Run every instance, in the foreground', load: () => import('./commands/supervise.ts') },
   ui: { summary: 'Open the console', load: () => import('./commands/ui.ts') },
   tick: { summary: 'Make one pass, for cron or a manual test', load: () => import('./commands/tick.ts') },
@@ -27,6 +28,8 @@ export const COMMANDS: Record<string, Entry> = {
   unpause: { summary: 'Let an issue or an instance go on', load: () => import('./commands/unpause.ts') },
   runs: { summary: 'List past runs, with their cost', load: () => import('./commands/runs.ts') },
   backups: { summary: 'List, show, restore or delete backups', load: () => import('./commands/backups.ts') },
+  instances: { summary: 'List or remove instances', load: () => import('./commands/instances.ts') },
+  service: { summary: 'Run the supervisor under systemd or launchd', load: () => import('./commands/service.ts') },
   audit: {
     summary: "Verify the instances' ledgers and boards; changes nothing",
     load: () => import('./commands/audit.ts'),

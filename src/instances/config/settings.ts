@@ -12,7 +12,7 @@ import { belongsToAnotherProgram, unknownKeyWarning } from './unknown-keys.ts';
 import { splitList } from './value-types.ts';
 import { expandVariables } from './variables.ts';
 
-export const POLICY_FILES = ['.ccloop-policy.env', '.ai-dispatcher-policy.env'];
+export const POLICY_FILES = ['.ccloop-policy.env', '.ai-dispatcher-policy.env'] as const;
 export const ACCOUNT_FILE = '.claude-account';
 const MAX_WARNINGS = 20;
 

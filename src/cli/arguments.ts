@@ -1,0 +1,21 @@
+import { resolve } from 'node:path';
+import { InvalidArgumentError } from 'commander';
+import type { ValueType } from '../instances/config/value-types.ts';
+import { expandTilde } from '../storage/home.ts';
+import { messageOf } from '../workflow/errors.ts';
+import type { Context } from './command.ts';
+
+/** Reads an argument by the rule of the setting that it stands for. */
+export function like<T>(type: ValueType<T>, { env, cwd }: Context): (written: string) => T | undefined {
+  return (written) => {
+    try {
+      return type(written, { variables: env, literal: true, folder: cwd });
+    } catch (error) {
+      throw new InvalidArgumentError(`It ${messageOf(error)}.`);
+    }
+  };
+}
+
+export function folder({ env, cwd }: Context): (written: string) => string {
+  return (written) => resolve(cwd, expandTilde(written, env));
+}

@@ -1,0 +1,110 @@
+import { chmodSync, existsSync, mkdirSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import type { Environment } from '../../processes/spawn.ts';
+import { writeText } from '../../storage/files.ts';
+import { makeHome } from '../../storage/home.ts';
+import { isWithin } from '../../storage/paths.ts';
+import { Refusal } from '../../workflow/errors.ts';
+import { readAssignments, writeAssignment } from '../config/env-file.ts';
+import { findPolicy } from '../config/policy.ts';
+import { ACCOUNT_FILE, loadSettings, optionName, POLICY_FILES } from '../config/settings.ts';
+import { updateRegistry } from '../registry.ts';
+import { appendLines, askGit, clone, keepOutOfGit } from './clone.ts';
+import type { InitOptions, Target } from './init-target.ts';
+import { ENV_HEADER, policyTemplate } from './templates.ts';
+
+/** One change that init has yet to make. A dry run prints `does`, so that it holds no rule of its own. */
+export interface Step {
+  does: string;
+  apply(): void | Promise<void>;
+}
+
+export function cloneSteps({ needsClone, settings }: Target, { cloneUrl }: InitOptions, env: Environment): Step[] {
+  if (!needsClone || !cloneUrl) return [];
+  return [{ does: `clone into ${settings.WORKDIR}`, apply: () => clone(cloneUrl, settings.WORKDIR, env) }];
+}
+
+export function stateSteps(target: Target, options: InitOptions, env: Environment): Step[] {
+  const { stateDir, settings, envText } = target;
+  const [envFile, accountFile] = [join(stateDir, '.env'), join(stateDir, ACCOUNT_FILE)];
+  const steps: Step[] = [];
+  if (target.isNew) {
+    const apply = () => {
+      makeHome(env);
+      mkdirSync(stateDir, { recursive: true, mode: 0o700 });
+      writeText(envFile, envText, 0o600);
+    };
+    steps.push({ does: `write ${envFile}`, apply });
+  } else if (isOfDispatcher(target)) {
+    steps.push({
+      does: `adopt ${stateDir}: keep its .env, and add WORKSPACE_MODE=checkout`,
+      apply: () => adopt(target, env),
+    });
+  }
+  if (!target.isRegistered && !existsSync(accountFile)) {
+    const account = (target.isNew && options.claudeAccount) || settings.CLAUDE_ACCOUNT.join(',');
+    steps.push({ does: `write ${accountFile}`, apply: () => writeText(accountFile, `${account}\n`) });
+  }
+  return steps;
+}
+
+export async function policySteps(target: Target, { baseBranch }: InitOptions, env: Environment): Promise<Step[]> {
+  const { WORKDIR } = target.settings;
+  // A policy that the user deleted stays deleted.
+  if (!target.isRegistered && !(await hasPolicy(WORKDIR, env))) {
+    const file = join(WORKDIR, POLICY_FILES[0]);
+    const apply = async () => {
+      writeText(file, policyTemplate({ BASE_BRANCH: baseBranch }));
+      await keepOutOfGit(WORKDIR, [POLICY_FILES[0]], env);
+    };
+    return [{ does: `write ${file}, which git will ignore in this clone`, apply }];
+  }
+  // The project's policy is not init's to edit, and .env wins over it.
+  if (!baseBranch || !target.isNew) return [];
+  const line = writeAssignment('BASE_BRANCH', baseBranch);
+  return [{ does: `add ${line} to .env`, apply: () => appendToEnv(target, line) }];
+}
+
+export function registrySteps({ name, stateDir, isRegistered }: Target, env: Environment): Step[] {
+  if (isRegistered) return [];
+  const apply = () =>
+    updateRegistry(env, (config) => {
+      const taken = Object.hasOwn(config.instances, name) && config.instances[name]?.stateDir !== stateDir;
+      if (taken) throw new Refusal(`Another instance has just taken the name ${name}. Choose another --instance.`);
+      return { ...config, instances: { ...config.instances, [name]: { stateDir } } };
+    });
+  return [{ does: `register the instance ${name}`, apply }];
+}
+
+export function appendToEnv({ stateDir }: Target, ...lines: string[]): void {
+  chmodSync(join(stateDir, '.env'), 0o600);
+  appendLines(join(stateDir, '.env'), lines);
+}
+
+function isOfDispatcher({ isRegistered, envText, settings }: Target): boolean {
+  if (isRegistered || !settings.REPO || envText.includes(ENV_HEADER)) return false;
+  return !readAssignments('.env', envText).some(({ key }) => optionName(key) === 'WORKSPACE_MODE');
+}
+
+async function adopt(target: Target, env: Environment): Promise<void> {
+  const { WORKDIR } = target.settings;
+  // Checkout mode backs up and clears untracked files before each task, and these must stay.
+  const policy = await findPolicy({ readOnDefaultBranch: async () => undefined, env }, WORKDIR);
+  const rules = loadSettings(target.stateDir, env, policy).settings.PROMPT_APPEND_FILE;
+  const inWorkdir = rules && isWithin(rules, WORKDIR) ? [relative(WORKDIR, rules)] : [];
+  await keepOutOfGit(WORKDIR, [...POLICY_FILES, ACCOUNT_FILE, ...inWorkdir], env);
+  appendToEnv(
+    target,
+    '# AI Dispatcher worked in the workdir itself. "worktree" leaves it alone.',
+    'WORKSPACE_MODE=checkout',
+  );
+}
+
+async function hasPolicy(workdir: string, env: Environment): Promise<boolean> {
+  if (!existsSync(workdir)) return false;
+  if (POLICY_FILES.some((name) => existsSync(join(workdir, name)))) return true;
+  for (const commit of ['HEAD', 'origin/HEAD']) {
+    if (await askGit(workdir, ['ls-tree', commit, '--', ...POLICY_FILES], env)) return true;
+  }
+  return false;
+}
