@@ -73,11 +73,10 @@ async function download({ repo, hosts, token }: Site, start: URL): Promise<Buffe
   const api = new URL(repo.client.apiUrl);
   let url = start;
   for (let hop = 0; hop <= MOST_REDIRECTS; hop++) {
-    const isSite = hosts.includes(url.host) && [api.protocol, 'https:'].includes(url.protocol);
-    const isStorage =
-      url.protocol === 'https:' && (STORAGE.test(url.host) || hosts.some((host) => url.host === `media.${host}`));
-    if (!isSite && !isStorage) throw new Error(`${url.origin} is not one of GitHub's hosts`);
-    const sendsToken = isSite && hop === 0 && !url.searchParams.has('jwt');
+    const isSecure = [api.protocol, 'https:'].includes(url.protocol);
+    const isSite = hosts.some((host) => url.host === host || url.host === `media.${host}`);
+    if (!isSecure || !(isSite || STORAGE.test(url.host))) throw new Error(`${url.origin} is not one of GitHub's hosts`);
+    const sendsToken = hosts.includes(url.host) && hop === 0 && !url.searchParams.has('jwt');
     const response = await fetch(url, {
       redirect: 'manual',
       signal,
@@ -86,8 +85,8 @@ async function download({ repo, hosts, token }: Site, start: URL): Promise<Buffe
     const location = response.headers.get('location');
     if (response.ok) return bytesOf(response, start);
     await response.body?.cancel();
-    if (!location)
-      throw new Error(`GitHub answered ${response.status}; private documents cannot be read with every kind of token`);
+    const hint = response.status === 404 ? ': it is gone, or private and closed to this kind of token' : '';
+    if (!location) throw new Error(`GitHub answered ${response.status}${hint}`);
     url = new URL(location, url);
   }
   throw new Error(`it redirects more than ${MOST_REDIRECTS} times`);

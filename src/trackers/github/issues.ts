@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { stateOf } from '../../workflow/labels.ts';
-import { HOUR, SECOND } from '../../workflow/time.ts';
+import { HOUR, MINUTE, SECOND } from '../../workflow/time.ts';
 import type { Cache } from './cache.ts';
 import { type GitHubClient, PAGE_SIZE } from './client.ts';
 import { hasStatus } from './failure.ts';
@@ -8,6 +8,9 @@ import { contentOf, fingerprint, Issue } from './shapes.ts';
 
 /** Deletions and transfers leave no trace in a list of changes. */
 const RESYNC_AFTER = HOUR;
+
+/** A list that still disagrees with an issue after this long is not lagging. */
+export const LONGEST_LAG = MINUTE;
 
 const Known = z.object({
   issue: Issue,
@@ -109,19 +112,26 @@ export class Issues {
   async #merge(listed: Issue[], isComplete: boolean): Promise<void> {
     const listing = this.#listing;
     const unsure = new Set(isComplete ? this.tasks().map(({ number }) => number) : []);
-    if (isComplete) listing.marks = {};
+    if (isComplete) this.#forgetFinished();
     for (const issue of listed) {
       const { number } = issue;
       listing.marks[number] = markOf(issue);
       unsure.delete(number);
       const before = listing.known[number];
-      const mayLag = before && (updated(issue) <= (before.aheadUntil ?? 0) || updated(issue) < updated(before.issue));
-      if (mayLag && contentOf(issue) !== contentOf(before.issue)) unsure.add(number);
+      if (before && mayLag(issue, before)) unsure.add(number);
       else if (isTask(issue)) listing.known[number] = { issue, aheadUntil: before?.aheadUntil };
       else delete listing.known[number];
     }
     for (const number of unsure) await this.read(number);
     if (isComplete) listing.syncedAt = Date.now();
+  }
+
+  #forgetFinished(): void {
+    const listing = this.#listing;
+    listing.marks = {};
+    for (const { issue, aheadUntil = 0 } of Object.values(listing.known)) {
+      if (!isTask(issue) && aheadUntil < listing.newest - LONGEST_LAG) delete listing.known[issue.number];
+    }
   }
 
   async #fetch(number: number): Promise<Issue | undefined> {
@@ -152,6 +162,13 @@ export class Issues {
   #save(): void {
     this.#cache.write('issues', this.#listing);
   }
+}
+
+/** Whether the list differs from what we know in a way that lag could explain. Labels lag even beside a new timestamp. */
+function mayLag(listed: Issue, { issue, aheadUntil = 0 }: z.infer<typeof Known>): boolean {
+  if (contentOf(listed) === contentOf(issue)) return false;
+  const doubt = stateOf(listed.labels) === stateOf(issue.labels) ? 0 : LONGEST_LAG;
+  return updated(listed) < updated(issue) || updated(listed) <= aheadUntil + doubt;
 }
 
 export function updated(issue: Issue): number {

@@ -1,13 +1,13 @@
 import { closeFence, renderBlock } from '../../workflow/blocks.ts';
 import type { Change } from '../../workflow/change.ts';
-import { expiryOf, isLive } from '../../workflow/claims.ts';
+import { isLive } from '../../workflow/claims.ts';
 import { type Entry, eventOf, isChange, queues } from '../../workflow/events.ts';
 import { stateLabel, statesOf } from '../../workflow/labels.ts';
 import { waiverOf } from './blockers.ts';
 import { BODY_LIMIT, eventPosts, type Post } from './posts.ts';
 import { followUpsBlock, postedByAgent } from './reports.ts';
 import type { Repository } from './repository.ts';
-import { freshThread, type Thread, threadOf } from './thread.ts';
+import { freshThread, type Thread } from './thread.ts';
 import { addLabel, postOnce, removeState, setState } from './writes.ts';
 
 /** Any worker may make these changes, so two may decide on the same one at once. */
@@ -15,8 +15,6 @@ const ANYONES: Change['cause'][] = ['blocked', 'unblocked', 'expired', 'refused'
 
 /** The comment first, then the labels. Repeated, it does whichever part is still missing. */
 export async function recordChange(repo: Repository, number: number, change: Change): Promise<'recorded' | 'void'> {
-  const known = change.cause === 'expired' ? repo.issues.known(number) : undefined;
-  const expired = known && (await threadOf(repo, known)).lease;
   // A renewal is an edit, and so is invisible in the issue; so is an `ai-todo` that was taken off and put back.
   let thread = await freshThread(repo, number, {
     comments: change.cause === 'expired' ? 'now' : undefined,
@@ -25,7 +23,7 @@ export async function recordChange(repo: Repository, number: number, change: Cha
   if (!thread) return 'void';
 
   let entry = landed(thread, change);
-  if (!entry && (hasMovedOn(thread, change) || wasRenewed(thread, expired))) return 'void';
+  if (!entry && hasMovedOn(thread, change)) return 'void';
   if (!entry || entry.op === change.op) await postOnce(repo, thread, await postsOf(repo, thread, change));
   if (!entry && ANYONES.includes(change.cause)) {
     thread = (await freshThread(repo, number, { events: 'now' })) ?? thread;
@@ -45,15 +43,10 @@ function landed({ entries, state, round }: Thread, change: Change): Entry | unde
   return changes.find(({ op }) => op === change.op) ?? (isUnfinished ? last : undefined);
 }
 
-function hasMovedOn({ state, round, issue }: Thread, change: Change): boolean {
+function hasMovedOn({ state, round, issue, lease }: Thread, change: Change): boolean {
+  if (change.cause === 'expired' && lease && isLive(lease, Date.now())) return true;
   const isUnlisted = !state && issue.state === 'open' && !issue.pull_request;
   return round !== change.round || (state !== change.from && !(isUnlisted && change.cause === 'reopen'));
-}
-
-function wasRenewed({ lease }: Thread, expired: Entry | undefined): boolean {
-  return (
-    expired !== undefined && lease !== undefined && isLive(lease, Date.now()) && expiryOf(lease) !== expiryOf(expired)
-  );
 }
 
 /** Whether the labels are still where the entry found them, or halfway, with nothing else having happened since. */

@@ -4,16 +4,12 @@ import { type Entry, queues, readEvent } from '../../workflow/events.ts';
 import { sameLabel, stateLabel, stateOf, statesOf } from '../../workflow/labels.ts';
 import { NO_ROUND, type Queueing, roundAt } from '../../workflow/rounds.ts';
 import type { TaskState } from '../../workflow/task.ts';
-import { MINUTE } from '../../workflow/time.ts';
 import { PAGE_SIZE } from './client.ts';
-import { updated } from './issues.ts';
+import { LONGEST_LAG, updated } from './issues.ts';
 import { keyIn } from './posts.ts';
 import type { Freshness } from './reads.ts';
 import type { Repository } from './repository.ts';
 import { Comment, contentOf, type Issue, IssueEvent, isBot } from './shapes.ts';
-
-/** A list that still disagrees with its issue after this long is not lagging: GitHub hides something in it for good. */
-const LONGEST_LAG = MINUTE;
 
 /** One issue with its comments and events. */
 export interface Thread extends Ownership {
