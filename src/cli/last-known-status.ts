@@ -4,6 +4,7 @@ import { type InstanceEntry, readRegistry } from '../instances/registry.ts';
 import { type AccountPlace, openAccounts } from '../locks/accounts.ts';
 import type { Environment } from '../processes/spawn.ts';
 import { readAccountRow } from '../supervisor/account-rows.ts';
+import { byStateAndPlace } from '../supervisor/task-order.ts';
 import { messageOf } from '../workflow/errors.ts';
 import type { AccountRow, InstanceRow } from '../workflow/overview.ts';
 import type { Status } from './status-text.ts';
@@ -30,7 +31,7 @@ export async function lastKnownStatus(entries: InstanceEntry[], env: Environment
   return {
     instances: views.map((view) => view.row),
     accounts: await accountRows(places, env),
-    tasks: views.flatMap((view) => view.tasks),
+    tasks: views.flatMap((view) => view.tasks).sort(byStateAndPlace),
   };
 }
 

@@ -1,6 +1,5 @@
 import type { Snapshot } from '../supervisor/protocol.ts';
 import type { AccountRow, InstanceRow, TaskRow } from '../workflow/overview.ts';
-import { STATES } from '../workflow/task.ts';
 import { plainText } from '../workflow/terminal-text.ts';
 import { clockTime, shortDuration } from '../workflow/time.ts';
 import { dollars, head } from '../workflow/words.ts';
@@ -14,11 +13,12 @@ export interface Status {
   tasks: TaskRow[];
 }
 
+const NO_INSTANCE = 'There is no instance yet. In a clone, run: ccloop init';
+
 type Age = (time: string) => string;
 
 export function statusText(status: Status, now: number): string {
-  if (status.instances.length === 0 && !status.supervisor)
-    return 'There is no instance yet. In a clone, run: ccloop init';
+  if (status.instances.length === 0 && !status.supervisor) return NO_INSTANCE;
   const age: Age = (time) => shortDuration(now - Date.parse(time));
   const sections = [
     headline(status, age),
@@ -42,7 +42,7 @@ function headline({ supervisor, instances }: Status, age: Age): string {
 }
 
 function instanceTable(instances: InstanceRow[], age: Age): string {
-  if (instances.length === 0) return 'There is no instance yet. In a clone, run: ccloop init';
+  if (instances.length === 0) return NO_INSTANCE;
   const rows = instances.map(({ name, source, health, reason, lastTickAt, spentTodayUsd }) => [
     name,
     source,
@@ -81,15 +81,13 @@ function accountTable(accounts: AccountRow[], now: number, age: Age): string {
 
 function taskTable(tasks: TaskRow[], age: Age): string {
   if (tasks.length === 0) return 'No open tasks. Label an issue ai-todo, or run `ccloop add`.';
-  const rows = tasks
-    .toSorted((a, b) => STATES.indexOf(a.state) - STATES.indexOf(b.state) || (a.place ?? 0) - (b.place ?? 0))
-    .map(({ state, instance, ref, title, since, reason }) => [
-      state,
-      instance,
-      ref,
-      head(title, 44),
-      age(since),
-      reason,
-    ]);
+  const rows = tasks.map(({ state, instance, ref, title, since, reason }) => [
+    state,
+    instance,
+    ref,
+    head(title, 44),
+    age(since),
+    reason,
+  ]);
   return formatTable([['STATE', 'INSTANCE', 'ISSUE', 'TITLE', 'AGE', 'WHY'], ...rows]);
 }

@@ -1,5 +1,7 @@
+import manifest from '../../../package.json' with { type: 'json' };
 import type { InstanceEntry } from '../../instances/registry.ts';
-import { connect } from '../../supervisor/client.ts';
+import { openLink } from '../../supervisor/link.ts';
+import type { Snapshot } from '../../supervisor/protocol.ts';
 import { type Context, type Define, examples, printJson } from '../command.ts';
 import { type Status, statusText } from '../status-text.ts';
 
@@ -18,8 +20,7 @@ export async function printStatus(context: Context, name?: string, json = false)
 }
 
 async function readStatus(context: Context, name?: string): Promise<Status> {
-  const supervisor = await connect(context.env);
-  const live = await supervisor?.call('snapshot', {}).finally(() => supervisor.close());
+  const live = await liveSnapshot(context);
   // The usual case loads nothing more, and works while config.json is broken.
   if (live && name === undefined && !context.env.CCLOOP_STATE_DIR && !context.env.AI_DISPATCHER_STATE_DIR) return live;
 
@@ -28,6 +29,15 @@ async function readStatus(context: Context, name?: string): Promise<Status> {
   if (narrowed?.instances.length) return narrowed;
   const { lastKnownStatus } = await import('../last-known-status.ts');
   return { ...(await lastKnownStatus(entries, context.env)), supervisor: live?.supervisor ?? null };
+}
+
+/** Loading the schemas would slow this command noticeably, so only another version's snapshot is checked. */
+async function liveSnapshot({ env }: Context): Promise<Snapshot | undefined> {
+  const link = await openLink(env);
+  if (!link) return undefined;
+  const reply = (await link.request('snapshot', {}).finally(() => link.close())) as Partial<Snapshot> | null;
+  if (reply?.supervisor?.version === manifest.version) return reply as Snapshot;
+  return (await import('../../supervisor/client.ts')).checked('snapshot', reply);
 }
 
 function narrow(status: Status, entries: InstanceEntry[]): Status {
