@@ -2,7 +2,7 @@
 // that it names is alive. Taking over means creating the next number with link(), which only one contender can do.
 // Nothing expires by time, so a holder that is stopped or slow is never robbed.
 import { randomUUID } from 'node:crypto';
-import { linkSync, mkdirSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
+import { existsSync, linkSync, mkdirSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { listFolder, readText } from '../storage/files.ts';
@@ -102,8 +102,8 @@ function place(dir: string, number: number, claim: Claim): boolean {
     writeFileSync(draft, JSON.stringify(claim));
     linkSync(draft, fileOf(dir, number));
   } catch (error) {
-    // ENOENT: the winner has already swept the draft away.
-    if (hasCode(error, 'EEXIST', 'ENOENT')) return false;
+    // With the folder still there, ENOENT means that the winner has swept the draft away.
+    if (hasCode(error, 'EEXIST', 'ENOENT') && existsSync(dir)) return false;
     throw error;
   } finally {
     rmSync(draft, { force: true });

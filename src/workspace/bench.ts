@@ -8,6 +8,9 @@ import type { Site } from './site.ts';
 import { readStatus, type Status } from './status.ts';
 import { sweep } from './sweep.ts';
 
+/** A lock file may also be a living git's: the user's editor's, or one that the last supervisor started. */
+const LOCK_PATIENCE_MS = 1000;
+
 export interface Reason {
   /** The backup's id, if one is needed. */
   id: string;
@@ -62,7 +65,7 @@ export class Bench {
   async unlock(branch?: string): Promise<void> {
     const locks = ['index.lock', 'HEAD.lock'].map((name) => join(this.repo.gitDirOf(this.git.dir), name));
     if (branch) locks.push(join(this.repo.commonDir, `${local(branch)}.lock`));
-    const giveUpAt = performance.now() + this.site.lockPatienceMs;
+    const giveUpAt = performance.now() + LOCK_PATIENCE_MS;
     while (locks.some((lock) => existsSync(lock)) && performance.now() < giveUpAt) await sleep(50);
     for (const lock of locks) rmSync(lock, { force: true });
   }

@@ -46,5 +46,5 @@ export function leavesOf(root: string, path: string): string[] {
 }
 
 export function isSameFolder(one: string, other: string): boolean {
-  return existsSync(one) && existsSync(other) && realpathSync(one) === realpathSync(other);
+  return one === other || (existsSync(one) && existsSync(other) && realpathSync(one) === realpathSync(other));
 }

@@ -62,7 +62,7 @@ async function commit(bench: Bench, { edits, untracked }: Status, message: strin
   await each(['update-index', '--force-remove', '-z', '--stdin'], removed);
   await each(['update-index', '--add', '--replace', '-z', '--stdin'], added);
   if (await git.holds(['diff-index', '--cached', '--quiet', 'HEAD', '--'])) return { committed: false, skipped };
-  await git.run(['commit', '--quiet', '--cleanup=whitespace', '--file=-'], {
+  await git.run(['commit', '--quiet', '--cleanup=whitespace', '--allow-empty-message', '--file=-'], {
     ...(await bench.signed()),
     input: message,
   });

@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { posix } from 'node:path';
 import type { Bench } from './bench.ts';
 import { isSameFolder } from './contents.ts';
@@ -18,7 +17,7 @@ export async function freeBranchOf(repo: Repository, task: string): Promise<stri
 export async function lentBranch({ repo, git, task }: Bench): Promise<string | undefined> {
   const first = local(`ai/issue-${task}`);
   for (const [name, { checkedOutIn }] of await repo.refs(first, `${first}-[0-9]`, `${first}-[0-9][0-9]`)) {
-    if (checkedOutIn && existsSync(checkedOutIn) && !isSameFolder(checkedOutIn, git.dir)) {
+    if (checkedOutIn && !isSameFolder(checkedOutIn, git.dir)) {
       return `${name.slice(local('').length)} is checked out in ${checkedOutIn}; switch to another branch there`;
     }
   }

@@ -1,5 +1,5 @@
 import { createReadStream, createWriteStream, mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
-import { open } from 'node:fs/promises';
+import { open, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { listFolder } from '../storage/files.ts';
@@ -64,6 +64,7 @@ async function savePatch({ git, prefix, base, tree, pathspec, files }: Part, dra
   const patch = join(trial, 'patch');
   const format = ['--patch', '--binary', '--ignore-submodules', `--src-prefix=a/${prefix}`, `--dst-prefix=b/${prefix}`];
   await git.run(['diff-tree', '-r', ...format, `--output=${patch}`, base, tree, ...pathspec]);
+  if (files.some(({ path }) => path.includes(' /'))) await quoteHeaders(patch);
 
   const env = { GIT_INDEX_FILE: join(trial, 'index') };
   await git.run(['read-tree', base], { env });
@@ -72,6 +73,12 @@ async function savePatch({ git, prefix, base, tree, pathspec, files }: Part, dra
     throw new Error('The patch does not give the files back.');
   }
   await pipeline(createReadStream(patch), createWriteStream(join(draft, PATCH), { flags: 'a' }));
+}
+
+/** Where a folder's name ends in a space, git 2.39 cannot read its own patch unless the names are in quotes. */
+async function quoteHeaders(patch: string): Promise<void> {
+  const header = /(?<=^|\n)diff --git a\/(.+) b\/\1\n/g;
+  await writeFile(patch, (await readFile(patch, 'latin1')).replace(header, 'diff --git "a/$1" "b/$1"\n'), 'latin1');
 }
 
 /** What the files no longer show: the commits that led to them, and versions that were staged and then edited. */

@@ -7,8 +7,6 @@ export const SETTINGS_FILES = ['.ccloop-policy.env', '.ai-dispatcher-policy.env'
 /** Where tasks are worked on: in a worktree each, or one at a time in the user's own checkout. */
 export interface Site {
   readonly kept: Kept;
-  /** How long git's lock files there may be a living git's. */
-  readonly lockPatienceMs: number;
   gitOf(task: string): Git;
   /** Whether there are files for the task to look at. */
   exists(task: string): boolean;

@@ -54,16 +54,21 @@ export async function prepare(bench: Bench, base: string): Promise<Backup | unde
 }
 
 /** Makes the checkout the task's. Returns the commits known so far not to be its work. */
-export async function enter(bench: Bench, base: string, branch?: string): Promise<string[]> {
-  await bench.site.reserve(bench.task, base);
-  const original = await bench.site.enter(bench.task);
+export async function enter(bench: Bench, notes: Notes, base: string, branch?: string): Promise<string[]> {
+  const { site, task } = bench;
+  // A crash can leave a merge or rebase of ccloop's own at its conflict.
+  if (site.belongsTo(task) && bench.unfinished()) await tidy(bench, notes, bench.reason('a conflict left by a crash'));
+  await site.reserve(task, base);
+  const original = await site.enter(task);
   await bench.unlock(branch);
-  return original ? [original] : [];
+  const known = original ? [original] : [];
+  if (!notes.read(task).opened) notes.amend(task, { opened: { known } });
+  return known;
 }
 
 export async function open(bench: Bench, notes: Notes, { base, branch, restore }: OpenRequest): Promise<OpenCheckout> {
   const { git, repo, stateDir, task } = bench;
-  const before = await enter(bench, base, branch);
+  const before = await enter(bench, notes, base, branch);
   const { commit, backup, known, branch: working } = await checkOutBranch(bench, base, branch);
   notes.amend(task, { opened: { branch: working, known: [...before, ...known] } });
   await updateSubmodules(git);

@@ -22,7 +22,6 @@ type Lock = z.infer<typeof Lock>;
 /** The user's own checkout, lent to one task at a time. */
 export class Workdir implements Site {
   readonly kept: Kept;
-  readonly lockPatienceMs = 1000;
   readonly #git: Git;
   readonly #stateDir: string;
   readonly #path: string;

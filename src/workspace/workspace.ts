@@ -151,7 +151,7 @@ export class Workspace {
     if (branch === base) throw new Refusal(`${base} is the base branch, and ccloop never pushes to it.`);
     await this.fetch();
     const bench = await this.#bench(task);
-    await visit.enter(bench, base);
+    await visit.enter(bench, this.#notes, base);
     const synced = await syncWithBase(bench, branch, base, strategy);
     const head = 'commit' in synced ? synced.commit : await this.head(task);
     this.#notes.amend(task, { opened: { known: [head] } });

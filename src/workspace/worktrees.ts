@@ -11,7 +11,6 @@ import { updateSubmodules } from './submodules.ts';
 /** A worktree for each task, under the state dir. */
 export class Worktrees implements Site {
   readonly kept = { tracked: [], untracked: SETTINGS_FILES };
-  readonly lockPatienceMs = 0;
   readonly #repo: Repository;
   readonly #root: string;
   readonly #notes: Notes;

@@ -131,8 +131,11 @@ describe.for(['merge', 'rebase'])('a sync by %s', (strategy) => {
   });
 
   test('is aborted at a conflict, and lists the files', async () => {
-    const { workspace, colleague } = await delivered();
+    const { workspace, colleague, sh, stateDir } = await delivered();
     colleague('main', commit('b', 'other'));
+    expect(await workspace.sync('8', request)).toEqual({ conflicts: ['b'] });
+    // As if ccloop had died before the abort.
+    sh(`${stateDir}/workspaces/8`, `git ${strategy} origin/main || true`);
     expect(await workspace.sync('8', request)).toEqual({ conflicts: ['b'] });
     expect(await workspace.obstacle('8')).toBeUndefined();
   });

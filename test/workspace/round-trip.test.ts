@@ -73,5 +73,7 @@ test('for any mix of changes, backup, clean and restore give the same tree, and 
     if (existsSync(archive)) sh(dir, `tar -xf '${archive}'`);
     expect(treeOf(dir)).toEqual(after);
   });
-  await fc.assert(roundTrip, { seed: 7, numRuns: Number(process.env.ROUND_TRIPS ?? 15), endOnFailure: true });
+  const inFolderWithSpace = { path: 'two words /a', content: Uint8Array.of(0, 1), act: 'write', existing: null };
+  const examples = [[[], [inFolderWithSpace], []]];
+  await fc.assert(roundTrip, { examples, seed: 7, numRuns: Number(process.env.ROUND_TRIPS ?? 10), endOnFailure: true });
 }, 600_000);
