@@ -29,7 +29,10 @@ export interface Outcome {
   repeated: boolean;
 }
 
-export function transition(root: string, id: string, request: Request, clock = Date.now): Promise<Outcome> {
+export async function transition(root: string, id: string, request: Request, clock = Date.now): Promise<Outcome> {
+  // A rehearsal with no lock: in a crowd, those who would be refused anyway do not queue for it.
+  const seen = readTask(root, id);
+  if (seen?.task && !seen.pending) grant(root, seen.task, request, clock());
   return withTaskLock(root, id, () => move(root, requireTask(root, id), request, clock()));
 }
 
@@ -45,6 +48,12 @@ export async function withTaskLock<T>(root: string, id: string, work: () => T): 
 
 /** One move through its gates. The caller holds the lock, and read `task` under it. */
 export function move(root: string, task: BoardTask, request: Request, now: number): Outcome {
+  const event = grant(root, task, request, now);
+  return event ? { task: land(root, task, task.dir, event), repeated: false } : { task, repeated: true };
+}
+
+/** The event that the request earns, or nothing if it has been granted before. Throws a refusal, and never writes. */
+function grant(root: string, task: BoardTask, request: Request, now: number): LedgerEvent | undefined {
   const { action, requestId } = request;
   if (!requestId.trim() || requestId.length > 500) throw new Refusal('A request id has 1 to 500 characters.');
   const agent = knownAgent(readAgents(root), request.actor);
@@ -55,13 +64,12 @@ export function move(root: string, task: BoardTask, request: Request, now: numbe
   if (earlier) {
     const same =
       fingerprint([earlier.action, earlier.actor, earlier.params]) === fingerprint([action, agent.name, params]);
-    if (same) return { task, repeated: true };
+    if (same) return undefined;
     const used = `${earlier.actor}'s ${earlier.action} of ${task.id}`;
     throw new Refusal(`The request id ${requestId} was used for ${used}, with other parameters. Choose a new one.`);
   }
   const facts = passGates({ root, task, action, agent, params, now });
-  const event = eventAfter(task.head, isoTime(now), { action, actor: agent.name, requestId, params, facts });
-  return { task: land(root, task, task.dir, event), repeated: false };
+  return eventAfter(task.head, isoTime(now), { action, actor: agent.name, requestId, params, facts });
 }
 
 /** Commits an event with the status that follows from it, and tells watchers. */

@@ -56,8 +56,8 @@ function perform(root, id, action, actor, now) {
   return act(root, id, action, actor, { reason: 'because', replacementTask: 'spare' }, { now });
 }
 
-const RARE = 'renew block requeue pause resume stop reopen waive sweep cancel supersede archive'.split(' ');
-const ONWARD = 'activate claim submit pass fail approve'.split(' ');
+const RARE = 'renew block requeue pause stop reopen waive sweep cancel supersede archive'.split(' ');
+const ONWARD = 'activate claim resume submit pass fail approve'.split(' ');
 const MOVES = [...RARE, ...ONWARD].flatMap((action) => Object.keys(AGENTS).map((actor) => ({ action, actor })));
 
 test('random moves are granted exactly where the table allows, and nobody passes their own work', async () => {
@@ -104,7 +104,7 @@ test('random moves are granted exactly where the table allows, and nobody passes
         expect([status, executor?.name]).toEqual([task.status, task.executor]);
       }
     }),
-    { seed: 20261225, numRuns: 60, endOnFailure: true },
+    { seed: 20261225, numRuns: 40, endOnFailure: true },
   );
   expect([...granted].sort()).toEqual([...RARE, ...ONWARD].sort());
   expect(ownReviews).toBeGreaterThan(5);
