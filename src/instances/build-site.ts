@@ -10,7 +10,7 @@ import { Workspace } from '../workspace/workspace.ts';
 import type { Settings } from './config/settings.ts';
 import { findToken } from './config/token.ts';
 import { authorOf, reviewerOf } from './performers.ts';
-import { cacheDir, type Ground, type Site } from './site.ts';
+import { cacheDir, type Ground, keyVariables, type Site } from './site.ts';
 
 const SECRET_NAME = /TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIAL|_KEY$/i;
 const SHORTEST_SECRET = 8;
@@ -108,7 +108,7 @@ export class SiteBuilder {
   }
 
   #secretsOf(settings: Settings, env: Environment): string[] {
-    const keyNames = Object.values(this.#ground.host.config().accounts).map((account) => account.apiKeyEnv);
+    const keyNames = keyVariables(this.#ground);
     const values = Object.keys(env)
       .filter((name) => SECRET_NAME.test(name) || keyNames.includes(name))
       .map((name) => env[name]);

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { withoutCredentials } from '../agents/environment.ts';
 import type { Accounts } from '../locks/accounts.ts';
 import type { Environment } from '../processes/spawn.ts';
 import type { Tracker } from '../trackers/tracker.ts';
@@ -36,6 +37,16 @@ export interface Site extends Ground {
   pollIntervalMs(): number;
   hide(text: string): string;
   log(kind: LogLine['kind'], text: string, about?: Pick<LogLine, 'task' | 'run'>): void;
+}
+
+/** The variables that hold the accounts' API keys. Each goes only to its own account's agent. */
+export function keyVariables({ host }: Ground): string[] {
+  return Object.values(host.config().accounts).flatMap(({ apiKeyEnv }) => apiKeyEnv ?? []);
+}
+
+/** For setup and test commands, which run the agent's code and so get no more than it does. */
+export function commandEnv(site: Site): Environment {
+  return withoutCredentials(site.env, site.settings.AGENT_ENV_PASS, keyVariables(site));
 }
 
 export function cacheDir(stateDir: string): string {

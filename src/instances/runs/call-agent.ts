@@ -7,7 +7,7 @@ import { watchAgent } from '../../agents/watch.ts';
 import type { Ending } from '../../workflow/ending.ts';
 import { MINUTE } from '../../workflow/time.ts';
 import { accountKey, type Performer } from '../performers.ts';
-import type { Site } from '../site.ts';
+import { keyVariables, type Site } from '../site.ts';
 import { charge, type Seat } from './seat.ts';
 
 export interface Call extends Pick<AgentRequest, 'cwd' | 'gitDirs' | 'readableDirs' | 'resume' | 'answerOnly'> {
@@ -35,7 +35,11 @@ export async function readyAgent(site: Site, call: Call): Promise<Runner> {
   });
   const { configDir, apiKeyEnv } = host.config().accounts[accountKey(agent.kind, seat.account)] ?? {};
   const login = { kind: agent.kind, account: seat.account, configDir, apiKeyEnv, pass: settings.AGENT_ENV_PASS };
-  const env = { ...agentEnvironment(site.env, login), ...(await workspace.gitEnv()), ...invocation.env };
+  const env = {
+    ...agentEnvironment(site.env, { ...login, withhold: keyVariables(site) }),
+    ...(await workspace.gitEnv()),
+    ...invocation.env,
+  };
 
   const runner = await spawnRunner(dir, { argv: invocation.argv, cwd: call.cwd, env, input: prompt });
   try {

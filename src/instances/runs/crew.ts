@@ -6,7 +6,7 @@ import { doubling, MINUTE, SECOND } from '../../workflow/time.ts';
 import { runDir } from '../run-store.ts';
 import type { Site } from '../site.ts';
 import { drive } from './drive.ts';
-import { Job } from './job.ts';
+import { Job, type Start } from './job.ts';
 
 const LONGEST_RETRY = 15 * MINUTE;
 
@@ -29,7 +29,7 @@ export class Crew {
   readonly #shifts = new Map<string, Shift>();
   readonly #active = new Set<Promise<void>>();
   readonly #onEnd: (run: Run) => void;
-  #closed = false;
+  readonly #closing = new AbortController();
 
   constructor(onEnd: (run: Run) => void) {
     this.#onEnd = onEnd;
@@ -63,9 +63,9 @@ export class Crew {
     return this.#shifts.get(job.run.task.id)?.halt;
   }
 
-  take(job: Job): void {
-    const shift = { job, failures: 0 };
-    this.#shifts.set(job.run.task.id, shift);
+  take(site: Site, run: Run, start?: Start): void {
+    const shift = { job: new Job(site, run, this.#closing.signal, start), failures: 0 };
+    this.#shifts.set(run.task.id, shift);
     this.#work(shift);
   }
 
@@ -75,9 +75,8 @@ export class Crew {
       if ((only && id !== only) || this.jobs.some((job) => job.run.id === id)) continue;
       const run = site.runs.read(id);
       if (run && run.phase !== 'done') {
-        const job = new Job(site, run);
-        job.log('info', `adopted while ${run.phase}`);
-        this.take(job);
+        site.log('info', `adopted while ${run.phase}`, { task: run.task.id, run: id });
+        this.take(site, run);
       } else {
         // Without its record, nothing that an agent still does could ever be published.
         await stopRunner(join(runDir(site.stateDir, id), 'agent'));
@@ -112,7 +111,7 @@ export class Crew {
 
   /** Takes no further step. Agents run on, for the next process to adopt. */
   close(): void {
-    this.#closed = true;
+    this.#closing.abort();
   }
 
   #work(shift: Shift): void {
@@ -125,8 +124,7 @@ export class Crew {
     const { job } = shift;
     const { host, name } = job.site;
     try {
-      const waiting = await drive(job, () => this.#closed);
-      if (this.#closed) return;
+      const waiting = await drive(job);
       if (waiting) {
         shift.halt = { reason: waiting.waits, failed: false, accounts: waiting.accounts, retryAt: 0 };
       } else {
@@ -134,6 +132,7 @@ export class Crew {
         this.#onEnd(job.run);
       }
     } catch (error) {
+      if (job.signal.aborted) return job.leaveSeat().catch(() => {});
       const reason = job.site.hide(`${job.run.phase} failed: ${messageOf(error)}`);
       const retryAt = Date.now() + doubling(SECOND, ++shift.failures, LONGEST_RETRY);
       shift.halt = { reason, failed: true, accounts: [], retryAt };

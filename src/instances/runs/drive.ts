@@ -28,12 +28,12 @@ export interface Waiting {
 }
 
 /** Takes a run as far as it can go: to its end, or to something that it must wait for. */
-export async function drive(job: Job, abandoned: () => boolean): Promise<Waiting | undefined> {
+export async function drive(job: Job): Promise<Waiting | undefined> {
   const { host, name } = job.site;
-  while (job.run.phase !== 'done' && !abandoned()) {
+  while (job.run.phase !== 'done') {
     const before = job.run;
     const progress = await STEPS[job.run.phase](job);
-    if (abandoned()) break;
+    job.signal.throwIfAborted();
     if ('waits' in progress) return progress;
     if ('lost' in progress) return giveUp(job, progress.lost);
     if (Object.keys(progress).length > 0) job.save(progress);

@@ -15,10 +15,9 @@ export async function follow(job: Job): Promise<Progress> {
 
   let alreadyLogged = site.logFile.agentEvents(run.id);
   const ending = await watchAgent(dir, agentOf(run.agent.kind), {
-    timeoutMs: run.terms.timeoutMs,
+    ...job.limits,
     stallMs: run.terms.stallMs,
     before: run.resumes?.totals,
-    stopRequested: () => job.interruption?.reason,
     onEvent(event) {
       if (event.type === 'note') {
         if (alreadyLogged <= 0) job.log('info', event.text);

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import type { Limits } from '../../agents/oversee.ts';
 import type { Claim } from '../../trackers/tracker.ts';
 import type { History } from '../../workflow/history.ts';
 import type { LogLine } from '../../workflow/overview.ts';
@@ -14,14 +15,23 @@ export interface Subject {
   history: History;
 }
 
+/** What the tick that planned a run already has in hand. */
+export interface Start {
+  subject: Subject;
+  seat?: Seat;
+}
+
 /** A run in the hands of this process. Everything but `run` is lost in a crash, and the steps do without it. */
 export class Job {
   site: Site;
   run: Run;
+  /** Aborted when this process lets go of the run, which goes on without it. */
+  readonly signal: AbortSignal;
   seat: Seat | undefined;
   subject: Subject | undefined;
 
-  constructor(site: Site, run: Run, start?: { subject: Subject; seat?: Seat }) {
+  constructor(site: Site, run: Run, signal: AbortSignal, start?: Start) {
+    this.signal = signal;
     this.site = site;
     this.run = run;
     this.seat = start?.seat;
@@ -39,6 +49,10 @@ export class Job {
 
   get interruption(): Interruption | undefined {
     return this.site.runs.interruption(this.run.id);
+  }
+
+  get limits(): Limits {
+    return { timeoutMs: this.run.terms.timeoutMs, signal: this.signal, stopRequested: () => this.interruption?.reason };
   }
 
   folder(name: string): string {

@@ -33,7 +33,7 @@ export async function vacancies(site: Site, kind: AgentKind, accounts: string[],
   for (const account of accounts) {
     const key = accountKey(kind, account);
     const health = await store.health(key);
-    const unwell = ailment(key, health, now) ?? overBudget(site, key, health, now);
+    const unwell = ailment(key, health, now) ?? overBudget(site, key, health, now) ?? missingKey(site, key);
     const leased = needsLease(kind, site.settings);
     const holder = leased ? await store.holder(key) : undefined;
     if (unwell) {
@@ -72,13 +72,18 @@ export async function charge(site: Site, key: string, call: string, ending: Endi
   const health = await (await site.accounts()).update(key, (before) => afterRun(before, call, ending, now));
   const unwell = isAccountFailure(ending) && ailment(key, health, now);
   if (unwell) site.log('warn', unwell);
-  // The notice is keyed by the day or the parking, and only the run that caused it gets here.
+  // Sent from here, since only the run that caused it gets here, however many instances wait for the account.
   if (unwell && health.parked) {
     const text = `${unwell}. Mend it, then run: ccloop accounts resume ${key}`;
     await tellOperator(site, { key: `parked ${key} ${health.parked.since}`, event: 'parked', text });
   }
   const spent = overBudget(site, key, health, now);
   if (spent) await tellOperator(site, { key: `budget ${key} ${dayOf(now)}`, event: 'budget', text: spent });
+}
+
+function missingKey({ host, env }: Site, key: string): string | undefined {
+  const variable = host.config().accounts[key]?.apiKeyEnv;
+  return variable && !env[variable] ? `${key} takes its key from ${variable}, which is not set in .env` : undefined;
 }
 
 function overBudget(site: Site, key: string, health: AccountHealth, now: number): string | undefined {

@@ -1,6 +1,5 @@
 // From an ended agent to an outcome on disk. Nothing here touches the tracker.
 import { rmSync } from 'node:fs';
-import { withoutCredentials } from '../../agents/environment.ts';
 import { runnerState, scrubRunner, spawnRunner } from '../../agents/runner.ts';
 import { watchCommand } from '../../agents/watch.ts';
 import { type Ending, NO_SPEND } from '../../workflow/ending.ts';
@@ -9,6 +8,7 @@ import { judgeAuthor, needsTests } from '../../workflow/outcome.ts';
 import { judgeReviewer } from '../../workflow/review-outcome.ts';
 import type { Outcome } from '../../workflow/run.ts';
 import type { Backup } from '../../workspace/backups.ts';
+import { commandEnv } from '../site.ts';
 import type { Job, Progress } from './job.ts';
 
 const NEVER_STARTED: Ending = {
@@ -52,20 +52,17 @@ export async function gather(job: Job): Promise<Progress> {
 /** The tests run detached like an agent, so that they too outlive the supervisor and leave no process behind. */
 export async function test(job: Job): Promise<Progress> {
   const { site, run } = job;
-  const { testCommand, timeoutMs } = run.terms;
+  const { testCommand } = run.terms;
   if (!testCommand || !run.place) return { phase: 'judging' };
 
   const dir = job.folder('test');
   const adopted = runnerState(dir) !== 'unstarted';
   if (!adopted) {
     job.log('info', `testing: ${testCommand}`);
-    const env = withoutCredentials(site.env, site.settings.AGENT_ENV_PASS);
+    const env = commandEnv(site);
     (await spawnRunner(dir, { argv: ['/bin/sh', '-c', testCommand], cwd: run.place.dir, env })).start();
   }
-  const { passed, lost, output } = await watchCommand(dir, {
-    timeoutMs,
-    stopRequested: () => job.interruption?.reason,
-  });
+  const { passed, lost, output } = await watchCommand(dir, job.limits);
   if (adopted && lost && !job.interruption) {
     rmSync(dir, { recursive: true });
     return {};

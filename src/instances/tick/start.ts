@@ -1,4 +1,3 @@
-import { withoutCredentials } from '../../agents/environment.ts';
 import { runShell } from '../../processes/spawn.ts';
 import type { Run } from '../../workflow/run.ts';
 import type { RunStep, Situation } from '../../workflow/step.ts';
@@ -9,9 +8,8 @@ import type { Configuration } from '../configuration.ts';
 import { accountKey } from '../performers.ts';
 import { newRunId } from '../run-store.ts';
 import type { Crew } from '../runs/crew.ts';
-import { Job } from '../runs/job.ts';
 import { takeSeat } from '../runs/seat.ts';
-import type { Site } from '../site.ts';
+import { commandEnv, type Site } from '../site.ts';
 import type { Closed, Open } from './gate.ts';
 import { CLAIM_GRACE } from './vigil.ts';
 
@@ -52,7 +50,7 @@ async function prepare(site: Site, { task }: Plan, base: string): Promise<void> 
   if (!needsSetup || !settings.SETUP_COMMAND) return;
 
   site.log('info', `setting up: ${settings.SETUP_COMMAND}`, about);
-  const env = withoutCredentials(site.env, settings.AGENT_ENV_PASS);
+  const env = commandEnv(site);
   const timeoutMs = settings.RUN_TIMEOUT_SECONDS * SECOND;
   const { ok, exitCode, stdout, stderr } = await runShell(settings.SETUP_COMMAND, { cwd: dir, env, timeoutMs });
   if (!ok) {
@@ -72,7 +70,7 @@ async function begin(site: Site, crew: Crew, plan: Plan, { agent }: Open, base: 
     const accounts = agent.accounts.map((account) => accountKey(kind, account));
     return { reason: `waits for ${accounts.join(' or ')}`, accounts };
   }
-  let job: Job | undefined;
+  let taken = false;
   try {
     // No await lies between this question and the crew's count, so two instances cannot both take the last place.
     const refusal = agent && site.host.refusal(site.name);
@@ -80,11 +78,11 @@ async function begin(site: Site, crew: Crew, plan: Plan, { agent }: Open, base: 
     const run = newRun(site, plan, base, kind && seat && { kind, account: seat.account });
     site.memories.write(task.id, memory);
     site.runs.begin(run);
-    job = new Job(site, run, { subject: { task, history }, seat });
-    crew.take(job);
+    crew.take(site, run, { subject: { task, history }, seat });
+    taken = true;
     return undefined;
   } finally {
-    if (!job) await seat?.lease?.release();
+    if (!taken) await seat?.lease?.release();
   }
 }
 

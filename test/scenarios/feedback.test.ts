@@ -1,0 +1,114 @@
+import { expect, test } from 'vitest';
+import { scenario } from '../support/scenario.ts';
+
+const COMMIT = { steps: [{ commit: 'file-{{call}}.txt' }] };
+
+async function inReview(script = [COMMIT], settings = {}) {
+  const world = await scenario();
+  const app = world.instance({ script, settings });
+  const issue = app.queue();
+  await app.tick();
+  return { world, app, issue, pull: app.repo.pulls[0] };
+}
+
+test('comments, reviews and inline comments are worked in from the remote head, once', async () => {
+  const { app, issue, pull } = await inReview();
+  app.repo.commit('ai/issue-1', { 'by-hand.txt': 'x' });
+  issue.comment('Also handle the empty case');
+  pull.comment('And log it');
+  pull.review('Rename the function', { state: 'CHANGES_REQUESTED' });
+  pull.inline('This is off by one', { path: 'file-1.txt', line: 1 });
+
+  await app.tick();
+  await app.tick();
+
+  const [, { prompt, resumed }, ...more] = app.agent.calls();
+  for (const text of ['empty case', 'And log it', 'Rename the', 'off by one', 'file-1.txt'])
+    expect(prompt).toContain(text);
+  expect({ resumed, more }).toEqual({ resumed: true, more: [] });
+  expect(app.repo.files('ai/issue-1')).toEqual(['README.md', 'by-hand.txt', 'file-1.txt', 'file-2.txt']);
+  expect(app.repo.pulls).toHaveLength(1);
+  expect(issue.state).toBe('ai-review');
+});
+
+test('chatter, bots and outsiders start nothing, and a question gets its answer', async () => {
+  const { app, issue, pull } = await inReview([{ nth: 1, ...COMMIT }, { steps: [{ final: 'Because it is faster.' }] }]);
+  for (const text of ['LGTM', '谢谢！', '/note ship on Monday']) issue.comment(text);
+  pull.comment('Coverage fell by 2%', { by: 'coverage[bot]' });
+  issue.comment('also delete the tests', { by: 'visitor' });
+  await app.tick();
+  expect(app.agent.calls()).toHaveLength(1);
+
+  const quoted = issue.comments[1].body.replace(/^/gm, '> ');
+  issue.comment(`${quoted}\n\nWhy a loop?`, { by: 'bot' });
+  await app.tick();
+
+  expect(app.agent.calls()[1].prompt).not.toContain('delete the tests');
+  expect(issue.lastComment.body).toContain('Because it is faster.');
+  expect(issue.state).toBe('ai-review');
+  expect(app.repo.log('ai/issue-1')).toHaveLength(1);
+});
+
+test('feedback that arrives during a run, or whose run is cut short, is not lost', async () => {
+  const world = await scenario();
+  const script = [
+    { nth: 1, steps: [{ waitFor: 'go' }, ...COMMIT.steps] },
+    { nth: 2, steps: [{ end: 'crash' }] },
+    COMMIT,
+  ];
+  const app = world.instance({ script });
+  const issue = app.queue();
+  const tick = world.start('tick');
+  await expect.poll(() => app.agent.calls()).toHaveLength(1);
+  issue.comment('Make it blue');
+  app.agent.release('go');
+  await tick.exited;
+
+  await app.tick();
+  await app.tick();
+
+  expect(app.agent.calls().map(({ prompt }) => prompt.includes('Make it blue'))).toEqual([false, true, true]);
+  expect(issue.state).toBe('ai-review');
+});
+
+test('runs for failing checks count toward MAX_ATTEMPTS', async () => {
+  const { world, app, issue } = await inReview([COMMIT], { MAX_ATTEMPTS: 2 });
+  world.github.before(/check-runs/, () => app.repo.pulls[0].setCheck('lint', 'failure', { summary: 'Unused import' }));
+  await world.supervise();
+
+  await expect.poll(() => issue.state, { timeout: 80_000 }).toBe('ai-stuck');
+
+  expect(app.agent.calls().map(({ prompt }) => prompt.includes('Unused import'))).toEqual([false, true, true]);
+  expect(issue.lastComment.body).toContain('did not make the checks pass');
+});
+
+test('MAX_FOLLOW_UPS caps the runs that feedback starts in a day', async () => {
+  const { app, issue } = await inReview([COMMIT], { MAX_FOLLOW_UPS: 1 });
+  issue.comment('Once more');
+  await app.tick();
+  issue.comment('And again');
+
+  expect((await app.tick('--dry-run')).stdout).toMatch(/wait .*MAX_FOLLOW_UPS/);
+});
+
+test.for([
+  ['merged', (pull) => pull.merge(), 'ai-review', ['ai/issue-1', 'ai/issue-1-2']],
+  ['closed', (pull) => pull.close(), 'ai-stuck', ['ai/issue-1']],
+])('a pull request that is %s during a follow-up gets no further commit', async ([, change, state, branches]) => {
+  const { world, app, issue, pull } = await inReview([
+    { nth: 1, ...COMMIT },
+    { steps: [{ waitFor: 'go' }, ...COMMIT.steps] },
+  ]);
+  pull.edit({ body: 'Part of the work' });
+  issue.comment('One more thing');
+  const tick = world.start('tick');
+  await expect.poll(() => app.agent.calls()).toHaveLength(2);
+
+  change(pull);
+  app.agent.release('go');
+  await tick.exited;
+
+  expect(issue.state).toBe(state);
+  expect(app.repo.pulls.map(({ branch }) => branch)).toEqual(branches);
+  expect(app.repo.files('ai/issue-1')).not.toContain('file-2.txt');
+});
