@@ -6,6 +6,7 @@ import { Refusal } from '../../workflow/errors.ts';
 import { writeAssignment } from '../config/env-file.ts';
 import { parseSettings } from '../config/settings.ts';
 import { locateToken, type Token, tokenOfGh } from '../config/token.ts';
+import { authorOf } from '../performers.ts';
 import { clientOf } from './github.ts';
 import { appendToEnv, cloneSteps, policySteps, registrySteps, type Step, stateSteps } from './init-steps.ts';
 import { findTarget, type InitOptions, type Target } from './init-target.ts';
@@ -89,9 +90,9 @@ async function labelSteps(target: Target, repo: string, token: Token | undefined
 }
 
 function boardSteps({ settings, isRegistered }: Target): Step[] {
-  const { BOARD_ROOT, WORKER_ID, AGENT_MODEL, AGENT_KIND, AGENT_LEVEL } = settings;
+  const { BOARD_ROOT, WORKER_ID } = settings;
   if (!BOARD_ROOT || (isRegistered && existsSync(BOARD_ROOT))) return [];
-  const worker = { name: WORKER_ID, model: AGENT_MODEL ?? AGENT_KIND, level: AGENT_LEVEL };
+  const worker = authorOf(settings).party;
   return [{ does: `register ${WORKER_ID} on the board`, apply: () => registerWorker(BOARD_ROOT, worker) }];
 }
 

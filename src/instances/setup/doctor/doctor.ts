@@ -1,0 +1,75 @@
+import { findProgram } from '../../../agents/command-line.ts';
+import { type Environment, runProgram } from '../../../processes/spawn.ts';
+import { messageOf } from '../../../workflow/errors.ts';
+import { MINUTE } from '../../../workflow/time.ts';
+import { Workspace } from '../../../workspace/workspace.ts';
+import { findPolicy } from '../../config/policy.ts';
+import { loadSettings } from '../../config/settings.ts';
+import { type InstanceEntry, readRegistry } from '../../registry.ts';
+import { LINGERING_FIX, NO_LINGERING, type ServiceState, WITHOUT_SERVICE } from '../service-state.ts';
+import { checkAgents, type Login, sharedLogins } from './agents.ts';
+import { attempt, type Finding, fail, ok, type Patient, warn } from './finding.ts';
+import { checkTracker } from './tracker.ts';
+import { checkWorkdir } from './workdir.ts';
+
+/** Looks at the machine and at each instance. It changes nothing, and runs no model. */
+export async function diagnose(entries: InstanceEntry[], env: Environment, service: ServiceState): Promise<Finding[]> {
+  const findings = [await checkGit(env), ...checkService(service)];
+  if (entries.length === 0)
+    findings.push(warn('instances', 'There is no instance yet.', 'In a clone, run: ccloop init'));
+  const logins: Login[] = [];
+  for (const entry of entries) {
+    const own = await attempt('settings', 'Mend it, then run doctor again.', async () => {
+      const { patient, settled } = await admit(entry, env, service);
+      const agents = await checkAgents(patient);
+      logins.push(...agents.logins);
+      const workdir = await attempt('workdir', 'Check WORKDIR in .env.', () => checkWorkdir(patient));
+      return [...settled, ...workdir, ...(await checkTracker(patient)), ...agents.findings];
+    });
+    findings.push(...own.map((finding) => ({ instance: entry.name, ...finding })));
+  }
+  return [...findings, ...sharedLogins(logins)];
+}
+
+async function admit(entry: InstanceEntry, shell: Environment, service: ServiceState) {
+  const { stateDir } = entry;
+  const { settings: machine, extraEnv } = loadSettings(stateDir, shell);
+  const env = { ...shell, ...extraEnv };
+  const { WORKDIR: workdir, WORKSPACE_MODE: mode, REPO } = machine;
+  const workspace = new Workspace({ workdir, stateDir, mode, remote: REPO ? 'origin' : undefined, env });
+  const { policy, found } = await findPolicy(workspace, workdir).then(
+    (policy) => ({ policy, found: ok('policy', policy ? `${policy.name}, from the ${policy.source}` : 'none') }),
+    (error: unknown) => ({ policy: undefined, found: fail('policy', messageOf(error), 'Check WORKDIR in .env.') }),
+  );
+  const { settings, warnings } = loadSettings(stateDir, shell, policy);
+  const config = readRegistry(shell);
+  const patient: Patient = {
+    ...entry,
+    settings,
+    env,
+    extraEnv,
+    config,
+    service: service.installed ? service : undefined,
+  };
+  const ignored = warnings.map((warning) => warn('settings', warning, 'Correct the line, or remove it.'));
+  return { patient, settled: [ok('settings', `${stateDir}/.env`), ...ignored, found] };
+}
+
+async function checkGit(env: Environment): Promise<Finding> {
+  const { stdout } = await runProgram('git', ['--version'], { env, timeoutMs: MINUTE });
+  const [major = 0, minor = 0] = /(\d+)\.(\d+)/.exec(stdout)?.slice(1).map(Number) ?? [];
+  if (major > 2 || (major === 2 && minor >= 31)) return ok('git', stdout.trim());
+  return fail('git', stdout.trim() || 'git was not found.', 'Install git 2.31 or later.');
+}
+
+function checkService({ manager, answers, installed, running, lingers, argv, path }: ServiceState): Finding[] {
+  const install = 'Run: ccloop service install';
+  if (!answers) return [warn('service', `${manager} does not answer for this user.`, WITHOUT_SERVICE)];
+  if (!installed) return [warn('service', 'No service is installed.', install)];
+  const gone = [...argv, 'git'].filter((program) => !findProgram(program, { PATH: path }));
+  return [
+    running ? ok('service', `running under ${manager}`) : warn('service', 'The service is stopped.', install),
+    ...gone.map((program) => fail('service PATH', `The service cannot find ${program}.`, install)),
+    ...(lingers === false ? [warn('lingering', NO_LINGERING, LINGERING_FIX)] : []),
+  ];
+}
