@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { InstanceRow } from '../../workflow/overview.ts';
 import { clockTime, doubling, HOUR, isoTime, MINUTE, SECOND } from '../../workflow/time.ts';
+import type { ReplyHeaders } from './transport.ts';
 
 const CREATION_LIMITS = [
   { count: 80, within: MINUTE, name: '80 new comments, issues and pull requests a minute' },
@@ -74,16 +75,16 @@ export class Budget {
   }
 
   /** Learns from a reply, and returns the limit that turned the request away, if one did. */
-  observe(status: number, headers: Headers, message: string): RateLimited | undefined {
+  observe(status: number, headers: ReplyHeaders, message: string): RateLimited | undefined {
     const [remaining, limit, reset, retryAfter] = [
       'x-ratelimit-remaining',
       'x-ratelimit-limit',
       'x-ratelimit-reset',
       'retry-after',
     ]
-      .map((name) => Number.parseInt(headers.get(name) ?? '', 10))
+      .map((name) => Number.parseInt(headers[name] ?? '', 10))
       .map((value) => (Number.isNaN(value) ? undefined : value));
-    const isCore = (headers.get('x-ratelimit-resource') ?? 'core') === 'core';
+    const isCore = (headers['x-ratelimit-resource'] ?? 'core') === 'core';
     if (isCore && remaining !== undefined && limit && reset)
       this.#primary = { remaining, limit, resetsAt: reset * SECOND };
 

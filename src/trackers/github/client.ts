@@ -115,9 +115,9 @@ export class GitHubClient {
     }
     return {
       data,
-      etag: reply.headers.get('etag') ?? undefined,
-      next: /<([^<>]+)>;\s*rel="next"/.exec(reply.headers.get('link') ?? '')?.[1],
-      at: Date.parse(reply.headers.get('date') ?? '') || 0,
+      etag: reply.headers.etag,
+      next: /<([^<>]+)>;\s*rel="next"/.exec(reply.headers.link ?? '')?.[1],
+      at: Date.parse(reply.headers.date ?? '') || 0,
     };
   }
 }

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { head } from '../../workflow/words.ts';
+import type { ReplyHeaders } from './transport.ts';
 
 /** GitHub answered no, or did not answer. Without an answer the status is 0. */
 export class GitHubError extends Error {
@@ -42,9 +43,9 @@ export function complaintIn(data: unknown): string {
   return head([message, ...details].join(': '), 400);
 }
 
-export function refusal(request: string, status: number, headers: Headers, complaint: string): GitHubError {
+export function refusal(request: string, status: number, headers: ReplyHeaders, complaint: string): GitHubError {
   const repo = /\/repos\/([^/]+\/[^/]+)(?:\/issues|\/labels)?$/.exec(request)?.[1];
-  const needed = headers.get('x-accepted-github-permissions');
+  const needed = headers['x-accepted-github-permissions'];
   let message = `GitHub answered ${status} to ${request}${complaint && ` (${complaint})`}.`;
   if (status === 401) {
     message = `GitHub rejected the token (401 ${complaint}). Put a valid one in GH_TOKEN, or run \`gh auth login\`.`;

@@ -12,6 +12,8 @@ const RESYNC_AFTER = HOUR;
 /** A list that still disagrees with an issue after this long is not lagging. */
 export const LONGEST_LAG = MINUTE;
 
+const IssueList = z.array(Issue);
+
 const Known = z.object({
   issue: Issue,
   /** Set while this version comes from a direct read or from our own write, which the list may not show yet. */
@@ -58,7 +60,7 @@ export class Issues {
   async list(): Promise<Issue[]> {
     const listing = this.#listing;
     const recent = `${this.#path}?state=all&sort=updated&direction=desc&per_page=${PAGE_SIZE}`;
-    const first = await this.#client.getChanged(recent, z.array(Issue), listing.etag);
+    const first = await this.#client.getChanged(recent, IssueList, listing.etag);
     const isWhole = first !== undefined && !first.next;
     const resync = !listing.syncedAt || (Date.now() - listing.syncedAt > RESYNC_AFTER && this.tasks().length > 0);
     if (!first && !resync) return this.tasks();
@@ -141,7 +143,7 @@ export class Issues {
     } catch (error) {
       if (!hasStatus(error, 404, 410)) throw error;
       // A token that lost the repository gets the same answer for every issue. This throws if that is the cause.
-      await this.#client.get(`${this.#path}?per_page=1`, z.array(Issue));
+      await this.#client.get(`${this.#path}?per_page=1`, IssueList);
       return undefined;
     }
   }

@@ -1,3 +1,4 @@
+import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import * as z from 'zod';
 import { Budget, Budgets } from '../../../src/trackers/github/budget.ts';
@@ -105,4 +106,23 @@ test('set-up reports what the token can do, and creates only the missing labels'
   expect(await createLabels(client, 'acme/app')).toEqual(inspection.missingLabels);
   expect(repo.findLabel('ai-stuck')).toBeDefined();
   expect(await createLabels(client, 'acme/app')).toEqual([]);
+});
+
+test('a compressed reply is read, and neither a redirect nor a page link takes the token elsewhere', async () => {
+  const { github } = await rig();
+  const elsewhere = `${github.url}/user`;
+  const apiUrl = await github.listen(({ url }, response) => {
+    const headers = {
+      'content-type': 'application/json',
+      'content-encoding': 'gzip',
+      link: `<${elsewhere}>; rel="next"`,
+    };
+    if (url === '/moved') response.writeHead(302, { location: elsewhere }).end();
+    else response.writeHead(200, headers).end(gzipSync('["支付"]'));
+  });
+  const client = new GitHubClient({ apiUrl, token: github.token, budgets: new Budgets() });
+  expect(await client.get('/list', z.array(z.string()))).toEqual(['支付']);
+  await expect(client.all('/list', z.string())).rejects.toThrow(/gets no token/);
+  await expect(client.get('/moved', z.unknown())).rejects.toThrow(/302/);
+  expect(github.requests).toEqual([]);
 });
