@@ -25,7 +25,7 @@ export async function lockTrial({ rounds, seed, unlocked = false }) {
   const faults = { stops: 0, kills: 0 };
   let counts = judge('');
   try {
-    for (let movedAt = Date.now(); counts.rounds < rounds; ) {
+    for (let movedAt = Date.now(); counts.rounds < rounds || faults.kills === 0; ) {
       await sleep(random() * 30);
       const [aim, pick, fault, length] = [random(), random(), random(), random()];
       const holding = holderOf(lock)?.pid;
