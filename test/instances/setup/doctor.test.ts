@@ -1,0 +1,52 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { openAccounts } from '../../../src/locks/accounts.ts';
+import { scenario } from '../../support/scenario.ts';
+import { ANSWERING, standIns } from '../../support/stand-ins.ts';
+
+test('doctor passes a sound instance with its warnings, and gives the fix for each failure', async () => {
+  const world = await scenario();
+  const claude = `[ -z "$CLAUDE_CONFIG_DIR" ] && echo '{"loggedIn":true,"email":"me@example.com"}' || echo '{"loggedIn":false}'`;
+  standIns(world, { ...ANSWERING, claude });
+  world.configure({});
+  const app = await world.init({
+    policy: { TEST_COMMAND: 'make' },
+    settings: { CLAUDE_CMD: 'claude', CLAUDE_ACCOUNT: 'a,b' },
+  });
+  const sound = await world.succeed('doctor');
+  expect(sound.stdout).toMatch(/from the default branch.*SETUP_COMMAND.*a and b are one login/s);
+
+  await world.succeed('service', 'install');
+  world.configure({ minFreeDiskMb: 1e12, accounts: { a: { configDir: '/nowhere' }, b: { apiKeyEnv: 'B_KEY' } } });
+  app.set({ GH_TOKEN: 'wrong', BASE_BRANCH: 'gone', REVIEWER_CMD: 'no-such-agent' });
+  world.instance({ name: 'bad', settings: { MAX_TURNS: 'lots' } });
+  const { exitCode, json } = await world.ccloop('doctor', '--json');
+  const failures = json.filter(({ status }) => status === 'fail');
+  expect(exitCode).toBe(1);
+  expect(failures.map(({ check }) => check)).toEqual([
+    'base branch',
+    'disk',
+    'token',
+    'login',
+    'billing',
+    'agent',
+    'settings',
+  ]);
+  expect(failures[3].fix).toBe('Run: CLAUDE_CONFIG_DIR=/nowhere claude auth login');
+});
+
+test('accounts are added, listed with their state, resumed and removed', async () => {
+  const world = await scenario();
+  world.instance({ settings: { CLAUDE_ACCOUNT: 'work' } });
+  await world.succeed('accounts', 'add', 'work', '--api-key-env', 'WORK_KEY', '--daily-budget-usd', '5');
+  const store = await openAccounts({ dir: join(world.home, '.ccloop-account-locks') }, world.env);
+  await store.update('work', () => ({ failures: 1, parked: { since: '', probeAt: '', reason: 'logged out' } }));
+  expect((await world.succeed('accounts', 'list', '--json')).json).toMatchObject([
+    { name: 'work', state: 'parked', billing: 'api-key', dailyBudgetUsd: 5 },
+  ]);
+
+  await world.succeed('accounts', 'resume', 'work');
+  expect((await store.health('work')).parked).toBeUndefined();
+  expect((await world.succeed('accounts', 'remove', 'work')).stderr).toContain('still names work');
+  expect(world.config.accounts).toEqual({});
+});
