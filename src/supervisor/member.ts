@@ -58,7 +58,7 @@ export class Member {
 
   async #tick(): Promise<TickResult> {
     const began = performance.now();
-    this.#watch();
+    if (this.ticks.passed + this.ticks.failed === 0) this.#watch();
     const result = await this.instance.tick(this.#host.draining ? { maxStarts: 0 } : {});
     this.#inherited = 0;
     if (this.#closed) return result;

@@ -40,7 +40,8 @@ export class Overview {
 
   changed(instance?: string): void {
     if (instance !== undefined) this.#stale.add(instance);
-    this.#gathering ??= setTimeout(() => this.#publish(), GATHER_MS).unref();
+    // With nobody to tell, the next snapshot catches up.
+    if (this.server?.hasSubscribers()) this.#gathering ??= setTimeout(() => this.#publish(), GATHER_MS).unref();
   }
 
   /** Reads the accounts afresh. A store that is slow to answer keeps nobody waiting long. */

@@ -61,9 +61,9 @@ export class SharedHost extends PlainHost {
 
   /** Queues the instance for whatever its tick had to go without. */
   ticked(instance: string, { waitsFor, waitsForMachine, started }: TickResult): void {
-    const place = this.#placeOf(instance);
     const wants = waitsForMachine ? [MACHINE] : [];
     for (const name of waitsFor) {
+      const place = this.#placeOf(instance);
       if (!place) continue;
       wants.push(keyOf(place, name));
       this.#wanted.set(keyOf(place, name), { name, place });

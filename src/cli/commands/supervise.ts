@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { Option } from 'commander';
 import { connect } from '../../supervisor/client.ts';
 import type { JournalFormat } from '../../supervisor/journal.ts';
@@ -9,6 +10,12 @@ interface Options {
   metricsPort?: number;
   drain?: boolean;
 }
+
+/**
+ * V8 trades memory for throughput, and the supervisor mostly waits. Without these, the burst of start-up leaves it
+ * twice the size for good.
+ */
+const FRUGAL_V8 = ['--semi-space-growth-factor=1', '--heap-growing-percent=30', '--no-opt', '--liftoff-only'];
 
 export const define: Define = (command, context) => {
   command
@@ -22,6 +29,7 @@ async function supervise(context: Context, metricsPort?: number): Promise<never>
   const signalled = new Promise<string>((resolve) => {
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, resolve);
   });
+  for (const flag of FRUGAL_V8) setFlagsFromString(flag);
   const { startSupervisor } = await import('../../supervisor/supervisor.ts');
   const { env, print } = context;
   const supervisor = await startSupervisor({ env, metricsPort, print, format: formatFor(context) });
