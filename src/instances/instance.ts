@@ -46,7 +46,7 @@ export class Instance {
     this.stateDir = stateDir;
     this.#ground = { name, stateDir, host, logFile, ...stores };
     this.#configuration = new Configuration(this.#ground);
-    this.#crew = new Crew((run) => this.#view.runEnded(run));
+    this.#crew = new Crew((run) => this.#view.runRests(run));
     this.#view = new View(this.#ground, this.#configuration, this.#crew);
     this.#ticker = new Ticker(this.#ground, this.#configuration, this.#crew, this.#view, () => this.own());
   }

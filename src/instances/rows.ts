@@ -60,15 +60,14 @@ export function duringRun(row: TaskRow, site: Site, run: Run, halt: Halt | undef
 
 /** Until the next pass, a finished run's task is where its result put it. */
 export function afterRun(row: TaskRow, site: Site, { outcome, withdrawn, endedAt, pull }: Run, now: number): TaskRow {
-  if (!outcome || withdrawn) return row;
+  if (!outcome || !endedAt || withdrawn) return row;
   const { to: state, summary } = outcome;
   const actions = allowedActions({ state, takesVerdicts: site.tracker.takesVerdicts }, now);
-  const since = endedAt ?? row.since;
   return {
     ...row,
     state,
     reason: oneLine(summary),
-    since,
+    since: endedAt,
     place: undefined,
     owner: site.rules.worker.name,
     pull,

@@ -53,7 +53,7 @@ export class View {
     this.#ground.host.changed(this.#ground.name);
   }
 
-  runEnded(run: Run): void {
+  runRests(run: Run): void {
     const { site } = this.#configuration;
     if (site)
       this.#rows = this.#rows.map((row) => (row.id === run.task.id ? afterRun(row, site, run, Date.now()) : row));

@@ -118,7 +118,7 @@ function whenInReview(situation: Situation, rules: Rules, now: number): Step {
 function work(situation: Situation, rules: Rules, now: number, why: { reason: string; trigger: Trigger }): Step {
   const { task, history, memory } = situation;
   if (history.editedBy) {
-    return refuse(`${history.editedBy} edited it after it was approved: read it, then queue it again.`);
+    return refuse(`${history.editedBy} is not trusted, and edited or labelled it last: read it, then queue it again.`);
   }
   if (memory.attempts >= rules.maxAttempts) {
     const failure = why.trigger === 'checks' ? 'did not make the checks pass' : 'did not deliver';

@@ -28,11 +28,12 @@ interface Shift {
 export class Crew {
   readonly #shifts = new Map<string, Shift>();
   readonly #active = new Set<Promise<void>>();
-  readonly #onEnd: (run: Run) => void;
+  readonly #onRest: (run: Run) => void;
   readonly #closing = new AbortController();
 
-  constructor(onEnd: (run: Run) => void) {
-    this.#onEnd = onEnd;
+  /** `onRest` hears of each run that has ended or halted. */
+  constructor(onRest: (run: Run) => void) {
+    this.#onRest = onRest;
   }
 
   get jobs(): Job[] {
@@ -129,7 +130,6 @@ export class Crew {
         shift.halt = { reason: waiting.waits, failed: false, accounts: waiting.accounts, retryAt: 0 };
       } else {
         this.#shifts.delete(job.run.task.id);
-        this.#onEnd(job.run);
       }
     } catch (error) {
       if (job.signal.aborted) return job.leaveSeat().catch(() => {});
@@ -140,6 +140,7 @@ export class Crew {
       await job.leaveSeat().catch(() => {});
     }
     job.subject = undefined;
+    this.#onRest(job.run);
     host.changed(name);
     if (shift.halt && !shift.halt.failed && previous !== undefined) return;
     host.freed(name);

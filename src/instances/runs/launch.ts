@@ -9,6 +9,7 @@ import { reviewerPrompt } from '../prompt/reviewer-prompt.ts';
 import { type Call, readyAgent } from './call-agent.ts';
 import type { Job, Progress, Subject } from './job.ts';
 import { takeSeat, vacancies } from './seat.ts';
+import { logBackup } from './settle.ts';
 
 type Stage = Pick<Call, 'cwd' | 'gitDirs' | 'readableDirs' | 'prompt'>;
 
@@ -83,6 +84,11 @@ async function openWorkspace(job: Job, { history }: Subject): Promise<{ dir: str
     job.save({ branch: (merged ? undefined : memory.branch) ?? (await workspace.freeBranch(task.id)) });
   }
   const opened = await workspace.open(task.id, { base: terms.base, branch: job.run.branch, restore: memory.backup });
+  logBackup(job, opened.backup);
+  if (opened.unrestored) {
+    job.log('warn', `backup ${memory.backup} is kept, but was not restored: ${opened.unrestored}`);
+    memories.write(task.id, { ...memory, backup: undefined });
+  }
   job.save({ place: { dir: opened.dir, commit: opened.commit } });
   return opened;
 }

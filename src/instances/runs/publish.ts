@@ -1,4 +1,5 @@
 // From an outcome on disk to the tracker. Whatever fails here is tried again here, and never runs the model again.
+import { Refusal } from '../../workflow/errors.ts';
 import { failed, stopped } from '../../workflow/outcome.ts';
 import { rememberOutcome } from '../../workflow/remember.ts';
 import { paragraphs, resultOf } from '../../workflow/result-text.ts';
@@ -74,7 +75,12 @@ async function deliver(job: Job, outcome: Outcome): Promise<Partial<Run>> {
   if (after?.state === 'merged' && after.commit !== commit) return deliverAnew(job, outcome);
   if (!outcome.delivery) return {};
   const patch = (): Promise<string> => workspace.diff(terms.base, commit, { binary: true });
-  return { pull: await tracker.deliver(task.id, { ...outcome.delivery, branch, base: terms.base, commit, patch }) };
+  try {
+    return { pull: await tracker.deliver(task.id, { ...outcome.delivery, branch, base: terms.base, commit, patch }) };
+  } catch (error) {
+    if (error instanceof Refusal) return { outcome: { ...failed(job.run, error.message), push: true } };
+    throw error;
+  }
 }
 
 /** The pull request was merged meanwhile, so the new commits get a branch and a pull request of their own. */
