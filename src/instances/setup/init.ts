@@ -38,7 +38,7 @@ export async function init(options: InitOptions, context: InitContext): Promise<
   }
 
   const token = REPO && !options.dryRun ? await tokenForInit(target, env) : undefined;
-  const trackerSteps = REPO ? await labelSteps(target, REPO, token) : boardSteps(target);
+  const trackerSteps = REPO ? await labelSteps(target, REPO, token, warn) : boardSteps(target);
   const service = options.service ? await context.service.status() : undefined;
 
   let changes = 0;
@@ -74,12 +74,16 @@ async function tokenForInit({ settings, extraEnv }: Target, env: Environment): P
   });
 }
 
-async function labelSteps(target: Target, repo: string, token: Token | undefined): Promise<Step[]> {
+async function labelSteps(
+  target: Target,
+  repo: string,
+  token: Token | undefined,
+  warn: InitContext['warn'],
+): Promise<Step[]> {
   if (!token) return [{ does: `create the labels that ${repo} lacks`, apply() {} }];
   const client = clientOf(target.settings, token.value);
   const { login, canPush, missingLabels } = await inspectRepository(client, repo);
-  if (!canPush)
-    throw new Error(`${login} may not write to ${repo}. Use a token with write access, then run init again.`);
+  if (!canPush) warn(`${login} may not write to ${repo}. Put a token with write access in .env.`);
   if (missingLabels.length === 0) return [];
   return [
     {
