@@ -20,11 +20,14 @@ export class Catalogue {
     this.#root = root;
   }
 
-  refresh(): Reading[] {
+  refresh(): void {
     const first = this.#announced === undefined;
     for (const id of this.#readAnnouncements()) this.look(id);
     if (this.#patrol.length === 0) this.#patrol = [...new Set([...taskIds(this.#root), ...this.#known.keys()])];
     for (const id of this.#patrol.splice(first ? 0 : -PATROL_LENGTH)) this.look(id);
+  }
+
+  all(): Reading[] {
     return Array.from(this.#known.values(), ({ reading }) => reading);
   }
 

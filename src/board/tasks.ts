@@ -3,7 +3,7 @@ import { fingerprint, Head, headFault, type LedgerEvent, parseJson, readChain, s
 import { inspect, JOURNAL, type Snapshot } from '../ledger/ledger.ts';
 import { listFolder } from '../storage/files.ts';
 import { Refusal } from '../workflow/errors.ts';
-import { Contract } from './contract.ts';
+import { Contract, renderBrief } from './contract.ts';
 import { CARD, CONTRACT, isTaskId, STATUS, taskDir } from './layout.ts';
 import { isAction, MOVES } from './moves.ts';
 import { type Deed, Facts, firstStanding, isDone, Params, type Standing } from './standing.ts';
@@ -12,6 +12,8 @@ export interface BoardTask {
   id: string;
   dir: string;
   contract: Contract;
+  /** The body and the terms, as Markdown. */
+  brief: string;
   standing: Standing;
   /** Each event, oldest first, with the standing that it led to. */
   trail: Step[];
@@ -92,7 +94,10 @@ export function advance(task: BoardTask | undefined, dir: string, event: LedgerE
     const contract = action === 'create' ? Contract.safeParse(event.params).data : undefined;
     return (
       contract &&
-      moved({ id: contract.id, dir, contract, trail: [], createdAt: at }, firstStanding(contract.governance))
+      moved(
+        { id: contract.id, dir, contract, brief: renderBrief(contract), trail: [], createdAt: at },
+        firstStanding(contract.governance),
+      )
     );
   }
   if (!isAction(action) || !MOVES[action].from.includes(task.standing.status)) return undefined;

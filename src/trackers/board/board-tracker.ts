@@ -42,19 +42,24 @@ export class BoardTracker implements Tracker {
   readonly #options: BoardOptions;
   readonly #root: string;
   readonly #catalogue: Catalogue;
+  readonly #modelProblem: string | undefined;
   #registered = false;
 
   constructor(options: BoardOptions) {
     this.#options = options;
     this.#root = options.root;
     this.#catalogue = new Catalogue(options.root);
+    const { name, level, model } = options.worker;
+    this.#modelProblem = modelProblem({ name, ...standardProfile(name, level, []) }, model);
   }
 
   async list(): Promise<Task[]> {
+    if (!this.#options.readOnly) await this.#prepareToWrite();
+    this.#catalogue.refresh();
     if (!this.#options.readOnly) await this.#tendLeases();
     const self = this.#self();
     return this.#catalogue
-      .refresh()
+      .all()
       .flatMap((reading) => this.#shown(reading, self, (id) => this.#catalogue.get(id)) ?? []);
   }
 
@@ -161,14 +166,14 @@ export class BoardTracker implements Tracker {
 
   /** Keeps the tasks that came back to this worker while they wait for an account, and sweeps what has expired. */
   async #tendLeases(): Promise<void> {
-    await this.#prepareToWrite();
     const now = Date.now();
-    for (const { id, task } of this.#catalogue.refresh()) {
+    for (const { id, task } of this.#catalogue.all()) {
       if (!task?.standing.lease) continue;
       const { standing } = task;
       if (standing.idle && this.#isMine(task.standing.lease.holder)) {
         if (hasExpired(standing, now + HOUR)) await this.renew(id);
       } else if (hasExpired(standing, now)) await sweepTask(this.#root, id, this.#options.worker.name, now);
+      this.#catalogue.look(id);
     }
   }
 
@@ -223,9 +228,7 @@ export class BoardTracker implements Tracker {
     if (!task) return listedInQuarantine(reading);
     const state = this.#stateOf(task, read);
     const open = task.standing.status === 'open';
-    const barred = open
-      ? (unfitness(task, self) ?? modelProblem({ ...self, model_families: [] }, this.#options.worker.model))
-      : undefined;
+    const barred = open ? (unfitness(task, self) ?? this.#modelProblem) : undefined;
     return state && listed(task, state, barred);
   }
 }

@@ -1,4 +1,3 @@
-import { renderBrief } from '../../board/contract.ts';
 import { type BoardTask, quarantine, type Reading } from '../../board/tasks.ts';
 import type { Task, TaskState } from '../../workflow/task.ts';
 import { isoTime } from '../../workflow/time.ts';
@@ -34,9 +33,12 @@ export function shownState(
   }
 }
 
-export function listed({ id, contract, createdAt, updatedAt }: BoardTask, state: TaskState, barred?: string): Task {
+export function listed(
+  { id, contract, brief: body, createdAt, updatedAt }: BoardTask,
+  state: TaskState,
+  barred?: string,
+): Task {
   const { title, kind, priority, complexity: level } = contract;
-  const body = renderBrief(contract);
   return { id, ref: id, title, body, state, kinds: [kind], priority, level, createdAt, updatedAt, barred };
 }
 

@@ -1,5 +1,4 @@
 import type { Catalogue } from '../../board/catalogue.ts';
-import { renderBrief } from '../../board/contract.ts';
 import type { BoardTask } from '../../board/tasks.ts';
 import type { Reference } from '../tracker.ts';
 import { remarksOf } from './history.ts';
@@ -25,7 +24,7 @@ function referenceTo(task: BoardTask): Reference {
     state: task.standing.status,
     labels: [task.contract.kind],
     updatedAt: task.updatedAt,
-    body: renderBrief(task.contract),
+    body: task.brief,
     comments: [...remarksOf(task).map(({ author, text }) => ({ author, text })), ...reports.slice(-1)],
     attachmentUrls: [],
   };
