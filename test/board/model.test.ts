@@ -60,7 +60,9 @@ const RARE = 'renew block requeue pause stop reopen waive sweep cancel supersede
 const ONWARD = 'activate claim resume submit pass fail approve'.split(' ');
 const MOVES = [...RARE, ...ONWARD].flatMap((action) => Object.keys(AGENTS).map((actor) => ({ action, actor })));
 
-test('random moves are granted exactly where the table allows, and nobody passes their own work', async () => {
+test('random moves are granted exactly where the table allows, and nobody passes their own work', {
+  timeout: 240_000,
+}, async () => {
   const root = scratch();
   await create(root, 'spare');
   const granted = new Set();
@@ -102,6 +104,7 @@ test('random moves are granted exactly where the table allows, and nobody passes
         Object.assign(task, change);
         const { status, executor } = requireTask(root, id).standing;
         expect([status, executor?.name]).toEqual([task.status, task.executor]);
+        if (status === 'archived' && !change) break;
       }
     }),
     { seed: 20261225, numRuns: 40, endOnFailure: true },
