@@ -22,7 +22,7 @@ export function rememberOutcome(memory: Memory, run: Run, outcome: Outcome, now:
   if (run.role === 'reviewer') {
     if (cause === 'postponed') return memory;
     const verdictless = cause === 'unverified' && outcome.to === 'verifying' ? run.attempt : 0;
-    return { ...memory, delay, verdictless, briefing: outcome.briefing, trigger: 'task' };
+    return { ...memory, delay, verdictless, briefing: outcome.briefing };
   }
 
   const counted = {
@@ -41,6 +41,8 @@ function workOf(memory: Memory, run: Run, outcome: Outcome): Partial<Memory> {
     clean && evidence.backup && `These uncommitted files were removed first: ${fileList(evidence.backup.files)}`;
   const settled = outcome.cause === 'delivered' || outcome.cause === 'answered';
   return {
+    // Work for failing checks stays that through a rejection, or it would escape the attempt budget.
+    trigger: settled && run.trigger === 'feedback' ? 'task' : run.trigger,
     branch: run.branch,
     conversation:
       agent && ending?.session

@@ -1,0 +1,23 @@
+import { spawnSync } from 'node:child_process';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { writeText } from '../../src/storage/files.ts';
+import { scratch } from '../support/scratch.ts';
+
+test('the import check names each import that runs the wrong way, and no other', () => {
+  const source = scratch();
+  writeText(
+    join(source, 'tui/a.ts'),
+    "import '../supervisor/client.ts';\nimport { x } from '../instances/instance.ts';",
+  );
+  writeText(join(source, 'workflow/b.ts'), "await import('node:fs');\nDate.now();");
+
+  const { status, stderr } = spawnSync(process.execPath, ['scripts/check-imports.mjs', source], { encoding: 'utf8' });
+
+  expect(status).toBe(1);
+  expect(stderr.trim().split('\n').sort()).toEqual([
+    'tui/a.ts: may not import instances/instance.ts',
+    'workflow/b.ts: may not read the clock',
+    'workflow/b.ts: must stay pure: node:fs',
+  ]);
+});

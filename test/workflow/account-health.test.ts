@@ -1,0 +1,43 @@
+import { expect, test } from 'vitest';
+import { afterRun, ailment, HEALTHY, restsUntil, spentToday } from '../../src/workflow/account-health.ts';
+import { NO_SPEND } from '../../src/workflow/ending.ts';
+import { DAY, HOUR, isoTime, MINUTE } from '../../src/workflow/time.ts';
+
+const now = Date.parse('2026-03-01T12:00:00Z');
+const ending = (kind, more = {}) => ({ kind, detail: kind, text: '', deniedTools: [], spend: NO_SPEND, ...more });
+
+test('outages rest the account for a minute, doubling to an hour, until a run completes', () => {
+  let health = HEALTHY;
+  const rests = [];
+  for (let run = 0; run < 8; run++) {
+    health = afterRun(health, `run-${run}`, ending('outage'), now);
+    rests.push((restsUntil(health, now) - now) / MINUTE);
+  }
+  expect(rests).toEqual([1, 2, 4, 8, 16, 32, 60, 60]);
+
+  health = afterRun(afterRun(health, 'good', ending('completed'), now), 'bad', ending('outage'), now);
+  expect(restsUntil(health, now)).toBe(now + MINUTE);
+});
+
+test('a usage limit rests the account until its reset, and a reset in the past still gives it a rest', () => {
+  const limited = (resets) => afterRun(HEALTHY, 'run', ending('usage-limit', { resetsAt: isoTime(resets) }), now);
+
+  expect(restsUntil(limited(now + 3 * HOUR), now)).toBe(now + 3 * HOUR);
+  expect(ailment('a', limited(now + 3 * HOUR), now + 3 * HOUR)).toBeUndefined();
+  expect(restsUntil(limited(now - HOUR), now)).toBe(now + MINUTE);
+});
+
+test.for(['login-lost', 'billing', 'unknown-model'])('%s parks the account until a run completes', (kind) => {
+  const parked = afterRun(afterRun(HEALTHY, 'run', ending(kind), now), 'probe', ending(kind), now + HOUR);
+
+  expect(ailment('a', parked, now + 30 * DAY)).toBe(`a is parked: ${kind}`);
+  expect(parked.parked.since).toBe(isoTime(now));
+  expect(ailment('a', afterRun(parked, 'next', ending('completed'), now), now)).toBeUndefined();
+});
+
+test('a run that is settled twice is charged once, and to its own day', () => {
+  const costly = ending('completed', { spend: { ...NO_SPEND, costUsd: 2 } });
+  const health = afterRun(afterRun(HEALTHY, 'run', costly, now), 'run', costly, now);
+
+  expect([spentToday(health, now), spentToday(health, now + DAY)]).toEqual([2, 0]);
+});
