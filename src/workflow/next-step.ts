@@ -94,8 +94,9 @@ function whenVerifying(situation: Situation, rules: Rules, now: number): Step {
 
 function whenInReview(situation: Situation, rules: Rules, now: number): Step {
   const { task, history, memory } = situation;
-  if (!history.owner) return wait(OWNERLESS);
-  const standing = history.latest?.to === 'review' ? history.latest.summary : 'waits for a person';
+  const recorded = history.latest?.to === 'review' ? history.latest.summary : undefined;
+  if (!history.owner) return wait(recorded ?? OWNERLESS);
+  const standing = recorded ?? 'waits for a person';
   if (history.owner !== rules.worker.name || kindOf(task) === 'maintain') return wait(standing);
 
   const numbers = confirmedFollowUps(history);
