@@ -75,7 +75,9 @@ export class Timetable<Result extends Pass> {
 
   #wakeIn(ms: number): void {
     if (this.#stopped) return;
-    this.nextAt = Date.now() + ms;
-    this.#timer = setTimeout(() => void this.wake(), Math.min(ms, LONGEST_WAIT));
+    const now = Date.now();
+    // Waking the process costs more than an idle tick does, so the ticks of one second share a wake-up.
+    this.nextAt = now + ms - (ms > 5 * SECOND ? (now + ms) % SECOND : 0);
+    this.#timer = setTimeout(() => void this.wake(), Math.min(this.nextAt - now, LONGEST_WAIT));
   }
 }
