@@ -6,7 +6,7 @@ import { messageOf, Refusal } from '../workflow/errors.ts';
 import type { ActionResult, InstanceAction, InstanceRow, TaskDetail, TaskRow } from '../workflow/overview.ts';
 import type { Task } from '../workflow/task.ts';
 import { SECOND } from '../workflow/time.ts';
-import { POLICY_FILES } from './config/settings.ts';
+import { ACCOUNT_FILE, POLICY_FILES } from './config/settings.ts';
 import { Configuration } from './configuration.ts';
 import type { Host } from './host.ts';
 import { InstanceLog } from './log.ts';
@@ -15,6 +15,7 @@ import { act } from './operator/act.ts';
 import { detailOf, diffOf } from './operator/inspect.ts';
 import { accountKey } from './performers.ts';
 import type { InstanceEntry } from './registry.ts';
+import { RunRows } from './run-rows.ts';
 import { RunStore } from './run-store.ts';
 import { Crew } from './runs/crew.ts';
 import type { Ground } from './site.ts';
@@ -30,6 +31,7 @@ const LONGEST_WAIT_FOR_A_STOP = 30 * SECOND;
 export class Instance {
   readonly name: string;
   readonly stateDir: string;
+  readonly runRows: RunRows;
   readonly #ground: Ground;
   readonly #configuration: Configuration;
   readonly #crew: Crew;
@@ -44,6 +46,7 @@ export class Instance {
     const stores = { runs: new RunStore(stateDir, report), memories: new MemoryStore(stateDir, report) };
     this.name = name;
     this.stateDir = stateDir;
+    this.runRows = new RunRows(name, stores.runs);
     this.#ground = { name, stateDir, host, logFile, ...stores };
     this.#configuration = new Configuration(this.#ground);
     this.#crew = new Crew((run) => this.#view.runRests(run));
@@ -100,7 +103,7 @@ export class Instance {
   }
 
   async detail(id: string): Promise<TaskDetail> {
-    return detailOf(await this.#configuration.current(), this.#task(id));
+    return detailOf(await this.#configuration.current(), this.#task(id), this.runRows);
   }
 
   async diff(id: string): Promise<string> {
@@ -129,11 +132,11 @@ export class Instance {
     this.#crew.hasten();
   }
 
-  watchedPaths(): { settings: string[]; board?: string } {
-    const { settings } = this.#configuration;
-    const inWorkdir = settings ? ['.claude-account', ...POLICY_FILES].map((name) => join(settings.WORKDIR, name)) : [];
-    const inStateDir = ['.env', '.claude-account'].map((name) => join(this.stateDir, name));
-    return { settings: [...inStateDir, ...inWorkdir], board: settings?.BOARD_ROOT };
+  watchedPaths(): { settings: string[]; tracker: string[] } {
+    const { settings, site } = this.#configuration;
+    const inWorkdir = settings ? [ACCOUNT_FILE, ...POLICY_FILES].map((name) => join(settings.WORKDIR, name)) : [];
+    const inStateDir = ['.env', ACCOUNT_FILE].map((name) => join(this.stateDir, name));
+    return { settings: [...inStateDir, ...inWorkdir], tracker: site?.tracker.newsFiles ?? [] };
   }
 
   /** Leaves agents running, for the next process to adopt. */

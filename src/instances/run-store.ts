@@ -4,10 +4,8 @@ import { join } from 'node:path';
 import { listFolder, readText, writeText } from '../storage/files.ts';
 import { readStored, readStoredOr, writeStored } from '../storage/stored.ts';
 import { Refusal } from '../workflow/errors.ts';
-import type { RunRow } from '../workflow/overview.ts';
 import { Interruption, Run, spendOf } from '../workflow/run.ts';
 import { DAY, dayOf, isoTime } from '../workflow/time.ts';
-import type { InstanceEntry } from './registry.ts';
 
 // Only these are ccloop's: an adopted state dir has another program's records beside them.
 const RUN_ID = /^\d{8}-\d{9}-[0-9a-f]{4}$/;
@@ -62,18 +60,20 @@ export class RunStore {
   }
 
   /** Newest first. */
-  since(time: number): Run[] {
+  idsSince(time: number): string[] {
     const first = idPrefix(time);
-    const ids = listFolder(join(this.#stateDir, 'runs'))
-      .filter((name) => name.endsWith('.json'))
-      .map((name) => name.slice(0, -'.json'.length));
-    return this.#readAll(ids.filter((id) => RUN_ID.test(id) && id >= first).reverse());
+    return listFolder(join(this.#stateDir, 'runs'))
+      .flatMap((name) => /^(.+)\.json$/.exec(name)?.[1] ?? [])
+      .filter((id) => RUN_ID.test(id) && id >= first)
+      .reverse();
   }
 
   spentToday(now: number): number {
     const day = dayOf(now);
     if (this.#spent?.day !== day) {
-      const today = this.since(now - 3 * DAY).filter((run) => !run.endedAt || dayOf(Date.parse(run.endedAt)) === day);
+      const today = this.#readAll(this.idsSince(now - 3 * DAY)).filter(
+        (run) => !run.endedAt || dayOf(Date.parse(run.endedAt)) === day,
+      );
       this.#spent = { day, usd: today.reduce((sum, run) => sum + spendOf(run).costUsd, 0) };
     }
     return this.#spent.usd;
@@ -108,24 +108,6 @@ export function newRunId(now: number): string {
 
 export function runDir(stateDir: string, id: string): string {
   return join(stateDir, 'runs', id);
-}
-
-export function listRuns({ name, stateDir }: InstanceEntry, report: (problem: string) => void = () => {}): RunRow[] {
-  return new RunStore(stateDir, report).since(0).map((run) => ({
-    instance: name,
-    id: run.id,
-    task: run.task.id,
-    ref: run.task.ref,
-    title: run.task.title,
-    role: run.role,
-    agent: run.agent?.kind,
-    account: run.agent?.account,
-    startedAt: run.startedAt,
-    endedAt: run.endedAt,
-    outcome: run.phase !== 'done' ? 'running' : run.withdrawn ? 'withdrawn' : (run.outcome?.cause ?? 'withdrawn'),
-    summary: run.withdrawn ?? run.outcome?.summary ?? '',
-    ...spendOf(run),
-  }));
 }
 
 export function readPrompt(stateDir: string, id: string): string {

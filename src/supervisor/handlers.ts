@@ -1,7 +1,7 @@
 import { backupDiffOf, backupRows } from '../instances/backup-rows.ts';
 import { pastLog } from '../instances/past-log.ts';
 import type { InstanceEntry } from '../instances/registry.ts';
-import { listRuns, readPrompt } from '../instances/run-store.ts';
+import { readPrompt } from '../instances/run-store.ts';
 import { resumed } from '../workflow/account-health.ts';
 import { Refusal } from '../workflow/errors.ts';
 import type { ActionResult } from '../workflow/overview.ts';
@@ -26,7 +26,7 @@ export function handlersOf(fleet: Fleet, overview: Overview, drain: () => Action
     diff: async ({ instance, id }) => ({ text: await instanceOf(instance).diff(id) }),
     runs: ({ instance }) =>
       entries(instance)
-        .flatMap((entry) => listRuns(entry))
+        .flatMap((entry) => instanceOf(entry.name).runRows.list())
         .sort((a, b) => (a.startedAt < b.startedAt ? 1 : -1)),
     prompt: ({ instance, id }) => ({ text: readPrompt(instanceOf(instance).stateDir, id) }),
     backups: ({ instance }) => backupRows(entries(instance)),

@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { Instance, type TickResult } from '../instances/instance.ts';
 import type { InstanceEntry } from '../instances/registry.ts';
 import { RunStore } from '../instances/run-store.ts';
@@ -8,9 +7,6 @@ import type { PathWatcher, Watch } from './path-watcher.ts';
 import type { Scheduler, Timetable } from './scheduler.ts';
 import type { SharedHost } from './shared-host.ts';
 
-/** A board adds a line to this file at every commit. */
-const BOARD_NEWS = 'changes.log';
-
 /** An instance under the supervisor, with what wakes it. */
 export class Member {
   readonly instance: Instance;
@@ -18,7 +14,7 @@ export class Member {
   readonly ticks = { passed: 0, failed: 0, started: 0, lastMs: 0 };
   readonly #host: SharedHost;
   readonly #settings: Watch;
-  readonly #board: Watch;
+  readonly #tracker: Watch;
   /** Runs that an earlier supervisor left, until the instance has adopted them. */
   #inherited: number;
   #closed = false;
@@ -27,7 +23,7 @@ export class Member {
     this.#host = host;
     this.instance = new Instance(entry, host);
     this.timetable = scheduler.add(() => this.#tick());
-    this.#board = watcher.watch(() => void this.timetable.wake());
+    this.#tracker = watcher.watch(() => void this.timetable.wake());
     this.#settings = watcher.watch(() => {
       this.instance.reload();
       void this.timetable.wake();
@@ -51,7 +47,7 @@ export class Member {
     this.#closed = true;
     this.timetable.stop();
     this.#settings.close();
-    this.#board.close();
+    this.#tracker.close();
     this.#host.turns.report(this.instance.name, [], false);
     return this.instance.close();
   }
@@ -73,9 +69,9 @@ export class Member {
 
   /** Done at every tick: the settings say what to watch, and on some file systems no event ever comes. */
   #watch(): void {
-    const { settings, board } = this.instance.watchedPaths();
+    const { settings, tracker } = this.instance.watchedPaths();
     this.#settings.set(settings);
-    this.#board.set(board ? [join(board, BOARD_NEWS)] : []);
+    this.#tracker.set(tracker);
   }
 }
 

@@ -11,6 +11,8 @@ import type { PullLink, PullRequest, Task, TaskKind } from '../workflow/task.ts'
 export interface Tracker {
   /** Whether the operator accepts and rejects work here, and not by merging a pull request. */
   readonly takesVerdicts: boolean;
+  /** Files that change whenever a task does, where there are such, so that nobody need wait for the next poll. */
+  readonly newsFiles?: string[];
 
   /** Every unfinished task. When nothing changed this costs one conditional request, from a new process too. */
   list(): Promise<Task[]>;

@@ -91,6 +91,8 @@ export const Run = z.object({
   expiresAt: z.string(),
   agent: z.object({ kind: AgentKind, account: z.string() }).optional(),
   resumes: Conversation.optional(),
+  /** How many events in its log came from a resume that found its conversation gone. */
+  staleEvents: z.number().optional(),
   /** Where the work lies, and the commit that it began at. */
   place: z.object({ dir: z.string(), commit: z.string() }).optional(),
   branch: z.string().optional(),

@@ -1,4 +1,5 @@
-import { listRuns } from '../../instances/run-store.ts';
+import { RunRows } from '../../instances/run-rows.ts';
+import { RunStore } from '../../instances/run-store.ts';
 import type { Spend } from '../../workflow/ending.ts';
 import type { RunRow } from '../../workflow/overview.ts';
 import { clockTime, dayOf, shortDuration } from '../../workflow/time.ts';
@@ -21,7 +22,7 @@ export const define: Define = (command, context) => {
     .addHelpText('after', examples('ccloop runs', "ccloop runs api --json | jq '.totals.byDay'"))
     .action((name: string | undefined, { limit, json }: { limit?: number; json?: boolean }) => {
       const runs = chooseInstances(context, name)
-        .flatMap((entry) => listRuns(entry))
+        .flatMap((entry) => new RunRows(entry.name, new RunStore(entry.stateDir, context.warn)).list())
         .sort((a, b) => (a.startedAt < b.startedAt ? 1 : -1));
       const totals = {
         byInstance: totalsBy(runs, (run) => run.instance),

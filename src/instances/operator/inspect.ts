@@ -1,16 +1,17 @@
 import type { TaskDetail } from '../../workflow/overview.ts';
-import { spendOf, totalSpend, usesWorkspace } from '../../workflow/run.ts';
+import { totalSpend, usesWorkspace } from '../../workflow/run.ts';
 import type { Task } from '../../workflow/task.ts';
 import { head } from '../../workflow/words.ts';
+import type { RunRows } from '../run-rows.ts';
 import type { Site } from '../site.ts';
 import { examine } from '../tick/survey.ts';
 
 const LONGEST_DIFF = 1_000_000;
 
-export async function detailOf(site: Site, task: Task): Promise<TaskDetail> {
+export async function detailOf(site: Site, task: Task, rows: RunRows): Promise<TaskDetail> {
   const { history, blockers, memory } = await examine(site, task);
   const { timeline, proposal, pull } = history;
-  const runs = site.runs.since(Date.parse(task.createdAt)).filter((run) => run.task.id === task.id);
+  const runs = rows.list().filter((run) => run.task === task.id);
   return {
     body: task.body,
     timeline,
@@ -19,7 +20,7 @@ export async function detailOf(site: Site, task: Task): Promise<TaskDetail> {
     checks: pull?.checks,
     followUps: proposal?.items.map((item, index) => ({ ...item, created: proposal.created.includes(index + 1) })) ?? [],
     runs: runs.length,
-    spend: totalSpend(runs.map(spendOf)),
+    spend: totalSpend(runs),
   };
 }
 

@@ -13,7 +13,7 @@ export async function follow(job: Job): Promise<Progress> {
   const dir = job.folder('agent');
   if (!run.agent || runnerState(dir) === 'unstarted') return { phase: 'launching' };
 
-  let alreadyLogged = site.logFile.agentEvents(run.id);
+  let alreadyLogged = site.logFile.agentEvents(run.id) - (run.staleEvents ?? 0);
   const ending = await watchAgent(dir, agentOf(run.agent.kind), {
     ...job.limits,
     stallMs: run.terms.stallMs,
@@ -27,14 +27,19 @@ export async function follow(job: Job): Promise<Progress> {
   // Its parent died before it opened the gate.
   if (runnerState(dir) === 'unstarted') return { phase: 'launching' };
 
-  await charge(site, accountKey(run.agent.kind, run.agent.account), run.id, ending);
+  await charge(
+    site,
+    accountKey(run.agent.kind, run.agent.account),
+    `${run.id}${run.resumes ? '-resumed' : ''}`,
+    ending,
+  );
   await job.leaveSeat();
   await scrubRunner(dir, site.hide);
 
   if (ending.kind === 'stale-session' && run.resumes) {
     job.log('info', 'its conversation is gone, so a new one starts on the same branch');
     rmSync(dir, { recursive: true });
-    return { phase: 'launching', resumes: undefined };
+    return { phase: 'launching', resumes: undefined, staleEvents: site.logFile.agentEvents(run.id) };
   }
   const { turns, costUsd } = ending.spend;
   job.log(

@@ -35,7 +35,7 @@ export async function launch(job: Job): Promise<Progress> {
   const { kind, account } = run.agent;
   if (!job.seat) {
     const { free, busy, reason } = await vacancies(site, kind, [account], Date.now());
-    if (free.length === 0 && busy.length === 0) {
+    if (free.length === 0 && !busy) {
       site.runs.interrupt(run.id, { type: 'suspend', reason });
       return { phase: 'gathering' };
     }

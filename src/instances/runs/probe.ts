@@ -5,7 +5,7 @@ import { accountKey, type Performer } from '../performers.ts';
 import { newRunId } from '../run-store.ts';
 import { cacheDir, type Site } from '../site.ts';
 import { askAgent } from './call-agent.ts';
-import { takeSeat } from './seat.ts';
+import { takeAccount } from './seat.ts';
 
 const PROBE_SPACING = 10 * MINUTE;
 
@@ -13,7 +13,7 @@ const PROBE_SPACING = 10 * MINUTE;
 export async function probe(site: Site, performer: Performer, account: string): Promise<void> {
   const { kind } = performer.agent;
   const key = accountKey(kind, account);
-  const seat = await takeSeat(site, kind, [account], 'probe');
+  const seat = await takeAccount(site, kind, account, 'probe');
   if (!seat) return;
   const dir = join(cacheDir(site.stateDir), `probe-${newRunId(Date.now())}`);
   try {

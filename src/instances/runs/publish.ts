@@ -71,6 +71,8 @@ async function deliver(job: Job, outcome: Outcome): Promise<Partial<Run>> {
     : await workspace.push(branch, commit, terms.base);
   if (!result.pushed) return { outcome: pushRefused(job.run, outcome, job.site.hide(result.refusal)) };
 
+  await enterInLedger(job.site, 'push', `${job.run.id}-push-${branch}`, { task: task.id, branch, commit });
+
   const after = pull && !strategy ? await tracker.pull(pull.number) : undefined;
   if (after?.state === 'merged' && after.commit !== commit) return deliverAnew(job, outcome);
   if (!outcome.delivery) return {};

@@ -15,8 +15,8 @@ export interface Seat {
 
 export interface Vacancies {
   free: string[];
-  /** Well, but in use or another instance's turn. */
-  busy: string[];
+  /** Whether one is well, but in use or another instance's turn. */
+  busy: boolean;
   /** Parked, and due for another try. */
   toProbe: string[];
   /** Why none is free. */
@@ -28,7 +28,7 @@ export interface Vacancies {
 /** Looks at the accounts and takes nothing. */
 export async function vacancies(site: Site, kind: AgentKind, accounts: string[], now: number): Promise<Vacancies> {
   const store = await site.accounts();
-  const found: Vacancies = { free: [], busy: [], toProbe: [], reason: '' };
+  const found: Vacancies = { free: [], busy: false, toProbe: [], reason: '' };
   const reasons: string[] = [];
   for (const account of accounts) {
     const key = accountKey(kind, account);
@@ -43,7 +43,7 @@ export async function vacancies(site: Site, kind: AgentKind, accounts: string[],
       if (health.parked && Date.parse(health.parked.probeAt) <= now && !holder) found.toProbe.push(account);
     } else if (holder || (leased && !site.host.mayTake(site.name, key))) {
       reasons.push(holder ? `waits for ${key}, in use by ${holder.instance}` : `waits for its turn at ${key}`);
-      found.busy.push(account);
+      found.busy = true;
     } else {
       found.free.push(account);
     }
@@ -51,19 +51,34 @@ export async function vacancies(site: Site, kind: AgentKind, accounts: string[],
   return { ...found, reason: reasons.join('; ') };
 }
 
+/** Takes the first of these accounts that is still free and well. */
 export async function takeSeat(
   site: Site,
   kind: AgentKind,
   accounts: string[],
   task: string,
 ): Promise<Seat | undefined> {
-  const store = await site.accounts();
   for (const account of accounts) {
-    if (!needsLease(kind, site.settings)) return { account };
-    const lease = await store.acquire(accountKey(kind, account), { instance: site.name, task });
-    if (lease) return { account, lease };
+    const seat = await takeAccount(site, kind, account, task);
+    if (!seat) continue;
+    // Its last holder may have met a limit since it was looked at.
+    const key = accountKey(kind, account);
+    const health = await (await site.accounts()).health(key).catch(() => undefined);
+    if (health && !ailment(key, health, Date.now())) return seat;
+    await seat.lease?.release();
   }
   return undefined;
+}
+
+export async function takeAccount(
+  site: Site,
+  kind: AgentKind,
+  account: string,
+  task: string,
+): Promise<Seat | undefined> {
+  if (!needsLease(kind, site.settings)) return { account };
+  const lease = await (await site.accounts()).acquire(accountKey(kind, account), { instance: site.name, task });
+  return lease && { account, lease };
 }
 
 /** Books what an agent used, and what its ending says of the account. `call` makes that happen once. */

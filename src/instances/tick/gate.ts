@@ -12,7 +12,7 @@ export interface Closed {
   reason: string;
   /** `task`: others may go ahead of it. `held`: the instance needs a person. */
   scope?: 'task' | 'held' | 'machine';
-  /** The accounts that it would use if they were free. */
+  /** The accounts that it would use if they were free and well. */
   accounts?: string[];
   until?: number;
   probe?: { performer: Performer; accounts: string[] };
@@ -50,9 +50,10 @@ export async function checkGate(site: Site, { task, step, memory }: Candidate, l
   requireProgram(site, performer);
 
   const { kind } = performer.agent;
-  const { free, busy, toProbe, reason, until } = await vacancies(site, kind, performer.accounts, Date.now());
+  const { free, toProbe, reason, until } = await vacancies(site, kind, performer.accounts, Date.now());
   const probe = { performer, accounts: toProbe };
-  if (free.length === 0) return { reason, until, probe, accounts: busy.map((account) => accountKey(kind, account)) };
+  if (free.length === 0)
+    return { reason, until, probe, accounts: performer.accounts.map((account) => accountKey(kind, account)) };
   const refusal = host.refusal(site.name);
   if (refusal) return { reason: refusal, scope: 'machine' };
 

@@ -70,6 +70,8 @@ export class Ticker {
     } catch (error) {
       failure = messageOf(error);
     }
+    // The cure may lie where nothing watches, such as a new login of `gh`.
+    if (failure) this.#configuration.invalidate();
     this.#note(failure);
     const result = { ...this.#resultOf(latest), started, failure: this.#failure };
     this.#view.ticked(result.nextInMs, this.#failure);

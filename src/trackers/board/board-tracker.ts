@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { type Agent, findAgent, modelProblem, readAgents, standardProfile } from '../../board/agents.ts';
 import { Catalogue } from '../../board/catalogue.ts';
 import { unfitness } from '../../board/gates.ts';
+import { changesFile } from '../../board/layout.ts';
 import type { Action } from '../../board/moves.ts';
 import { hasExpired, type Params } from '../../board/standing.ts';
 import { type BoardTask, type Reading, readTask, requireTask, unmetDependencies } from '../../board/tasks.ts';
@@ -39,6 +40,7 @@ const CLAIMS: Record<Claim['role'], Partial<Record<TaskState, Action>>> = {
 
 export class BoardTracker implements Tracker {
   readonly takesVerdicts = true;
+  readonly newsFiles: string[];
   readonly #options: BoardOptions;
   readonly #root: string;
   readonly #catalogue: Catalogue;
@@ -48,6 +50,7 @@ export class BoardTracker implements Tracker {
   constructor(options: BoardOptions) {
     this.#options = options;
     this.#root = options.root;
+    this.newsFiles = [changesFile(options.root)];
     this.#catalogue = new Catalogue(options.root);
     const { name, level, model } = options.worker;
     this.#modelProblem = modelProblem({ name, ...standardProfile(name, level, []) }, model);
