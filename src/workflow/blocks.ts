@@ -1,10 +1,11 @@
+import { closes, fenceOpenedBy } from './fences.ts';
+
 interface Block {
   raw: string;
   start: number;
   end: number;
 }
 
-const FENCE = /^[ \t]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?(`{3,}|~{3,})([^\n]*)/;
 const QUOTATION = /^[ \t]*>/;
 const TICKS_OR_OPENER = /`+|<!--[ \t]*(?=ccloop[ \t]*[:：]|\r?$)/gim;
 const NAME = /\s*ccloop[ \t]*[:：][ \t]*([a-z]+(?:-[a-z]+)?)/iy;
@@ -50,12 +51,12 @@ function scan(text: string, name: string): { blocks: Block[]; fence?: string } {
   let fence: string | undefined;
   for (let at = 0; at < text.length; ) {
     const line = text.slice(at, after(text, '\n', at));
-    const [, marks, rest = ''] = FENCE.exec(line) ?? [];
+    const opened = fence ? undefined : fenceOpenedBy(line);
     let reached = at;
     if (fence) {
-      if (marks?.startsWith(fence) && rest.trim() === '') fence = undefined;
-    } else if (marks && !(marks.startsWith('`') && rest.includes('`'))) {
-      fence = marks;
+      if (closes(line, fence)) fence = undefined;
+    } else if (opened) {
+      fence = opened.marker;
     } else if (!QUOTATION.test(line)) {
       for (const opener of openersIn(line)) {
         const start = at + opener;

@@ -5,7 +5,7 @@ export interface Stretch {
   fence?: { marker: string; language: string; closed: boolean };
 }
 
-const OPENING = /^\s*(?:[-*+] +|\d+[.)] +)?(?:(`{3,})(?!`)([^`]*)|(~{3,})([\s\S]*))$/;
+const OPENING = /^\ufeff?[ \t]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?(?:(`{3,})(?!`)([^`]*)|(~{3,})([\s\S]*))$/;
 
 /** Tells prose from fenced code in one pass. A full Markdown lexer takes quadratic time on long lists. */
 export function stretchesOf(text: string): Stretch[] {

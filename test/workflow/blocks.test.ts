@@ -20,6 +20,7 @@ test.each([
   [`\`\`\`html\n${BLOCK}\n\`\`\``, []],
   [`\`\`\`\`\n\`\`\`\n${BLOCK}\n\`\`\`\``, []],
   [`- ~~~\n  ${BLOCK}\n  ~~~`, []],
+  [`~~~\n- ~~~\n${BLOCK}\n~~~`, []],
   [`> ${BLOCK}`, []],
   [`Write \`${BLOCK}\` for that.`, []],
   ['<!-- ccloop:depends-not [1] -->', []],
