@@ -21,6 +21,10 @@ const PATH =
 const HOME = /^\/(?:(?:home|Users)\/[^/]+|root)\/?$/;
 const MACHINE_FOLDER =
   /^\/(?:home|Users|root|tmp|private\/(?:var|tmp)|var\/(?:folders|tmp|lib|www)|opt|srv|workspaces?|mnt|Volumes|run\/user)\/./;
+/** `/home/feed` has the shape of a home folder, so only the words before it can show that it is a route. */
+const BEFORE_ROUTE =
+  /(?:\b(?:GET|POST|PUT|PATCH|DELETE|HEAD|[Rr]outes?|[Ee]ndpoints?|href|(?:app|router)\.(?:get|post|put|patch|delete|push))|路由|接口|页面)[ :：=("'`]{0,3}$/;
+const LONGEST_LEAD_IN = 20;
 
 function hidePaths(text: string, roots: readonly string[]): string {
   const relative = roots
@@ -28,9 +32,10 @@ function hidePaths(text: string, roots: readonly string[]): string {
     .filter((root) => root.length > 1)
     .sort((a, b) => b.length - a.length)
     .reduce(withoutRoot, text);
-  return relative.replace(PATH, (whole, path: string | undefined) => {
+  return relative.replace(PATH, (whole, path: string | undefined, at: number) => {
     if (path === undefined) return LOCAL_PATH;
     if (!MACHINE_FOLDER.test(path)) return whole;
+    if (whole === path && BEFORE_ROUTE.test(relative.slice(Math.max(0, at - LONGEST_LEAD_IN), at))) return whole;
     const fullStop = path.endsWith('.') ? '.' : '';
     const name = path.slice(path.lastIndexOf('/') + 1, path.length - fullStop.length);
     // A file's name tells the reader something, and nothing about the machine.

@@ -17,9 +17,12 @@ const NOT_A_VALUE = [
 const CODE = [
   /^[a-z_][\w$]*(?:[([<]|::|->)/,
   /^[a-z_][\w$]*(?:\??\.[a-z_]\w*)*\??\.(?:[a-z_]*(?:pass|pwd|token|secret|key)|[a-z_]+(?!\w))/i,
-  /^(?:[A-Za-z][a-z]*[A-Z][a-z]+|[a-z]+_[a-z]+)\D*$/,
   /^(?:bcrypt|argon2|sha-?\d|md5|base64|utf-?8|pbkdf2)/i,
 ];
+const IDENTIFIER = /^(?:[A-Za-z][a-z]*[A-Z][a-z]+|[a-z]+_[a-z]+)\D*$/;
+/** A type, or a variable that is named for what it holds. `my_pass_word` is neither. */
+const TELLING_NAME =
+  /^[A-Z]|(?:[Pp]ass(?:word|wd|phrase)?|[Pp]wd|[Hh]ash|[Ss]ecret|[Ff]ield|[Ii]nput|[Vv]alue|[Tt]ext|[Ss]tr(?:ing)?)$/;
 
 /** How a value is written: in quotes or as in a .env file; alone at the end of a line; or amid code or prose. */
 type Writing = 'literal' | 'alone' | 'amid';
@@ -38,7 +41,7 @@ export function hideAssignments(text: string): string {
 /** Whether the value gives a secret away, or is code or prose about one, such as `password: string`. */
 export function holdsSecret(name: string, value: string, writing: Writing): boolean {
   if (NOT_A_VALUE.some((form) => form.test(value))) return false;
-  if (writing !== 'literal' && CODE.some((form) => form.test(value))) return false;
+  if (writing !== 'literal' && isCode(name, value, writing)) return false;
   if (PASSWORD.test(name)) {
     return value.length >= (writing === 'literal' ? 4 : 6) && (writing !== 'amid' || /[\d!@#$%^&]/.test(value));
   }
@@ -46,9 +49,16 @@ export function holdsSecret(name: string, value: string, writing: Writing): bool
   return KEY.test(name) && looksRandom && /[a-z]/i.test(value) && !value.includes(' ');
 }
 
+function isCode(name: string, value: string, writing: Writing): boolean {
+  if (CODE.some((form) => form.test(value))) return true;
+  const mayBePassword = writing === 'alone' && PASSWORD.test(name) && !TELLING_NAME.test(value);
+  return IDENTIFIER.test(value) && !mayBePassword;
+}
+
 function writingOf(name: string, sign: string, quote: string, next: string): Writing {
   if (!/[:：=]/.test(sign)) return 'amid';
   if (/["']/.test(quote) || (sign === '=' && /[A-Z]$/.test(name))) return 'literal';
   if (sign === '=') return /^[\s`，。]?$/.test(next) ? 'alone' : 'amid';
-  return !sign.includes('=') && /^[\r\n，。]?$/.test(next) ? 'alone' : 'amid';
+  const endsCodeSpan = next === '`' && quote === '';
+  return !sign.includes('=') && (endsCodeSpan || /^[\r\n，。]?$/.test(next)) ? 'alone' : 'amid';
 }
