@@ -7,6 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { runProgram, runShell } from '../processes/spawn.ts';
 import { readText } from '../storage/files.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../workflow/time.ts';
+import { counted } from '../workflow/words.ts';
 import { type Beat, IMPROVISED, PASSING_REVIEW, STORIES, type Take } from './stories.ts';
 
 const COST_OF_A_TURN = 0.04;
@@ -40,7 +41,7 @@ async function play(beat: Beat): Promise<void> {
   if ('say' in beat) {
     emit({ type: 'assistant', message: { content: [{ type: 'text', text: beat.say }] } });
   } else if ('read' in beat) {
-    tool('Read', { file_path: beat.read }, readText(beat.read) ?? '');
+    tool('Read', { file_path: beat.read }, counted((readText(beat.read) ?? '').split('\n').length - 1, 'line'));
   } else if ('write' in beat) {
     writeFileSync(beat.write, beat.content);
     tool('Write', { file_path: beat.write }, `Wrote ${beat.write}`);
@@ -76,7 +77,8 @@ function tool(name: string, input: object, content: string): void {
 }
 
 function finish({ ending }: Take): void {
-  const spent = { type: 'result', num_turns: turns, total_cost_usd: turns * COST_OF_A_TURN };
+  const used = { costUSD: turns * COST_OF_A_TURN, inputTokens: turns * 9000, outputTokens: turns * 400 };
+  const spent = { type: 'result', num_turns: turns, model_usage_since_last_result: { 'demo-script': used } };
   if (ending === 'out of turns') {
     emit({ ...spent, subtype: 'error_max_turns', terminal_reason: 'max_turns', is_error: true });
   } else if (ending) {

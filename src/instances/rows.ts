@@ -9,7 +9,7 @@ import type { Pass } from './tick/pass.ts';
 const DOING: Record<Run['phase'], string> = {
   claiming: 'claiming it',
   launching: 'preparing the workspace and the prompt',
-  running: 'the agent is working',
+  running: 'working',
   gathering: 'collecting the work',
   syncing: 'syncing the pull request',
   testing: 'running the tests',
@@ -43,7 +43,7 @@ export function rowsOf({ name, tracker, hide }: Site, { entries, closed }: Pass,
 /** A run knows better than the last pass where its task is. */
 export function duringRun(row: TaskRow, site: Site, run: Run, halt: Halt | undefined, now: number): TaskRow {
   const state = run.phase === 'claiming' ? run.from : stateDuring(run);
-  const who = run.role === 'reviewer' ? 'the reviewer is working' : DOING.running;
+  const who = run.role === 'reviewer' ? 'being reviewed' : DOING.running;
   const doing = run.phase === 'running' ? `${who} on ${run.agent?.account}` : DOING[run.phase];
   return {
     ...row,

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { stopRunner } from '../../agents/runner.ts';
 import { messageOf } from '../../workflow/errors.ts';
-import { type Run, usesWorkspace, wantsAccount } from '../../workflow/run.ts';
+import { type Run, wantsAccount } from '../../workflow/run.ts';
 import { doubling, MINUTE, SECOND } from '../../workflow/time.ts';
 import { runDir } from '../run-store.ts';
 import type { Site } from '../site.ts';
@@ -48,8 +48,8 @@ export class Crew {
     return [...this.#shifts.values()].filter(({ job, halt }) => !halt && wantsAccount(job.run)).length;
   }
 
-  get inWorkspace(): number {
-    return this.jobs.filter(({ run }) => usesWorkspace(run)).length;
+  get runs(): Run[] {
+    return this.jobs.map(({ run }) => run);
   }
 
   get busy(): boolean {

@@ -24,7 +24,8 @@ export interface Open {
 }
 
 export interface Load {
-  running: number;
+  /** The tasks whose runs are in the workspace. */
+  running: string[];
   openReviews: number;
 }
 
@@ -37,8 +38,8 @@ export interface Candidate {
 /** Everything that must hold before a claim. It only looks, so a dry run asks it too. */
 export async function checkGate(site: Site, { task, step, memory }: Candidate, load: Load): Promise<Open | Closed> {
   const { settings, workspace, host } = site;
-  const parallel = settings.WORKSPACE_MODE === 'checkout' ? 1 : settings.MAX_PARALLEL;
-  if (load.running >= parallel) return { reason: `waits for the running task${parallel > 1 ? 's' : ''}` };
+  if (load.running.length >= settings.MAX_PARALLEL)
+    return { reason: `waits for ${load.running.join(' or ')} to finish` };
   const hold = holdOn(site, task, step, load.openReviews);
   if (hold) return { reason: hold, scope: 'held' };
 

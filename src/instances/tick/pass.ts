@@ -43,12 +43,12 @@ export async function pass({ configuration, crew, maxStarts, unlisted }: PassOpt
   const failures = [...pending.values()];
 
   // Taken before the list, so that a run which ends in between is not judged by a state from before its result.
-  const runs = crew.jobs.map((job) => job.run);
+  const { runs } = crew;
   const tasks = await site.tracker.list();
   await keepVigil(site, crew.jobs, tasks);
   const entries = await survey(site, tasks, runs, pending);
   const queue = await workQueue(site, entries, {
-    running: crew.inWorkspace,
+    runs: () => crew.runs,
     maxStarts,
     start: (plan, gate) => start(configuration, crew, plan, gate),
   });
@@ -73,7 +73,7 @@ export async function pass({ configuration, crew, maxStarts, unlisted }: PassOpt
 export async function planOf(site: Site): Promise<PlannedStep[]> {
   const runs = site.runs.unfinished();
   const entries = await survey(site, await site.tracker.list(), runs);
-  const turn = { running: runs.length, maxStarts: 1, start: async () => undefined };
+  const turn = { runs: () => runs, maxStarts: 1, start: async () => undefined };
   const { closed, failure } = await workQueue(site, entries, turn);
   if (failure) throw new Error(failure);
   return entries.map(({ task: { id, ref, title }, step: { type, reason } }) => {

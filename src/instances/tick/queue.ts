@@ -1,4 +1,5 @@
 import { messageOf } from '../../workflow/errors.ts';
+import { type Run, usesWorkspace } from '../../workflow/run.ts';
 import type { RunStep, Situation } from '../../workflow/step.ts';
 import type { Site } from '../site.ts';
 import { type Closed, checkGate, type Open } from './gate.ts';
@@ -8,8 +9,7 @@ import { type Entry, examine } from './survey.ts';
 const NEXT_PASS: Closed = { reason: 'waits for the next pass' };
 
 export interface Turn {
-  /** Runs under way in the workspace. */
-  running: number;
+  runs(): Run[];
   maxStarts: number;
   start(plan: Situation & { step: RunStep }, gate: Open): Promise<Closed | undefined>;
 }
@@ -33,9 +33,12 @@ export async function workQueue(site: Site, entries: Entry[], turn: Turn): Promi
     const { step, ...situation } = await examine(site, entry.task);
     Object.assign(entry, { step, history: situation.history });
     if (step.type !== 'run') return undefined;
-    const running = turn.running + result.started.size;
+    const running = turn
+      .runs()
+      .filter(usesWorkspace)
+      .map(({ task }) => task.ref);
     const plan = { ...situation, step };
-    const gate = await checkGate(site, plan, { running, openReviews: inReview + running });
+    const gate = await checkGate(site, plan, { running, openReviews: inReview + running.length });
     const closed = 'reason' in gate ? gate : await turn.start(plan, gate);
     if (!closed) result.started.add(entry.task.id);
     return closed;

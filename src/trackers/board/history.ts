@@ -97,10 +97,30 @@ function proposalOf(life: Step[]): Proposal | undefined {
   return { id, items, approved: [], created: [...new Set(created)], replies };
 }
 
+const IN_WORDS: Partial<Record<Step['action'], string>> = {
+  create: 'Created',
+  activate: 'Activated',
+  claim: 'Claimed',
+  submit: 'Submitted',
+  block: 'Blocked',
+  review: 'Reviewed',
+  approve: 'Approved',
+  requeue: 'Requeued',
+  pause: 'Paused',
+  resume: 'Resumed',
+  stop: 'Stopped',
+  reopen: 'Reopened',
+  waive: 'Dependencies waived',
+  note: 'Remark',
+  hold: 'Held for review',
+  rework: 'Taken up again',
+  revive: 'Revived',
+};
+
 function describe({ action, actor, params, after }: Step): string {
   if (params.change) return params.change.summary;
   if (action === 'create' && after.status !== 'open') return `${actor} proposed it: accept it to let work begin`;
   const detail = params.remark ?? params.reason ?? after.reason ?? params.result;
-  const what = action === 'sweep' ? 'The lease expired' : `${actor}: ${action}`;
+  const what = action === 'sweep' ? 'The lease expired' : `${IN_WORDS[action] ?? action} by ${actor}`;
   return head(detail ? `${what} (${detail.replace(/\s+/g, ' ')})` : what, 300);
 }
