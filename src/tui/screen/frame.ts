@@ -1,9 +1,11 @@
-import type { Layout, Slot } from './layout.tsx';
+import type { Content, Layout, Slot } from './layout.tsx';
 import { cut, fit, gap, type Line, type Span, widthOf } from './text.ts';
 
 export interface Frame {
   rows: Line[];
   caret?: { x: number; y: number };
+  /** The panes that a new log line leaves as they are. */
+  still: Map<Slot, Patch[]>;
 }
 
 interface Patch {
@@ -12,9 +14,15 @@ interface Patch {
   line: Line;
 }
 
-/** Fills every pane of the layout with what it has to show now. */
-export function compose({ borders, slots }: Layout, height: number): Frame {
-  const patches = slots.flatMap(patchesOf).sort((a, b) => a.x - b.x);
+/** Fills every pane of the layout with what it has to show now, but for those known to be `still`. */
+export function compose({ borders, slots }: Layout, height: number, still = new Map<Slot, Patch[]>()): Frame {
+  const fill = (slot: Slot): Patch[] => {
+    const content = slot.fill(slot);
+    const patches = patchesOf(slot, content);
+    if (!content.streams) still.set(slot, patches);
+    return patches;
+  };
+  const patches = slots.flatMap((slot) => still.get(slot) ?? fill(slot)).sort((a, b) => a.x - b.x);
   const rows = Array.from({ length: height }, (_, y) =>
     patched(
       borders[y] ?? '',
@@ -23,11 +31,10 @@ export function compose({ borders, slots }: Layout, height: number): Frame {
   );
   const y = rows.findIndex((row) => row.some(isCaret));
   const row = rows[y];
-  return { rows, caret: row && { x: widthOf(row.slice(0, row.findIndex(isCaret))), y } };
+  return { rows, still, caret: row && { x: widthOf(row.slice(0, row.findIndex(isCaret))), y } };
 }
 
-function patchesOf({ x, y, width, height, fill }: Slot): Patch[] {
-  const { lines, title, note } = fill({ width, height });
+function patchesOf({ x, y, width, height }: Slot, { lines, title, note }: Content): Patch[] {
   const patches = lines.slice(0, height).map((line, index) => ({ x, y: y + index, line: fit(line, width) }));
   const right = note?.length ? padded(cut(note, Math.floor(width * 0.6))) : [];
   if (title) patches.push({ x, y: y - 1, line: padded(cut(title, width - widthOf(right) - 3)) });

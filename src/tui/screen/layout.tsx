@@ -14,6 +14,8 @@ export interface Content {
   /** These two stand in the top border, at its left and right. */
   title?: Line;
   note?: Line;
+  /** It changes with every new log line. */
+  streams?: boolean;
 }
 
 /** Called for every frame, with the room inside the pane. */
@@ -30,18 +32,29 @@ export interface Layout {
   slots: Slot[];
 }
 
+// Ink draws borders in ASCII stand-ins, since measuring any other character has it compile a pattern of every emoji,
+// which takes longer than Node takes to start.
+const ROUND = border('[]{}~|');
+const DOUBLE = border('<>()=!');
+const STAND_INS = '[]{}~|<>()=!';
+const DRAWN = '╭╮╰╯─│╔╗╚╝═║';
+
+function border([topLeft = '', topRight = '', bottomLeft = '', bottomRight = '', top = '', left = '']: string) {
+  return { topLeft, topRight, bottomLeft, bottomRight, top, bottom: top, left, right: left };
+}
+
 const Slots = createContext<Slot[]>([]);
 
 export function layOut(app: ReactNode, width: number): Layout {
   const slots: Slot[] = [];
-  const borders = renderToString(<Slots value={slots}>{app}</Slots>, { columns: width }).split('\n');
-  return { borders, slots };
+  const drawn = renderToString(<Slots value={slots}>{app}</Slots>, { columns: width });
+  return { borders: drawn.replace(/\S/g, (mark) => DRAWN[STAND_INS.indexOf(mark)] ?? mark).split('\n'), slots };
 }
 
 type Props = BoxProps & { fill: Fill };
 
-export function Pane({ fill, ...box }: Props) {
-  return <Strip fill={fill} borderStyle="round" {...box} />;
+export function Pane({ fill, emphatic, ...box }: Props & { emphatic?: boolean }) {
+  return <Strip fill={fill} borderStyle={emphatic ? DOUBLE : ROUND} {...box} />;
 }
 
 /** A pane with no border. */

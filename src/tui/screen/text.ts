@@ -24,8 +24,9 @@ export type Line = readonly Span[];
 const ASCII = /^[ -~]*$/;
 /** Terminals disagree on the width of joiners, variation selectors and skin tones; direction marks reorder a row. */
 const UNRELIABLE = /[\p{Cf}\p{Cs}\p{Variation_Selector}\p{Emoji_Modifier}\p{Zl}\p{Zp}]|\u20e3/gu;
-/** What is left of a grapheme without those: a flag, or a character and its accents. */
-const GRAPHEME = /\p{RI}{2}|.[\p{Mn}\p{Me}\u1160-\u11ff]*/gsu;
+const ACCENTS = /[\p{Mn}\p{Me}\u1160-\u11ff]/gu;
+/** What is left of a grapheme once it is cleaned: a flag, or a character and its accents. */
+const GRAPHEME = new RegExp(`\\p{RI}{2}|.${ACCENTS.source}*`, 'gsu');
 
 /** One line's worth of any text, safe to draw. */
 export function span(raw: string, style: Style = {}): Span {
@@ -40,7 +41,8 @@ export const bold = (text: string): Span => span(text, { bold: true });
 export const tinted = (text: string, colour?: Colour): Span => span(text, { colour });
 
 export function gap(width: number): Span {
-  return span(' '.repeat(Math.max(0, width)));
+  const text = ' '.repeat(Math.max(0, width));
+  return { text, width: text.length, style: {} };
 }
 
 export function widthOf(line: Line): number {
@@ -109,21 +111,17 @@ function prefix(text: string, width: number): string {
   let end = 0;
   let room = width;
   for (const [grapheme] of text.matchAll(GRAPHEME)) {
-    room -= cellsOf(grapheme);
+    room -= cells(grapheme);
     if (room < 0) break;
     end += grapheme.length;
   }
   return text.slice(0, end);
 }
 
+/** Each half of a flag counts as one cell. */
 function cells(text: string): number {
   if (ASCII.test(text)) return text.length;
-  return (text.match(GRAPHEME) ?? []).reduce((sum, grapheme) => sum + cellsOf(grapheme), 0);
-}
-
-function cellsOf(grapheme: string): number {
-  const point = grapheme.codePointAt(0) ?? 0;
-  if (point < 0x300) return 1;
-  if (/^[\p{Mn}\p{Me}]/u.test(grapheme)) return 0;
-  return /^\p{RI}{2}/u.test(grapheme) ? 2 : eastAsianWidth(point);
+  let sum = 0;
+  for (const character of text.replace(ACCENTS, '')) sum += eastAsianWidth(character.codePointAt(0) ?? 0);
+  return sum;
 }

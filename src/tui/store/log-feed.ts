@@ -120,9 +120,7 @@ export class LogStream {
   }
 
   receive(batch: Batch): void {
-    if (batch.stream !== this.#stream) return;
-    this.#feed?.append(batch);
-    this.#link.events.changed();
+    if (batch.stream === this.#stream) this.#feed?.append(batch);
   }
 
   async #follow(feed: LogFeed): Promise<void> {

@@ -18,6 +18,8 @@ export type View = (typeof VIEWS)[number];
 /** What the store needs of the world outside the socket. */
 export interface Host {
   changed(): void;
+  /** Nothing changed but the log. */
+  logged(): void;
   quit(): void;
   redraw(): void;
   copy(text: string): void;
@@ -91,12 +93,16 @@ export class Store {
       snapshot: (snapshot) => {
         for (const list of [this.issues, this.instances, this.accounts, this.backups, this.runs]) list.expectGap();
         this.world.replace(snapshot);
+        host.redraw();
       },
       changes: (changes) => {
         this.world.apply(changes);
         host.changed();
       },
-      log: (batch) => this.logStream.receive(batch),
+      log: (batch) => {
+        this.logStream.receive(batch);
+        host.logged();
+      },
       changed: host.changed,
     });
     this.link = link;

@@ -27,7 +27,7 @@ export function app(store: Store, shape: Shape): ReactNode {
       <Box flexDirection="column" height={shape.rows} flexShrink={0}>
         <Body store={store} shape={shape} />
       </Box>
-      {shape.dialogRows > 0 && <Pane height={shape.dialogRows} borderStyle="double" fill={dialogContent(store)} />}
+      {shape.dialogRows > 0 && <Pane height={shape.dialogRows} emphatic fill={dialogContent(store)} />}
       <Strip height={shape.statusRows} fill={({ width }) => ({ lines: statusLines(store, width) })} />
       <Strip height={1} fill={({ width }) => ({ lines: [footerLine(store, width)] })} />
     </Box>

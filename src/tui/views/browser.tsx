@@ -54,7 +54,8 @@ function glimpse(store: Store, describe: Describe, inset?: Fill): Fill {
     const { title, lines } = details;
     const note = lines.length > height ? [dim('Enter for more')] : undefined;
     const head = lines.findIndex((line) => line.length === 0);
-    const rest = inset && head > 0 && head < height ? inset({ width, height: height - head }).lines : [];
-    return { title: [bold(title)], note, lines: rest.length > 0 ? [...lines.slice(0, head), ...rest] : lines };
+    const tail = inset && head > 0 && head < height ? inset({ width, height: height - head }) : undefined;
+    const shown = tail?.lines.length ? [...lines.slice(0, head), ...tail.lines] : lines;
+    return { title: [bold(title)], note, lines: shown, streams: tail?.streams };
   };
 }

@@ -74,6 +74,7 @@ function logContent(store: Store, feed: LogFeed, { width, height }: Size, wraps:
   feed.page = rows.length < height ? height : Math.max(1, feed.end - index - Number(rows.length > height));
   const empty = feed.loaded ? 'Nothing is logged yet. New lines will appear here.' : awaited(store, feed);
   return {
+    streams: true,
     title: feed.search && [tinted(`/${feed.search.text}`, 'cyan')],
     note: feed.following ? [dim('following')] : [span(`scrolled up · ${feed.unseen} new · G follows`, { bold: true })],
     lines: rows.length > 0 ? rows.slice(-height) : wrap(empty, width, { dim: true }),
