@@ -1,18 +1,21 @@
 // Bundles every src/**/NAME.main.ts into dist/NAME.js. With --keep, chunks of earlier builds stay,
 // so that a ccloop already running from dist/ can still load them.
-import { mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { build } from 'esbuild';
 import writeFileAtomic from 'write-file-atomic';
+import { licenceNotices } from './build-notices.mjs';
 
 const root = join(import.meta.dirname, '..');
 const dist = join(root, 'dist');
+const { dependencies } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
 
 const entryPoints = readdirSync(join(root, 'src'), { recursive: true })
   .filter((file) => file.endsWith('.main.ts'))
   .map((file) => ({ in: join(root, 'src', file), out: basename(file, '.main.ts') }));
 
-const { outputFiles } = await build({
+const { outputFiles, metafile } = await build({
+  absWorkingDir: root,
   entryPoints,
   outdir: dist,
   bundle: true,
@@ -22,14 +25,18 @@ const { outputFiles } = await build({
   target: 'node20',
   minify: true,
   write: false,
-  // These load workers and data files from their own folders.
-  external: ['pdfjs-dist', 'tesseract.js'],
+  metafile: true,
+  // These load workers and data files from their own folders, so users install them. Every other library is bundled,
+  // and is therefore among the devDependencies.
+  external: Object.keys(dependencies),
   alias: { 'react-devtools-core': join(root, 'scripts/no-devtools.mjs') },
   define: { 'process.env.NODE_ENV': '"production"', __filename: 'import.meta.filename' },
   banner: {
     js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
   },
 }).catch(() => process.exit(1));
+
+outputFiles.push({ path: join(dist, 'THIRD-PARTY-NOTICES.txt'), text: licenceNotices(root, metafile) });
 
 mkdirSync(dist, { recursive: true });
 const isProgram = (file) => entryPoints.some(({ out }) => basename(file.path) === `${out}.js`);
