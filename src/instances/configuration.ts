@@ -5,7 +5,7 @@ import { messageOf } from '../workflow/errors.ts';
 import { usesWorkspace } from '../workflow/run.ts';
 import { SiteBuilder } from './build-site.ts';
 import { findPolicy } from './config/policy.ts';
-import { loadSettings, type Settings } from './config/settings.ts';
+import { type LoadedSettings, loadSettings, type Settings } from './config/settings.ts';
 import { cacheDir, type Ground, type Site } from './site.ts';
 
 const KeptPolicy = z.object({ policy: z.object({ name: z.string(), text: z.string() }).optional() });
@@ -57,7 +57,7 @@ export class Configuration {
     try {
       const machine = loadSettings(stateDir, host.env);
       this.settings ??= machine.settings;
-      const { settings, warnings, extraEnv } = loadSettings(stateDir, host.env, await this.#policy(machine));
+      const { settings, warnings, extraEnv } = await this.#withPolicy(machine);
       this.site = await this.#builder.build(settings, extraEnv);
       this.settings = settings;
       this.warnings = warnings;
@@ -72,8 +72,24 @@ export class Configuration {
     }
   }
 
+  async #withPolicy(machine: LoadedSettings): Promise<LoadedSettings> {
+    const { stateDir, host } = this.#ground;
+    const policy = await this.#policy(machine);
+    try {
+      return loadSettings(stateDir, host.env, policy);
+    } catch (error) {
+      if (this.site || this.#readOnly) throw error;
+      // With no good settings nothing else fetches, and a policy that was mended on the remote would never arrive.
+      await this.#builder
+        .workspaceFor(machine.settings, machine.extraEnv)
+        .fetch()
+        .catch(() => {});
+      return loadSettings(stateDir, host.env, await this.#policy(machine));
+    }
+  }
+
   /** While a task's branch is checked out in the workdir, the policy there is the agent's to edit, so it is not read. */
-  async #policy({ settings, extraEnv }: ReturnType<typeof loadSettings>): Promise<Policy> {
+  async #policy({ settings, extraEnv }: LoadedSettings): Promise<Policy> {
     const { stateDir, runs, logFile } = this.#ground;
     const read = (): Promise<Policy> => findPolicy(this.#builder.workspaceFor(settings, extraEnv), settings.WORKDIR);
     if (settings.WORKSPACE_MODE !== 'checkout') return read();

@@ -1,3 +1,5 @@
+import { join } from 'node:path';
+import { withMutex } from '../locks/mutex.ts';
 import { paragraphs } from '../workflow/result-text.ts';
 import { counted } from '../workflow/words.ts';
 import { move } from './outbox.ts';
@@ -13,7 +15,11 @@ export async function createFollowUps(site: Site, { task, history }: Subject, nu
     const item = proposal.items[number - 1];
     if (!item) continue;
     const body = paragraphs(item.body, `Suggested in the report on ${task.ref}.`);
-    const made = await site.tracker.create({ ...item, body, op: `follow-up-${task.id}-${proposal.id}-${number}` });
+    const op = `follow-up-${task.id}-${proposal.id}-${number}`;
+    // The operator and a tick may both be at it.
+    const made = await withMutex(join(site.stateDir, 'locks/follow-ups'), () =>
+      site.tracker.create({ ...item, body, op }),
+    );
     lines.push(`${made.ref} ${item.title}`);
   }
   await move(site, task, round, {

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
+import { withMutex } from '../locks/mutex.ts';
 import { listFolder } from '../storage/files.ts';
 import { readStoredOr, writeStored } from '../storage/stored.ts';
 import { Change } from '../workflow/change.ts';
@@ -20,18 +21,24 @@ export async function move(site: Site, task: Task, round: string, wanted: Move):
   const { id, ref, title, url, state } = task;
   const change = { ...wanted, op: `${Date.now()}-${randomUUID().slice(0, 8)}`, round, from: state };
   const letter = { task: { id, ref, title, url }, change };
-  writeStored(pathOf(site, change.op), letter);
-  return send(site, letter);
+  return alone(site, () => {
+    writeStored(pathOf(site, change.op), letter);
+    return send(site, letter);
+  });
 }
 
 /** Finishes the pending changes, oldest first. Gives the tasks that still have one, with the cause. */
 export async function flushOutbox(site: Site): Promise<Map<string, string>> {
   const pending = new Map<string, string>();
-  for (const name of listFolder(folderOf(site)).filter((file) => file.endsWith('.json'))) {
-    const letter = readStoredOr(join(folderOf(site), name), Letter, (problem) => site.log('error', problem));
-    if (!letter || pending.has(letter.task.id)) continue;
-    await send(site, letter).catch((error) => pending.set(letter.task.id, messageOf(error)));
-  }
+  const waiting = (): string[] => listFolder(folderOf(site)).filter((file) => file.endsWith('.json'));
+  if (waiting().length === 0) return pending;
+  await alone(site, async () => {
+    for (const name of waiting()) {
+      const letter = readStoredOr(join(folderOf(site), name), Letter, (problem) => site.log('error', problem));
+      if (!letter || pending.has(letter.task.id)) continue;
+      await send(site, letter).catch((error) => pending.set(letter.task.id, messageOf(error)));
+    }
+  });
   return pending;
 }
 
@@ -54,6 +61,11 @@ async function send(site: Site, letter: Letter): Promise<'recorded' | 'void'> {
   const result = await recordChange(site, letter);
   rmSync(pathOf(site, letter.change.op), { force: true });
   return result;
+}
+
+/** A tick must not take a change that the operator is sending this moment for one that was left behind. */
+function alone<T>(site: Site, work: () => Promise<T>): Promise<T> {
+  return withMutex(join(site.stateDir, 'locks/outbox'), work);
 }
 
 function folderOf(site: Site): string {

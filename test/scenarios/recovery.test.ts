@@ -132,6 +132,37 @@ test('an expired claim is requeued with its counts, and the second makes the iss
   expect(issue.state).toBe('ai-stuck');
 });
 
+test('a bad policy that is mended on the remote applies with no fetch by hand', async () => {
+  const world = await scenario();
+  const app = world.instance({ policy: { FIX_FAILING_CHECKS: 'perhaps' } });
+  expect(await world.ccloop('tick')).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining('FIX_FAILING_CHECKS'),
+  });
+
+  app.repo.commit('main', { '.ccloop-policy.env': 'FIX_FAILING_CHECKS=no' });
+
+  expect((await world.ccloop('tick')).exitCode).toBe(0);
+});
+
+test('a tick during an operator’s action does not send that action a second time', async () => {
+  const world = await scenario();
+  const app = world.instance({ settings: { AGENT_LEVEL: 'L1' } });
+  const issue = app.repo.open({ labels: ['ai-stuck'] });
+  await world.supervise();
+  const gate = world.github.pauseAt('POST /comments');
+  const reopen = world.start('reopen', 'app', 1);
+  await gate.reached;
+
+  const tick = world.start('tick');
+  await expect.poll(async () => (await world.ccloop('status', '--json')).json.instances[0].nextTickAt).toBeUndefined();
+  gate.release();
+  await Promise.all([reopen.exited, tick.exited]);
+
+  expect(issue.comments).toHaveLength(1);
+  expect(issue.state).toBe('ai-todo');
+});
+
 test('a worktree stays through failed reads, and goes when its issue is closed', async () => {
   const world = await scenario();
   const app = world.instance({ script: COMMITS });
