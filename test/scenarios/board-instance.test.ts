@@ -1,0 +1,157 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { scenario } from '../support/scenario.ts';
+import { call, shown, shownTask } from '../support/socket.ts';
+import { standIns } from '../support/stand-ins.ts';
+
+const SUGGESTED = [
+  { title: 'Use a join', type: 'code', body: 'Replace the loop.' },
+  { title: 'Measure it again', type: 'test', body: 'With 200 orders.' },
+];
+const REPORT = `## Conclusion
+
+The page is slow because every order is read with a query of its own. One join would mend it.
+
+## Evidence
+
+With 200 orders the log shows 201 queries and 3.1 s; with a join it shows one query and 40 ms. The loop is in src/orders.ts.
+
+## Risks
+
+The join needs an index on customer_id, and building that locks the table for about a minute.
+
+## Suggested follow-up issues
+
+- [ ] 1. [code] Use a join
+- [ ] 2. [test] Measure it again
+
+<!-- ccloop:follow-ups ${JSON.stringify(SUGGESTED)} -->`;
+
+async function supervisedBoard(script) {
+  const world = await scenario();
+  standIns(world);
+  const app = await world.init({ board: true, script });
+  await world.supervise();
+  const act = (type, task, more) => call(world, 'act', { type, instance: 'app', task, ...more });
+  const file = (id, name) => readFileSync(join(app.boardRoot, 'tasks', id, name), 'utf8');
+  return {
+    world,
+    app,
+    act,
+    file,
+    add: async (title, kind = 'code') => (await act('add', undefined, { title, body: '', kind })).task,
+    statusOf: (id) => JSON.parse(file(id, 'status.json')).status,
+    delivered: () => expect.poll(() => app.runs.filter((run) => run.phase === 'done' && run.outcome?.to === 'review')),
+  };
+}
+
+test('a task becomes a branch and a patch, takes a reply and a rejection, and once accepted frees the next', async () => {
+  const { world, app, act, file, statusOf, delivered } = await supervisedBoard([
+    { steps: [{ commit: 'file-{{call}}.txt' }] },
+  ]);
+  const { task: first } = (await world.succeed('add', '--title', 'Need a file', '--json')).json;
+  const terms = ['--acceptance', 'It works', '--output', 'A branch', '--evidence', 'git log', '--body', 'Go on.'];
+  const routing = [
+    '--required-caps',
+    'worker-a',
+    '--created-by',
+    'user',
+    '--complexity',
+    'L1',
+    '--delivery',
+    'return_result',
+  ];
+  const create = (id, needs) =>
+    world.succeed(
+      'board',
+      'create',
+      '--id',
+      id,
+      '--title',
+      id,
+      '--work-key',
+      id,
+      '--depends-on',
+      needs,
+      ...terms,
+      ...routing,
+    );
+  await create('next', first);
+  await create('last', 'next');
+
+  await shownTask(app, first).toMatch(/^review/);
+  await shownTask(app, 'next').toMatch(new RegExp(`^blocked: .*${first}`));
+  expect(file(first, 'output/changes.patch')).toContain('+++ b/file-1.txt');
+  expect(app.git('status', '--porcelain', '--branch', '--untracked-files=no')).toBe('## main');
+
+  await act('reply', first, { text: 'One more, please.' });
+  await delivered().toHaveLength(2);
+  await act('reject', first, { text: 'A third is missing.' });
+  await delivered().toHaveLength(3);
+  const [, replied, rejected] = app.agent.calls();
+  expect(replied.prompt).toContain('One more, please.');
+  expect(rejected.prompt).toContain('A third is missing.');
+  expect(app.git('diff', '--name-only', 'main', app.runs[0].branch)).toBe('file-1.txt\nfile-2.txt\nfile-3.txt');
+  expect(file(first, 'output/changes.patch')).toMatch(/file-1\.txt[\s\S]*file-3\.txt/);
+
+  await act('accept', first);
+  expect(statusOf(first)).toBe('done');
+  await shownTask(app, 'next').toMatch(/^review/);
+  await shownTask(app, 'last').toMatch(/^blocked/);
+  await world.succeed('unblock', 'app', 'last');
+  await delivered().toHaveLength(5);
+  await world.succeed('audit');
+  await world.succeed('board', 'audit');
+});
+
+test('a run is paused, resumed, stopped with a backup, and reopened', async () => {
+  const { world, app, act, add, statusOf, delivered } = await supervisedBoard([
+    {
+      nth: [1, 2],
+      steps: [{ commit: 'a.txt' }, { write: 'draft.txt' }, { say: 'waiting in {{call}}' }, { hang: true }],
+    },
+    { steps: [{ commit: 'b.txt' }] },
+  ]);
+  const id = await add('Take your time');
+  await expect.poll(() => app.log).toContain('waiting in 1');
+  await world.succeed('pause', 'app', id);
+  await shownTask(app, id).toMatch(/^paused: paused by the operator/);
+  expect(statusOf(id)).toBe('claimed');
+
+  await act('unpause', id);
+  await expect.poll(() => app.log).toContain('waiting in 2');
+  expect(app.agent.calls()[1].resumed).toBeTruthy();
+  await act('stop', id);
+  await shownTask(app, id).toMatch(/^stuck/);
+  expect(statusOf(id)).toBe('dlq');
+  expect((await call(world, 'backups'))[0].files).toContain('draft.txt');
+
+  await act('reopen', id);
+  await delivered().toHaveLength(1);
+  expect([statusOf(id), app.agent.calls().length]).toEqual(['awaiting_review', 3]);
+  await world.succeed('audit');
+});
+
+test('a report lands in output/, and each follow-up that it suggests is made once', async () => {
+  const { world, app, act, add, file, delivered } = await supervisedBoard([{ steps: [{ final: REPORT }] }]);
+  app.set({ MAX_OPEN_REVIEWS: 1 });
+  const id = await add('Why is it slow?', 'investigate');
+  await delivered().toHaveLength(1);
+  expect(file(id, 'output/report.md')).toContain('201 queries');
+
+  const queued = () =>
+    shown(world, ({ tasks }) =>
+      tasks
+        .filter(({ state }) => state === 'todo')
+        .map(({ kind, title }) => `${kind} ${title}`)
+        .sort(),
+    );
+  await act('follow-ups', id, { numbers: [2] });
+  await queued().toEqual(['test Measure it again']);
+  await act('reply', id, { text: 'create follow-ups: all' });
+  await queued().toEqual(['code Use a join', 'test Measure it again']);
+  await expect(act('follow-ups', id)).rejects.toThrow('suggests no');
+  expect(app.agent.calls()).toHaveLength(1);
+  await world.succeed('audit');
+});

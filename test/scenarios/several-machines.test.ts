@@ -1,0 +1,75 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { createServer } from 'node:net';
+import { expect, onTestFinished, test } from 'vitest';
+import { identify } from '../../src/locks/identity.ts';
+import { RedisServer } from '../../src/locks/redis-server.ts';
+import { MINUTE } from '../../src/workflow/time.ts';
+import { needs } from '../support/needs.ts';
+import { scenario } from '../support/scenario.ts';
+import { call, shownTask } from '../support/socket.ts';
+
+/** Two machines with an instance each, on one account whose lease is on a real server. */
+async function twoMachines(context, script) {
+  needs(context, 'redis-server');
+  const world = await scenario();
+  const probe = createServer().listen(0, '127.0.0.1');
+  await once(probe, 'listening');
+  const { port } = probe.address();
+  await once(probe.close(), 'close');
+  const options = ['--bind', '127.0.0.1', '--port', `${port}`, '--dir', world.root, '--save', ''];
+  const server = spawn('redis-server', options, { stdio: 'ignore' });
+  const url = `redis://127.0.0.1:${port}`;
+  const direct = new RedisServer(url);
+  onTestFinished(() => void server.kill('SIGKILL'));
+  await expect.poll(() => direct.get('ready?')).toBeUndefined();
+  direct.close();
+
+  const settings = { CLAUDE_ACCOUNT_LOCK_URL: url, POLL_INTERVAL_SECONDS: 2 };
+  const [api, web] = [
+    world.instance({ name: 'api', script, settings }),
+    world.machine('b').instance({ name: 'web', script, settings }),
+  ];
+  return { api, web, server };
+}
+
+test('two supervisors with separate homes never overlap on an account', async (context) => {
+  const { api, web } = await twoMachines(context, [{ steps: [{ waitFor: 'go' }, { commit: 'a.txt' }] }]);
+  const issues = [api, web].flatMap((instance) => [instance.queue(), instance.queue()]);
+  await api.machine.supervise();
+  await expect.poll(() => api.agent.calls()).toHaveLength(1);
+  await web.machine.supervise();
+  await shownTask(web, 1).toBe('todo: waits for default, in use by api');
+  for (const { agent } of [api, web]) agent.release('go');
+
+  await expect.poll(() => issues.map(({ state }) => state)).toEqual(Array(4).fill('ai-review'));
+  const calls = [api, web].flatMap(({ agent }) => agent.calls()).sort((a, b) => a.startedAt - b.startedAt);
+  expect(calls).toHaveLength(4);
+  expect(calls.filter((one, n) => n > 0 && one.startedAt < calls[n - 1].endedAt)).toEqual([]);
+});
+
+test('losing the server stops the agent within its lease, and nothing new starts', {
+  timeout: 3 * MINUTE,
+}, async (context) => {
+  const { api, web, server } = await twoMachines(context, [{ steps: [{ hang: true }] }]);
+  api.set({ POLL_INTERVAL_SECONDS: 15 });
+  const running = api.queue();
+  await api.machine.supervise();
+  await expect.poll(() => api.agent.calls()).toHaveLength(1);
+  const [{ pid }] = api.agent.calls();
+  server.kill('SIGKILL');
+  await once(server, 'exit');
+  const lostAt = Date.now();
+
+  const waiting = web.queue();
+  expect((await web.machine.ccloop('tick')).output).toMatch(/lock server/);
+  await expect.poll(() => identify(pid), { timeout: MINUTE, interval: 250 }).toBeUndefined();
+  expect(Date.now() - lostAt).toBeLessThan(MINUTE);
+
+  await expect
+    .poll(async () => (await call(api.machine, 'snapshot')).accounts)
+    .toMatchObject([{ state: 'unreachable' }]);
+  await shownTask(api, 1).toMatch(/lock server/);
+  expect(running.state).not.toBe('ai-stuck');
+  expect([api.agent.calls().length, web.agent.calls(), waiting.comments]).toEqual([1, [], []]);
+});
