@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { Option } from 'commander';
 import { splitList, usd } from '../../instances/config/value-types.ts';
 import { PlainHost } from '../../instances/plain-host.ts';
@@ -8,6 +9,7 @@ import { connect } from '../../supervisor/client.ts';
 import { resumed } from '../../workflow/account-health.ts';
 import { Refusal } from '../../workflow/errors.ts';
 import type { AccountRow } from '../../workflow/overview.ts';
+import { shellWord } from '../../workflow/shell-word.ts';
 import { clockTime } from '../../workflow/time.ts';
 import { dollars } from '../../workflow/words.ts';
 import { folder, like } from '../arguments.ts';
@@ -85,6 +87,10 @@ async function add({ env, print }: Context, name: string, given: AccountConfig):
     return { ...config, accounts: { ...config.accounts, [name]: { ...kept, ...given } } };
   });
   print(`Saved the account ${name}. An instance uses it when CLAUDE_ACCOUNT in its .env names it.`);
+  if (given.configDir && !existsSync(given.configDir)) {
+    const dir = shellWord(given.configDir);
+    print(`That folder has no login yet. For Claude Code, run: CLAUDE_CONFIG_DIR=${dir} claude auth login`);
+  }
 }
 
 async function remove(context: Context, name: string): Promise<void> {

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { createInterface } from 'node:readline/promises';
 import { Option } from 'commander';
 import { MACHINE_OPTIONS, OPTIONS } from '../../instances/config/options.ts';
@@ -54,6 +55,9 @@ function settingsHelp(): string {
 async function confirm(question: string): Promise<boolean> {
   if (!process.stdin.isTTY) return true;
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const answer = await terminal.question(`${question} [y/N] `).finally(() => terminal.close());
+  // Ctrl-C and Ctrl-D reject the question, or on older Nodes only close the terminal. Either is a no.
+  const closed = once(terminal, 'close').then(() => '');
+  const answer = await Promise.race([terminal.question(`${question} [y/N] `).catch(() => ''), closed]);
+  terminal.close();
   return /^y/i.test(answer.trim());
 }

@@ -4,6 +4,7 @@ import type { Environment } from '../../processes/spawn.ts';
 import { isSameFolder } from '../../storage/paths.ts';
 import { shellWord } from '../../workflow/shell-word.ts';
 import { command } from '../config/value-types.ts';
+import { askGit, originOf } from './clone.ts';
 import { hasOldCronEntry, OLD_CRON_ENTRY, OLD_CRON_FIX, oldWorkers } from './dispatcher.ts';
 import { type InitOptions, sameRepository, type Target } from './init-target.ts';
 
@@ -34,13 +35,30 @@ export function twinWarnings({ settings, others, stateDir, isRegistered }: Targe
 export async function otherWarnings(target: Target, options: InitOptions, env: Environment): Promise<string[]> {
   const { settings, stateDir } = target;
   const [program = ''] = settings.CLAUDE_CMD;
-  const warnings = [...target.warnings, ...overruledOptions(target, options, env)];
+  const warnings = [
+    ...target.warnings,
+    ...overruledOptions(target, options, env),
+    ...(await cloneWarnings(target, options, env)),
+  ];
   if (!findProgram(program, { ...env, ...target.extraEnv })) {
     warnings.push(
       `The agent's command ${program} was not found. Install it, or set CLAUDE_CMD in ${join(stateDir, '.env')}.`,
     );
   }
   if (await hasOldCronEntry(stateDir, env)) warnings.push(`${OLD_CRON_ENTRY} ${OLD_CRON_FIX}`);
+  return warnings;
+}
+
+async function cloneWarnings(target: Target, { board }: InitOptions, env: Environment): Promise<string[]> {
+  const { WORKDIR, REPO } = target.settings;
+  if (target.needsClone || !target.isNew) return [];
+  const warnings: string[] = [];
+  if (!(await askGit(WORKDIR, ['rev-parse', '--verify', '--quiet', 'HEAD'], env))) {
+    warnings.push(`${WORKDIR} has no commit yet, and work needs one to start from.`);
+  }
+  if (!REPO && !board && (await originOf(WORKDIR, env))) {
+    warnings.push('origin is not on github.com, so tasks live on a file board. GitHub Enterprise needs --api-url.');
+  }
   return warnings;
 }
 

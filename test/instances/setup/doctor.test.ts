@@ -13,14 +13,20 @@ test('doctor passes a sound instance with its warnings, and gives the fix for ea
     policy: { TEST_COMMAND: 'make' },
     settings: { CLAUDE_CMD: 'claude', CLAUDE_ACCOUNT: 'a,b' },
   });
-  const sound = await world.succeed('doctor');
+  const sound = await world.succeed('doctor', { env: { CLAUDE_CODE_OAUTH_TOKEN: 'x', ANTHROPIC_API_KEY: 'y' } });
+  expect(sound.stdout).toMatch(/ANTHROPIC_API_KEY is set, but withheld.*CLAUDE_CODE_OAUTH_TOKEN is set, but withheld/s);
   expect(sound.stdout).toMatch(/from the default branch.*SETUP_COMMAND.*a and b are one login/s);
 
   await world.succeed('service', 'install');
   world.configure({ minFreeDiskMb: 1e12, accounts: { a: { configDir: '/nowhere' }, b: { apiKeyEnv: 'B_KEY' } } });
-  app.set({ GH_TOKEN: 'wrong', BASE_BRANCH: 'gone', REVIEWER_CMD: 'no-such-agent' });
+  app.set({
+    GH_TOKEN: 'wrong',
+    BASE_BRANCH: 'gone',
+    REVIEWER_CMD: 'no-such-agent',
+    AGENT_ENV_PASS: 'CLAUDE_CODE_OAUTH_TOKEN',
+  });
   world.instance({ name: 'bad', settings: { MAX_TURNS: 'lots' } });
-  const { exitCode, json } = await world.ccloop('doctor', '--json');
+  const { exitCode, json } = await world.ccloop('doctor', '--json', { env: { CLAUDE_CODE_OAUTH_TOKEN: 'x' } });
   const failures = json.filter(({ status }) => status === 'fail');
   expect(exitCode).toBe(1);
   expect(failures.map(({ check }) => check)).toEqual([
@@ -30,9 +36,18 @@ test('doctor passes a sound instance with its warnings, and gives the fix for ea
     'login',
     'billing',
     'agent',
+    'credentials',
     'settings',
   ]);
   expect(failures[3].fix).toBe('Run: CLAUDE_CONFIG_DIR=/nowhere claude auth login');
+});
+
+test('doctor fails an old git and a missing tar', async () => {
+  const world = await scenario();
+  standIns(world, { git: 'echo git version 2.30.9' });
+  const { exitCode, stdout } = await world.ccloop('doctor', { env: { PATH: join(world.home, 'stand-ins') } });
+  expect(exitCode).toBe(1);
+  expect(stdout).toMatch(/FAIL +git +git version 2\.30\.9.*FAIL +tar/s);
 });
 
 test('accounts are added, listed with their state, resumed and removed', async () => {

@@ -2,9 +2,11 @@ import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, statS
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { loadSettings } from '../../../src/instances/config/settings.ts';
+import { programPath } from '../../../src/processes/programs.ts';
 import { git } from '../../support/github/bare.ts';
 import { scenario } from '../../support/scenario.ts';
 import { ANSWERING, standIns } from '../../support/stand-ins.ts';
+import { terminalFor } from '../../support/tmux.ts';
 
 async function setUp(scripts = {}) {
   const world = await scenario();
@@ -66,6 +68,14 @@ test('clones a missing workdir, uses a board off GitHub, and does without a serv
   expect(existsSync(join(row.stateDir, '.env'))).toBe(true);
 });
 
+test('says when it chooses a board for an unknown host, and when there is no commit', async () => {
+  const { world } = await setUp();
+  git(world.home, 'init', '--quiet', 'new');
+  const cwd = join(world.home, 'new');
+  git(cwd, 'remote', 'add', 'origin', 'git@git.example.com:acme/new.git');
+  expect((await world.succeed('init', '--dry-run', { cwd })).stderr).toMatch(/no commit yet.*needs --api-url/s);
+});
+
 test("adopts an AI Dispatcher worker's state dir", async () => {
   const cron = "echo '* * * * * AI_DISPATCHER_STATE_DIR=~/.ai-dispatcher-app /opt/ai-dispatcher.sh'";
   const { world, cwd, init } = await setUp({ crontab: cron });
@@ -80,4 +90,15 @@ test("adopts an AI Dispatcher worker's state dir", async () => {
   expect(loadSettings(stateDir, {}).settings).toMatchObject({ WORKSPACE_MODE: 'checkout', AGENT_KIND: 'codex' });
   expect(world.config.instances).toEqual({ app: { stateDir } });
   expect(git(cwd, 'status', '--porcelain')).toBe('');
+});
+
+test('on a terminal it asks before making a twin, and Ctrl-D is a no', async (context) => {
+  const { world, cwd, init } = await setUp();
+  await init();
+  const argv = [process.execPath, programPath('ccloop'), 'init', '--api-url', world.github.url, '--instance', 'twin'];
+  const terminal = await terminalFor(context, argv, { env: world.env, cwd });
+  await terminal.sees('all the same? [y/N]');
+  await terminal.press('C-d');
+  expect(await terminal.sees('exited')).toMatch(/Nothing was changed\.\s+exited 2/);
+  expect(Object.keys(world.config.instances)).toEqual(['app']);
 });

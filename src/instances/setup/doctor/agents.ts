@@ -17,6 +17,8 @@ export interface Login {
 
 const ClaudeStatus = z.object({ loggedIn: z.boolean(), email: z.string().nullish(), orgId: z.string().nullish() });
 const KEYS = ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN', 'CODEX_API_KEY'];
+/** A subscription's login, held in a variable. */
+const LOGIN_TOKEN = 'CLAUDE_CODE_OAUTH_TOKEN';
 
 export async function checkAgents(patient: Patient): Promise<{ findings: Finding[]; logins: Login[] }> {
   const { settings, env, extraEnv, service } = patient;
@@ -52,7 +54,7 @@ export async function checkAgents(patient: Patient): Promise<{ findings: Finding
       if (identity) logins.push({ account: accountKey(agent.kind, account), identity, lockPlace });
     }
   }
-  return { findings, logins };
+  return { findings: [...findings, ...checkCredentials(patient)], logins };
 }
 
 /** Runs take turns by an account's name and place, so one login under two of either can run twice at once. */
@@ -70,13 +72,26 @@ export function sharedLogins(logins: Login[]): Finding[] {
   });
 }
 
+/** An agent that works in the user's shell may be living on a variable that it will not get from ccloop. */
+function checkCredentials({ config, settings, env, extraEnv, service }: Patient): Finding[] {
+  const accounts = [authorOf(settings), reviewerOf(settings) ?? []].flat().flatMap(({ accounts }) => accounts);
+  const accountKeys = accounts.map((account) => config.accounts[account]?.apiKeyEnv);
+  return [...KEYS, LOGIN_TOKEN]
+    .filter((name) => env[name] && !accountKeys.includes(name))
+    .flatMap((name) => {
+      if (!settings.AGENT_ENV_PASS.includes(name)) {
+        const fix = 'If agents should use it, set it in .env and add it to AGENT_ENV_PASS there.';
+        return warn('credentials', `${name} is set, but withheld from agents.`, fix);
+      }
+      if (name !== LOGIN_TOKEN || !service || extraEnv[name]) return [];
+      return fail('credentials', `The service does not inherit ${name}.`, `Set ${name} in .env.`);
+    });
+}
+
 function checkBilling({ config, settings, env, extraEnv, service }: Patient, account: string) {
   const added = config.accounts[account]?.apiKeyEnv;
   const key = added ?? KEYS.find((name) => env[name] && settings.AGENT_ENV_PASS.includes(name));
-  if (!key) {
-    const withheld = KEYS.filter((name) => env[name]).map((name) => `; ${name} is withheld`);
-    return { byKey: false, billing: ok('billing', `${account} uses its login${withheld.join('')}`) };
-  }
+  if (!key) return { byKey: false, billing: ok('billing', `${account} uses its login`) };
   const lacks = !env[key] ? 'which is not set' : service && !extraEnv[key] && 'which the service does not inherit';
   const billing = lacks
     ? fail('billing', `${account} takes its key from ${key}, ${lacks}.`, `Set ${key} in .env.`)

@@ -14,7 +14,7 @@ import { checkWorkdir } from './workdir.ts';
 
 /** Looks at the machine and at each instance. It changes nothing, and runs no model. */
 export async function diagnose(entries: InstanceEntry[], env: Environment, service: ServiceState): Promise<Finding[]> {
-  const findings = [await checkGit(env), ...checkService(service)];
+  const findings = [await checkGit(env), checkTar(env), ...checkService(service)];
   if (entries.length === 0)
     findings.push(warn('instances', 'There is no instance yet.', 'In a clone, run: ccloop init'));
   const logins: Login[] = [];
@@ -62,11 +62,16 @@ async function checkGit(env: Environment): Promise<Finding> {
   return fail('git', stdout.trim() || 'git was not found.', 'Install git 2.31 or later.');
 }
 
+function checkTar(env: Environment): Finding {
+  const path = findProgram('tar', env);
+  return path ? ok('tar', path) : fail('tar', 'tar was not found, so no backup can be made.', 'Install tar.');
+}
+
 function checkService({ manager, answers, installed, running, lingers, argv, path }: ServiceState): Finding[] {
   const install = 'Run: ccloop service install';
   if (!answers) return [warn('service', `${manager} does not answer for this user.`, WITHOUT_SERVICE)];
   if (!installed) return [warn('service', 'No service is installed.', install)];
-  const gone = [...argv, 'git'].filter((program) => !findProgram(program, { PATH: path }));
+  const gone = [...argv, 'git', 'tar'].filter((program) => !findProgram(program, { PATH: path }));
   return [
     running ? ok('service', `running under ${manager}`) : warn('service', 'The service is stopped.', install),
     ...gone.map((program) => fail('service PATH', `The service cannot find ${program}.`, install)),
