@@ -20,5 +20,5 @@ function noticeOf(folder) {
     .filter((file) => NOTICE_FILE.test(file))
     .map(read);
   const credit = [author?.name ?? author, repository?.url ?? repository].filter(Boolean).join(', ');
-  return `${name} ${version} (${license})\n\n${texts.join('\n\n') || `Its package has no licence file. By ${credit}`}`;
+  return `${name} ${version} (${license})\n\n${texts.join('\n\n') || `Copyright its authors: ${credit}\nIts package names this licence and leaves out the text.`}`;
 }

@@ -1,6 +1,6 @@
 // Installs HEAD in each way that the README gives, and uses the result. It needs the npm registry, so it is
 // `npm run test:install` and no part of `npm test`. What is not committed is not tested.
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { execa } from 'execa';
@@ -12,10 +12,9 @@ const ROOT = join(import.meta.dirname, '../..');
 const FOR_NPM = /^(?:npm_config_(?:cache|userconfig|globalconfig|registry)|node_extra_ca_certs|(?:https?|no)_proxy)$/i;
 const DEMO_ENDED = /No terminal[\s\S]*review/;
 
-test('a fresh clone starts, and its tarball works when installed globally', async () => {
+test('a tarball works when installed globally', async () => {
   const { world, run, clone } = await freshClone();
-  expect(await run(clone, 'npm', 'start')).toMatch(DEMO_ENDED);
-
+  await run(clone, 'npm', 'ci');
   writeFileSync(join(clone, 'dist/chunk-STALE.js'), '');
   await run(clone, 'npm', 'pack', '--pack-destination', world.root);
   rmSync(clone, { recursive: true });
@@ -40,9 +39,13 @@ test('a git URL works when installed into another project', async () => {
   await expectToWork(world, join(project, 'node_modules/.bin/ccloop'), join(project, 'node_modules/ccloop'));
 });
 
-test('a fresh clone installs what its tests need', async () => {
+test('npm start on a fresh clone installs what it needs', async () => {
   const { run, clone } = await freshClone();
-  expect(existsSync(join(clone, 'node_modules'))).toBe(false);
+  expect(await run(clone, 'npm', 'start')).toMatch(DEMO_ENDED);
+});
+
+test('so does npm test', async () => {
+  const { run, clone } = await freshClone();
   expect(await run(clone, 'npm', 'test', '--', 'test/ledger')).toMatch(/Tests +\d+ passed/);
 });
 
