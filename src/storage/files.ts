@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { hasCode } from '../workflow/errors.ts';
@@ -16,7 +16,8 @@ export function readText(path: string): string | undefined {
 /** Writes all of the text or none of it, and makes the folder if need be. */
 export function writeText(path: string, text: string, mode?: number): void {
   mkdirSync(dirname(path), { recursive: true });
-  writeFileAtomic.sync(path, text, { mode });
+  // On a nearly full disk the library takes a short write for a whole one. This fills its file first, and throws.
+  writeFileAtomic.sync(path, text, { mode, tmpfileCreated: (draft) => writeFileSync(draft, text) });
 }
 
 /** The sorted names in a folder; none if there is no such folder. */
