@@ -1,3 +1,4 @@
+import { accountConfig } from '../instances/account-config.ts';
 import { loadSettings } from '../instances/config/settings.ts';
 import { readLastView } from '../instances/last-view.ts';
 import { type InstanceEntry, readRegistry } from '../instances/registry.ts';
@@ -41,10 +42,10 @@ function unticked(name: string, reason = 'has not ticked yet'): InstanceRow {
 }
 
 function accountRows(places: Map<string, AccountPlace>, env: Environment): Promise<AccountRow[]> {
-  const { accounts } = readRegistry(env);
+  const config = readRegistry(env);
   const read = async ([name, place]: [string, AccountPlace]) => {
     const opening = openAccounts(place, env);
-    const row = await readAccountRow(name, opening, accounts[name]);
+    const row = await readAccountRow(name, opening, accountConfig(config, name));
     await Promise.allSettled([opening.then((store) => store.close())]);
     return row;
   };

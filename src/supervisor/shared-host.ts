@@ -1,3 +1,4 @@
+import { accountConfig } from '../instances/account-config.ts';
 import type { TickResult } from '../instances/instance.ts';
 import { PlainHost, placeKey } from '../instances/plain-host.ts';
 import type { GlobalConfig } from '../instances/registry.ts';
@@ -72,7 +73,7 @@ export class SharedHost extends PlainHost {
   }
 
   async accountRow(name: string, place: AccountPlace): Promise<AccountRow> {
-    const row = await readAccountRow(name, this.accounts(place), this.config().accounts[name]);
+    const row = await readAccountRow(name, this.accounts(place), accountConfig(this.config(), name));
     return { ...row, waiting: this.turns.waitingFor(keyOf(place, name)) };
   }
 

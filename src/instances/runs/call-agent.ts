@@ -6,6 +6,7 @@ import { type Runner, runnerState, scrubRunner, spawnRunner } from '../../agents
 import { watchAgent } from '../../agents/watch.ts';
 import type { Ending } from '../../workflow/ending.ts';
 import { MINUTE } from '../../workflow/time.ts';
+import { loginOf } from '../account-config.ts';
 import { accountKey, type Performer } from '../performers.ts';
 import { keyVariables, type Site } from '../site.ts';
 import { charge, type Seat } from './seat.ts';
@@ -33,7 +34,7 @@ export async function readyAgent(site: Site, call: Call): Promise<Runner> {
     allowedTools: settings.AGENT_ALLOWED_TOOLS,
     maxTurns: call.answerOnly ? QUESTION_TURNS : settings.MAX_TURNS,
   });
-  const { configDir, apiKeyEnv } = host.config().accounts[accountKey(agent.kind, seat.account)] ?? {};
+  const { configDir, apiKeyEnv } = loginOf(host.config(), settings, agent.kind, seat.account);
   const login = { kind: agent.kind, account: seat.account, configDir, apiKeyEnv, pass: settings.AGENT_ENV_PASS };
   const env = {
     ...agentEnvironment(site.env, { ...login, withhold: keyVariables(site) }),

@@ -99,7 +99,7 @@ async function stageReviewer(job: Job, { task, history }: Subject): Promise<Stag
   const delivered = pull ? (await tracker.pull(pull.number))?.commit : history.commit;
   const commit = (kind === 'code' && delivered) || terms.base;
   const { dir, gitDirs } = await workspace.openThrowAway(id, commit);
-  job.save({ place: { dir, commit } });
+  job.save({ place: { dir, commit }, branch: history.branch });
   const work = kind === 'code' ? { diff: await workspace.diff(terms.base, commit) } : { report: history.report ?? '' };
   return { cwd: dir, gitDirs, readableDirs: [], prompt: reviewerPrompt(task, work) };
 }

@@ -103,9 +103,12 @@ function pushRefused(run: Run, outcome: Outcome, refusal: string): Outcome {
 }
 
 async function boundToCommit({ site, run }: Job, outcome: Outcome): Promise<Outcome> {
-  if (!run.pull || (outcome.cause !== 'passed' && outcome.cause !== 'rejected')) return outcome;
-  const head = (await site.tracker.pull(run.pull.number))?.commit;
-  return head === run.place?.commit ? outcome : noVerdict(run, 'the branch moved during the review');
+  const { pull, branch, place } = run;
+  if (!branch || !place || (outcome.cause !== 'passed' && outcome.cause !== 'rejected')) return outcome;
+  const moved = pull
+    ? (await site.tracker.pull(pull.number))?.commit !== place.commit
+    : (await site.workspace.commits(place.commit, branch)).length > 0;
+  return moved ? noVerdict(run, 'the branch moved during the review') : outcome;
 }
 
 function judged({ id, outcome }: Run): Outcome {

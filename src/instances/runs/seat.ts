@@ -3,6 +3,7 @@ import { type AccountHealth, afterRun, ailment, restsUntil, spentToday } from '.
 import { type AgentKind, type Ending, isAccountFailure } from '../../workflow/ending.ts';
 import { dayOf } from '../../workflow/time.ts';
 import { dollars } from '../../workflow/words.ts';
+import { accountConfig } from '../account-config.ts';
 import { tellOperator } from '../announce.ts';
 import { accountKey, needsLease } from '../performers.ts';
 import type { Site } from '../site.ts';
@@ -97,12 +98,12 @@ export async function charge(site: Site, key: string, call: string, ending: Endi
 }
 
 function missingKey({ host, env }: Site, key: string): string | undefined {
-  const variable = host.config().accounts[key]?.apiKeyEnv;
+  const variable = accountConfig(host.config(), key)?.apiKeyEnv;
   return variable && !env[variable] ? `${key} takes its key from ${variable}, which is not set in .env` : undefined;
 }
 
 function overBudget(site: Site, key: string, health: AccountHealth, now: number): string | undefined {
-  const budget = site.host.config().accounts[key]?.dailyBudgetUsd;
+  const budget = accountConfig(site.host.config(), key)?.dailyBudgetUsd;
   if (budget === undefined || spentToday(health, now) < budget) return undefined;
   return `${key} has spent its daily budget of ${dollars(budget)}`;
 }
