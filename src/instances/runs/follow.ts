@@ -27,12 +27,12 @@ export async function follow(job: Job): Promise<Progress> {
   // Its parent died before it opened the gate.
   if (runnerState(dir) === 'unstarted') return { phase: 'launching' };
 
-  await charge(
-    site,
-    accountKey(run.agent.kind, run.agent.account),
-    `${run.id}${run.resumes ? '-resumed' : ''}`,
-    ending,
-  );
+  const call = `${run.id}${run.resumes ? '-resumed' : ''}`;
+  await charge(site, accountKey(run.agent.kind, run.agent.account), call, ending).catch((error) => {
+    // An agent whose lease cannot be renewed is stopped, and that is not the task's failure.
+    if (ending.kind === 'interrupted') job.suspend('the account’s lock was out of reach');
+    throw error;
+  });
   await job.leaveSeat();
   await scrubRunner(dir, site.hide);
 

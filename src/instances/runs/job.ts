@@ -78,6 +78,12 @@ export class Job {
     return typeof task === 'string' ? undefined : { task, history: await tracker.history(task) };
   }
 
+  /** Ends the run without spending an attempt, unless it was already asked to end. */
+  suspend(reason: string): Progress {
+    if (!this.interruption) this.site.runs.interrupt(this.run.id, { type: 'suspend', reason });
+    return { phase: 'gathering' };
+  }
+
   async leaveSeat(): Promise<void> {
     const { seat } = this;
     this.seat = undefined;

@@ -8,7 +8,7 @@ import { gatherContext } from '../prompt/context.ts';
 import { reviewerPrompt } from '../prompt/reviewer-prompt.ts';
 import { type Call, readyAgent } from './call-agent.ts';
 import type { Job, Progress, Subject } from './job.ts';
-import { takeSeat, vacancies } from './seat.ts';
+import { ailmentOf, takeSeat, vacancies } from './seat.ts';
 import { logBackup } from './settle.ts';
 
 type Stage = Pick<Call, 'cwd' | 'gitDirs' | 'readableDirs' | 'prompt'>;
@@ -27,24 +27,23 @@ export async function launch(job: Job): Promise<Progress> {
     job.log('info', 'trying the refused push again; the agent is not run');
     return { phase: 'gathering', ending: { ...unpushed, spend: NO_SPEND } };
   }
-  if (!run.agent || performer?.agent.kind !== run.agent.kind) {
-    site.runs.interrupt(run.id, { type: 'suspend', reason: 'its agent’s settings changed' });
-    return { phase: 'gathering' };
-  }
+  if (!run.agent || performer?.agent.kind !== run.agent.kind) return job.suspend('its agent’s settings changed');
 
   const { kind, account } = run.agent;
   if (!job.seat) {
     const { free, busy, reason } = await vacancies(site, kind, [account], Date.now());
-    if (free.length === 0 && !busy) {
-      site.runs.interrupt(run.id, { type: 'suspend', reason });
-      return { phase: 'gathering' };
-    }
+    if (free.length === 0 && !busy) return job.suspend(reason);
     job.seat = await takeSeat(site, kind, free, run.task.id);
     if (!job.seat) return { waits: reason || `waits for ${account}`, accounts: [accountKey(kind, account)] };
   }
 
   const { seat } = job;
   const stage = await (run.role === 'reviewer' ? stageReviewer(job, subject) : stageAuthor(job, subject));
+  // Preparing takes time, and a summary may have met the account's limit.
+  const unwell = await ailmentOf(site, accountKey(kind, account));
+  if (unwell) return job.suspend(unwell);
+  if (job.interruption) return { phase: 'gathering' };
+
   const runner = await readyAgent(site, {
     ...stage,
     performer,

@@ -1,6 +1,7 @@
 import type { Lease } from '../../locks/accounts.ts';
 import { type AccountHealth, afterRun, ailment, restsUntil, spentToday } from '../../workflow/account-health.ts';
 import { type AgentKind, type Ending, isAccountFailure } from '../../workflow/ending.ts';
+import { messageOf } from '../../workflow/errors.ts';
 import { dayOf } from '../../workflow/time.ts';
 import { dollars } from '../../workflow/words.ts';
 import { accountConfig } from '../account-config.ts';
@@ -63,9 +64,7 @@ export async function takeSeat(
     const seat = await takeAccount(site, kind, account, task);
     if (!seat) continue;
     // Its last holder may have met a limit since it was looked at.
-    const key = accountKey(kind, account);
-    const health = await (await site.accounts()).health(key).catch(() => undefined);
-    if (health && !ailment(key, health, Date.now())) return seat;
+    if (!(await ailmentOf(site, accountKey(kind, account)).catch(messageOf))) return seat;
     await seat.lease?.release();
   }
   return undefined;
@@ -80,6 +79,10 @@ export async function takeAccount(
   if (!needsLease(kind, site.settings)) return { account };
   const lease = await (await site.accounts()).acquire(accountKey(kind, account), { instance: site.name, task });
   return lease && { account, lease };
+}
+
+export async function ailmentOf(site: Site, key: string): Promise<string | undefined> {
+  return ailment(key, await (await site.accounts()).health(key), Date.now());
 }
 
 /** Books what an agent used, and what its ending says of the account. `call` makes that happen once. */

@@ -4,6 +4,7 @@ import { agentEnvironment } from '../../../agents/environment.ts';
 import { runProgram } from '../../../processes/spawn.ts';
 import { shellWord } from '../../../workflow/shell-word.ts';
 import { SECOND } from '../../../workflow/time.ts';
+import { loginOf } from '../../account-config.ts';
 import { accountKey, authorOf, type Performer, reviewerOf } from '../../performers.ts';
 import { placeKey } from '../../plain-host.ts';
 import { type Finding, fail, ok, type Patient, warn } from './finding.ts';
@@ -45,8 +46,9 @@ export async function checkAgents(patient: Patient): Promise<{ findings: Finding
         fail('service PATH', `The service cannot find ${program}.`, 'From this shell, run: ccloop service install'),
       );
     }
+    findings.push(...checkBudget(patient, performer));
     for (const account of accounts) {
-      const { billing, byKey } = checkBilling(patient, account);
+      const { billing, byKey } = checkBilling(patient, performer, account);
       findings.push(billing);
       if (byKey || agent.kind === 'command') continue;
       const { finding, identity } = await checkLogin(patient, performer, account);
@@ -88,8 +90,15 @@ function checkCredentials({ config, settings, env, extraEnv, service }: Patient)
     });
 }
 
-function checkBilling({ config, settings, env, extraEnv, service }: Patient, account: string) {
-  const added = config.accounts[account]?.apiKeyEnv;
+function checkBudget({ settings, config }: Patient, { agent: { kind }, accounts }: Performer): Finding[] {
+  const budgets = [settings.DAILY_BUDGET_USD, ...accounts.map((account) => config.accounts[account]?.dailyBudgetUsd)];
+  if (kind === 'claude' || budgets.every((budget) => budget === undefined)) return [];
+  const fix = 'Bound it with RUN_TIMEOUT_SECONDS and MAX_OPEN_REVIEWS.';
+  return [warn('budget', `A ${kind} agent reports no cost, so the daily budget does not count its runs.`, fix)];
+}
+
+function checkBilling({ config, settings, env, extraEnv, service }: Patient, { agent }: Performer, account: string) {
+  const added = loginOf(config, settings, agent.kind, account).apiKeyEnv;
   const key = added ?? KEYS.find((name) => env[name] && settings.AGENT_ENV_PASS.includes(name));
   if (!key) return { byKey: false, billing: ok('billing', `${account} uses its login`) };
   const lacks = !env[key] ? 'which is not set' : service && !extraEnv[key] && 'which the service does not inherit';
@@ -102,7 +111,7 @@ function checkBilling({ config, settings, env, extraEnv, service }: Patient, acc
 async function checkLogin(patient: Patient, { agent: { kind }, command }: Performer, account: string) {
   const { settings, config, stateDir } = patient;
   const env = agentEnvironment(patient.env, {
-    ...config.accounts[account],
+    ...loginOf(config, settings, kind, account),
     kind,
     account,
     pass: settings.AGENT_ENV_PASS,
