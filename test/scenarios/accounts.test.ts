@@ -164,3 +164,22 @@ test('an agent over its time is ended with its children, and one that lingers ke
   expect(pids).toHaveLength(3);
   expect(pids.filter((pid) => identify(pid))).toEqual([]);
 });
+
+test('an added account pays for Codex too', async () => {
+  const world = await scenario({ env: { PAID_KEY: 'made-up-paid-key' } });
+  world.configure({ accounts: { paid: { apiKeyEnv: 'PAID_KEY' } } });
+  const app = world.instance({ settings: { CLAUDE_CMD: world.agent.codex, CLAUDE_ACCOUNT: 'paid' } });
+  app.queue();
+  await app.tick();
+  expect(app.agent.calls()).toMatchObject([{ kind: 'codex', env: { CODEX_API_KEY: 'made-up-paid-key' } }]);
+});
+
+test('when a summary meets the usage limit, the run is not started', async () => {
+  const world = await scenario();
+  const app = world.instance({ script: [{ steps: [{ end: 'usage-limit' }] }] });
+  app.repo.open({ body: 'Seen on retries.' });
+  const issue = app.queue({ body: 'Like #1.' });
+  await app.tick();
+  expect(app.agent.calls()).toMatchObject([{ prompt: expect.stringMatching(/^Summarise/) }]);
+  expect(issue.state).toBe('ai-todo');
+});

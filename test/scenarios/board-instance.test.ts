@@ -155,3 +155,27 @@ test('a report lands in output/, and each follow-up that it suggests is made onc
   expect(app.agent.calls()).toHaveLength(1);
   await world.succeed('audit');
 });
+
+test('a verdict does not cover a commit that reached the branch during the review', async () => {
+  const world = await scenario();
+  world.agent.script([
+    { when: 'independent reviewer', steps: [{ waitFor: 'go' }, { final: 'VERDICT: PASS' }] },
+    { steps: [{ commit: 'a.txt' }] },
+  ]);
+  const app = world.instance({ board: true, settings: { REVIEWER_CMD: world.agent.command } });
+  await world.supervise();
+  await call(world, 'act', { type: 'add', instance: 'app', title: 'Need an a', body: '', kind: 'code' });
+  await expect.poll(() => app.agent.calls()).toHaveLength(2);
+  const [{ branch }] = app.runs;
+  const asUser = ['-c', 'user.name=tester', '-c', 'user.email=tester@localhost'];
+  app.git(
+    'update-ref',
+    `refs/heads/${branch}`,
+    app.git(...asUser, 'commit-tree', `${branch}^{tree}`, '-p', branch, '-m', 'Later'),
+  );
+  app.agent.release('go');
+
+  await expect.poll(() => app.runs[1]).toMatchObject({ phase: 'done', outcome: { cause: 'unverified' } });
+  await expect.poll(() => app.log).toMatch(/reviewer passed|Not verified/);
+  expect(app.log).not.toContain(`passed commit ${app.runs[1].place.commit.slice(0, 7)}`);
+});

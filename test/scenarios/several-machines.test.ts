@@ -18,10 +18,14 @@ async function twoMachines(context, script) {
   const { port } = probe.address();
   await once(probe.close(), 'close');
   const options = ['--bind', '127.0.0.1', '--port', `${port}`, '--dir', world.root, '--save', ''];
-  const server = spawn('redis-server', options, { stdio: 'ignore' });
+  function startServer() {
+    const started = spawn('redis-server', options, { stdio: 'ignore' });
+    onTestFinished(() => void started.kill('SIGKILL'));
+    return started;
+  }
+  const server = startServer();
   const url = `redis://127.0.0.1:${port}`;
   const direct = new RedisServer(url);
-  onTestFinished(() => void server.kill('SIGKILL'));
   await expect.poll(() => direct.get('ready?')).toBeUndefined();
   direct.close();
 
@@ -30,7 +34,7 @@ async function twoMachines(context, script) {
     world.instance({ name: 'api', script, settings }),
     world.machine('b').instance({ name: 'web', script, settings }),
   ];
-  return { api, web, server };
+  return { api, web, server, startServer };
 }
 
 test('two supervisors with separate homes never overlap on an account', async (context) => {
@@ -48,11 +52,14 @@ test('two supervisors with separate homes never overlap on an account', async (c
   expect(calls.filter((one, n) => n > 0 && one.startedAt < calls[n - 1].endedAt)).toEqual([]);
 });
 
-test('losing the server stops the agent within its lease, and nothing new starts', {
+test('losing the server stops the agent within its lease, and nothing starts until it is back', {
   timeout: 3 * MINUTE,
 }, async (context) => {
-  const { api, web, server } = await twoMachines(context, [{ steps: [{ hang: true }] }]);
-  api.set({ POLL_INTERVAL_SECONDS: 15 });
+  const { api, web, server, startServer } = await twoMachines(context, [
+    { nth: 1, steps: [{ hang: true }] },
+    { steps: [{ commit: 'a.txt' }] },
+  ]);
+  api.set({ POLL_INTERVAL_SECONDS: 15, MAX_ATTEMPTS: 1 });
   const running = api.queue();
   await api.machine.supervise();
   await expect.poll(() => api.agent.calls()).toHaveLength(1);
@@ -70,6 +77,8 @@ test('losing the server stops the agent within its lease, and nothing new starts
     .poll(async () => (await call(api.machine, 'snapshot')).accounts)
     .toMatchObject([{ state: 'unreachable' }]);
   await shownTask(api, 1).toMatch(/lock server/);
-  expect(running.state).not.toBe('ai-stuck');
   expect([api.agent.calls().length, web.agent.calls(), waiting.comments]).toEqual([1, [], []]);
+
+  startServer();
+  await expect.poll(() => running.state).toBe('ai-review');
 });
