@@ -65,11 +65,17 @@ async function appendedFile({ settings, workspace, log }: Site): Promise<string 
   return text;
 }
 
-async function pastOf({ workspace }: Site, run: Run, { history, memory }: Material): Promise<(string | undefined)[]> {
+async function pastOf(
+  { workspace, hide }: Site,
+  run: Run,
+  { history, memory }: Material,
+): Promise<(string | undefined)[]> {
   const commits = run.branch && run.place ? await workspace.commits(run.terms.base, run.place.commit) : [];
   const briefed = history.remarks.some(({ source, text }) => source === 'findings' && memory.briefing?.includes(text));
   return [
-    commits.length > 0 ? `The branch already has these commits:\n${commits.map((line) => `- ${line}`).join('\n')}` : '',
+    commits.length > 0
+      ? `The branch already has these commits:\n${commits.map((line) => `- ${hide(line)}`).join('\n')}`
+      : '',
     memory.backup && 'The uncommitted changes in the checkout are from your last run.',
     history.report && quoted('report', 'Your report', head(history.report, LONGEST_EARLIER_REPORT)),
     briefed ? 'An independent reviewer failed your work. Mend what it found.' : memory.briefing,

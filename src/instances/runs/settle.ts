@@ -42,7 +42,7 @@ export async function gather(job: Job): Promise<Progress> {
   const commit = await workspace.head(task.id);
   const evidence = {
     commit,
-    commits: branch ? await workspace.commits(run.terms.base, commit) : [],
+    commits: branch ? (await workspace.commits(run.terms.base, commit)).map(site.hide) : [],
     skipped: leftovers?.skipped ?? [],
     backup: backup && { id: backup.id, files: backup.files },
   };
