@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { hasCode } from '../workflow/errors.ts';
@@ -23,7 +23,8 @@ export function writeText(path: string, text: string, mode?: number): void {
 /** The sorted names in a folder; none if there is no such folder. */
 export function listFolder(path: string): string[] {
   try {
-    return readdirSync(path).sort();
+    // Every tick looks into folders that are seldom there, and an exception costs several times as much as a look.
+    return statSync(path, { throwIfNoEntry: false }) ? readdirSync(path).sort() : [];
   } catch (error) {
     if (hasCode(error, 'ENOENT')) return [];
     throw error;

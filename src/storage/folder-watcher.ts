@@ -32,6 +32,9 @@ export function watchFolders(
       watcher.add(folder);
     },
     remove,
-    close: () => watcher.close(),
+    close() {
+      folders.clear();
+      return watcher.close();
+    },
   };
 }

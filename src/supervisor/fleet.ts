@@ -100,7 +100,8 @@ export class Fleet {
 
   async close(): Promise<void> {
     this.#configFile.close();
-    await Promise.allSettled([...[...this.members.values()].map((member) => member.close()), this.#watcher.close()]);
+    // The watcher goes first: taking its folders away one by one would take time quadratic in their number.
+    await Promise.allSettled([this.#watcher.close(), ...[...this.members.values()].map((member) => member.close())]);
     await this.host.close();
   }
 

@@ -43,13 +43,18 @@ export class PathWatcher {
     const set = (paths: string[]) => {
       clearTimeout(settling);
       settling = undefined;
-      const found = paths.map(inspect);
-      const differs = found.some(({ path, stamp }) => (stamps.get(path) ?? stamp) !== stamp);
-      stamps = new Map(found.map(({ path, stamp }) => [path, stamp]));
-      const files = found.flatMap(({ path, target }) => [path, target]);
+      const before = stamps;
+      stamps = new Map(paths.map((path) => [path, stampOf(path)]));
+      const unfamiliar = paths.filter((path) => stamps.get(path) !== before.get(path));
+      // The usual case, at every tick. A folder that was missing may be there now.
+      if (unfamiliar.length === 0 && stamps.size === before.size) {
+        listenIn(folders);
+        return;
+      }
+      const files = paths.flatMap((path) => [path, targetOf(path)]);
       names = [...new Set(files.map((file) => basename(file)))];
       listenIn([...new Set(files.map(dirname))]);
-      if (differs) changed();
+      if (unfamiliar.some((path) => before.has(path))) changed();
     };
     return { set, close: () => set([]) };
   }
@@ -72,13 +77,20 @@ export class PathWatcher {
   }
 }
 
-/** A settings file may be a link into somebody's dotfiles, and then the edit happens at its target. */
-function inspect(path: string): { path: string; target: string; stamp: string } {
+function stampOf(path: string): string {
   try {
     const stats = statSync(path, { throwIfNoEntry: false });
-    if (!stats) return { path, target: path, stamp: 'missing' };
-    return { path, target: realpathSync.native(path), stamp: `${stats.ino} ${stats.ctimeMs} ${stats.size}` };
+    return stats ? `${stats.ino} ${stats.ctimeMs} ${stats.size}` : 'missing';
   } catch {
-    return { path, target: path, stamp: 'unreadable' };
+    return 'unreadable';
+  }
+}
+
+/** A settings file may be a link into somebody's dotfiles, and then the edit happens at its target. */
+function targetOf(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return path;
   }
 }

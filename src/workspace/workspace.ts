@@ -39,6 +39,8 @@ export class Workspace {
   readonly #notes: Notes;
   #repository?: Repository;
   #defaultBranch?: string;
+  /** What the clone says, until the remote has been asked. */
+  #guessedBranch?: string;
 
   constructor(options: WorkspaceOptions) {
     this.env = options.env;
@@ -207,8 +209,12 @@ export class Workspace {
 
   async #knownDefaultBranch(): Promise<string | undefined> {
     const repo = await this.#repo();
-    const known = this.#defaultBranch ?? (await guessDefaultBranch(repo));
-    if (known || repo.remote) return known;
+    if (repo.remote) {
+      this.#guessedBranch ??= this.#defaultBranch ?? (await guessDefaultBranch(repo));
+      return this.#defaultBranch ?? this.#guessedBranch;
+    }
+    const known = await guessDefaultBranch(repo);
+    if (known) return known;
     const original = new Workdir(repo, this.#options.stateDir, []).originalBranch();
     return original ?? ((await repo.git.line(['branch', '--show-current'])) || undefined);
   }
