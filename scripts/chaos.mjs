@@ -97,7 +97,7 @@ function bundleTrials(copy) {
     loader: 'ts',
     contents: readFileSync(path, 'utf8')
       .replaceAll('import.meta.dirname', JSON.stringify(dirname(path)))
-      .replaceAll('import.meta.url', JSON.stringify(pathToFileURL(path))),
+      .replace(/(?<!')import\.meta\.url/g, JSON.stringify(pathToFileURL(path))),
   });
   return build({
     entryPoints: [join(copy, 'test/chaos/run-trial.ts')],

@@ -58,10 +58,10 @@ async function worseThanLinear(parser, { first, repeated, last }) {
 
 async function limits(world) {
   const missed = [];
-  for (const [name, { says, read }] of Object.entries(limitsOf(world))) {
-    const from = ownCpuMs();
+  for (const [name, { says, read, cpuMs = ownCpuMs }] of Object.entries(limitsOf(world))) {
+    const from = cpuMs();
     const said = await read();
-    const ms = ownCpuMs() - from;
+    const ms = cpuMs() - from;
     if (!said?.includes(says) || ms > QUICK_MS) missed.push(`${name}: ${ms.toFixed(0)} ms, and said ${said}`);
   }
   return never(`limits not refused within ${QUICK_MS} ms`, missed);

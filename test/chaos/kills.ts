@@ -18,7 +18,6 @@ import {
 
 const PHASES = ['claiming', 'launching', 'running', 'gathering', 'testing', 'judging', 'publishing', 'recording'];
 const NO_RUN = 'no run';
-const PATIENCE_MS = 30_000;
 /** With this many kills every phase must have been hit. */
 const ENOUGH_FOR_ALL = 100;
 
@@ -26,13 +25,14 @@ const ENOUGH_FOR_ALL = 100;
  * Kills the supervisor over and over while it works through issues. By the clock alone nearly every kill would land in
  * its start-up, so most are aimed: a random moment into a phase, or just as a write has landed unheard.
  */
-export function killTrial({ kills, seed }) {
+export function killTrial({ kills, seed, patienceMs = 30_000 }) {
   return inWorld({}, async (world) => {
     const app = hire(world, world, 'app', { TEST_COMMAND: 'test -f work.txt' });
     const random = seeded(seed);
     const issues = [];
     const landed = [];
     const crashes = [];
+    const stalls = [];
     const refill = () => {
       if (issues.every(isSettled)) issues.push(app.queue());
     };
@@ -41,10 +41,11 @@ export function killTrial({ kills, seed }) {
       refill();
       const supervisor = world.start('supervise');
       const over = new AbortController();
-      const patience = sleep(PATIENCE_MS, undefined, over).catch(() => {});
-      await Promise.race([moment(over.signal, supervisor), supervisor.exited, patience]);
+      const patience = sleep(patienceMs, 'stalled', over).catch(() => {});
+      const end = await Promise.race([moment(over.signal, supervisor), supervisor.exited, patience]);
       const { signal, output } = await supervisor.kill('SIGKILL');
       over.abort();
+      if (end === 'stalled') stalls.push(`${new Date().toISOString()}, in ${phaseOf(app)}`);
       if (signal === 'SIGKILL') landed.push(phaseOf(app));
       else crashes.push(output.slice(-300));
     }
@@ -61,6 +62,7 @@ export function killTrial({ kills, seed }) {
         kills >= ENOUGH_FOR_ALL ? atLeast(1, ...spread(phase)) : noted(...spread(phase)),
       ),
       never('supervisors that exited by themselves', crashes),
+      never(`stalls of ${patienceMs / 1000} s`, stalls),
       ...deliveredOnce(world, issues),
       never('files lost', lostFiles(app, issues)),
       never('failed audits of the ledger', audit.exitCode === 0 ? [] : [audit.output]),
@@ -70,9 +72,9 @@ export function killTrial({ kills, seed }) {
 
 /** The moments of one run in their order, round and round. Each resolves when it is time to kill. */
 function moments({ github }, app, random, count) {
-  const into = (phase) => async (signal) => {
+  const into = (phase) => async (signal, supervisor) => {
     const delay = random() ** 3 * (phase === NO_RUN ? 300 : 80);
-    while (!signal.aborted && phaseOf(app) !== phase) await sleep(2);
+    while (!signal.aborted && !(supervisor.output && phaseOf(app) === phase)) await sleep(2);
     if (delay >= 1) await sleep(delay);
   };
   const asLands = (write) => (signal, supervisor) =>

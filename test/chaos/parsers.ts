@@ -50,7 +50,11 @@ export function parsersOf(world) {
 export function limitsOf(world) {
   return {
     '.env': { says: 'over 256 KB', read: () => refusalOfDotenv(world, '# a remark\n'.repeat(1 << 20)) },
-    socket: { says: '1 MB at most', read: () => sendToSocket(world, 'a'.repeat(16 * LARGEST_REQUEST)) },
+    socket: {
+      says: '1 MB at most',
+      read: () => sendToSocket(world, 'a'.repeat(16 * LARGEST_REQUEST)),
+      cpuMs: () => cpuMsOf(world.supervisor.pid),
+    },
   };
 }
 

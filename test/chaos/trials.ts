@@ -1,4 +1,5 @@
 // Every trial at its full count, which `sized` scales. chaos.test.ts has their short forms.
+import { join } from 'node:path';
 import { killAtEveryStep, raceToClaim } from '../board/board-trials.ts';
 import { lockTrial } from '../locks/lock-trial.ts';
 import { faultTrial } from './faults.ts';
@@ -50,8 +51,8 @@ export const TRIALS = {
   claimers: {
     about: 'many processes claim one task on a board',
     run: (sized) =>
-      inWorld({}, async ({ dir }) => {
-        const { winners, toldTaken } = await raceToClaim(dir, sized(50));
+      inWorld({}, async ({ root }) => {
+        const { winners, toldTaken } = await raceToClaim(join(root, 'board'), sized(50));
         return [exactly(1, 'winners', winners), exactly(sized(50) - 1, 'told that it is taken', toldTaken)];
       }),
   },
