@@ -5,6 +5,7 @@ import { basename, join } from 'node:path';
 import { build } from 'esbuild';
 import writeFileAtomic from 'write-file-atomic';
 import { licenceNotices } from './build-notices.mjs';
+import { leanInk } from './lean-ink.mjs';
 
 const root = join(import.meta.dirname, '..');
 const dist = join(root, 'dist');
@@ -29,7 +30,7 @@ const { outputFiles, metafile } = await build({
   // These load workers and data files from their own folders, so users install them. Every other library is bundled,
   // and is therefore among the devDependencies.
   external: Object.keys(dependencies),
-  alias: { 'react-devtools-core': join(root, 'scripts/no-devtools.mjs') },
+  plugins: [leanInk],
   define: { 'process.env.NODE_ENV': '"production"', __filename: 'import.meta.filename' },
   banner: {
     js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",

@@ -13,6 +13,7 @@ import { Refusal } from '../workflow/errors.ts';
 import { type Casting, type Stage, setStage } from './stage.ts';
 
 export interface Demo {
+  folder: string;
   /** Its `CCLOOP_HOME` leads to the demo's supervisor. */
   env: Environment;
   /** Waits until nothing moves any more. */
@@ -33,6 +34,7 @@ export async function startDemo(outer: Environment, casting: Casting): Promise<D
     const notice = casting.agent ? `demo: the real ${casting.agent} is at work` : 'demo: the agent is a script';
     const supervisor = await startSupervisor({ env: stage.env, notice, print: () => {} });
     return {
+      folder,
       env: stage.env,
       end: () => untilStill(stage.env),
       async strike() {

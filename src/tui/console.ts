@@ -1,7 +1,6 @@
-import './screen/without-fetch.ts';
 import { SECOND } from '../workflow/time.ts';
 import { dispatch } from './keymap/dispatch.ts';
-import { Painter } from './painter.ts';
+import type { Painter } from './painter.ts';
 import { openInBrowser } from './screen/browser.ts';
 import { type Environment, Terminal } from './screen/terminal.ts';
 import { Store } from './store/store.ts';
@@ -9,6 +8,8 @@ import { Store } from './store/store.ts';
 export interface ConsoleOptions {
   env: Environment;
   readOnly: boolean;
+  /** Where it proposes to restore backups. */
+  restoreUnder: string;
   /** If given, the console offers it while there is no supervisor. */
   startSupervisor?: () => Promise<void>;
 }
@@ -19,18 +20,19 @@ export async function runConsole(options: ConsoleOptions): Promise<void> {
   const quitting = new Promise<void>((resolve) => {
     quit = resolve;
   });
+  let painter: Painter | undefined;
 
   const terminal: Terminal = new Terminal(options.env, {
     input: (input) => {
       dispatch(store, input);
-      painter.now();
+      painter?.now();
     },
-    invalidated: () => painter.now(),
+    invalidated: () => painter?.now(),
     ended: quit,
   });
   const store: Store = new Store(options, {
-    changed: () => painter.soon('everything'),
-    logged: () => painter.soon('the log'),
+    changed: () => painter?.soon('everything'),
+    logged: () => painter?.soon('the log'),
     quit,
     redraw: terminal.redraw,
     copy: (text) => terminal.copy(text),
@@ -38,15 +40,16 @@ export async function runConsole(options: ConsoleOptions): Promise<void> {
     browse: (url) => openInBrowser(url, options.env),
   });
 
-  const painter: Painter = new Painter(store, terminal);
-
-  const clock = setInterval(() => painter.soon('everything'), SECOND);
+  // With nothing on its event loop, Node waits for all background compiling of Ink's WebAssembly to end.
+  const awake = setInterval(() => {}, SECOND);
   try {
-    terminal.open();
+    // The supervisor makes its snapshot while Ink loads.
     store.link.open();
+    const { Painter } = await import('./painter.ts').finally(() => clearInterval(awake));
+    painter = new Painter(store, terminal);
+    terminal.open();
     await quitting;
   } finally {
-    clearInterval(clock);
     store.link.close();
     terminal.close();
   }

@@ -1,3 +1,4 @@
+import { SECOND } from '../workflow/time.ts';
 import { compose, type Frame } from './screen/frame.ts';
 import { layOut } from './screen/layout.tsx';
 import type { Terminal } from './screen/terminal.ts';
@@ -13,13 +14,12 @@ const BATCH_MS = 100;
 export class Painter {
   readonly #store: Store;
   readonly #terminal: Terminal;
-  readonly #layout = lastResult((_shape: string) =>
-    layOut(app(this.#store, shapeOf(this.#store)), this.#store.size.width),
-  );
+  readonly #layout = lastResult((_shape: string) => layOut(app(this.#store, shapeOf(this.#store)), this.#store.size));
   #still: Frame['still'] | undefined;
   #paintedAt = 0;
   #immediate: NodeJS.Immediate | undefined;
   #batch: NodeJS.Timeout | undefined;
+  #alarm: NodeJS.Timeout | undefined;
 
   constructor(store: Store, terminal: Terminal) {
     this.#store = store;
@@ -43,9 +43,17 @@ export class Painter {
     this.#immediate = this.#batch = undefined;
     this.#paintedAt = performance.now();
     const store = this.#store;
-    store.beginFrame(this.#terminal.size);
+    const whole = !this.#still;
+    if (whole) store.beginFrame(this.#terminal.size);
     const frame = compose(this.#layout(JSON.stringify(shapeOf(store))), store.size.height, this.#still);
     this.#still = frame.still;
     this.#terminal.draw(frame);
+    if (whole) this.#wakeAt(store.clock.staleAt);
+  }
+
+  /** On a whole second, so that the ages of many rows change together. */
+  #wakeAt(time: number): void {
+    clearTimeout(this.#alarm);
+    this.#alarm = setTimeout(() => this.now(), Math.ceil(time / SECOND) * SECOND - Date.now()).unref();
   }
 }

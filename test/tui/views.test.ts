@@ -22,7 +22,7 @@ test('each view shows its rows, and the notice, at 80x24', async (context) => {
     expectSquare(await terminal.sees(notice, ...wanted), 80, 24);
   };
   await shows(['1'], 'Stuck 2', 'Todo 3', /▸ stuck +api +#212/, /Why +Tests failed 3 times: dead letter/, '41 turns');
-  await shows(['G'], /Why +Waits for account-a/, 'place 2 in api', 'web: .env line 4: MAX_TURNS is no number');
+  await shows(['G'], /Why +Waits for account-a/, 'place 2 in api', 'web: .env line 4: MAX_TURNS');
   await shows(['g', 'Enter'], 'paused: npm test failed', 'Deliveries that time out are lost.');
   await shows(['d'], 'Diff of api #212', '+    await sleep(delay);');
   await shows(['2', 'G'], /web +bad config/, 'The last good settings stay in force.', '4873 of 5000');

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { Option } from 'commander';
 import { type Demo, startDemo } from '../../demo/demo.ts';
 import type { Casting } from '../../demo/stage.ts';
@@ -30,7 +31,8 @@ export const define: Define = (command, context) => {
 
 async function watch(demo: Demo, context: Context): Promise<void> {
   const { runConsole } = await import('../../tui/console.ts');
-  await runConsole({ env: { ...context.env, CCLOOP_HOME: demo.env.CCLOOP_HOME }, readOnly: false });
+  const env = { ...context.env, CCLOOP_HOME: demo.env.CCLOOP_HOME };
+  await runConsole({ env, readOnly: false, restoreUnder: join(demo.folder, 'restored') });
   context.print('That was the demo, and its folder is removed. To begin for real, run `ccloop init` in a clone.');
 }
 

@@ -21,10 +21,13 @@ export const define: Define = (command, context) => {
         const { printStatus } = await import('./status.ts');
         return printStatus(context);
       }
-      // With nothing on its event loop, Node waits for all background compiling of Ink's WebAssembly to end.
-      const awake = setInterval(() => {}, SECOND);
-      const { runConsole } = await import('../../tui/console.ts').finally(() => clearInterval(awake));
-      await runConsole({ env, readOnly, startSupervisor: () => startSupervisor(env) });
+      const { runConsole } = await import('../../tui/console.ts');
+      await runConsole({
+        env,
+        readOnly,
+        restoreUnder: '~/ccloop-restored',
+        startSupervisor: () => startSupervisor(env),
+      });
     });
 };
 

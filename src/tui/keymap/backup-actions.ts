@@ -10,7 +10,7 @@ export function restoreBackup(store: Store): void {
   const backup = store.backups.selected;
   if (!backup) return;
   const name = `the backup of ${ownerOf(store, backup)}`;
-  const folder = new TextField('Folder', { value: `~/ccloop-restored/${backup.instance}-${backup.id}` });
+  const folder = new TextField('Folder', { value: `${store.options.restoreUnder}/${backup.instance}-${backup.id}` });
   ask(store, {
     title: `Restore ${name}`,
     intro: `Where should its ${counted(backup.files.length, 'file')} go?`,

@@ -14,13 +14,13 @@ export const FLEET_KEYS: Binding[] = [
   },
   {
     keys: ['p'],
-    help: 'Pause the instance: it starts nothing new',
+    help: 'Pause: stop its agents, keep their progress, start nothing new',
     hint: 'pause',
     ...onInstances('pause-instance', 'Pausing', (row) => row.health !== 'paused', 'It is paused already.'),
   },
   {
     keys: ['u'],
-    help: 'Unpause the instance',
+    help: 'Unpause: its agents resume where they stopped',
     hint: 'unpause',
     ...onInstances('unpause-instance', 'Unpausing', (row) => row.health === 'paused', 'It is not paused.'),
   },

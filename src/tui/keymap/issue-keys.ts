@@ -31,7 +31,7 @@ export const ISSUE_KEYS: Binding[] = [
     doing: 'Reopening',
     asks: { verb: 'Reopen', consequence: 'It goes back to todo with its attempts reset, and an agent runs it afresh.' },
   }),
-  verb('u', 'Unblock, or unpause and carry on with the work so far', 'There is nothing to unblock or unpause', {
+  verb('u', 'Unblock, or resume paused or stuck work from where it got to', 'There is nothing to unblock or unpause', {
     types: ['unblock', 'unpause'],
     doing: 'Releasing',
   }),
@@ -86,7 +86,13 @@ function offered(key: string, types: TaskAction[], rule: string, targets: (store
       ? `${rule}: none of those marked.`
       : `${rule}: ${nameOf(tasks[0])} is ${stateOf(tasks[0])}.`;
   };
-  return { keys: [key], places, acts: true, hint: first, disabled } as const;
+  const hint = (store: Store) => {
+    const [type, state] = [first(store), targets(store)[0]?.state];
+    // Allowed, but what is queued already is better off without the suggestion.
+    if (type === 'reopen' && (state === 'todo' || state === 'blocked')) return undefined;
+    return type === 'unpause' && state === 'stuck' ? 'resume' : type;
+  };
+  return { keys: [key], places, acts: true, hint, disabled } as const;
 }
 
 function selection({ issues }: Store): TaskRow[] {

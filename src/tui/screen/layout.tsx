@@ -1,5 +1,6 @@
-// Ink lays the panes out and draws their borders, whenever the screen's shape changes. What is inside them is
-// painted outside React: Ink takes tens of milliseconds over a full frame, and keeps every string it has measured.
+// Ink lays the panes out, whenever the screen's shape changes. They are painted outside React: Ink takes tens of
+// milliseconds over a full frame, and keeps every string it has measured.
+import './without-fetch.ts';
 import { Box, type BoxProps, type DOMElement, renderToString } from 'ink';
 import { createContext, type ReactNode, useContext, useLayoutEffect, useRef } from 'react';
 import type { Line } from './text.ts';
@@ -7,6 +8,11 @@ import type { Line } from './text.ts';
 export interface Size {
   width: number;
   height: number;
+}
+
+export interface Area extends Size {
+  x: number;
+  y: number;
 }
 
 export interface Content {
@@ -21,48 +27,48 @@ export interface Content {
 /** Called for every frame, with the room inside the pane. */
 export type Fill = (room: Size) => Content;
 
-export interface Slot extends Size {
-  x: number;
-  y: number;
+export interface Slot extends Area {
   fill: Fill;
 }
 
 export interface Layout {
+  /** One string a row of the screen. */
   borders: string[];
   slots: Slot[];
 }
 
-// Ink draws borders in ASCII stand-ins, since measuring any other character has it compile a pattern of every emoji,
-// which takes longer than Node takes to start.
-const ROUND = border('[]{}~|');
-const DOUBLE = border('<>()=!');
-const STAND_INS = '[]{}~|<>()=!';
-const DRAWN = '╭╮╰╯─│╔╗╚╝═║';
+type Border = '╭─╮│╰╯' | '╔═╗║╚╝';
 
-function border([topLeft = '', topRight = '', bottomLeft = '', bottomRight = '', top = '', left = '']: string) {
-  return { topLeft, topRight, bottomLeft, bottomRight, top, bottom: top, left, right: left };
-}
+const Drawing = createContext<Layout>({ borders: [], slots: [] });
 
-const Slots = createContext<Slot[]>([]);
-
-export function layOut(app: ReactNode, width: number): Layout {
-  const slots: Slot[] = [];
-  const drawn = renderToString(<Slots value={slots}>{app}</Slots>, { columns: width });
-  return { borders: drawn.replace(/\S/g, (mark) => DRAWN[STAND_INS.indexOf(mark)] ?? mark).split('\n'), slots };
+export function layOut(app: ReactNode, size: Size): Layout {
+  const layout: Layout = { borders: Array(size.height).fill(' '.repeat(size.width)), slots: [] };
+  // An absolute box gives its parent no height, which leaves Ink no cell to draw.
+  renderToString(
+    <Drawing value={layout}>
+      <Box position="absolute" flexDirection="column" {...size}>
+        {app}
+      </Box>
+    </Drawing>,
+    { columns: size.width },
+  );
+  return layout;
 }
 
 type Props = BoxProps & { fill: Fill };
 
-export function Pane({ fill, emphatic, ...box }: Props & { emphatic?: boolean }) {
-  return <Strip fill={fill} borderStyle={emphatic ? DOUBLE : ROUND} {...box} />;
+export function Pane({ emphatic, ...props }: Props & { emphatic?: boolean }) {
+  return <Strip border={emphatic ? '╔═╗║╚╝' : '╭─╮│╰╯'} paddingX={2} paddingY={1} {...props} />;
 }
 
-/** A pane with no border. */
-export function Strip({ fill, ...box }: Props) {
-  const slots = useContext(Slots);
+/** A pane with no border, unless one is given to run through its outermost cells. */
+export function Strip({ fill, border, ...box }: Props & { border?: Border }) {
+  const { borders, slots } = useContext(Drawing);
   const inside = useRef<DOMElement>(null);
   useLayoutEffect(() => {
-    if (inside.current) slots.push({ ...placeOf(inside.current), fill });
+    if (!inside.current) return;
+    slots.push({ ...areaOf(inside.current), fill });
+    if (border) outline(borders, areaOf(inside.current.parentNode), border);
   });
   return (
     <Box paddingX={1} flexShrink={0} {...box}>
@@ -71,12 +77,22 @@ export function Strip({ fill, ...box }: Props) {
   );
 }
 
-function placeOf(element: DOMElement): Omit<Slot, 'fill'> {
-  const { width = 0, height = 0 } = element.yogaNode?.getComputedLayout() ?? {};
-  const place = { x: 0, y: 0, width, height };
-  for (let node: DOMElement | undefined = element; node; node = node.parentNode) {
-    place.x += node.yogaNode?.getComputedLeft() ?? 0;
-    place.y += node.yogaNode?.getComputedTop() ?? 0;
+function areaOf(element: DOMElement | undefined): Area {
+  const { width = 0, height = 0 } = element?.yogaNode?.getComputedLayout() ?? {};
+  const area = { x: 0, y: 0, width, height };
+  for (let node = element; node; node = node.parentNode) {
+    area.x += node.yogaNode?.getComputedLeft() ?? 0;
+    area.y += node.yogaNode?.getComputedTop() ?? 0;
   }
-  return place;
+  return area;
+}
+
+function outline(rows: string[], { x, y, width, height }: Area, border: Border): void {
+  const [topLeft, level = '', topRight, upright, bottomLeft, bottomRight] = border;
+  const [edge, hollow] = [level.repeat(width - 2), ' '.repeat(width - 2)];
+  const sides = Array(height - 2).fill(upright + hollow + upright);
+  for (const [index, drawn] of [topLeft + edge + topRight, ...sides, bottomLeft + edge + bottomRight].entries()) {
+    const row = rows[y + index];
+    if (row) rows[y + index] = row.slice(0, x) + drawn + row.slice(x + width);
+  }
 }

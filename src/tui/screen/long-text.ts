@@ -1,10 +1,18 @@
-import { type Line, type Style, wrap } from './text.ts';
+import { hanging, type Line, type Style, span, wrap } from './text.ts';
 
 /** Laying out more than this would hold up the keyboard. */
 const LONGEST = 1_000_000;
 
+/** Markdown as it was written, with its headings in bold and its lists in line. */
 export function proseLines(text: string, width: number): Line[] {
-  return [...wrap(text.slice(0, LONGEST), width), ...remainder(text, width)];
+  const lines = text
+    .slice(0, LONGEST)
+    .split('\n')
+    .flatMap((line) => {
+      const bullet = /^ {0,6}(?:[-*]|\d{1,3}\.) /.exec(line)?.[0] ?? '';
+      return hanging([span(bullet)], line.slice(bullet.length), width, { bold: /^#{1,6} /.test(line) });
+    });
+  return [...lines, ...remainder(text, width)];
 }
 
 export function diffLines(text: string, width: number): Line[] {

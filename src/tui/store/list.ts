@@ -40,6 +40,11 @@ export class List<Row> implements Movable {
     return this.#rows;
   }
 
+  /** Before any filter. */
+  get total(): number {
+    return this.#source.rows().length;
+  }
+
   get selected(): Row | undefined {
     return this.rows[this.#index];
   }

@@ -3,6 +3,7 @@ import { SECOND } from '../../workflow/time.ts';
 import type { ConsoleOptions } from '../console.ts';
 import type { Size } from '../screen/layout.tsx';
 import { diffLines, proseLines } from '../screen/long-text.ts';
+import { Clock } from './clock.ts';
 import type { Dialog } from './dialog.ts';
 import { lastResult } from './last-result.ts';
 import { Link } from './link.ts';
@@ -44,7 +45,7 @@ export class Store {
   readonly texts = { prose: lastResult(proseLines), diff: lastResult(diffLines) };
 
   size: Size = { width: 80, height: 24 };
-  now = Date.now();
+  clock = new Clock(Date.now());
   view: View = 'Issues';
   /** Where Esc leads after a jump to a log or to backups. */
   cameFrom: View | undefined;
@@ -142,9 +143,9 @@ export class Store {
 
   beginFrame(size: Size): void {
     this.size = size;
-    this.now = Date.now();
+    this.clock = new Clock(Date.now());
     const { tone, at = 0 } = this.message ?? {};
-    if ((tone === 'hint' || tone === 'done') && this.now - at > FADE_MS) this.message = undefined;
+    if ((tone === 'hint' || tone === 'done') && this.clock.reached(at + FADE_MS)) this.message = undefined;
   }
 
   show(view: View, cameFrom?: View): void {

@@ -21,13 +21,20 @@ export class World {
   accounts: readonly AccountRow[] = [];
   /** Those that need a person come first. */
   tasks: readonly TaskRow[] = [];
-  readonly #byKey = new Map<string, TaskRow>();
+  #index: Map<string, TaskRow> | undefined;
   readonly #tally = lastResult(tally);
 
-  replace(snapshot: Snapshot): void {
-    this.#byKey.clear();
-    this.instances = this.tasks = [];
-    this.apply(snapshot);
+  /** Made at its first use, which comes after the first frame. */
+  get #byKey(): Map<string, TaskRow> {
+    this.#index ??= new Map(this.tasks.map((task) => [keyOf(task), task]));
+    return this.#index;
+  }
+
+  replace({ tasks, ...rest }: Snapshot): void {
+    this.#index = undefined;
+    this.instances = [];
+    this.tasks = tasks.sort(byUrgency);
+    this.apply(rest);
   }
 
   apply({ supervisor, accounts, instances = [], tasks = [], goneInstances = [], goneTasks = [] }: Changes): void {

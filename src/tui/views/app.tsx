@@ -1,7 +1,8 @@
-import { Box, Text } from 'ink';
+import { Box } from 'ink';
 import type { ReactNode } from 'react';
 import { SMALLEST } from '../keymap/dispatch.ts';
-import { Pane, Strip } from '../screen/layout.tsx';
+import { Pane, type Size, Strip } from '../screen/layout.tsx';
+import { wrap } from '../screen/text.ts';
 import type { Store } from '../store/store.ts';
 import { Accounts } from './accounts.tsx';
 import { Backups } from './backups.tsx';
@@ -21,7 +22,7 @@ export function app(store: Store, shape: Shape): ReactNode {
   if (shape.showing === 'too small') return <TooSmall {...shape} />;
   const Body = BODIES[shape.showing];
   return (
-    <Box flexDirection="column" height={shape.height}>
+    <>
       <Strip height={1} fill={({ width }) => ({ lines: [headerLine(store, width)] })} />
       <Strip height={shape.bannerRows} fill={() => ({ lines: bannerLines(store) })} />
       <Box flexDirection="column" height={shape.rows} flexShrink={0}>
@@ -30,15 +31,14 @@ export function app(store: Store, shape: Shape): ReactNode {
       {shape.dialogRows > 0 && <Pane height={shape.dialogRows} emphatic fill={dialogContent(store)} />}
       <Strip height={shape.statusRows} fill={({ width }) => ({ lines: statusLines(store, width) })} />
       <Strip height={1} fill={({ width }) => ({ lines: [footerLine(store, width)] })} />
-    </Box>
+    </>
   );
 }
 
-function TooSmall({ width, height }: Shape) {
-  return (
-    <Box height={height} flexDirection="column" alignItems="center" justifyContent="center">
-      <Text>{`Too small: ${width}x${height}`}</Text>
-      <Text>{`ccloop needs ${SMALLEST.width}x${SMALLEST.height}. q quits.`}</Text>
-    </Box>
-  );
+function TooSmall(size: Size) {
+  const notice = [
+    `Too small: ${size.width}x${size.height}`,
+    `ccloop needs ${SMALLEST.width}x${SMALLEST.height}. q quits.`,
+  ];
+  return <Strip flexGrow={1} fill={({ width }) => ({ lines: wrap(notice.join('\n'), width) })} />;
 }

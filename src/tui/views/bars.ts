@@ -1,41 +1,40 @@
 // The rows above and below every view.
-import { shortDuration } from '../../workflow/time.ts';
 import { dollars } from '../../workflow/words.ts';
 import type { Binding } from '../keymap/binding.ts';
 import { bindingsHere, whyDisabled } from '../keymap/dispatch.ts';
 import { bold, cut, dim, gap, hanging, joined, type Line, span, spread, tinted, widthOf } from '../screen/text.ts';
 import { type Store, type Tone, VIEWS } from '../store/store.ts';
+import { dotted } from './parts.ts';
 
-export function headerLine(store: Store, width: number): Line {
-  const { world, view, options } = store;
-  const tabs = (named: boolean) =>
+export function headerLine({ world, view, options }: Store, width: number): Line {
+  const tabs = (space: string, named = true) =>
     VIEWS.flatMap((name, index) => {
       if (name === view) return [span(` ${index + 1} ${name} `, { inverse: true, bold: true })];
-      return [dim(` ${index + 1} `), span(named ? `${name} ` : '')];
+      return [dim(` ${index + 1}`), span(named ? ` ${name}${space}` : space)];
     });
-  const spent = world.instances.reduce((sum, { spentTodayUsd }) => sum + spentTodayUsd, 0);
-  const facts = world.supervisor ? [`${world.counts().running ?? 0} running`, `${dollars(spent)} today`] : [];
-  if (options.readOnly) facts.push('read-only');
-  const [all, last] = [[span(facts.join(' · '))], [span(facts.at(-1) ?? '')]];
+  const spent = dollars(world.instances.reduce((sum, { spentTodayUsd }) => sum + spentTodayUsd, 0));
+  const running = `${world.counts().running ?? 0} running`;
+  const mode = options.readOnly && 'read-only';
+  const facts = (...known: (string | false)[]) => [span(dotted(...(world.supervisor ? known : []), mode))];
   const choices: [Line, Line][] = [
-    [[bold('ccloop '), ...tabs(true)], all],
-    [tabs(true), all],
-    [tabs(true), last],
+    [[bold('ccloop '), ...tabs(' ')], facts(running, `${spent} today`)],
+    [tabs(' '), facts(running, `${spent} today`)],
+    [tabs(''), facts(running, spent)],
+    [tabs(''), facts(running)],
   ];
-  const [left, right] = choices.find(([a, b]) => widthOf(a) + widthOf(b) < width) ?? [tabs(false), last];
-  return spread(left, right, width);
+  const fitting = choices.find(([left, right]) => widthOf(left) + widthOf(right) < width);
+  return spread(...(fitting ?? [tabs(' ', false), facts(running)]), width);
 }
 
-export function bannerLines({ link, world, now }: Store): Line[] {
+export function bannerLines({ link, world, clock }: Store): Line[] {
   const lines: Line[] = [];
   if (link.lostAt) {
-    const age = shortDuration(now - link.lostAt);
+    const age = clock.since(link.lostAt);
     const text = ` The supervisor is away. This is ${age} old; actions are off. Reconnecting… `;
     lines.push([span(text, { inverse: true, colour: 'red' }), span(` ${link.problem ?? ''}`)]);
   } else if (world.supervisor?.draining) {
     lines.push([tinted('The supervisor is draining: it finishes its runs, starts none, and exits.', 'magenta')]);
   }
-  if (world.supervisor?.notice) lines.push([tinted(world.supervisor.notice, 'magenta')]);
   return lines;
 }
 
@@ -47,9 +46,16 @@ const MARKS: Record<Tone, Line> = {
   kept: [],
 };
 
-/** The latest message, or else whatever is wrong in a view that is not on the screen. */
-export function statusLines({ message, dialog, world, view }: Store, width: number): Line[] {
+/** The latest message, or else any trouble and the supervisor's notice. */
+export function statusLines(store: Store, width: number): Line[] {
+  const { message, world } = store;
   if (message) return hanging(MARKS[message.tone], message.text, width).slice(0, 3);
+  const notice = world.supervisor?.notice ? [gap(2), tinted(world.supervisor.notice, 'magenta')] : [];
+  return [spread(troubleLine(store, width - widthOf(notice)), notice, width)];
+}
+
+/** Whatever is wrong in a view that is not on the screen. */
+function troubleLine({ dialog, world, view }: Store, width: number): Line {
   const troubles = [
     ...world.accounts
       .filter(({ state }) => state === 'parked' || state === 'unreachable')
@@ -66,7 +72,7 @@ export function statusLines({ message, dialog, world, view }: Store, width: numb
   const pointer = dim(
     `${troubles.length > 1 ? ` and ${troubles.length - 1} more` : ''} (press ${VIEWS.indexOf(first.view) + 1})`,
   );
-  return [[...cut([tinted(first.text, 'red')], width - pointer.width), pointer]];
+  return [...cut([tinted(first.text, 'red')], width - pointer.width), pointer];
 }
 
 /** The keys that apply now, as many as fit. The way out is always among them. */

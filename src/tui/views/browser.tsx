@@ -1,6 +1,6 @@
 import { Box } from 'ink';
 import { type Fill, Pane } from '../screen/layout.tsx';
-import { bold, dim } from '../screen/text.ts';
+import { bold, dim, type Line } from '../screen/text.ts';
 import { clamp } from '../store/scroll.ts';
 import type { Store } from '../store/store.ts';
 import type { Describe } from './parts.ts';
@@ -24,7 +24,8 @@ export function Browser(props: Props) {
   const { store, shape, list, describe, below, inset, roomyDetails } = props;
   const bottom = bottomRows(props);
   const above = shape.rows - bottom;
-  const height = roomyDetails ? Math.round(above * 0.58) : clamp(Math.round(above * 0.4), 5, 14);
+  const least = roomyDetails ? Math.round(above * 0.58) : clamp(Math.round(above * 0.4), 5, 14);
+  const height = Math.max(least, above - shape.listRows);
   const width = Math.round(shape.width * (roomyDetails ? 0.46 : 0.33));
   const details = glimpse(store, describe, bottom > 0 || shape.wide ? undefined : inset);
   return (
@@ -39,11 +40,13 @@ export function Browser(props: Props) {
   );
 }
 
-function bottomRows({ shape: { rows, wide, dialogRows }, below, belowRows }: Props): number {
+function bottomRows({ shape: { rows, listRows, wide, dialogRows }, below, belowRows, roomyDetails }: Props): number {
   if (!below) return 0;
   if (belowRows) return rows >= belowRows + 12 ? belowRows : 0;
-  // A dialog takes its rows from here, so that the list holds still.
-  const share = Math.round((rows + dialogRows) * 0.3) - dialogRows;
+  // It gets what a short list leaves. A dialog takes its rows from here, so that the list holds still.
+  const detailRows = roomyDetails ? 13 : 20;
+  const needed = wide ? Math.max(listRows, detailRows) : listRows + detailRows;
+  const share = Math.max(Math.round((rows + dialogRows) * 0.3) - dialogRows, rows - needed);
   return rows >= (wide ? 18 : 26) && share >= 3 ? share : 0;
 }
 
@@ -55,7 +58,13 @@ function glimpse(store: Store, describe: Describe, inset?: Fill): Fill {
     const note = lines.length > height ? [dim('Enter for more')] : undefined;
     const head = lines.findIndex((line) => line.length === 0);
     const tail = inset && head > 0 && head < height ? inset({ width, height: height - head }) : undefined;
-    const shown = tail?.lines.length ? [...lines.slice(0, head), ...tail.lines] : lines;
+    const shown = tail?.lines.length ? [...lines.slice(0, head), ...tail.lines] : firstOf(lines, height);
     return { title: [bold(title)], note, lines: shown, streams: tail?.streams };
   };
+}
+
+/** As many as fit, but never a section's heading with nothing under it. */
+function firstOf(lines: readonly Line[], height: number): readonly Line[] {
+  const orphan = lines.length > height && lines[height - 2]?.length === 0 && lines[height - 1]?.[0]?.style.bold;
+  return lines.slice(0, orphan ? height - 2 : height);
 }

@@ -22,7 +22,7 @@ export function dayChart(store: Store): Fill {
   const totalsOf = lastResult(totalsByDay);
   return ({ width, height }) => {
     const totals = totalsOf(store.runs.rows);
-    const days = lastDays(store.now, Math.floor(width / DAY_WIDTH)).map((day) => ({
+    const days = lastDays(store.clock.now, Math.floor(width / DAY_WIDTH)).map((day) => ({
       day,
       ...NONE,
       ...totals.get(day),
@@ -56,7 +56,7 @@ export function dayChart(store: Store): Fill {
           count(bad, '✗', 'red'),
           tinted(runs > good + bad ? `${runs - good - bad}~` : '', 'yellow'),
         ]),
-        across(({ day }) => [day === dayOf(store.now) ? bold('today') : dim(day.slice(5))]),
+        across(({ day }) => [day === dayOf(store.clock.now) ? bold('today') : dim(day.slice(5))]),
       ],
     };
   };

@@ -18,6 +18,13 @@ const HEALTH_COLOURS: Record<InstanceRow['health'], Colour> = {
   failing: 'red',
 };
 
+const COUNTED = [
+  ['stuck', ['stuck']],
+  ['review', ['review']],
+  ['active', ['running', 'verifying']],
+  ['waiting', ['todo', 'paused', 'blocked']],
+] as const;
+
 export function Instances({ store, shape }: ViewProps) {
   const list = (room: Size) => instanceTable(store, room);
   return (
@@ -34,14 +41,14 @@ export function Instances({ store, shape }: ViewProps) {
 
 function instanceTable(store: Store, room: Size): Content {
   const { world } = store;
-  const counts = (['stuck', 'review', 'running', 'todo'] as const).map(
-    (state): Column<InstanceRow> => ({
-      title: state,
-      width: state.length,
+  const counts = COUNTED.map(
+    ([title, states]): Column<InstanceRow> => ({
+      title,
+      width: title.length,
       align: 'right',
       cell: ({ name }) => {
-        const count = world.counts(name)[state];
-        return count ? tinted(`${count}`, STATE_COLOURS[state]) : dim('·');
+        const count = states.reduce((sum, state) => sum + (world.counts(name)[state] ?? 0), 0);
+        return count ? tinted(`${count}`, STATE_COLOURS[states[0]]) : dim('·');
       },
     }),
   );

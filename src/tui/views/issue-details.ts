@@ -1,16 +1,22 @@
 import type { TaskDetail, TaskRow } from '../../workflow/overview.ts';
 import { counted, dollars } from '../../workflow/words.ts';
-import { dim, hanging, type Line, wrap } from '../screen/text.ts';
+import type { Content, Size } from '../screen/layout.tsx';
+import { dim, hanging, type Line, span, wrap } from '../screen/text.ts';
 import type { Store } from '../store/store.ts';
 import { nameOf } from '../store/world.ts';
 import { ago, clock, type Describe, dotted, facts, STATE_COLOURS, section } from './parts.ts';
 import { awaited } from './table.ts';
+
+const LONGEST_LABEL = 'Queue  '.length;
 
 export const describeIssue: Describe = (store, width) => {
   const task = store.issues.selected;
   if (!task) return undefined;
   const answer = store.detailOf(task);
   const detail = answer.value;
+  const work = dotted(`${task.kind} task`, task.owner, detail?.branch);
+  const cost = dotted(...(detail ? effort(detail) : []));
+  const together = dotted(work, cost).length <= width - LONGEST_LABEL;
   const lines = [
     ...wrap(task.title, width, { bold: true }),
     ...facts(width, [
@@ -18,12 +24,28 @@ export const describeIssue: Describe = (store, width) => {
       ['Queue', task.place ? `place ${task.place} in ${task.instance}` : undefined],
       ['Needs', detail?.blockers.join('\n')],
       ['PR', task.pull && dotted(`#${task.pull.number}`, detail?.checks && `checks ${detail.checks}`, task.pull.url)],
-      ['Work', dotted(task.kind, task.owner, detail?.branch, ...(detail ? effort(detail) : []))],
+      ['Work', together ? dotted(work, cost) : work],
+      ['Cost', together ? undefined : cost],
+      ['Saved', backupsOf(store, task)],
     ]),
     ...(detail ? story(store, task, detail, width) : [[], ...wrap(awaited(store, answer), width, { dim: true })]),
   ];
   return { title: `${nameOf(task)} · ${task.state} for ${ago(store, task.since)}`, lines };
 };
+
+/** The end of the selection's timeline, for a pane with no room for all of it. */
+export function latestEvents(store: Store, { height }: Size): Content {
+  const task = store.issues.selected;
+  const events = (task && store.detailOf(task).value?.timeline.slice(-height)) ?? [];
+  return { lines: events.map(({ at, text }) => [dim(`${clock(store, at)}  `), span(text)]) };
+}
+
+/** Whoever looks at a stuck issue wants to know that its work is safe. */
+function backupsOf(store: Store, { instance, id, state }: TaskRow): string | undefined {
+  if (state !== 'stuck') return undefined;
+  const count = store.allBackups.value?.filter((backup) => backup.instance === instance && backup.task === id).length;
+  return count ? `${counted(count, 'backup')} of its work (press b)` : undefined;
+}
 
 function effort({ runs, spend }: TaskDetail): string[] {
   return runs > 0 ? [counted(runs, 'run'), counted(spend.turns, 'turn'), dollars(spend.costUsd)] : [];

@@ -7,8 +7,8 @@ import type { Store } from '../store/store.ts';
 import { keyOf } from '../store/world.ts';
 import { tabLine } from './bars.ts';
 import { Browser } from './browser.tsx';
-import { describeIssue } from './issue-details.ts';
-import { hasRun, logPreview } from './logs.tsx';
+import { describeIssue, latestEvents } from './issue-details.ts';
+import { logPreview } from './logs.tsx';
 import { ago, STATE_COLOURS } from './parts.ts';
 import type { ViewProps } from './shape.ts';
 import { type Column, table, widest } from './table.ts';
@@ -25,7 +25,7 @@ export function Issues({ store, shape }: ViewProps) {
         list={(room) => issueTable(store, room)}
         describe={describeIssue}
         below={logPreview(store)}
-        inset={(room) => (hasRun(store.issues.selected) ? logPreview(store)(room) : { lines: [] })}
+        inset={(room) => (store.issues.selected?.run ? logPreview(store)(room) : latestEvents(store, room))}
       />
     </>
   );
@@ -67,11 +67,16 @@ function issueTable(store: Store, room: Size): Content {
       width: Math.max(5, nameWidth + 1 + Math.min(12, world.longestRef)),
       cell: ({ instance, ref }) => [...fit([span(instance)], nameWidth), span(` ${ref}`)],
     },
-    { title: 'title', share: 1, cell: ({ title }) => span(title) },
-    { title: 'why', share: 1, from: 70, cell: why },
+    { title: 'title', share: 5, most: widestTitle(world.tasks), cell: ({ title }) => span(title) },
+    { title: 'why', share: 6, from: 70, cell: why },
     { title: 'for', width: 3, align: 'right', cell: ({ since }) => dim(ago(store, since)) },
   ];
-  return table(store, room, { list: issues, columns, empty: whyNone(store) });
+  return table(store, room, { list: issues, columns, empty: whyNone(store), denseBelow: 90 });
+}
+
+/** A long list is sure to have a long title, and is not worth measuring. */
+function widestTitle(tasks: readonly TaskRow[]): number | undefined {
+  return tasks.length > 50 ? undefined : Math.max(20, ...tasks.map(({ title }) => span(title).width));
 }
 
 function whyNone({ world, issues, options }: Store): string {

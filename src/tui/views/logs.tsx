@@ -28,6 +28,7 @@ const STYLES: Record<LogLine['kind'], Style> = {
   tool: { colour: 'cyan' },
   output: { dim: true },
 };
+const LEADS: Partial<Record<LogLine['kind'], string>> = { warn: 'warn: ', error: 'error: ', output: '  ' };
 /** Of one line. The pager has the rest. */
 const LONGEST_WRAPPED = 2000;
 
@@ -58,7 +59,7 @@ export function logPreview(store: Store): Fill {
   };
 }
 
-export function hasRun(task: TaskRow | undefined): boolean {
+function hasRun(task: TaskRow | undefined): boolean {
   return task !== undefined && task.state !== 'todo' && task.state !== 'blocked';
 }
 
@@ -90,7 +91,7 @@ function format({ world }: Store, feed: LogFeed, line: LogLine, width: number, w
     ...(filter.task || filter.run ? [] : fit([dim(ref)], Math.max(4, world.longestRef) + 1)),
     gap(1),
   ];
-  const text = line.kind === 'warn' || line.kind === 'error' ? `${line.kind}: ${line.text}` : line.text;
+  const text = `${LEADS[line.kind] ?? ''}${line.text}`;
   const kept = text.length > LONGEST_WRAPPED ? `${text.slice(0, LONGEST_WRAPPED)}…` : text;
   const rows = wraps ? wrap(kept, width - widthOf(prefix), STYLES[line.kind]) : [[span(kept, STYLES[line.kind])]];
   return rows.map((row, index) => [

@@ -9,8 +9,8 @@ export function NoSupervisor({ store }: ViewProps) {
   return (
     <Pane
       flexGrow={1}
-      paddingX={3}
-      paddingY={1}
+      paddingX={4}
+      paddingY={2}
       fill={({ width }) => ({ lines: [[heading()], [], ...wrap(store.link.problem ?? advice(store), width)] })}
     />
   );

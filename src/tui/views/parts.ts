@@ -1,6 +1,6 @@
 // Small pieces that several views share.
 import type { TaskState } from '../../workflow/task.ts';
-import { clockTime, shortDuration } from '../../workflow/time.ts';
+import { clockTime } from '../../workflow/time.ts';
 import { type Colour, dim, hanging, type Line, type Style, span } from '../screen/text.ts';
 import type { Store } from '../store/store.ts';
 
@@ -21,17 +21,17 @@ export const STATE_COLOURS: Record<TaskState, Colour | undefined> = {
   todo: undefined,
 };
 
-export function ago({ now }: Store, time: string): string {
-  return shortDuration(now - Date.parse(time));
+export function ago({ clock }: Store, time: string): string {
+  return clock.since(Date.parse(time));
 }
 
-export function until({ now }: Store, time: string): string {
-  return shortDuration(Date.parse(time) - now);
+export function until({ clock }: Store, time: string): string {
+  return clock.until(Date.parse(time));
 }
 
 /** 14:05 today, and 12-24 14:05 on another day. */
-export function clock({ now }: Store, time: string): string {
-  return clockTime(Date.parse(time), now).replace(/^\d{4}-/, '');
+export function clock(store: Store, time: string): string {
+  return clockTime(Date.parse(time), store.clock.now).replace(/^\d{4}-/, '');
 }
 
 export function dotted(...parts: (string | false | undefined)[]): string {

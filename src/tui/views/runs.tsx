@@ -30,10 +30,21 @@ function runTable(store: Store, room: Size): Content {
     { title: 'age', width: 4, align: 'right', cell: ({ startedAt }) => dim(ago(store, startedAt)) },
     { title: 'outcome', width: 11, cell: ({ outcome }) => tinted(outcome, colourOf(outcome)) },
     { title: 'issue', width: widest(store.world.instances, 3) + 7, cell: (run) => span(nameOf(run)) },
-    { title: 'title', share: 1, cell: ({ title, role }) => [dim(role === 'author' ? '' : `${role} `), span(title)] },
+    { title: 'title', share: 1, cell: ({ title, role }) => [dim(role === 'author' ? '' : `${role}: `), span(title)] },
     { title: 'took', width: 4, align: 'right', cell: (run) => dim(took(store, run)) },
-    { title: 'turns', width: 5, align: 'right', from: 90, cell: ({ turns }) => dim(`${turns}`) },
-    { title: 'cost', width: 6, align: 'right', cell: ({ costUsd }) => span(dollars(costUsd)) },
+    {
+      title: 'turns',
+      width: 5,
+      align: 'right',
+      from: 90,
+      cell: ({ turns, endedAt }) => dim(endedAt ? `${turns}` : '·'),
+    },
+    {
+      title: 'cost',
+      width: 6,
+      align: 'right',
+      cell: ({ costUsd, endedAt }) => (endedAt ? span(dollars(costUsd)) : dim('·')),
+    },
   ];
   const empty = 'Nothing has run yet. Press 1 to see what is queued.';
   return table(store, room, { list: store.runs, columns, empty, answer: store.allRuns });
@@ -54,16 +65,16 @@ export const describeRun: Describe = (store, width) => {
       'Took',
       dotted(
         `${took(store, run)} from ${clock(store, run.startedAt)}`,
-        counted(run.turns, 'turn'),
-        dollars(run.costUsd),
+        run.endedAt && counted(run.turns, 'turn'),
+        run.endedAt && dollars(run.costUsd),
       ),
     ],
-    ['Tokens', tokens],
+    ['Tokens', run.endedAt && tokens],
     ['Id', run.id],
   ]);
   return { title: `${nameOf(run)} · ${run.title}`, lines: [...about, ...section('Prompt', prompt)] };
 };
 
-function took({ now }: Store, { startedAt, endedAt }: RunRow): string {
-  return shortDuration((endedAt ? Date.parse(endedAt) : now) - Date.parse(startedAt));
+function took(store: Store, { startedAt, endedAt }: RunRow): string {
+  return endedAt ? shortDuration(Date.parse(endedAt) - Date.parse(startedAt)) : ago(store, startedAt);
 }

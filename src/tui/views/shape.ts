@@ -13,6 +13,8 @@ export interface Shape {
   dialogRows: number;
   /** What is left for the view. */
   rows: number;
+  /** What the view's list needs, with its border and heading. It grows in steps, so that panes seldom move. */
+  listRows: number;
   /** Whether details fit beside the list. */
   wide: boolean;
 }
@@ -24,17 +26,20 @@ export interface ViewProps {
 
 const HEADER_AND_FOOTER = 2;
 const LEAST_FOR_VIEW = 4;
+const LIST_STEP = 3;
 
 export function shapeOf(store: Store): Shape {
   const { width, height } = store.size;
   const bannerRows = bannerLines(store).length;
-  const statusRows = Math.max(1, statusLines(store, width - 2).length);
+  const statusRows = statusLines(store, width - 2).length;
   const free = height - HEADER_AND_FOOTER - bannerRows - statusRows;
   const dialogRows = store.dialog
     ? Math.min(dialogLines(store.dialog, width - 4).length + 2, free - LEAST_FOR_VIEW)
     : 0;
   const rows = free - dialogRows;
-  return { width, height, showing: showing(store), bannerRows, statusRows, dialogRows, rows, wide: width >= 120 };
+  const listRows = Math.min(height, 3 + LIST_STEP * Math.max(1, Math.ceil((store.list?.total ?? 0) / LIST_STEP)));
+  const wide = width >= 120;
+  return { width, height, showing: showing(store), bannerRows, statusRows, dialogRows, rows, listRows, wide };
 }
 
 function showing(store: Store): Shape['showing'] {

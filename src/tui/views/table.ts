@@ -2,6 +2,7 @@ import type { Content, Size } from '../screen/layout.tsx';
 import { bold, dim, fit, gap, joined, type Line, type Span, span, tinted, wrap } from '../screen/text.ts';
 import type { List } from '../store/list.ts';
 import type { Answer } from '../store/query.ts';
+import { clamp } from '../store/scroll.ts';
 import type { Store } from '../store/store.ts';
 
 export interface Column<Row> {
@@ -9,6 +10,8 @@ export interface Column<Row> {
   /** Either so many cells, or a share of what those leave. */
   width?: number;
   share?: number;
+  /** What it does not need of its share goes to the columns after it. */
+  most?: number;
   align?: 'right';
   /** It is left out of a table narrower than this. */
   from?: number;
@@ -21,6 +24,8 @@ interface Table<Row> {
   /** What to say when there are no rows at all. */
   empty: string;
   title?: string;
+  /** Below this width, one cell parts the columns and not two. */
+  denseBelow?: number;
   /** Where the rows come from, if not from the snapshot. */
   answer?: Answer<unknown>;
 }
@@ -33,7 +38,7 @@ export function table<Row>(store: Store, { width, height }: Size, spec: Table<Ro
   const heading = { title: titleOf(spec), note: noteOf(list) };
   if (list.rows.length === 0) return { ...heading, lines: [[], ...wrap(whyEmpty(store, spec), width)] };
 
-  const spacing = gap(width >= 70 ? 2 : 1);
+  const spacing = gap(width >= (spec.denseBelow ?? 70) ? 2 : 1);
   const columns = spec.columns.filter(({ from = 0 }) => width >= from);
   const widths = widthsOf(columns, width - MARKER - spacing.width * (columns.length - 1));
   const across = (cell: (column: Column<Row>) => Span | Line): Line =>
@@ -60,9 +65,9 @@ export function widest(rows: readonly { name: string }[], least: number): number
 function widthsOf<Row>(columns: Column<Row>[], room: number): number[] {
   let left = columns.reduce((sum, { width = 0 }) => sum - width, room);
   let shares = columns.reduce((sum, { share = 0 }) => sum + share, 0);
-  return columns.map(({ width, share = 0 }) => {
+  return columns.map(({ width, share = 0, most = room }) => {
     if (width !== undefined) return width;
-    const taken = Math.max(0, Math.round((left * share) / shares));
+    const taken = clamp(Math.round((left * share) / shares), 0, share < shares ? most : left);
     left -= taken;
     shares -= share;
     return taken;
