@@ -1,0 +1,91 @@
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { git } from '../support/github/bare.ts';
+import { scenario } from '../support/scenario.ts';
+
+const CUT_SHORT = [
+  { commit: 'a.txt' },
+  { write: 'README.md', content: 'half\n' },
+  { write: 'draft.txt', content: 'draft\n' },
+  { write: 'build.log' },
+  { end: 'crash' },
+];
+const FINISHES = [{ shell: 'git add draft.txt README.md && git commit -qm Finish' }, { write: 'scratch.txt' }];
+
+const backupsOf = async (world) => (await world.succeed('backups', 'list', '--json')).json;
+
+test.for(['worktree', 'checkout'])('every kind of leftover is dealt with, in %s mode', async (mode) => {
+  const world = await scenario();
+  const app = world.instance({
+    script: [{ nth: 1, steps: CUT_SHORT }, { steps: FINISHES }],
+    files: { '.gitignore': '*.log\n' },
+    settings: { WORKSPACE_MODE: mode },
+  });
+  app.git('switch', '--quiet', '--create', 'mine');
+  app.write('README.md', 'for later\n');
+  app.git('stash', 'push', '--message', 'my own');
+  app.write('.claude-account', 'work\n');
+  const issue = app.queue();
+  const usersView = () => app.git('status', '--porcelain', '--branch');
+
+  await app.tick();
+  const [{ cwd }] = app.agent.calls();
+  expect(issue.state).toBe('ai-paused');
+  expect(cwd === app.workdir).toBe(mode === 'checkout');
+  expect(usersView()).toBe('## mine\n?? .claude-account');
+  expect(['draft.txt', 'build.log'].map((name) => existsSync(join(cwd, name)))).toEqual([false, true]);
+
+  writeFileSync(join(cwd, '.gitignore'), '*.log\n# a person’s edit\n');
+  writeFileSync(join(cwd, 'stray.txt'), 'stray\n');
+  const from = world.github.requests.length;
+  await app.tick();
+  expect(world.github.tally(from).writes).toBe(0);
+  expect(readFileSync(join(cwd, '.gitignore'), 'utf8')).toContain('a person’s edit');
+  expect((await world.succeed('status')).stdout).toMatch(/paused +app +#1 .*\.gitignore/);
+
+  writeFileSync(join(cwd, '.gitignore'), '*.log\n');
+  await app.tick();
+  expect(issue.state).toBe('ai-review');
+  expect(app.repo.files('ai/issue-1')).toEqual(['.gitignore', 'README.md', 'a.txt', 'draft.txt']);
+  expect(app.repo.file('ai/issue-1', 'README.md')).toBe('half\n');
+  expect(usersView()).toBe('## mine\n?? .claude-account');
+  expect(['stray.txt', 'scratch.txt'].filter((name) => existsSync(join(cwd, name)))).toEqual([]);
+  expect(app.git('stash', 'list', '--format=%s')).toBe('On mine: my own');
+  const backups = await backupsOf(world);
+  expect(backups.map(({ files }) => files.join()).sort()).toEqual(['README.md,draft.txt', 'scratch.txt', 'stray.txt']);
+  expect(issue.conversation).toContain(backups.find(({ files }) => files.includes('draft.txt')).id);
+});
+
+test('a backup is shown, restored over no changed file, and deleted, and runs tells of its run', async () => {
+  const world = await scenario();
+  const app = world.instance({ script: [{ steps: [{ cost: 0.25 }, ...CUT_SHORT.slice(1, 3), { end: 'max-turns' }] }] });
+  app.queue({ title: 'Fix the login' });
+  await app.tick();
+  const [{ id }] = await backupsOf(world);
+  const restore = () => world.ccloop('backups', 'restore', 'app', id, '--to', app.workdir);
+
+  expect((await world.succeed('runs')).stdout).toMatch(/app #1 .*\$0\.25 .*Fix the login/);
+  expect((await world.succeed('backups', 'show', id)).stdout).toMatch(/-# app\n\+half[\s\S]*\+draft/);
+
+  app.write('draft.txt', 'my own\n');
+  expect(await restore()).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('draft.txt') });
+  expect(app.git('status', '--porcelain')).toBe('?? draft.txt');
+
+  git(app.workdir, 'clean', '--force');
+  expect(await restore()).toMatchObject({ exitCode: 0 });
+  expect(app.git('status', '--porcelain')).toBe(' M README.md\n?? draft.txt');
+
+  await world.succeed('backups', 'delete', id);
+  expect(existsSync(join(app.stateDir, 'artifacts/dirty-worktree-backups', id))).toBe(false);
+});
+
+test('nothing is claimed while the disk is low', async () => {
+  const world = await scenario();
+  const app = world.instance();
+  world.configure({ minFreeDiskMb: 1e12 });
+  const issue = app.queue();
+
+  expect((await app.tick()).stdout).toContain('MB of disk is free');
+  expect(issue).toMatchObject({ state: 'ai-todo', comments: [] });
+});

@@ -1,0 +1,114 @@
+import { expect, test } from 'vitest';
+import { REPORT, SUGGESTED, suggestions } from '../support/reports.ts';
+import { scenario } from '../support/scenario.ts';
+
+/** The issues that follow the report stay queued, because it takes the only place in review. */
+async function reported(steps) {
+  const world = await scenario();
+  const app = world.instance({ script: [{ steps }], settings: { MAX_OPEN_REVIEWS: 1 } });
+  const issue = app.queue({ kind: 'investigate', title: 'Why is it slow?' });
+  await app.tick();
+  const made = () => app.repo.issues.slice(1).map(({ title }) => title);
+  return { world, app, issue, made };
+}
+
+test('a report is posted, what its task changed is backed up and not pushed, and feedback gets an answer', async () => {
+  const diagram = '```mermaid\nflowchart LR\n  A[the "orders" page] --> B[database]\n```';
+  const { world, app, issue } = await reported([
+    { commit: 'probe.txt' },
+    { write: 'README.md' },
+    { write: 'notes.txt' },
+    { final: `\`\`\`\`markdown\n${REPORT}\n\n${diagram}\n\`\`\`\`` },
+  ]);
+
+  expect(issue.labels).toEqual(['ai-task:investigate', 'ai-review']);
+  expect(issue.lastComment.body).toContain(`${REPORT}\n\n\`\`\`mermaid`);
+  expect(issue.lastComment.body).not.toMatch(/```markdown|the "orders" page/);
+  expect(app.agent.calls()[0].prompt).toMatch(/known facts[\s\S]*official URL[\s\S]*未核验/);
+  expect([app.repo.branches, app.repo.pulls]).toEqual([['main'], []]);
+  const [backup] = (await world.succeed('backups', 'list', '--json')).json;
+  expect(backup.files).toEqual(['README.md', 'notes.txt', 'probe.txt']);
+  expect(issue.lastComment.body).toContain(backup.id);
+
+  app.agent.script([{ steps: [{ shell: 'test ! -e notes.txt -a ! -e probe.txt || touch dirty' }, { final: 'Yes.' }] }]);
+  issue.comment('Is a minute the worst case?');
+  await app.tick();
+  await app.tick();
+
+  const [, { prompt }, ...more] = app.agent.calls();
+  expect(prompt).toMatch(/201 queries[\s\S]*the worst case\?/);
+  expect(more).toEqual([]);
+  expect(issue.state).toBe('ai-review');
+  expect(issue.lastComment.body).toContain('Yes.');
+  expect(issue.lastComment.body).not.toContain('dirty');
+});
+
+test('a poor report is stuck, with what is missing and its text folded below', async () => {
+  const { issue } = await reported([{ final: 'Report complete. No further action required.' }]);
+
+  expect(issue.state).toBe('ai-stuck');
+  expect(issue.lastComment.body).toMatch(/falls short: \w[\s\S]*<details>[\s\S]*Report complete/);
+});
+
+test('a 70,000-character report is split with its code and hidden block whole, past a failed post', async () => {
+  const code = Array.from({ length: 1500 }, (_, row) => `回调${row}：重复写入🚀🚀`);
+  const prose = Array.from({ length: 1000 }, (_, row) => `第${row}条证据：${'支付回调被重复写入😀，'.repeat(4)}`);
+  const report = [
+    '## 一句话结论\n\n支付回调缺少幂等键，建议增加唯一索引。\n\n## 证据与风险',
+    ...prose,
+    ['```text', ...code, '```'].join('\n'),
+    suggestions('建议创建的后续 Issue'),
+  ].join('\n\n');
+  expect(report.length).toBeGreaterThan(70_000);
+  expect(report.slice(0, 64_000).match(/```/g)).toHaveLength(1);
+  const world = await scenario();
+  const app = world.instance({ script: [{ steps: [{ final: report }] }], settings: { MAX_OPEN_REVIEWS: 1 } });
+  const issue = app.queue({ kind: 'test' });
+  let posts = 0;
+  world.github.before('POST /comments', () => {
+    if (++posts === 2) world.github.fail('POST /comments', 502);
+  });
+  await world.supervise();
+  await expect.poll(() => issue.state).toBe('ai-review');
+
+  const parts = issue.comments.slice(1).map(({ body }) => body);
+  expect(parts).toHaveLength(2);
+  expect(world.github.requests.filter(({ status }) => status === 502)).toHaveLength(1);
+  for (const part of parts) {
+    expect(part.length).toBeLessThanOrEqual(65_536);
+    expect(part).not.toMatch(/[\ufffd\p{Surrogate}]/u);
+    expect((part.match(/^```/gm) ?? []).length % 2).toBe(0);
+  }
+  expect(issue.conversation.match(/^(?:第\d+条|回调\d+).*/gm)).toEqual([...prose, ...code]);
+  expect(JSON.parse(/<!-- ccloop:follow-ups (.*) -->$/.exec(parts[1])[1])).toEqual(SUGGESTED);
+
+  issue.comment('确认创建后续 issue：只创建代码修复');
+  await expect.poll(() => issue.lastComment.body).toContain('#2 Use a join');
+  expect(app.repo.issues).toHaveLength(2);
+  expect(app.agent.calls()).toHaveLength(1);
+});
+
+test('follow-up issues are created by ticks and a trusted rocket or by reply, once each, with no agent', async () => {
+  const { app, issue, made } = await reported([{ final: `${REPORT}\n\n${suggestions()}` }]);
+  const report = issue.lastComment;
+  report.tick(2).react('rocket', { by: 'visitor' }).react('heart');
+  issue.comment('create follow-ups: all', { by: 'visitor' });
+  issue.comment('不要创建后续 issue');
+  await app.tick();
+  expect(made()).toEqual([]);
+
+  report.react('rocket');
+  await expect.poll(() => app.tick().then(made)).toEqual(['Measure it again']);
+
+  issue.comment('create follow-ups: 1,2');
+  issue.comment('issue 1 创建吧');
+  await app.tick();
+  await app.tick();
+
+  expect(made()).toEqual(['Measure it again', 'Use a join']);
+  expect(app.repo.issue(2).labels.toSorted()).toEqual(['ai-task:test', 'ai-todo']);
+  expect(app.repo.issue(3).body).toMatch(/Replace the loop[\s\S]*#1/);
+  expect(issue.conversation.match(/^- #\d.*/gm)).toEqual(['- #2 Measure it again', '- #3 Use a join']);
+  expect(issue.state).toBe('ai-review');
+  expect(app.agent.calls()).toHaveLength(1);
+});
