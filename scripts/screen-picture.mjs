@@ -2,7 +2,7 @@
 //
 //   tmux capture-pane -p -e -N | node scripts/screen-picture.mjs [--light] > screen.svg
 //
-// Every character is placed in its own cell, and borders and bars are drawn as shapes, so the picture lines up
+// Every run of text is fitted to its cells, and borders and bars are drawn as shapes, so the picture lines up
 // whichever fonts its reader has.
 import { text as readAll } from 'node:stream/consumers';
 import { pathToFileURL } from 'node:url';
@@ -18,13 +18,15 @@ const THEMES = {
 /** Paths from the middle of a cell. */
 const [X, Y] = [CELL / 2, ROW / 2];
 const BORDERS = {
-  '─═': `m${-X} 0h${CELL}`,
   '│║': `m0 ${-Y}v${ROW}`,
   '╭╔': `m0 ${Y}v${X - Y}q0 ${-X} ${X} ${-X}`,
   '╮╗': `m0 ${Y}v${X - Y}q0 ${-X} ${-X} ${-X}`,
   '╰╚': `m0 ${-Y}v${Y - X}q0 ${X} ${X} ${X}`,
   '╯╝': `m0 ${-Y}v${Y - X}q0 ${X} ${-X} ${X}`,
 };
+/** A style, a stretch of border, of spaces or of ASCII words, a flag, or one character. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: tmux writes styles as escape codes
+const PIECES = /\x1b\[([\d;]*)m|─+|═+| +|[!-~]+(?: [!-~]+)*\p{M}*|\p{RI}{2}|.\p{M}*/gsu;
 const SGR = {
   0: { bold: false, dim: false, underline: false, inverse: false, colour: 0 },
   1: { bold: true },
@@ -44,24 +46,27 @@ export function screenPicture(screen, { light = false } = {}) {
   const width = Math.max(0, ...cells.map((cell) => cell.column + cell.width)) * CELL + 2 * MARGIN;
   const height = screen.replace(/\n$/, '').split('\n').length * ROW + 2 * MARGIN;
   const layers = { shapes: new Map(), letters: new Map() };
-  const add = (layer, attributes, piece) => layer.set(attributes, (layer.get(attributes) ?? '') + piece);
+  const add = (layer, attributes, markup) => layer.set(attributes, (layer.get(attributes) ?? '') + markup);
 
-  for (const { character, column, row, width, bold, dim, underline, inverse, colour } of cells) {
+  for (const { piece, column, row, width, bold, dim, underline, inverse, colour } of cells) {
     const [x, y] = [MARGIN + column * CELL, MARGIN + row * ROW];
     const block = (tall) => `M${x} ${y + ROW}v${-tall}h${width * CELL}v${tall}z`;
     const ink = inverse ? paper : inks[colour];
     const faint = dim ? ' opacity=".6"' : '';
-    const border = Object.entries(BORDERS).find(([characters]) => characters.includes(character))?.[1];
-    const eighths = '▁▂▃▄▅▆▇█'.indexOf(character) + 1;
+    const border = /^[─═]/.test(piece)
+      ? `m${-X} 0h${width * CELL}`
+      : Object.entries(BORDERS).find(([characters]) => characters.includes(piece))?.[1];
+    const eighths = '▁▂▃▄▅▆▇█'.indexOf(piece) + 1;
     if (inverse) add(layers.shapes, `fill="${inks[colour]}"`, block(ROW));
     if (underline) add(layers.shapes, `fill="${ink}"`, block(1.5));
     if (border) {
-      const heavy = /[═-╝]/.test(character) ? ' stroke-width="2.5"' : '';
+      const heavy = /[═-╝]/.test(piece) ? ' stroke-width="2.5"' : '';
       add(layers.shapes, `fill="none" stroke="${ink}"${faint}${heavy}`, `M${x + X} ${y + Y}${border}`);
     } else if (eighths) add(layers.shapes, `fill="${ink}"`, block((ROW * eighths) / 8));
-    else if (character !== ' ') {
-      const escaped = character.replace('&', '&amp;').replace('<', '&lt;');
-      const letter = `<text x="${x + width * X}" y="${y + 15}">${escaped}</text>`;
+    else if (piece.trim()) {
+      const escaped = piece.replaceAll('&', '&amp;').replaceAll('<', '&lt;');
+      const fitted = piece.length > 2 ? ` textLength="${width * CELL}"` : '';
+      const letter = `<text x="${x + width * X}" y="${y + 15}"${fitted}>${escaped}</text>`;
       add(layers.letters, `fill="${ink}"${faint}${bold ? ' font-weight="bold"' : ''}`, letter);
     }
   }
@@ -77,13 +82,12 @@ export function screenPicture(screen, { light = false } = {}) {
 function cellsOf(screen) {
   const cells = [];
   const pen = { ...SGR[0], row: 0, column: 0 };
-  // biome-ignore lint/suspicious/noControlCharactersInRegex: tmux writes styles as escape codes
-  for (const [character, codes] of screen.matchAll(/\x1b\[([\d;]*)m|\p{RI}{2}|.\p{M}*/gsu)) {
+  for (const [piece, codes] of screen.matchAll(PIECES)) {
     if (codes !== undefined) Object.assign(pen, ...codes.split(';').map((code) => SGR[Number(code)]));
-    else if (character === '\n') Object.assign(pen, { row: pen.row + 1, column: 0 });
+    else if (piece === '\n') Object.assign(pen, { row: pen.row + 1, column: 0 });
     else {
-      const width = /\p{RI}{2}/u.test(character) ? 2 : eastAsianWidth(character.codePointAt(0));
-      cells.push({ ...pen, character, width });
+      const width = [...piece.replace(/\p{M}/gu, '')].reduce((sum, one) => sum + eastAsianWidth(one.codePointAt(0)), 0);
+      cells.push({ ...pen, piece, width });
       pen.column += width;
     }
   }

@@ -33,6 +33,8 @@ export interface AgentAccess {
 export function agentEnvironment(env: Environment, access: AgentAccess): Environment {
   const { kind, account, configDir, apiKeyEnv, pass, withhold = [] } = access;
   const result: Record<string, string | undefined> = {
+    // cron sets only LOGNAME, and Claude Code finds its login by USER.
+    ...(env.LOGNAME && { USER: env.LOGNAME }),
     ...withoutCredentials(env, pass, apiKeyEnv ? [...withhold, apiKeyEnv] : withhold),
     CLAUDE_ACCOUNT: account,
   };

@@ -38,9 +38,10 @@ export function resultsFor(readings: Reading[], agent: Agent): BoardTask[] {
 }
 
 function jobOn(task: BoardTask, agent: Agent, models: string[], now: number): Job | undefined {
-  const { status, executor, passed } = task.standing;
+  const { status, executor, passed, lease } = task.standing;
   if (status === 'claimed' && executor?.name === agent.name) return ownJob(task, now);
-  if (status === 'awaiting_review' && models.some((model) => !reviewerProblem(task, agent, model))) {
+  const isTaken = lease !== undefined && lease.holder !== agent.name && !hasExpired(task.standing, now);
+  if (status === 'awaiting_review' && !isTaken && models.some((model) => !reviewerProblem(task, agent, model))) {
     return {
       step: 'review',
       task,

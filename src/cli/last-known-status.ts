@@ -2,6 +2,7 @@ import { accountConfig } from '../instances/account-config.ts';
 import { loadSettings } from '../instances/config/settings.ts';
 import { readLastView } from '../instances/last-view.ts';
 import { type InstanceEntry, readRegistry } from '../instances/registry.ts';
+import { isPaused, PAUSED } from '../instances/tick/holds.ts';
 import { type AccountPlace, openAccounts } from '../locks/accounts.ts';
 import type { Environment } from '../processes/spawn.ts';
 import { readAccountRow } from '../supervisor/account-rows.ts';
@@ -27,13 +28,18 @@ export async function lastKnownStatus(entries: InstanceEntry[], env: Environment
         places.set(account, { dir: settings.CLAUDE_ACCOUNT_LOCK_DIR, url: settings.CLAUDE_ACCOUNT_LOCK_URL });
     }
     const now = { nextTickAt: undefined, asOf: view.value?.at, configError: loaded.problem ?? row.configError };
-    return { row: { ...row, ...now }, tasks: view.value?.tasks ?? [] };
+    return { row: { ...row, ...now, ...pauseOf(entry, row) }, tasks: view.value?.tasks ?? [] };
   });
   return {
     instances: views.map((view) => view.row),
     accounts: await accountRows(places, env),
     tasks: views.flatMap((view) => view.tasks).sort(byStateAndPlace),
   };
+}
+
+function pauseOf({ stateDir }: InstanceEntry, { health }: InstanceRow): Partial<InstanceRow> {
+  if (isPaused(stateDir)) return { health: 'paused', reason: PAUSED };
+  return health === 'paused' ? { health: 'ok', reason: undefined } : {};
 }
 
 function unticked(name: string, reason = 'has not ticked yet'): InstanceRow {

@@ -25,7 +25,7 @@ export function statusText(status: Status, now: number): string {
     instanceTable(status.instances, age),
     status.instances.flatMap(problemsOf).join('\n'),
     accountTable(status.accounts, now, age),
-    taskTable(status.tasks, age),
+    status.tasks.length > 0 ? taskTable(status.tasks, age) : noTasks(status),
   ];
   return plainText(sections.filter(Boolean).join('\n\n'));
 }
@@ -79,8 +79,14 @@ function accountTable(accounts: AccountRow[], now: number, age: Age): string {
   return formatTable([['ACCOUNT', 'STATE', 'TODAY', '5 HOURS', 'WEEK', 'NOTE'], ...rows]);
 }
 
+function noTasks({ supervisor, instances }: Status): string {
+  if (!supervisor) return 'No open tasks are known. `ccloop tick --dry-run` reads them afresh.';
+  if (instances.some(({ health }) => health === 'starting' || health === 'failing'))
+    return 'No open tasks are known yet.';
+  return 'No open tasks. Queue one with `ccloop add`, or on GitHub with the label ai-todo.';
+}
+
 function taskTable(tasks: TaskRow[], age: Age): string {
-  if (tasks.length === 0) return 'No open tasks. Label an issue ai-todo, or run `ccloop add`.';
   const rows = tasks.map(({ state, instance, ref, title, since, reason }) => [
     state,
     instance,

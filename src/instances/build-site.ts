@@ -76,7 +76,7 @@ export class SiteBuilder {
   }
 
   async #trackerFor(settings: Settings, { worker, reviewer }: Rules, access: Access): Promise<Tracker> {
-    const { stateDir, host } = this.#ground;
+    const { stateDir, host, runs } = this.#ground;
     const { token, secrets, env } = access;
     const { REPO: repo, BOARD_ROOT: root, GITHUB_API_URL: apiUrl, TRUSTED_USERS: trustedUsers } = settings;
     const policy = {
@@ -100,7 +100,11 @@ export class SiteBuilder {
       this.#tracker = { key, value, close: () => value.close() };
     } else if (root) {
       const { BoardTracker } = await import('../trackers/board/board-tracker.ts');
-      this.#tracker = { key, value: new BoardTracker({ ...common, root, worker, reviewer, env }) };
+      const past = {
+        isUnderWay: (op: string) => runs.openIds().includes(op),
+        hasRun: () => runs.idsSince(0).length > 0,
+      };
+      this.#tracker = { key, value: new BoardTracker({ ...common, ...past, root, worker, reviewer, env }) };
     } else {
       throw new Error(`Set REPO or BOARD_ROOT in the .env of ${stateDir}.`);
     }

@@ -82,6 +82,13 @@ export class Instance {
     return this.#ticker.tick(maxStarts);
   }
 
+  /** Starts one run at most, and sees every run to its end. */
+  async tickAndWait(): Promise<TickResult> {
+    const result = await this.tick({ maxStarts: 1 });
+    await this.idle();
+    return result.waitsForSetup && result.started === 0 ? this.tickAndWait() : result;
+  }
+
   /** Waits for the runs under way. It goes on ticking, so that their claims are kept and a closed task stops its agent. */
   async idle(): Promise<void> {
     while (this.#crew.busy) {

@@ -2,6 +2,8 @@ import { execa } from 'execa';
 import { hasCode } from '../workflow/errors.ts';
 import { SECOND } from '../workflow/time.ts';
 
+const DRAIN_MS = 500;
+
 export type Environment = Readonly<Record<string, string | undefined>>;
 
 export interface SpawnOptions {
@@ -37,15 +39,21 @@ export async function runProgram(file: string, args: readonly string[], options:
     stripFinalNewline: false,
   });
   let timedOut = false;
-  const deadline = setTimeout(() => {
+  let timer = setTimeout(() => {
     timedOut = true;
     if (child.pid) signalGroup(child.pid, 'SIGKILL');
-    // A descendant outside the group may still hold the pipes.
-    child.stdout?.destroy();
-    child.stderr?.destroy();
   }, timeoutMs);
+  // A descendant, such as a shared ssh connection, may hold the pipes for ever. Waiting twice lets the event loop read
+  // what is in them even if it was busy throughout the first wait.
+  const letGo = (): void => [child.stdout, child.stderr].forEach((pipe) => void pipe?.destroy());
+  child.once('exit', () => {
+    clearTimeout(timer);
+    timer = setTimeout(() => {
+      timer = setTimeout(letGo, DRAIN_MS);
+    }, DRAIN_MS);
+  });
   const { failed, exitCode, stdout = '', stderr = '', shortMessage, originalMessage } = await child;
-  clearTimeout(deadline);
+  clearTimeout(timer);
 
   if (timedOut) return { ok: false, stdout, stderr: `${stderr}${file} did not finish within ${timeoutMs / SECOND} s` };
   const cause = failed && exitCode === undefined ? (originalMessage ?? shortMessage) : '';

@@ -21,7 +21,10 @@ export async function readAccountRow(
     const row = { ...known, holder, waiting: [], windows: health.windows, spentTodayUsd };
     const until = restsUntil(health, now);
     if (holder) return { ...row, state: 'busy' };
-    if (health.parked) return { ...row, state: 'parked', reason: health.parked.reason };
+    if (health.parked) {
+      const { only, reason } = health.parked;
+      return { ...row, state: 'parked', reason: only ? `for ${only} only: ${reason}` : reason };
+    }
     if (until) return { ...row, state: 'resting', reason: health.rest?.reason, restUntil: isoTime(until) };
     if (dailyBudgetUsd === undefined || spentTodayUsd < dailyBudgetUsd) return { ...row, state: 'free' };
     const midnight = isoTime(new Date(now).setHours(24, 0, 0, 0));

@@ -9,7 +9,10 @@ import {
   type NotificationName,
   type Params,
   type Result,
+  type Snapshot,
 } from './protocol.ts';
+
+const CHECKED_TASKS = 100;
 
 /** A connection to this home's supervisor, or nothing if none runs. */
 export async function connect(env: Environment): Promise<Client | undefined> {
@@ -32,6 +35,12 @@ export class Client {
   /** What the supervisor refuses is thrown as a `Refusal`. */
   async call<M extends Method>(method: M, params: Params<M>): Promise<Result<M>> {
     return checked(method, await this.#link.request(method, params));
+  }
+
+  /** The check is for a supervisor of another version, and the first rows show that as well as ten thousand do. */
+  async subscribe(): Promise<Snapshot> {
+    const { tasks = [], ...rest } = (await this.#link.request('subscribe', {})) as Partial<Snapshot>;
+    return { ...checked('subscribe', { ...rest, tasks: tasks.slice(0, CHECKED_TASKS) }), tasks };
   }
 
   on<N extends NotificationName>(name: N, handler: (notification: Notification<N>) => void): void {

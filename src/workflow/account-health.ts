@@ -5,7 +5,10 @@ import { clockTime, dayOf, doubling, HOUR, isoTime, MINUTE } from './time.ts';
 /** What every process that uses an account knows of it. */
 export const AccountHealth = z.object({
   rest: z.object({ until: z.string(), reason: z.string() }).optional(),
-  parked: z.object({ since: z.string(), reason: z.string(), probeAt: z.string() }).optional(),
+  /** With `only`, it is parked for that instance alone, whose model it does not know. */
+  parked: z
+    .object({ since: z.string(), reason: z.string(), probeAt: z.string(), only: z.string().optional() })
+    .optional(),
   /** Endings in a row that spent no attempt. */
   failures: z.number(),
   windows: UsageWindows.optional(),
@@ -19,7 +22,12 @@ export const HEALTHY: AccountHealth = { failures: 0 };
 
 const FIRST_PROBE = 10 * MINUTE;
 
-export function afterRun(health: AccountHealth, run: string, ending: Ending, now: number): AccountHealth {
+export function afterRun(
+  health: AccountHealth,
+  { run, instance }: { run: string; instance: string },
+  ending: Ending,
+  now: number,
+): AccountHealth {
   if (health.lastRun === run) return health;
   const charged = {
     ...health,
@@ -33,8 +41,14 @@ export function afterRun(health: AccountHealth, run: string, ending: Ending, now
     case 'billing':
     case 'unknown-model': {
       const probeAt = isoTime(now + doubling(FIRST_PROBE, failures, 6 * HOUR));
-      const since = health.parked?.since ?? isoTime(now);
-      return { ...charged, failures, parked: { since, reason: ending.detail, probeAt } };
+      const since = asSeenBy(instance, health).parked?.since ?? isoTime(now);
+      // If a second instance meets an unknown model, the account is parked for all.
+      const isOwn = ending.kind === 'unknown-model' && (!health.parked || health.parked.only === instance);
+      return {
+        ...charged,
+        failures,
+        parked: { since, reason: ending.detail, probeAt, only: isOwn ? instance : undefined },
+      };
     }
     case 'usage-limit':
     case 'outage': {
@@ -44,10 +58,16 @@ export function afterRun(health: AccountHealth, run: string, ending: Ending, now
       return { ...charged, failures, parked: undefined, rest: { until, reason: ending.detail } };
     }
     case 'completed':
-      return { ...charged, failures: 0, parked: undefined };
+      return health.parked && !asSeenBy(instance, health).parked
+        ? charged
+        : { ...charged, failures: 0, parked: undefined };
     default:
       return charged;
   }
+}
+
+export function asSeenBy(instance: string, health: AccountHealth): AccountHealth {
+  return (health.parked?.only ?? instance) === instance ? health : { ...health, parked: undefined };
 }
 
 export function resumed(health: AccountHealth): AccountHealth {
@@ -65,7 +85,8 @@ export function restsUntil(health: AccountHealth, now: number): number | undefin
 
 /** Why nothing may be claimed for the account just now. */
 export function ailment(account: string, health: AccountHealth, now: number): string | undefined {
-  if (health.parked) return `${account} is parked: ${health.parked.reason}`;
+  if (health.parked)
+    return `${account} is parked${health.parked.only ? ` for ${health.parked.only}` : ''}: ${health.parked.reason}`;
   const until = restsUntil(health, now);
   return until ? `${account} rests until ${clockTime(until, now)}: ${health.rest?.reason}` : undefined;
 }

@@ -23,7 +23,9 @@ export function ownershipOf(entries: Entry[], states: TaskState[], now: number):
   let ended: { lease?: Entry; from?: TaskState } = {};
   for (const entry of entries) {
     if (entry.type === 'claim') {
-      if (owner === undefined || owner === entry.worker) open.push(entry);
+      if (owner !== undefined && owner !== entry.worker) continue;
+      open.push(entry);
+      ended = {};
     } else if (entry.type === 'abandon') {
       open = open.filter((claim) => !abandons(entry, claim));
     } else if (endsLease(entry)) {

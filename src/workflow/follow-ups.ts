@@ -2,10 +2,8 @@ import * as z from 'zod';
 import { blockValue, findBlocks } from './blocks.ts';
 import { withLineFeeds } from './fences.ts';
 import { followUpList, kindNamed, type ListedFollowUp } from './follow-up-list.ts';
-import type { FollowUp } from './task.ts';
+import { type FollowUp, LONGEST_TITLE } from './task.ts';
 import { head } from './words.ts';
-
-const LONGEST_TITLE = 256;
 
 const Hidden = z.array(
   z.object({
@@ -62,6 +60,15 @@ export function withFollowUpList(markdown: string, followUps: FollowUp[]): strin
     .split('\n')
     .map((line, at) => boxAt.get(at) ?? line)
     .join('\n');
+}
+
+export function withoutFollowUpList(markdown: string): string {
+  const list = followUpList(markdown);
+  if (!list) return markdown;
+  const lines = markdown.split('\n');
+  const last = list.items.at(-1)?.line ?? list.line;
+  const next = lines.findIndex((line, at) => at > last && /^\S/.test(line));
+  return [...lines.slice(0, list.line), ...(next < 0 ? [] : lines.slice(next))].join('\n').trim();
 }
 
 function followUp({ title, kind, body }: Pick<ListedFollowUp, 'title' | 'kind'> & { body?: string | null }): FollowUp {

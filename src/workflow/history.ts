@@ -10,7 +10,7 @@ export interface History {
   /** The worker that last won a claim in this round. It alone resumes the task and answers feedback. */
   owner?: string;
   /** The winning claim, or the hold of a task that awaits its reviewer, until it is given up. It may have expired. */
-  lease?: { worker: string; op: string; expiresAt: string };
+  lease?: { worker: string; op: string; expiresAt: string; login?: string };
   /** As last recorded in this life. */
   attempts: number;
   expiries: number;
@@ -22,7 +22,7 @@ export interface History {
   latest?: Pick<Change, 'cause' | 'to' | 'summary'> & { at: string };
   /** Whether ccloop set the present `blocked`, and so may lift it. */
   blockedByCcloop: boolean;
-  /** The author, if an untrusted one edited the task after it was approved. */
+  /** Who is not trusted, and yet labelled an outsider's task or edited it after it was approved. */
   editedBy?: string;
   /** This life's pull request, and those of earlier lives. */
   pull?: PullRequest & { checks: Checks };

@@ -25,8 +25,8 @@ export const Memory = z.object({
   backup: z.string().optional(),
   /** What the next run is told of the last. */
   briefing: z.string().optional(),
-  /** A finished run whose push was refused. Its work needs pushing again, not doing again. */
-  unpushed: Ending.optional(),
+  /** A finished run whose push or pull request was refused. Its work needs delivering again, not doing again. */
+  unpushed: z.object({ ending: Ending, remarks: z.array(z.string()) }).optional(),
   delay: z.object({ until: z.string(), reason: z.string() }).optional(),
   /** Reviewer's runs in a row that gave no verdict. */
   verdictless: z.number(),

@@ -76,7 +76,7 @@ function whenPaused(situation: Situation, rules: Rules, now: number): Step {
   if (!history.owner) return wait(OWNERLESS);
   if (isHeld(history)) return wait('paused by the operator; unpause it to go on');
   if (history.owner !== rules.worker.name) return wait(`waits for its owner, ${history.owner}`);
-  return work(situation, rules, now, { reason: 'to be resumed', trigger: memory.trigger });
+  return whenPullClosed(history) ?? work(situation, rules, now, { reason: 'to be resumed', trigger: memory.trigger });
 }
 
 function whenVerifying(situation: Situation, rules: Rules, now: number): Step {
@@ -102,7 +102,8 @@ function whenInReview(situation: Situation, rules: Rules, now: number): Step {
   const numbers = confirmedFollowUps(history);
   if (numbers.length > 0) return { type: 'follow-ups', reason: 'follow-up issues were confirmed', numbers };
 
-  if (history.pull?.state === 'closed') return wait(`PR #${history.pull.number} was closed; reopen it to start afresh`);
+  const closed = whenPullClosed(history);
+  if (closed) return closed;
   const feedback = feedbackOf(history, rules.fixFailingChecks);
   if (feedback.length === 0) return wait(standing);
   if (memory.followUps.filter(({ day }) => day === dayOf(now)).length >= rules.maxFollowUps) {
@@ -113,6 +114,10 @@ function whenInReview(situation: Situation, rules: Rules, now: number): Step {
   }
   const afresh = { ...situation, memory: { ...memory, attempts: 0 } };
   return work(afresh, rules, now, { reason: 'has feedback', trigger: 'feedback' });
+}
+
+function whenPullClosed({ pull }: History): Step | undefined {
+  return pull?.state === 'closed' ? wait(`PR #${pull.number} was closed; reopen it to start afresh`) : undefined;
 }
 
 /** The one way to an author's run, so that no path gets around the attempt budget or an outsider's edit. */

@@ -1,6 +1,7 @@
 import { type Ending, isAccountFailure } from './ending.ts';
-import { readPullProposal } from './pull-text.ts';
-import { readReport } from './report.ts';
+import { withFollowUpList, withoutFollowUpList } from './follow-ups.ts';
+import { readPullProposal, withoutPullProposal } from './pull-text.ts';
+import { type Report, readReport } from './report.ts';
 import { lastWords, outputOf, paragraphs, testLine } from './result-text.ts';
 import type { Interruption, Outcome, Run } from './run.ts';
 import { counted } from './words.ts';
@@ -13,6 +14,8 @@ export function judgeAuthor(run: Run, ending: Ending, interruption?: Interruptio
   if (interruption?.type === 'pause') {
     return { cause: 'paused', to: 'paused', summary: 'Paused by the operator.', ...unspent };
   }
+  const { problem } = run.evidence;
+  if (problem) return failed(run, problem.summary, problem.text);
   if (interruption || isAccountFailure(ending)) {
     const progressed = hasNewCommit(run) || run.evidence.backup !== undefined;
     const summary = `Postponed: ${interruption?.reason ?? ending.detail}.`;
@@ -41,30 +44,37 @@ export function failed(run: Run, summary: string, text?: string): Outcome {
 
 function judgeCode(run: Run, ending: Ending): Outcome {
   const { commits, tests } = run.evidence;
-  if (onlyAnswers(run)) return { ...answered(run), text: ending.text || 'The agent gave no answer.' };
+  const proposal = readPullProposal(ending.text);
+  const answer = withoutPullProposal(ending.text) || proposal.body;
+  if (onlyAnswers(run)) return { ...answered(run), text: answer ?? 'The agent gave no answer.' };
   if (commits.length === 0) return failed(run, 'The agent finished and changed nothing.', lastWords(ending));
   if (tests && !tests.passed) {
     const output = outputOf(run.terms.testCommand, tests.output);
     return unfinished(run, 'The tests failed', output, paragraphs('The tests failed on your last commit.', output));
   }
-  const proposal = readPullProposal(ending.text);
   const delivery = {
     title: proposal.title ?? run.task.title,
     body: paragraphs(proposal.body ?? commits.map((subject) => `- ${subject}`).join('\n'), testLine(run)),
   };
-  const text = run.trigger === 'task' ? undefined : (proposal.body ?? ending.text);
+  const text = run.trigger === 'task' ? undefined : answer;
   return { ...delivered(run, `Delivered ${counted(commits.length, 'commit')}.`), text, delivery, push: true };
 }
 
 function judgeReport(run: Run, ending: Ending): Outcome {
-  const { markdown, followUps, missing } = readReport(ending.text);
-  if (run.trigger !== 'task') {
-    const answer =
-      followUps.length > 0 ? { report: markdown, followUps } : { text: markdown || 'No answer was given.' };
-    return { ...answered(run), ...answer };
-  }
+  const report = readReport(ending.text);
+  const { markdown, followUps, missing } = report;
+  if (run.trigger !== 'task') return { ...answered(run), ...answerOn(run, report) };
   if (missing.length > 0) return failed(run, `The report falls short: ${missing.join('; ')}.`, lastWords(ending));
   return { ...delivered(run, 'Delivered a report.'), report: markdown, followUps };
+}
+
+/** Agents repeat their suggestions in an answer. Only a list with something new takes the place of the report's. */
+function answerOn({ suggested = [] }: Run, { markdown, followUps }: Report): Partial<Outcome> {
+  const known = (title: string) => suggested.find((earlier) => earlier.title.toLowerCase() === title.toLowerCase());
+  const text = withoutFollowUpList(markdown);
+  if (followUps.every(({ title }) => known(title))) return { text: text || 'No answer was given.' };
+  const open = followUps.filter(({ title }) => !known(title)?.created);
+  return { report: withFollowUpList(text, open), followUps: open };
 }
 
 function delivered(run: Run, summary: string): Outcome {

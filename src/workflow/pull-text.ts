@@ -1,7 +1,6 @@
 import { withLineFeeds } from './fences.ts';
+import { LONGEST_TITLE } from './task.ts';
 import { head } from './words.ts';
-
-const LONGEST_TITLE = 256;
 
 export const PULL_PROPOSAL_FORMAT = `End your last message with the pull request that you propose, in exactly this form:
 
@@ -16,6 +15,12 @@ export function readPullProposal(finalText: string): { title?: string; body?: st
   const title = lastTagged(text, 'pr-title')?.split('\n')[0]?.trim();
   const body = lastTagged(text, 'pr-body');
   return { ...(title && { title: head(title, LONGEST_TITLE) }), ...(body && { body }) };
+}
+
+/** What the agent said before its proposal. */
+export function withoutPullProposal(finalText: string): string {
+  const [before = ''] = withLineFeeds(finalText).split(/(?<!`)<pr-(?:title|body)>/i, 1);
+  return before.trim();
 }
 
 function lastTagged(text: string, tag: string): string | undefined {

@@ -50,6 +50,7 @@ function workOf(memory: Memory, run: Run, outcome: Outcome): Partial<Memory> {
         : memory.conversation,
     backup: clean ? undefined : evidence.backup?.id,
     briefing: outcome.briefing ? paragraphs(outcome.briefing, cleaned || '') : settled ? undefined : memory.briefing,
-    unpushed: outcome.pushRefused && clean && evidence.tests?.passed !== false ? ending : undefined,
+    unpushed:
+      outcome.refused && clean && evidence.tests?.passed !== false ? { ending, remarks: run.remarks } : undefined,
   };
 }

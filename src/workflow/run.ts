@@ -48,7 +48,7 @@ export const Evidence = z.object({
   /** Files that ccloop would not commit. */
   skipped: z.array(z.string()),
   tests: z.object({ passed: z.boolean(), output: z.string() }).optional(),
-  /** Why maintenance could not go on. */
+  /** Why a run with no agent could not go on. */
   problem: z.object({ summary: z.string(), text: z.string().optional() }).optional(),
 });
 export type Evidence = z.infer<typeof Evidence>;
@@ -68,7 +68,8 @@ export const Outcome = Change.pick({
   delivery: z.object({ title: z.string(), body: z.string() }).optional(),
   /** For the next run's prompt. */
   briefing: z.string().optional(),
-  pushRefused: z.boolean().optional(),
+  /** Whether the remote refused its push or its pull request. */
+  refused: z.boolean().optional(),
 });
 export type Outcome = z.infer<typeof Outcome>;
 
@@ -101,6 +102,12 @@ export const Run = z.object({
   strategy: z.enum(['merge', 'rebase']).optional(),
   /** The remarks that went into the prompt. */
   remarks: z.array(z.string()),
+  /** The follow-up issues that the task's report suggested before this run. */
+  suggested: z.array(z.object({ title: z.string(), created: z.boolean() })).optional(),
+  /** Set once a merge of its pull request has closed the task, which does not call the run off. */
+  closedByMerge: z.boolean().optional(),
+  /** How many times in a row its present phase has failed. */
+  failures: z.number().optional(),
   /** What the summaries of its references used. */
   summaries: Spend.optional(),
   ending: Ending.optional(),
@@ -133,6 +140,11 @@ export function stateDuring(run: Run): TaskState {
 
 export function wantsAccount(run: Run): boolean {
   return run.agent !== undefined && ['claiming', 'launching', 'running'].includes(run.phase);
+}
+
+/** Whether its present phase fails for a cause that waiting has not mended. */
+export function isWedged({ failures = 0 }: Run): boolean {
+  return failures >= 3;
 }
 
 export function usesWorkspace(run: Run): boolean {

@@ -5,6 +5,9 @@ export const STATES = ['stuck', 'review', 'running', 'verifying', 'paused', 'blo
 export const TaskState = z.enum(STATES);
 export type TaskState = z.infer<typeof TaskState>;
 
+/** GitHub's limit, for issues and pull requests. */
+export const LONGEST_TITLE = 256;
+
 export const KINDS = ['code', 'test', 'investigate', 'maintain'] as const;
 export const TaskKind = z.enum(KINDS);
 export type TaskKind = z.infer<typeof TaskKind>;

@@ -12,7 +12,12 @@ interface CheckedOut extends Opened {
 }
 
 /** Checks out a task's branch: a new one at the base, or an old one at its remote head plus what was never pushed. */
-export async function checkOutBranch(bench: Bench, base: string, wanted: string | undefined): Promise<CheckedOut> {
+export async function checkOutBranch(
+  bench: Bench,
+  base: string,
+  wanted: string | undefined,
+  recut = false,
+): Promise<CheckedOut> {
   const { repo, git } = bench;
   const names = wanted ? [local(wanted), local(standInFor(wanted)), repo.published(wanted)] : [];
   const refs = await repo.refs(repo.published(base), local(base), ...names);
@@ -26,7 +31,9 @@ export async function checkOutBranch(bench: Bench, base: string, wanted: string 
   const [own, standIn, published] = names.map((name) => refs.get(name));
   const lent = own?.checkedOutIn !== undefined && !isSameFolder(own.checkedOutIn, git.dir);
   const branch = lent ? standInFor(wanted) : wanted;
-  const first = (standIn ?? (lent ? (published ?? own) : (own ?? published)))?.commit ?? start;
+  const tip = (standIn ?? (lent ? (published ?? own) : (own ?? published)))?.commit ?? start;
+  const isEmpty = recut && tip !== start && !(repo.remote && published) && (await git.isAncestor(tip, start));
+  const first = isEmpty ? start : tip;
   if (!lent && own && standIn && !(await git.isAncestor(own.commit, standIn.commit))) {
     // The user has committed on the branch meanwhile. Those commits go on top of the stand-in's.
     await bench.checkout(branch);

@@ -5,22 +5,14 @@ import type { Opened } from './notes.ts';
 import { mayCommit } from './screen.ts';
 import { isClean, type Status } from './status.ts';
 
-export interface Committed {
-  committed: boolean;
-  /** Left uncommitted, for the next sweep. */
-  skipped: string[];
-}
-
-/** After a clean exit: if tracked files are still modified, or nothing was committed, commits what is left. */
-export async function commitLeftovers(
-  bench: Bench,
-  opened: Opened,
-  since: string,
-  message: string,
-): Promise<Committed> {
+/**
+ * After a clean exit: if tracked files are still modified, or nothing was committed, commits what is left. Returns the
+ * files that it skipped, which stay for the next sweep.
+ */
+export async function commitLeftovers(bench: Bench, opened: Opened, since: string, message: string): Promise<string[]> {
   let status = await bench.status();
   if (status.edits.some(({ conflicted }) => conflicted) || bench.unfinished() === 'rebase') {
-    return { committed: false, skipped: [...status.edits.map(({ path }) => path), ...status.untracked] };
+    return [...status.edits.map(({ path }) => path), ...status.untracked];
   }
   if (opened.branch && status.branch !== opened.branch) {
     // What is committed next must not land on whichever branch the agent wandered to: that may be the user's.
@@ -32,14 +24,14 @@ export async function commitLeftovers(
 
   const due =
     !isClean(status) && (status.edits.length > 0 || status.head === since || opened.known.includes(status.head));
-  const result = due ? await commit(bench, status, message) : { committed: false, skipped: [] };
+  const skipped = due ? await commit(bench, status, message) : [];
   if (status.branch !== opened.branch) {
     await gather(bench, opened, { head: await bench.git.line(['rev-parse', 'HEAD']) });
   }
-  return result;
+  return skipped;
 }
 
-async function commit(bench: Bench, { edits, untracked }: Status, message: string): Promise<Committed> {
+async function commit(bench: Bench, { edits, untracked }: Status, message: string): Promise<string[]> {
   const { git } = bench;
   const removed: string[] = [];
   const added: string[] = [];
@@ -61,10 +53,10 @@ async function commit(bench: Bench, { edits, untracked }: Status, message: strin
   await each(['--literal-pathspecs', 'reset', '--quiet', '--pathspec-from-file=-', '--pathspec-file-nul'], unstaged);
   await each(['update-index', '--force-remove', '-z', '--stdin'], removed);
   await each(['update-index', '--add', '--replace', '-z', '--stdin'], added);
-  if (await git.holds(['diff-index', '--cached', '--quiet', 'HEAD', '--'])) return { committed: false, skipped };
+  if (await git.holds(['diff-index', '--cached', '--quiet', 'HEAD', '--'])) return skipped;
   await git.run(['commit', '--quiet', '--cleanup=whitespace', '--allow-empty-message', '--file=-'], {
     ...(await bench.signed()),
     input: message,
   });
-  return { committed: true, skipped };
+  return skipped;
 }

@@ -6,7 +6,12 @@ import { local, type Repository } from './repository.ts';
 
 export async function freeBranchOf(repo: Repository, task: string): Promise<string> {
   const first = `ai/issue-${task}`;
-  const refs = await repo.refs(local(`${first}*`), repo.published(`${first}*`));
+  const inTheWay = [local('ai'), repo.published('ai')];
+  // As patterns, these also match every branch under `ai/`.
+  const refs = await repo.refs(...inTheWay);
+  if (inTheWay.some((name) => refs.has(name))) {
+    throw new Error(`git cannot make the branch ${first} beside one named ai. Rename that branch.`);
+  }
   for (let number = 1; ; number++) {
     const branch = number === 1 ? first : `${first}-${number}`;
     if (!refs.has(local(branch)) && !refs.has(repo.published(branch))) return branch;
@@ -31,10 +36,12 @@ export async function readFileAt(repo: Repository, branch: string, path: string)
   return header && output.slice(header.length, -1);
 }
 
-/** Their subjects, oldest first. */
+/** The subjects of those that change something, oldest first. */
 export async function commitsBetween(repo: Repository, from: string, to: string): Promise<string[]> {
   const range = `${await repo.startOf(from)}..${await repo.tipOf(to)}`;
-  return splitZ(await repo.git.run(['log', '-z', '--reverse', '--no-show-signature', '--format=%s', range, '--']));
+  return splitZ(
+    await repo.git.run(['log', '-z', '--reverse', '--no-show-signature', '--format=%s', range, '--', ':/']),
+  );
 }
 
 /** What the branch changes since it left the base, in a form that `git apply` takes whatever the user's settings. */

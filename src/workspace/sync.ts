@@ -25,7 +25,7 @@ export async function syncWithBase(bench: Bench, branch: string, base: string, s
   }
   const conflicts = (await bench.status()).edits.filter(({ conflicted }) => conflicted).map(({ path }) => path);
   if (bench.unfinished()) await git.run([strategy, '--abort']);
-  if (conflicts.length === 0) throw git.failure(args, finished);
+  if (conflicts.length === 0) throw new Refusal(git.failure(args, finished).message);
   return { conflicts };
 }
 

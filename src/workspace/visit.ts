@@ -16,6 +16,8 @@ export interface OpenRequest {
   branch: string | undefined;
   /** A backup's id. */
   restore?: string;
+  /** Whether a branch that has no commit of its own should start from the base as it now is. */
+  recut?: boolean;
 }
 
 export interface OpenCheckout {
@@ -66,10 +68,11 @@ export async function enter(bench: Bench, notes: Notes, base: string, branch?: s
   return known;
 }
 
-export async function open(bench: Bench, notes: Notes, { base, branch, restore }: OpenRequest): Promise<OpenCheckout> {
+export async function open(bench: Bench, notes: Notes, request: OpenRequest): Promise<OpenCheckout> {
+  const { base, branch, restore, recut } = request;
   const { git, repo, stateDir, task } = bench;
   const before = await enter(bench, notes, base, branch);
-  const { commit, backup, known, branch: working } = await checkOutBranch(bench, base, branch);
+  const { commit, backup, known, branch: working } = await checkOutBranch(bench, base, branch, recut);
   notes.amend(task, { opened: { branch: working, known: [...before, ...known] } });
   await updateSubmodules(git);
   const opened = { dir: git.dir, gitDirs: repo.gitDirsOf(git.dir), commit, backup };

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import type { Environment } from '../processes/spawn.ts';
 import { listFolder } from '../storage/files.ts';
-import { Refusal } from '../workflow/errors.ts';
+import { messageOf, Refusal } from '../workflow/errors.ts';
 import { Bench, type Reason } from './bench.ts';
-import { type Committed, commitLeftovers } from './leftovers.ts';
+import { commitLeftovers } from './leftovers.ts';
 import { type Backup, findBackup } from './manifest.ts';
 import { Notes } from './notes.ts';
 import { commitsBetween, diffOf, freeBranchOf, lentBranch, readFileAt } from './queries.ts';
@@ -76,7 +76,13 @@ export class Workspace {
     if (occupied) return occupied;
     const lfs = await missingLfs(repo);
     if (lfs) return lfs;
-    const unsaved = site.exists(task) ? visit.unsavedWork(bench, await bench.status()) : undefined;
+    const broken = (error: unknown): string => {
+      if (this.#options.mode === 'checkout') throw error;
+      return `${messageOf(error)}; save what you need from that folder, then delete it`;
+    };
+    const unsaved = site.exists(task)
+      ? await bench.status().then((status) => visit.unsavedWork(bench, status), broken)
+      : undefined;
     return unsaved ?? (repo.remote ? undefined : lentBranch(bench));
   }
 
@@ -99,10 +105,11 @@ export class Workspace {
     return visit.open(await this.#bench(task), this.#notes, request);
   }
 
-  async commitLeftovers(task: string, run: { branch: string; since: string; message: string }): Promise<Committed> {
+  /** Returns the files that it would not commit. */
+  async commitLeftovers(task: string, run: { since: string; message: string }): Promise<string[]> {
     const bench = await this.#bench(task);
     const { opened } = this.#notes.read(task);
-    if (!opened || !bench.site.belongsTo(task)) return { committed: false, skipped: [] };
+    if (!opened || !bench.site.belongsTo(task)) return [];
     await bench.unlock(opened.branch);
     return commitLeftovers(bench, opened, run.since, run.message);
   }
@@ -126,6 +133,11 @@ export class Workspace {
     const last = opened?.branch ? await repo.tipOf(opened.branch) : (opened?.known.at(-1) ?? left);
     if (!last) throw new Error(`Task ${task} has no workspace in ${git.dir}.`);
     return repo.git.line(['rev-parse', last]);
+  }
+
+  async tip(branch: string): Promise<string> {
+    const repo = await this.#repo();
+    return repo.git.line(['rev-parse', await repo.tipOf(branch)]);
   }
 
   async close(task: string): Promise<void> {

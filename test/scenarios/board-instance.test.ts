@@ -1,32 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { REPORT, suggestions } from '../support/reports.ts';
 import { scenario } from '../support/scenario.ts';
 import { call, shown, shownTask } from '../support/socket.ts';
 import { standIns } from '../support/stand-ins.ts';
-
-const SUGGESTED = [
-  { title: 'Use a join', type: 'code', body: 'Replace the loop.' },
-  { title: 'Measure it again', type: 'test', body: 'With 200 orders.' },
-];
-const REPORT = `## Conclusion
-
-The page is slow because every order is read with a query of its own. One join would mend it.
-
-## Evidence
-
-With 200 orders the log shows 201 queries and 3.1 s; with a join it shows one query and 40 ms. The loop is in src/orders.ts.
-
-## Risks
-
-The join needs an index on customer_id, and building that locks the table for about a minute.
-
-## Suggested follow-up issues
-
-- [ ] 1. [code] Use a join
-- [ ] 2. [test] Measure it again
-
-<!-- ccloop:follow-ups ${JSON.stringify(SUGGESTED)} -->`;
 
 async function supervisedBoard(script) {
   const world = await scenario();
@@ -134,7 +112,9 @@ test('a run is paused, resumed, stopped with a backup, and reopened', async () =
 });
 
 test('a report lands in output/, and each follow-up that it suggests is made once', async () => {
-  const { world, app, act, add, file, delivered } = await supervisedBoard([{ steps: [{ final: REPORT }] }]);
+  const { world, app, act, add, file, delivered } = await supervisedBoard([
+    { steps: [{ final: `${REPORT}\n\n${suggestions()}` }] },
+  ]);
   app.set({ MAX_OPEN_REVIEWS: 1 });
   const id = await add('Why is it slow?', 'investigate');
   await delivered().toHaveLength(1);
@@ -150,7 +130,7 @@ test('a report lands in output/, and each follow-up that it suggests is made onc
   await act('follow-ups', id, { numbers: [2] });
   await queued().toEqual(['test Measure it again']);
   await act('reply', id, { text: 'create follow-ups: all' });
-  await queued().toEqual(['code Use a join', 'test Measure it again']);
+  await queued().toEqual(['code Use a join', 'investigate Look at the index', 'test Measure it again']);
   await expect(act('follow-ups', id)).rejects.toThrow('suggests no');
   expect(app.agent.calls()).toHaveLength(1);
   await world.succeed('audit');

@@ -91,6 +91,95 @@ test('MAX_FOLLOW_UPS caps the runs that feedback starts in a day', async () => {
   expect((await app.tick('--dry-run')).stdout).toMatch(/wait .*MAX_FOLLOW_UPS/);
 });
 
+test('a merge that closes the issue during a follow-up gives the new commits a pull request of their own', async () => {
+  const { world, app, issue, pull } = await inReview([
+    { nth: 1, ...COMMIT },
+    { steps: [{ waitFor: 'go' }, ...COMMIT.steps] },
+  ]);
+  issue.comment('One more thing');
+  const tick = world.start('tick');
+  await expect.poll(() => app.agent.calls()).toHaveLength(2);
+
+  pull.merge();
+  await expect.poll(() => app.runs[1].closedByMerge).toBe(true);
+  app.agent.release('go');
+  await tick.exited;
+
+  expect(app.repo.files('ai/issue-1-2')).toContain('file-2.txt');
+  expect([issue.isOpen, app.repo.pulls.length]).toEqual([false, 2]);
+  expect(issue.lastComment.body).toContain(app.repo.pulls[1].url);
+  issue.reopen();
+  await world.succeed('reopen', 1);
+});
+
+test('an answer is posted without the proposal after it, and a closed pull request is not resumed', async () => {
+  const final = 'It is faster.\n\n<pr-title>Use a loop</pr-title>\n<pr-body>\nA loop.\n</pr-body>';
+  const { app, issue, pull } = await inReview([
+    { nth: 2, steps: [{ final }] },
+    { nth: 3, steps: [...COMMIT.steps, { end: 'max-turns' }] },
+    COMMIT,
+  ]);
+  issue.comment('Why a loop?');
+  await app.tick();
+  expect(issue.lastComment.body).toContain('It is faster.');
+  expect(issue.lastComment.body).not.toContain('pr-title');
+
+  issue.comment('Unroll it');
+  await app.tick();
+  pull.close();
+  expect((await app.tick('--dry-run')).stdout).toMatch(/wait .*PR #2 was closed/);
+});
+
+test('a follow-up whose push was refused is pushed on unpause, and its feedback is not worked twice', async () => {
+  const { world, app, issue } = await inReview();
+  issue.comment('Add one more file');
+  app.repo.hook('pre-receive', 'exit 1');
+  await app.tick();
+  app.repo.hook('pre-receive', 'exit 0');
+
+  await world.succeed('unpause', 1);
+  await app.tick();
+
+  expect([issue.state, app.agent.calls().length]).toEqual(['ai-review', 2]);
+  expect(app.repo.files('ai/issue-1')).toContain('file-2.txt');
+  expect((await app.tick('--dry-run')).stdout).toMatch(/#1 +wait/);
+});
+
+test('commits that conflict with a colleague’s are never called delivered, and are done again on unpause', async () => {
+  const paint = (content) => ({ commit: 'a.txt', content });
+  const { world, app, issue } = await inReview([
+    { nth: 1, steps: [paint('red\n')] },
+    { steps: [{ waitFor: 'go' }, paint('blue\n')] },
+  ]);
+  issue.comment('Make it blue');
+  const tick = world.start('tick');
+  await expect.poll(() => app.agent.calls()).toHaveLength(2);
+  app.repo.commit('ai/issue-1', { 'a.txt': 'Red\n' });
+  app.agent.release('go');
+  await tick.exited;
+
+  await world.succeed('unpause', 1);
+  await app.tick();
+  expect(issue.state).toBe('ai-stuck');
+  expect(issue.lastComment.body).toMatch(/conflict with the remote branch[\s\S]*kept in backup/);
+
+  await world.succeed('unpause', 1);
+  await app.tick();
+  expect(app.agent.calls()[2].prompt).toMatch(/Do that work again[\s\S]*Make it blue/);
+  expect([issue.state, app.repo.file('ai/issue-1', 'a.txt')]).toEqual(['ai-review', 'blue\n']);
+});
+
+test('a usage limit leaves feedback unanswered and the issue in review, for another account to take up', async () => {
+  const { app, issue } = await inReview([{ nth: 2, steps: [{ end: 'usage-limit' }] }, COMMIT]);
+  issue.comment('Make it blue');
+  await app.tick();
+  expect(issue.state).toBe('ai-review');
+
+  app.set({ CLAUDE_ACCOUNT: 'other' });
+  await app.tick();
+  expect(app.agent.calls()[2].prompt).toMatch(/# Feedback[\s\S]*Make it blue/);
+});
+
 test.for([
   ['merged', (pull) => pull.merge(), 'ai-review', ['ai/issue-1', 'ai/issue-1-2']],
   ['closed', (pull) => pull.close(), 'ai-stuck', ['ai/issue-1']],

@@ -104,3 +104,40 @@ test('add queues an issue of the kind that is asked for', async () => {
   expect(app.repo.issues).toMatchObject([{ title: 'Why is it $(slow)?', state: 'ai-todo' }]);
   expect(app.repo.issues[0].labels).toContain('ai-task:investigate');
 });
+
+test('pause holds an issue that is paused already, and unpause gives a dead letter its attempts back', async () => {
+  const world = await scenario();
+  const script = [{ steps: [{ commit: 'file-{{call}}.txt' }, { end: 'max-turns' }] }];
+  const app = world.instance({ script, settings: { MAX_ATTEMPTS: 2 } });
+  const issue = app.queue();
+  await app.tick();
+  await world.succeed('pause', 'app', 1);
+  expect((await app.tick('--dry-run')).stdout).toMatch(/wait .*paused by the operator/);
+
+  issue.moveTo('ai-stuck');
+  await world.succeed('unpause', 'app', 1);
+  await app.tick();
+  expect(issue.lastComment.body).toContain('attempt 1 of 2');
+});
+
+test('a resumed run that a person labels ai-paused gets its work back at the next run', async () => {
+  const world = await scenario();
+  const app = world.instance({
+    script: [
+      { nth: 1, steps: [{ commit: 'first.txt' }, { end: 'max-turns' }] },
+      { ...WORKS_THEN_HANGS[0], nth: 2 },
+      WORKS_THEN_HANGS[1],
+    ],
+  });
+  const issue = app.queue();
+  await app.tick();
+  const tick = world.start('tick');
+  await expect.poll(() => app.log).toContain('busy');
+
+  issue.moveTo('ai-paused');
+  await tick.exited;
+  expect(issue.lastComment.body).toContain('kept in backup');
+  await app.tick();
+
+  expect(app.repo.files('ai/issue-1')).toEqual(['README.md', 'a.txt', 'draft.txt', 'first.txt']);
+});

@@ -112,3 +112,39 @@ test('follow-up issues are created by ticks and a trusted rocket or by reply, on
   expect(issue.state).toBe('ai-review');
   expect(app.agent.calls()).toHaveLength(1);
 });
+
+test('an answer that repeats the suggestions leaves the report’s list in force, and a new list drops what exists', async () => {
+  const { app, issue, made } = await reported([{ final: `${REPORT}\n\n${suggestions()}` }]);
+  const report = issue.lastComment;
+  const answers = async (final) => {
+    app.agent.script([{ steps: [{ final }] }]);
+    issue.comment('Why a join?');
+    await app.tick();
+    return issue.lastComment.body;
+  };
+
+  expect(await answers(`It is one query.\n\n${suggestions()}`)).not.toContain('[ ]');
+  report.tick(1).react('rocket');
+  await expect.poll(() => app.tick().then(made)).toEqual(['Use a join']);
+
+  await answers('See.\n\n## Suggested follow-up issues\n\n- [ ] 1. Use a join\n- [ ] 2. Add a cache');
+  issue.comment('create follow-ups: all');
+  await app.tick();
+  expect(made()).toEqual(['Use a join', 'Add a cache']);
+});
+
+test('a report that the agent posted itself counts, whatever its last words are', async () => {
+  const world = await scenario();
+  const app = world.instance({ script: [{ steps: [{ waitFor: 'go' }, { final: 'Report complete.' }] }] });
+  const issue = app.queue({ kind: 'investigate' });
+  const tick = world.start('tick');
+  await expect.poll(() => app.agent.calls()).toHaveLength(1);
+
+  issue.comment(REPORT, { by: 'bot' });
+  app.agent.release('go');
+  await tick.exited;
+
+  expect(issue.state).toBe('ai-review');
+  expect(issue.conversation.match(/201 queries/g)).toHaveLength(1);
+  expect((await app.tick('--dry-run')).stdout).toMatch(/#1 +wait/);
+});

@@ -1,10 +1,12 @@
 import { expect, test } from 'vitest';
-import { afterRun, ailment, HEALTHY, restsUntil, spentToday } from '../../src/workflow/account-health.ts';
+import { ailment, afterRun as charged, HEALTHY, restsUntil, spentToday } from '../../src/workflow/account-health.ts';
 import { NO_SPEND } from '../../src/workflow/ending.ts';
 import { DAY, HOUR, isoTime, MINUTE } from '../../src/workflow/time.ts';
 
 const now = Date.parse('2026-03-01T12:00:00Z');
 const ending = (kind, more = {}) => ({ kind, detail: kind, text: '', deniedTools: [], spend: NO_SPEND, ...more });
+
+const afterRun = (health, run, ...rest) => charged(health, { run, instance: 'app' }, ...rest);
 
 test('outages rest the account for a minute, doubling to an hour, until a run completes', () => {
   let health = HEALTHY;
@@ -30,7 +32,7 @@ test('a usage limit rests the account until its reset, and a reset in the past s
 test.for(['login-lost', 'billing', 'unknown-model'])('%s parks the account until a run completes', (kind) => {
   const parked = afterRun(afterRun(HEALTHY, 'run', ending(kind), now), 'probe', ending(kind), now + HOUR);
 
-  expect(ailment('a', parked, now + 30 * DAY)).toBe(`a is parked: ${kind}`);
+  expect(ailment('a', parked, now + 30 * DAY)).toMatch(new RegExp(`^a is parked.*: ${kind}$`));
   expect(parked.parked.since).toBe(isoTime(now));
   expect(ailment('a', afterRun(parked, 'next', ending('completed'), now), now)).toBeUndefined();
 });

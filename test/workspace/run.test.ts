@@ -5,7 +5,7 @@ import { listBackups } from '../../src/workspace/backups.ts';
 import { backupDir } from '../../src/workspace/manifest.ts';
 import { BRANCH, commit, project, RUN, treeOf, write } from './project.ts';
 
-const leftovers = (workspace, since) => workspace.commitLeftovers('7', { branch: BRANCH, since, message: '#7 rest' });
+const leftovers = (workspace, since) => workspace.commitLeftovers('7', { since, message: '#7 rest' });
 
 describe.for(['worktree', 'checkout'])('in %s mode', (mode) => {
   test('a run starts from the fetched base and is pushed, with no hook run and no upstream set', async () => {
@@ -19,7 +19,7 @@ describe.for(['worktree', 'checkout'])('in %s mode', (mode) => {
     const opened = await begin();
     expect(await begin()).toEqual(opened);
     sh(opened.dir, 'echo edited >>a.txt; echo fresh >b.txt');
-    expect(await leftovers(workspace, opened.commit)).toEqual({ committed: true, skipped: [] });
+    expect(await leftovers(workspace, opened.commit)).toEqual([]);
     expect(await workspace.sweep('7', RUN)).toBeUndefined();
     expect(await deliver()).toEqual({ pushed: true });
 
@@ -84,7 +84,7 @@ test('secrets, huge files and links that point outside stay out of the commit', 
     dir,
     'touch .env .env.example code.ts; ln -s /opt node_modules; ln -s ../x up; ln -s a.txt inside; git add .env a.txt',
   );
-  const { skipped } = await leftovers(workspace, since);
+  const skipped = await leftovers(workspace, since);
   expect(skipped.sort()).toEqual(['.env', 'a.txt', 'huge.bin', 'node_modules', 'up']);
   expect(sh(dir, 'git show --format= --name-only')).toBe('.env.example\ncode.ts\ninside');
 });
@@ -93,7 +93,7 @@ test('untracked files beside a finished commit are not committed', async () => {
   const { workspace, begin, sh } = project();
   const { dir, commit: since } = await begin();
   sh(dir, `${commit('done')}; touch scratch`);
-  expect(await leftovers(workspace, since)).toEqual({ committed: false, skipped: [] });
+  expect(await leftovers(workspace, since)).toEqual([]);
   expect((await workspace.sweep('7', RUN)).files).toEqual(['scratch']);
 });
 
@@ -119,7 +119,7 @@ test.for(['merge', 'rebase', 'cherry-pick'])('a %s that stopped at a conflict is
   sh(dir, `git switch -qc other; ${commit('a.txt', 'theirs')}; git switch -q -; ${commit('a.txt', 'ours')}`);
   const tip = await workspace.head('7');
   sh(dir, `git ${command} other || true`);
-  expect(await leftovers(workspace, since)).toEqual({ committed: false, skipped: ['a.txt'] });
+  expect(await leftovers(workspace, since)).toEqual(['a.txt']);
   expect((await workspace.sweep('7', RUN)).files).toEqual(['a.txt']);
   expect([await workspace.head('7'), await workspace.obstacle('7')]).toEqual([tip, undefined]);
 });

@@ -1,5 +1,9 @@
+import { join } from 'node:path';
+import { runnerState } from '../../agents/runner.ts';
 import { entriesOf, readRegistry, updateRegistry } from '../../instances/registry.ts';
+import { RunStore, runDir } from '../../instances/run-store.ts';
 import { survey } from '../../instances/setup/survey.ts';
+import { Refusal } from '../../workflow/errors.ts';
 import { shellWord } from '../../workflow/shell-word.ts';
 import { chooseInstance } from '../choose-instance.ts';
 import { type Context, type Define, examples, printJson } from '../command.ts';
@@ -40,6 +44,13 @@ function list(context: Context, json?: boolean): void {
 
 async function remove(context: Context, given: string): Promise<void> {
   const { name, stateDir } = chooseInstance(context, given);
+  const [live] = new RunStore(stateDir, context.warn)
+    .unfinished()
+    .filter(({ id }) => runnerState(join(runDir(stateDir, id), 'agent')) === 'alive');
+  if (live)
+    throw new Refusal(
+      `An agent is working on ${name} ${live.task.ref}, and nothing would watch it. First run: ccloop pause ${name}`,
+    );
   await updateRegistry(context.env, (config) => {
     const { [name]: _removed, ...instances } = config.instances;
     return { ...config, instances };

@@ -63,12 +63,11 @@ function tickAlone(context: Context, entry: InstanceEntry, json?: boolean): Prom
     context,
     entry,
     async (instance) => {
-      const { busy, started, waitsFor } = await instance.tick({ maxStarts: 1 });
+      const { busy, started, waitsFor } = await instance.tickAndWait();
       if (busy) return `Another process is driving ${entry.name}, so this pass did nothing.`;
-      await instance.idle();
       if (instance.failure) throw new Error(plainText(`${entry.name}: ${instance.failure}`));
-      const hold = waitsFor.length > 0 ? `It waits for ${waitsFor.join(' or ')}.` : (instance.row().reason ?? '');
-      return `Ticked ${entry.name} and started ${counted(started, 'run')}. ${hold}`.trim();
+      const hold = waitsFor.length > 0 ? `it waits for ${waitsFor.join(' or ')}` : instance.row().reason;
+      return `Ticked ${entry.name} and started ${counted(started, 'run')}${hold ? `: ${hold}` : ''}.`;
     },
     log,
   );

@@ -1,10 +1,12 @@
 import { join } from 'node:path';
-import { stopRunner } from '../../agents/runner.ts';
+import { agentOf } from '../../agents/agents.ts';
+import { runnerState, stopRunner } from '../../agents/runner.ts';
+import { watchAgent } from '../../agents/watch.ts';
 import { messageOf } from '../../workflow/errors.ts';
 import { type Run, wantsAccount } from '../../workflow/run.ts';
 import { doubling, MINUTE, SECOND } from '../../workflow/time.ts';
 import { runDir } from '../run-store.ts';
-import type { Site } from '../site.ts';
+import type { Ground, Site } from '../site.ts';
 import { drive } from './drive.ts';
 import { Job, type Start } from './job.ts';
 
@@ -28,6 +30,7 @@ interface Shift {
 export class Crew {
   readonly #shifts = new Map<string, Shift>();
   readonly #active = new Set<Promise<void>>();
+  readonly #watched = new Map<string, Promise<void>>();
   readonly #onRest: (run: Run) => void;
   readonly #closing = new AbortController();
 
@@ -106,6 +109,29 @@ export class Crew {
     this.#active.add(tracked);
   }
 
+  /** Holds the runner in `dir` to its limits, once however often it is asked. A watch that fails is begun again. */
+  watch(dir: string, watching: (signal: AbortSignal) => Promise<unknown>): Promise<void> {
+    const forget = (): void => void this.#watched.delete(dir);
+    const watch = this.#watched.get(dir) ?? watching(this.#closing.signal).then(forget, forget);
+    this.#watched.set(dir, watch);
+    return watch;
+  }
+
+  isWatching(dir: string): boolean {
+    return this.#watched.has(dir);
+  }
+
+  /** With no usable settings no run can be driven, but its agent must still keep to the limits that it started with. */
+  guard({ stateDir, runs }: Ground): void {
+    for (const { id, phase, agent, terms } of runs.unfinished()) {
+      if (phase !== 'running' || !agent) continue;
+      const dir = join(runDir(stateDir, id), 'agent');
+      const limits = { ...terms, onEvent() {}, stopRequested: () => undefined };
+      if (runnerState(dir) === 'alive')
+        void this.watch(dir, (signal) => watchAgent(dir, agentOf(agent.kind), { ...limits, signal }));
+    }
+  }
+
   async settled(): Promise<void> {
     while (this.busy) await Promise.all(this.#active);
   }
@@ -137,6 +163,7 @@ export class Crew {
       const retryAt = Date.now() + doubling(SECOND, ++shift.failures, LONGEST_RETRY);
       shift.halt = { reason, failed: true, accounts: [], retryAt };
       if (reason !== previous) job.log('error', reason);
+      job.countFailure();
       await job.leaveSeat().catch(() => {});
     }
     job.subject = undefined;

@@ -1,12 +1,15 @@
-import { type Phase, usesWorkspace, wantsAccount } from '../../workflow/run.ts';
+import { messageOf } from '../../workflow/errors.ts';
+import { stopped } from '../../workflow/outcome.ts';
+import { isWedged, type Phase, usesWorkspace, wantsAccount } from '../../workflow/run.ts';
 import { isoTime } from '../../workflow/time.ts';
 import { claim } from './claim.ts';
 import { follow } from './follow.ts';
 import type { Job, Progress } from './job.ts';
 import { launch } from './launch.ts';
-import { publish, record, withdraw } from './publish.ts';
+import { publish, record } from './publish.ts';
 import { gather, judge, leaveWorkspace, test } from './settle.ts';
 import { sync } from './sync.ts';
+import { abandon, withdraw } from './withdraw.ts';
 
 /** A run's whole way. Each step may be repeated, so a crash anywhere rolls forward from the phase on disk. */
 const STEPS: Record<Exclude<Phase, 'done'>, (job: Job) => Promise<Progress>> = {
@@ -32,11 +35,11 @@ export async function drive(job: Job): Promise<Waiting | undefined> {
   const { host, name } = job.site;
   while (job.run.phase !== 'done') {
     const before = job.run;
-    const progress = await STEPS[job.run.phase](job);
+    const progress = await STEPS[job.run.phase](job).catch((error) => letGo(job, error));
     job.signal.throwIfAborted();
     if ('waits' in progress) return progress;
     if ('lost' in progress) return giveUp(job, progress.lost);
-    if (Object.keys(progress).length > 0) job.save(progress);
+    if (Object.keys(progress).length > 0) job.save({ ...progress, failures: undefined });
 
     if (wantsAccount(before) && !wantsAccount(job.run)) {
       await job.leaveSeat();
@@ -45,6 +48,16 @@ export async function drive(job: Job): Promise<Waiting | undefined> {
     if (usesWorkspace(before) && !usesWorkspace(job.run)) host.wake(name);
   }
   return undefined;
+}
+
+/** A run that is called off must end even if its workspace cannot be tidied. That is then left as it is. */
+async function letGo(job: Job, error: unknown): Promise<Progress> {
+  const { run, interruption } = job;
+  if (!isWedged(run) || !usesWorkspace(run) || run.phase === 'claiming' || run.phase === 'running') throw error;
+  const text = `Its workspace is left as it is: ${job.site.hide(messageOf(error))}`;
+  if (run.phase === 'withdrawing') return abandon(job, `${run.withdrawn} ${text}`);
+  if (interruption?.type === 'stop') return { phase: 'publishing', outcome: { ...stopped(run), text } };
+  throw error;
 }
 
 /** A lost claim leaves no run behind. The delay keeps a tracker whose list lags from being asked again at once. */

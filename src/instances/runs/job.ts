@@ -66,6 +66,14 @@ export class Job {
     this.site.host.changed(this.site.name);
   }
 
+  /** On disk too, since a tick from cron is a new process each time. The failure may be that very disk's. */
+  countFailure(): void {
+    this.run = { ...this.run, failures: (this.run.failures ?? 0) + 1 };
+    try {
+      this.site.runs.save(this.run);
+    } catch {}
+  }
+
   log(kind: LogLine['kind'], text: string): void {
     this.site.log(kind, text, { task: this.run.task.id, run: this.run.id });
   }

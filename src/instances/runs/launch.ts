@@ -1,6 +1,8 @@
 import { runnerState } from '../../agents/runner.ts';
 import { NO_SPEND } from '../../workflow/ending.ts';
 import { rememberLaunch } from '../../workflow/remember.ts';
+import { paragraphs } from '../../workflow/result-text.ts';
+import type { Evidence } from '../../workflow/run.ts';
 import { enterInLedger } from '../announce.ts';
 import { accountKey } from '../performers.ts';
 import { authorPrompt } from '../prompt/author-prompt.ts';
@@ -13,6 +15,9 @@ import { logBackup } from './settle.ts';
 
 type Stage = Pick<Call, 'cwd' | 'gitDirs' | 'readableDirs' | 'prompt'>;
 
+const SET_ASIDE =
+  'Your last commits conflicted with the remote branch, and are no longer on it. Do that work again, in new commits.';
+
 /** From a won claim to a started agent. */
 export async function launch(job: Job): Promise<Progress> {
   const { site, run, performer } = job;
@@ -23,9 +28,10 @@ export async function launch(job: Job): Promise<Progress> {
 
   const { unpushed } = site.memories.of(run);
   if (!run.agent && unpushed) {
-    await openWorkspace(job, subject);
-    job.log('info', 'trying the refused push again; the agent is not run');
-    return { phase: 'gathering', ending: { ...unpushed, spend: NO_SPEND } };
+    const { setAside } = await openWorkspace(job, subject);
+    if (setAside) return { phase: 'judging', evidence: { ...run.evidence, problem: conflictProblem(setAside) } };
+    job.log('info', 'trying the refused delivery again; the agent is not run');
+    return { phase: 'gathering', ending: { ...unpushed.ending, spend: NO_SPEND }, remarks: unpushed.remarks };
   }
   if (!run.agent || performer?.agent.kind !== run.agent.kind) return job.suspend('its agent’s settings changed');
 
@@ -70,26 +76,48 @@ async function stageAuthor(job: Job, subject: Subject): Promise<Stage> {
   const context = await gatherContext(job, subject.task);
   const memory = job.site.memories.of(job.run);
   const prompt = await authorPrompt(job.site, job.run, { ...subject, memory, context });
-  job.save({ remarks: subject.history.remarks.map((remark) => remark.id) });
+  const { remarks, proposal } = subject.history;
+  const suggested = proposal?.items.map(({ title }, at) => ({ title, created: proposal.created.includes(at + 1) }));
+  job.save({ remarks: remarks.map((remark) => remark.id), suggested });
   return { cwd: dir, gitDirs, prompt, readableDirs: context.attachments.length > 0 ? [job.folder('attachments')] : [] };
 }
 
-async function openWorkspace(job: Job, { history }: Subject): Promise<{ dir: string; gitDirs: string[] }> {
+function conflictProblem(backup: string): Evidence['problem'] {
+  return {
+    summary: 'Its commits conflict with the remote branch, so nothing was pushed.',
+    text: `They are kept in backup \`${backup}\`. Unpause the task, and the agent does the work again on the branch as it now is.`,
+  };
+}
+
+/** `setAside` is the backup of commits that were never pushed, and that conflict with the remote's. */
+async function openWorkspace(
+  job: Job,
+  { history }: Subject,
+): Promise<{ dir: string; gitDirs: string[]; setAside?: string }> {
   const { workspace, memories } = job.site;
-  const { task, kind, terms } = job.run;
+  const { task, kind, terms, from } = job.run;
   const memory = memories.of(job.run);
   if (kind === 'code' && !job.run.branch) {
     const merged = history.pull?.state === 'merged' && history.pull.branch === memory.branch;
     job.save({ branch: (merged ? undefined : memory.branch) ?? (await workspace.freeBranch(task.id)) });
   }
-  const opened = await workspace.open(task.id, { base: terms.base, branch: job.run.branch, restore: memory.backup });
+  const opened = await workspace.open(task.id, {
+    base: terms.base,
+    branch: job.run.branch,
+    restore: memory.backup,
+    recut: from === 'todo' && !memory.backup,
+  });
   logBackup(job, opened.backup);
   if (opened.unrestored) {
     job.log('warn', `backup ${memory.backup} is kept, but was not restored: ${opened.unrestored}`);
     memories.write(task.id, { ...memory, backup: undefined });
   }
+  if (opened.backup) {
+    const briefing = paragraphs(SET_ASIDE, memory.briefing);
+    memories.write(task.id, { ...memories.of(job.run), briefing, unpushed: undefined });
+  }
   job.save({ place: { dir: opened.dir, commit: opened.commit } });
-  return opened;
+  return { ...opened, setAside: opened.backup?.id };
 }
 
 async function stageReviewer(job: Job, { task, history }: Subject): Promise<Stage> {

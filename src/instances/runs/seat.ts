@@ -1,7 +1,15 @@
 import type { Lease } from '../../locks/accounts.ts';
-import { type AccountHealth, afterRun, ailment, restsUntil, spentToday } from '../../workflow/account-health.ts';
+import {
+  type AccountHealth,
+  afterRun,
+  ailment,
+  asSeenBy,
+  restsUntil,
+  spentToday,
+} from '../../workflow/account-health.ts';
 import { type AgentKind, type Ending, isAccountFailure } from '../../workflow/ending.ts';
 import { messageOf } from '../../workflow/errors.ts';
+import { sameName } from '../../workflow/reviewers.ts';
 import { dayOf } from '../../workflow/time.ts';
 import { dollars } from '../../workflow/words.ts';
 import { accountConfig } from '../account-config.ts';
@@ -34,8 +42,12 @@ export async function vacancies(site: Site, kind: AgentKind, accounts: string[],
   const reasons: string[] = [];
   for (const account of accounts) {
     const key = accountKey(kind, account);
-    const health = await store.health(key);
-    const unwell = ailment(key, health, now) ?? overBudget(site, key, health, now) ?? missingKey(site, key);
+    const health = asSeenBy(site.name, await store.health(key));
+    const unwell =
+      ailment(key, health, now) ??
+      overBudget(site, key, health, now) ??
+      missingKey(site, key) ??
+      misspelling(site, account);
     const leased = needsLease(kind, site.settings);
     const holder = leased ? await store.holder(key) : undefined;
     if (unwell) {
@@ -82,18 +94,20 @@ export async function takeAccount(
 }
 
 export async function ailmentOf(site: Site, key: string): Promise<string | undefined> {
-  return ailment(key, await (await site.accounts()).health(key), Date.now());
+  return ailment(key, asSeenBy(site.name, await (await site.accounts()).health(key)), Date.now());
 }
 
 /** Books what an agent used, and what its ending says of the account. `call` makes that happen once. */
 export async function charge(site: Site, key: string, call: string, ending: Ending): Promise<void> {
   const now = Date.now();
-  const health = await (await site.accounts()).update(key, (before) => afterRun(before, call, ending, now));
+  const health = await (await site.accounts()).update(key, (before) =>
+    afterRun(before, { run: call, instance: site.name }, ending, now),
+  );
   const unwell = isAccountFailure(ending) && ailment(key, health, now);
   if (unwell) site.log('warn', unwell);
   // Sent from here, since only the run that caused it gets here, however many instances wait for the account.
   if (unwell && health.parked) {
-    const text = `${unwell}. Mend it, then run: ccloop accounts resume ${key}`;
+    const text = `${unwell.replace(/\.$/, '')}. Mend it, then run: ccloop accounts resume ${key}`;
     await tellOperator(site, { key: `parked ${key} ${health.parked.since}`, event: 'parked', text });
   }
   const spent = overBudget(site, key, health, now);
@@ -103,6 +117,13 @@ export async function charge(site: Site, key: string, call: string, ending: Endi
 function missingKey({ host, env }: Site, key: string): string | undefined {
   const variable = accountConfig(host.config(), key)?.apiKeyEnv;
   return variable && !env[variable] ? `${key} takes its key from ${variable}, which is not set in .env` : undefined;
+}
+
+/** A name that was never added is only a lock name, so a slip of letter case would change who pays. */
+function misspelling({ host }: Site, account: string): string | undefined {
+  const names = Object.keys(host.config().accounts);
+  const meant = !names.includes(account) && names.find((name) => sameName(name, account));
+  return meant ? `the settings name the account ${account}, which was added as ${meant}; spell it so` : undefined;
 }
 
 function overBudget(site: Site, key: string, health: AccountHealth, now: number): string | undefined {

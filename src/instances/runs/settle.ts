@@ -29,10 +29,8 @@ export async function gather(job: Job): Promise<Progress> {
   const { task, branch, place, ending = NEVER_STARTED } = run;
   const clean = ending.kind === 'completed' && !interruption;
   const label = { id: run.id, cause: interruption?.reason ?? (clean ? 'left over after a run' : ending.detail) };
-  const leftovers =
-    clean && branch
-      ? await workspace.commitLeftovers(task.id, { branch, since: place.commit, message: task.title })
-      : undefined;
+  const skipped =
+    clean && branch ? await workspace.commitLeftovers(task.id, { since: place.commit, message: task.title }) : [];
   const backup =
     branch && interruption?.type !== 'stop'
       ? await workspace.sweep(task.id, label)
@@ -43,7 +41,7 @@ export async function gather(job: Job): Promise<Progress> {
   const evidence = {
     commit,
     commits: branch ? (await workspace.commits(run.terms.base, commit)).map(site.hide) : [],
-    skipped: leftovers?.skipped ?? [],
+    skipped,
     backup: backup && { id: backup.id, files: backup.files },
   };
   return { evidence, phase: clean && needsTests({ ...run, evidence }, ending) ? 'testing' : 'judging' };

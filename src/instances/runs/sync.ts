@@ -1,5 +1,7 @@
+import { Refusal } from '../../workflow/errors.ts';
 import { readMaintenance } from '../../workflow/maintenance.ts';
 import { fileList } from '../../workflow/result-text.ts';
+import { fenced } from '../../workflow/words.ts';
 import type { Job, Progress } from './job.ts';
 
 /** Maintenance: brings an open pull request's own branch up to date with its base. */
@@ -26,7 +28,11 @@ export async function sync(job: Job): Promise<Progress> {
   }
 
   job.log('info', `syncing ${branch} with ${base} by ${strategy}`);
-  const result = await site.workspace.sync(run.task.id, { branch, base, strategy });
+  const result = await site.workspace.sync(run.task.id, { branch, base, strategy }).catch((error) => {
+    if (error instanceof Refusal) return error;
+    throw error;
+  });
+  if (result instanceof Refusal) return refuse(`PR #${pr} cannot be synced.`, fenced(result.message));
   if ('conflicts' in result) {
     return refuse(
       `PR #${pr} conflicts with ${base}; the ${strategy} was aborted.`,

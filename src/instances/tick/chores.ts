@@ -5,6 +5,7 @@ import { isoTime } from '../../workflow/time.ts';
 import { createFollowUps } from '../follow-ups.ts';
 import { move } from '../outbox.ts';
 import type { Site } from '../site.ts';
+import { cancelSetUp } from './set-up.ts';
 import type { Entry } from './survey.ts';
 
 /** Carries out a step that only writes to the tracker. True if it did. */
@@ -34,6 +35,7 @@ export async function removeClosed(site: Site, tasks: Task[], spared: string[], 
     if (listed.has(id) || spared.includes(id) || unlisted.has(id)) continue;
     unlisted.add(id);
     if ((await site.tracker.read(id)) !== 'closed') continue;
+    await cancelSetUp(site, id);
     const backup = await site.workspace.remove(id);
     site.memories.forget(id);
     site.runs.revision++;

@@ -6,12 +6,13 @@ import { accountKey, type Performer } from '../performers.ts';
 import { vacancies } from '../runs/seat.ts';
 import type { Site } from '../site.ts';
 import { holdOn } from './holds.ts';
+import { isSettingUp } from './set-up.ts';
 
 /** Why a run cannot start just now. */
 export interface Closed {
   reason: string;
   /** `task`: others may go ahead of it. `held`: the instance needs a person. */
-  scope?: 'task' | 'held' | 'machine';
+  scope?: 'task' | 'held' | 'machine' | 'setup';
   /** The accounts that it would use if they were free and well. */
   accounts?: string[];
   until?: number;
@@ -43,7 +44,8 @@ export async function checkGate(site: Site, { task, step, memory }: Candidate, l
   const hold = holdOn(site, task, step, load.openReviews);
   if (hold) return { reason: hold, scope: 'held' };
 
-  const obstacle = step.role === 'reviewer' ? undefined : await workspace.obstacle(task.id);
+  const obstacle =
+    step.role === 'reviewer' || isSettingUp(site, task.id) ? undefined : await workspace.obstacle(task.id);
   if (obstacle) return { reason: obstacle, scope: settings.WORKSPACE_MODE === 'checkout' ? 'held' : 'task' };
 
   const performer = step.role === 'reviewer' ? site.reviewer : site.author;

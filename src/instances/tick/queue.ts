@@ -1,5 +1,5 @@
 import { messageOf } from '../../workflow/errors.ts';
-import { type Run, usesWorkspace } from '../../workflow/run.ts';
+import { isWedged, type Run, usesWorkspace } from '../../workflow/run.ts';
 import type { RunStep, Situation } from '../../workflow/step.ts';
 import type { Site } from '../site.ts';
 import { type Closed, checkGate, type Open } from './gate.ts';
@@ -7,6 +7,8 @@ import { isPaused, PAUSED } from './holds.ts';
 import { type Entry, examine } from './survey.ts';
 
 const NEXT_PASS: Closed = { reason: 'waits for the next pass' };
+
+const MOST_WEDGED = 2;
 
 export interface Turn {
   runs(): Run[];
@@ -33,10 +35,7 @@ export async function workQueue(site: Site, entries: Entry[], turn: Turn): Promi
     const { step, ...situation } = await examine(site, entry.task);
     Object.assign(entry, { step, history: situation.history });
     if (step.type !== 'run') return undefined;
-    const running = turn
-      .runs()
-      .filter(usesWorkspace)
-      .map(({ task }) => task.ref);
+    const running = holdingPlaces(turn.runs()).map(({ task }) => task.ref);
     const plan = { ...situation, step };
     const gate = await checkGate(site, plan, { running, openReviews: inReview + running.length });
     const closed = 'reason' in gate ? gate : await turn.start(plan, gate);
@@ -59,4 +58,10 @@ export async function workQueue(site: Site, entries: Entry[], turn: Turn): Promi
     if (closed.scope !== 'task') shut.set(needs, closed);
   }
   return result;
+}
+
+/** A run that cannot go on gives its place up. But if several cannot, the cause is not theirs, and no more should start. */
+function holdingPlaces(runs: Run[]): Run[] {
+  const working = runs.filter(usesWorkspace);
+  return working.filter(isWedged).length > MOST_WEDGED ? working : working.filter((run) => !isWedged(run));
 }

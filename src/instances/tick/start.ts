@@ -1,16 +1,15 @@
-import { runShell } from '../../processes/spawn.ts';
 import type { Run } from '../../workflow/run.ts';
 import type { RunStep, Situation } from '../../workflow/step.ts';
 import { kindOf } from '../../workflow/task.ts';
 import { isoTime, SECOND } from '../../workflow/time.ts';
-import { tail } from '../../workflow/words.ts';
 import type { Configuration } from '../configuration.ts';
 import { accountKey } from '../performers.ts';
 import { newRunId } from '../run-store.ts';
 import type { Crew } from '../runs/crew.ts';
 import { takeSeat } from '../runs/seat.ts';
-import { commandEnv, type Site } from '../site.ts';
+import type { Site } from '../site.ts';
 import type { Closed, Open } from './gate.ts';
+import { setUp } from './set-up.ts';
 import { CLAIM_GRACE } from './vigil.ts';
 
 type Plan = Situation & { step: RunStep };
@@ -31,35 +30,17 @@ export async function start(
   const site = await configuration.current();
   const base = site.settings.BASE_BRANCH ?? (await site.workspace.defaultBranch());
   const prepared = plan.step.role !== 'reviewer';
+  if (prepared && !(await setUp(site, crew, plan.task.id, base))) {
+    return { reason: `waits for SETUP_COMMAND in the worktree of ${plan.task.ref}`, scope: 'setup' };
+  }
   let started = false;
   try {
-    if (prepared) await prepare(site, plan, base);
     const closed = await begin(site, crew, plan, gate, base);
     started = !closed;
     return closed;
   } finally {
     if (prepared && !started) await site.workspace.close(plan.task.id);
   }
-}
-
-async function prepare(site: Site, { task }: Plan, base: string): Promise<void> {
-  const { workspace, settings } = site;
-  const about = { task: task.id };
-  const { dir, needsSetup, backup } = await workspace.prepare(task.id, base);
-  if (backup) site.log('info', `backed up and cleaned as ${backup.id}: ${backup.cause}`, about);
-  if (!needsSetup || !settings.SETUP_COMMAND) return;
-
-  site.log('info', `setting up: ${settings.SETUP_COMMAND}`, about);
-  const env = commandEnv(site);
-  const timeoutMs = settings.RUN_TIMEOUT_SECONDS * SECOND;
-  const { ok, exitCode, stdout, stderr } = await runShell(settings.SETUP_COMMAND, { cwd: dir, env, timeoutMs });
-  if (!ok) {
-    const output = tail(site.hide(`${stdout}${stderr}`).trim(), 600) || `exit code ${exitCode}`;
-    throw new Error(`SETUP_COMMAND failed, so no task starts until it is mended: ${output}`);
-  }
-  workspace.markSetUp(task.id);
-  // Whatever it left that git does not ignore would otherwise be committed as the agent's work.
-  await workspace.sweep(task.id, { id: `${newRunId(Date.now())}-setup`, cause: 'left over after SETUP_COMMAND' });
 }
 
 async function begin(site: Site, crew: Crew, plan: Plan, { agent }: Open, base: string): Promise<Closed | undefined> {

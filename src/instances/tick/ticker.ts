@@ -15,6 +15,7 @@ export interface TickResult {
   /** The accounts that it would use if they were free. */
   waitsFor: string[];
   waitsForMachine: boolean;
+  waitsForSetup: boolean;
   nextInMs: number;
 }
 
@@ -65,10 +66,12 @@ export class Ticker {
         started += latest.started.size;
         this.#view.passed(latest);
       }
-      failure = latest?.failure;
+      // A SETUP_COMMAND that is being tried again is not mended yet.
+      failure = latest?.failure ?? (this.#resultOf(latest).waitsForSetup ? this.#failure : undefined);
       this.#tidy();
     } catch (error) {
       failure = messageOf(error);
+      if (!this.#configuration.site) this.#crew.guard(this.#ground);
     }
     // The cure may lie where nothing watches, such as a new login of `gh`.
     if (failure) this.#configuration.invalidate();
@@ -79,7 +82,7 @@ export class Ticker {
     return result;
   }
 
-  #resultOf(latest: Pass | undefined): Pick<TickResult, 'waitsFor' | 'waitsForMachine' | 'nextInMs'> {
+  #resultOf(latest: Pass | undefined): Omit<TickResult, 'started'> {
     const interval = this.#configuration.site?.pollIntervalMs() ?? INTERVAL_WITHOUT_SETTINGS;
     const closed = [...new Set(latest?.closed.values())];
     const { halts } = this.#crew;
@@ -93,6 +96,7 @@ export class Ticker {
     return {
       waitsFor: [...new Set([...closed, ...halts].flatMap(({ accounts }) => accounts ?? []))],
       waitsForMachine: closed.some(({ scope }) => scope === 'machine'),
+      waitsForSetup: closed.some(({ scope }) => scope === 'setup'),
       nextInMs: Math.max(SOONEST, soonest),
     };
   }

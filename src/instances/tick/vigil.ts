@@ -3,6 +3,7 @@ import { stateDuring, usesWorkspace } from '../../workflow/run.ts';
 import type { Task } from '../../workflow/task.ts';
 import { isoTime, MINUTE } from '../../workflow/time.ts';
 import type { Job } from '../runs/job.ts';
+import { isClosedByMerge } from '../runs/withdraw.ts';
 import type { Site } from '../site.ts';
 
 /** How much longer than the run's time limit a claim lasts, and how far each renewal reaches. */
@@ -19,16 +20,23 @@ export async function keepVigil(site: Site, jobs: Job[], tasks: Task[]): Promise
 
 async function watchOver({ tracker, runs }: Site, job: Job, listed: Task | undefined): Promise<void> {
   const { id, task, phase, expiresAt } = job.run;
-  if (phase === 'claiming' || phase === 'withdrawing' || phase === 'done') return;
+  if (phase === 'claiming' || phase === 'withdrawing' || phase === 'done' || job.run.closedByMerge) return;
 
   // The list is only a hint, and may lag; what decides is a fresh read.
   const inPlace = listed?.state === stateDuring(job.run) && (await tracker.history(listed)).round === job.run.round;
-  if (!inPlace && usesWorkspace(job.run) && !job.interruption && !(await tracker.holds(task.id, job.claim))) {
-    if (usesWorkspace(job.run))
+  if (!inPlace) {
+    const isLive = (): boolean => usesWorkspace(job.run) && !job.interruption;
+    if (isLive() && (await hasMovedOn(job)) && isLive()) {
       runs.interrupt(id, { type: 'withdraw', reason: 'It was closed or relabelled during the run.' });
-  } else if (inPlace && Date.parse(expiresAt) - Date.now() < RENEW_WITHIN) {
+    }
+  } else if (Date.parse(expiresAt) - Date.now() < RENEW_WITHIN) {
     const until = isoTime(Date.now() + CLAIM_GRACE);
     await tracker.renew(task.id, until);
     job.save({ expiresAt: until });
   }
+}
+
+/** Asks the tracker that the run began with: the settings may name another by now. */
+async function hasMovedOn(job: Job): Promise<boolean> {
+  return !(await job.site.tracker.holds(job.run.task.id, job.claim)) && !(await isClosedByMerge(job));
 }

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { type Agent, findAgent, modelProblem, readAgents, standardProfile } from '../../board/agents.ts';
+import { type Agent, findAgent, isBoard, modelProblem, readAgents, standardProfile } from '../../board/agents.ts';
 import { Catalogue } from '../../board/catalogue.ts';
 import { unfitness } from '../../board/gates.ts';
 import { changesFile } from '../../board/layout.ts';
@@ -31,6 +31,10 @@ export interface BoardOptions extends Crew {
   env?: Environment;
   /** For a dry run: reading neither sweeps nor registers, and a write throws. */
   readOnly?: boolean;
+  /** Whether the claim with this op has a run here that is not finished. */
+  isUnderWay?(op: string): boolean;
+  /** Whether the instance has ever run a task, so that its board must exist. */
+  hasRun?(): boolean;
 }
 
 const CLAIMS: Record<Claim['role'], Partial<Record<TaskState, Action>>> = {
@@ -57,6 +61,7 @@ export class BoardTracker implements Tracker {
   }
 
   async list(): Promise<Task[]> {
+    this.#requireBoard();
     if (!this.#options.readOnly) await this.#prepareToWrite();
     this.#catalogue.refresh();
     if (!this.#options.readOnly) await this.#tendLeases();
@@ -67,6 +72,7 @@ export class BoardTracker implements Tracker {
   }
 
   async read(id: string): Promise<Task | 'closed'> {
+    this.#requireBoard();
     const reading = this.#catalogue.look(id);
     return (reading && this.#shown(reading, this.#self())) ?? 'closed';
   }
@@ -121,8 +127,8 @@ export class BoardTracker implements Tracker {
   }
 
   async holds(id: string, claim: Claim): Promise<boolean> {
-    const task = readTask(this.#root, id)?.task;
-    return task !== undefined && this.#isHeld(task, claim);
+    this.#requireBoard();
+    return readTask(this.#root, id) !== undefined && this.#isHeld(requireTask(this.#root, id), claim);
   }
 
   /** A claimed task cannot be ownerless on a board, so one that nobody else has moved is left paused. */
@@ -140,6 +146,7 @@ export class BoardTracker implements Tracker {
   }
 
   async record(id: string, change: Change): Promise<'recorded' | 'void'> {
+    this.#requireBoard();
     const result = await this.#locked(id, (task) => {
       if (task.trail.some(({ requestId }) => requestId === requestIdOf(change))) return 'recorded';
       if (String(task.standing.round) !== change.round || this.#stateOf(task) !== change.from) return 'void';
@@ -147,8 +154,8 @@ export class BoardTracker implements Tracker {
       applyChange(this.#root, task, filtered(change, this.#options.filter), this.#options);
       return 'recorded';
     });
-    // The operator is acting on a task that is shown as stuck because it is quarantined: say so.
-    if (!result && change.from === 'stuck') requireTask(this.#root, id);
+    // A quarantined task has not moved on: this says what is wrong, and the change can be tried again.
+    if (!result && readTask(this.#root, id)) requireTask(this.#root, id);
     return result ?? 'void';
   }
 
@@ -173,11 +180,22 @@ export class BoardTracker implements Tracker {
     for (const { id, task } of this.#catalogue.all()) {
       if (!task?.standing.lease) continue;
       const { standing } = task;
-      if (standing.idle && this.#isMine(task.standing.lease.holder)) {
+      const { holder, op = '' } = task.standing.lease;
+      if (standing.idle && this.#isMine(holder)) {
         if (hasExpired(standing, now + HOUR)) await this.renew(id);
-      } else if (hasExpired(standing, now)) await sweepTask(this.#root, id, this.#options.worker.name, now);
+      } else if (hasExpired(standing, now)) {
+        // A lease also runs out while the machine sleeps, or no supervisor is there to renew it.
+        if (this.#options.isUnderWay?.(op)) await this.renew(id);
+        else await sweepTask(this.#root, id, this.#options.worker.name, now);
+      }
       this.#catalogue.look(id);
     }
+  }
+
+  /** A folder that is not there, as on a disk that is not mounted, does not mean that every task is closed. */
+  #requireBoard(): void {
+    if (isBoard(this.#root) || !(this.#registered || this.#options.hasRun?.())) return;
+    throw new Error(`There is no board at ${this.#root}. Check BOARD_ROOT, or start one with \`ccloop add\`.`);
   }
 
   async #prepareToWrite(): Promise<void> {

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { roundsOfLife } from '../../workflow/rounds.ts';
+import { NO_ROUND, roundsOfLife } from '../../workflow/rounds.ts';
 import { unless } from './failure.ts';
 import type { Repository } from './repository.ts';
 import { fingerprint, type IssueEvent, User } from './shapes.ts';
@@ -12,16 +12,17 @@ const LastEdit = z.object({
   repository: z.object({ issue: z.object({ lastEditedAt: z.string().nullable(), editor: User }) }),
 });
 
-/** Labelling approves an outsider's issue as it then stood. Returns the author, if it stands otherwise now. */
+/** A trusted person's label approves an outsider's issue as it then stood. If it is not approved, says through whom. */
 export async function outsiderEdit(repo: Repository, thread: Thread): Promise<string | undefined> {
   const { issue, events, readAt } = thread;
   if (await repo.trust.has(issue.user, readAt)) return undefined;
-  const [life = ''] = roundsOfLife(thread.queueings, thread.entries);
+  const life = roundsOfLife(thread.queueings, thread.entries).find((round) => round !== NO_ROUND) ?? NO_ROUND;
   const labelling = events.find(({ id }) => id === life);
   if (!issue.user || !labelling) return undefined;
   const author = issue.user.login;
   // An issue template labels in its author's name, and that approves nothing.
   if (labelling.actor?.login === author) return author;
+  if (!(await repo.trust.has(labelling.actor, readAt))) return labelling.actor?.login ?? author;
 
   const later = events.slice(events.indexOf(labelling));
   if (later.some(({ event, actor }) => event === 'renamed' && actor?.login === author)) return author;

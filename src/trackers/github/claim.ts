@@ -7,6 +7,8 @@ import type { Claim, ClaimResult } from '../tracker.ts';
 import { outsiderEdit } from './approval.ts';
 import { eventPosts, keyOf } from './posts.ts';
 import type { Repository } from './repository.ts';
+import type { Issue } from './shapes.ts';
+import { taskOf } from './task.ts';
 import { freshThread, type Thread } from './thread.ts';
 import { editComment, postOnce, setState } from './writes.ts';
 
@@ -22,7 +24,7 @@ export async function claimIssue(repo: Repository, number: number, task: Task, c
   if (!before) return { won: false, reason: GONE };
 
   if (!before.posted.has(key)) {
-    const reason = await objectionTo(repo, before, claim, task.state);
+    const reason = (await objectionTo(repo, before, claim, task.state)) ?? editOf(task, before.issue);
     if (reason) return { won: false, reason };
     repo.client.budget.keepReserve(true);
     const { op, round, role, expiresAt: expires_at } = claim;
@@ -89,6 +91,12 @@ async function objectionTo(
   if (state !== 'todo' && owner !== repo.worker) return owner ? `it belongs to ${owner}` : 'it has no owner';
   const editor = await outsiderEdit(repo, thread);
   return editor && `${editor} edited it after it was approved`;
+}
+
+/** The run was planned from the task as it was listed, which may be minutes ago. */
+function editOf(task: Task, issue: Issue): string | undefined {
+  const gist = (one?: Task) => JSON.stringify([one?.title, one?.body, one?.kinds, one?.level]);
+  return gist(task) === gist(taskOf(issue)) ? undefined : 'it has just been edited';
 }
 
 function ownClaim({ open }: Thread, claim: Claim): Entry | undefined {

@@ -15,6 +15,8 @@ const MOST_REFERENCES = 5;
 /** Numbers that turn out to name nothing use up no place, but each costs a request. */
 const MOST_LOOKUPS = 15;
 
+const UNTRUSTED = { title: 'Left out, as its author is not trusted', body: '' };
+
 /** Only trusted text is searched for references and attachments. */
 export async function contextOf(repo: Repository, issue: Issue, folder: string, token: string): Promise<TaskContext> {
   const { remarks, pull } = await historyOf(repo, issue);
@@ -41,7 +43,7 @@ async function referenceTo(repo: Repository, issue: Issue, hosts: string[]): Pro
   const thread = await threadOf(repo, issue);
   const isApproved =
     stateOf(issue.labels) !== undefined && thread.queueings.length > 0 && !(await outsiderEdit(repo, thread));
-  const body = isApproved || (await repo.trust.has(issue.user)) ? issue.body : '';
+  const { title, body } = isApproved || (await repo.trust.has(issue.user)) ? issue : UNTRUSTED;
   const said = remarkComments(thread).map((comment) => remarkOf('comment', comment));
   // A follow-up issue links back to the report that it came from, which is the context it needs most.
   const report = latestReport(
@@ -54,7 +56,7 @@ async function referenceTo(repo: Repository, issue: Issue, hosts: string[]): Pro
     .map(({ author, text }) => ({ author, text }));
   return {
     ref: `#${issue.number}`,
-    title: issue.title,
+    title,
     state: issue.pull_request?.merged_at ? 'merged' : issue.state,
     labels: issue.labels,
     updatedAt: issue.updated_at,

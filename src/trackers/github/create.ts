@@ -2,10 +2,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { closeFence, findBlocks, withoutBlocks } from '../../workflow/blocks.ts';
 import { Refusal } from '../../workflow/errors.ts';
 import { kindLabel, stateLabel, statesOf } from '../../workflow/labels.ts';
+import { LONGEST_TITLE } from '../../workflow/task.ts';
 import { head } from '../../workflow/words.ts';
 import type { NewTask } from '../tracker.ts';
 import { PAGE_SIZE } from './client.ts';
-import { BODY_LIMIT, keyIn, markedPost, TITLE_LIMIT } from './posts.ts';
+import { BODY_LIMIT, keyIn, markedPost } from './posts.ts';
 import type { Repository } from './repository.ts';
 import { Issue } from './shapes.ts';
 import { inDoubt } from './writes.ts';
@@ -23,7 +24,7 @@ export async function createIssue(repo: Repository, task: NewTask): Promise<Issu
   if (!issue && unsureFor > 0) issue = await sleep(unsureFor).then(() => earlierTry(repo, key));
   if (issue) return issue;
 
-  const title = head(repo.filter(task.title).replace(/\s+/g, ' ').trim(), TITLE_LIMIT);
+  const title = head(repo.filter(task.title).replace(/\s+/g, ' ').trim(), LONGEST_TITLE);
   const labels = [stateLabel('todo'), kindLabel(task.kind)];
   const call = { method: 'POST', path: `${repo.path}/issues`, body: { title, body, labels }, creates: true } as const;
   const { data: created, at } = await inDoubt(notes, key, () => repo.client.send(call, Issue));

@@ -1,11 +1,12 @@
 import { closeFence } from '../../workflow/blocks.ts';
 import { Refusal } from '../../workflow/errors.ts';
 import type { PullLink } from '../../workflow/task.ts';
+import { LONGEST_TITLE } from '../../workflow/task.ts';
 import { head } from '../../workflow/words.ts';
 import type { Delivery } from '../tracker.ts';
 import { PAGE_SIZE } from './client.ts';
 import { hasStatus } from './failure.ts';
-import { BODY_LIMIT, TITLE_LIMIT } from './posts.ts';
+import { BODY_LIMIT } from './posts.ts';
 import { forgetPull, seedActivity } from './pull-activity.ts';
 import type { Repository } from './repository.ts';
 import { Pull } from './shapes.ts';
@@ -29,7 +30,7 @@ async function open(repo: Repository, issue: number, delivery: Delivery): Promis
   const text = closeFence(head(repo.filter(delivery.body), BODY_LIMIT)).trim();
   const closing = `Closes #${issue}`;
   const body = {
-    title: head(repo.filter(delivery.title).replace(/\s+/g, ' ').trim(), TITLE_LIMIT),
+    title: head(repo.filter(delivery.title).replace(/\s+/g, ' ').trim(), LONGEST_TITLE),
     head: delivery.branch,
     base: delivery.base,
     body: `\n${text}`.endsWith(`\n${closing}`) ? text : `${text}\n\n${closing}`.trim(),

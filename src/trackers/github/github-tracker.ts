@@ -1,9 +1,7 @@
-import { withoutBlocks } from '../../workflow/blocks.ts';
 import type { Change } from '../../workflow/change.ts';
 import type { DonePolicy } from '../../workflow/dependencies.ts';
 import { Refusal } from '../../workflow/errors.ts';
 import type { History } from '../../workflow/history.ts';
-import { stateOf, traitsOf } from '../../workflow/labels.ts';
 import type { InstanceRow } from '../../workflow/overview.ts';
 import type { PullLink, PullRequest, Task } from '../../workflow/task.ts';
 import type { Claim, ClaimResult, Delivery, NewTask, TaskContext, Tracker } from '../tracker.ts';
@@ -19,6 +17,7 @@ import { pullRequestOf } from './pull-activity.ts';
 import { recordChange } from './record.ts';
 import { Repository, type RepositoryOptions } from './repository.ts';
 import { type Issue, Pull } from './shapes.ts';
+import { nameOf, taskOf } from './task.ts';
 import { freshThread } from './thread.ts';
 import { postOnce } from './writes.ts';
 
@@ -141,15 +140,4 @@ export class GitHubTracker implements Tracker {
 function numberOf(id: string): number {
   if (!/^#?\d{1,9}$/.test(id)) throw new Refusal(`"${id}" is not an issue number, such as 212.`);
   return Number(id.replace('#', ''));
-}
-
-function nameOf({ number, html_url: url }: Issue): Pick<Task, 'id' | 'ref' | 'url'> {
-  return { id: String(number), ref: `#${number}`, url };
-}
-
-function taskOf(issue: Issue): Task | undefined {
-  const { title, labels, created_at: createdAt, updated_at: updatedAt } = issue;
-  const state = issue.pull_request ? undefined : stateOf(labels);
-  const body = issue.body.includes('ccloop:created') ? withoutBlocks(issue.body, 'created') : issue.body;
-  return state && { ...nameOf(issue), ...traitsOf(labels), title, body, state, createdAt, updatedAt };
 }

@@ -23,12 +23,13 @@ export async function historyOf(repo: Repository, issue: Issue): Promise<History
     ...(activity?.remarks ?? []),
   ]);
   const report = latestReport(thread, life);
+  const claimant = thread.comments.find(({ id }) => id === lease?.commentId)?.user;
   return {
     ...recordedIn(life, entries),
     round: thread.round,
     life: life[0] ?? NO_ROUND,
     owner: thread.owner,
-    lease: lease && { worker: lease.worker, op: lease.op, expiresAt: expiryOf(lease) },
+    lease: lease && { worker: lease.worker, op: lease.op, expiresAt: expiryOf(lease), login: claimant?.login },
     blockedByCcloop: isBlockedByCcloop(thread),
     editedBy: await outsiderEdit(repo, thread),
     pull: activity?.pull,

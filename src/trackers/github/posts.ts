@@ -7,7 +7,6 @@ import { head } from '../../workflow/words.ts';
 
 /** GitHub takes 65,536 characters. The rest is room for the sentence and the markers. */
 export const BODY_LIMIT = 64_000;
-export const TITLE_LIMIT = 256;
 const LONGEST_SUMMARY = 500;
 
 /** Marks a further part of a long comment, the operator's reply, or a new issue. */

@@ -4,10 +4,10 @@ import { type Entry, isChange } from '../../workflow/events.ts';
 import { readFollowUps, tickedFollowUps } from '../../workflow/follow-ups.ts';
 import type { History, Remark } from '../../workflow/history.ts';
 import { readReport } from '../../workflow/report.ts';
-import type { FollowUp } from '../../workflow/task.ts';
+import { type FollowUp, LONGEST_TITLE } from '../../workflow/task.ts';
 import { head } from '../../workflow/words.ts';
 import { PAGE_SIZE } from './client.ts';
-import { isOwnVoice, keyOf, TITLE_LIMIT } from './posts.ts';
+import { isOwnVoice, keyOf } from './posts.ts';
 import type { Repository } from './repository.ts';
 import { type Comment, isBot, User } from './shapes.ts';
 import type { Thread } from './thread.ts';
@@ -85,7 +85,7 @@ export function postedByAgent({ comments, entries }: Thread, report: string, op:
 /** The block must fit in one comment, so bodies are shortened until it does. */
 export function followUpsBlock(followUps: FollowUp[], filter: (text: string) => string, limit: number): string {
   const items = followUps.map(({ title, kind, body }) => ({
-    title: head(filter(title), TITLE_LIMIT),
+    title: head(filter(title), LONGEST_TITLE),
     type: kind,
     body: filter(body),
   }));

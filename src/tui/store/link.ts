@@ -1,5 +1,4 @@
-import { Client, checked } from '../../supervisor/client.ts';
-import { openLink } from '../../supervisor/link.ts';
+import { type Client, connect } from '../../supervisor/client.ts';
 import type { Changes, Method, Notification, Params, Result, Snapshot } from '../../supervisor/protocol.ts';
 import { messageOf } from '../../workflow/errors.ts';
 import type { Environment } from '../screen/terminal.ts';
@@ -13,7 +12,6 @@ export interface LinkEvents {
 }
 
 const RETRY_MS = 400;
-const CHECKED_TASKS = 100;
 
 /** The connection to the supervisor, made again whenever it is lost. */
 export class Link {
@@ -58,15 +56,14 @@ export class Link {
 
   /** Resolves when the connection ends, or if there is none to be had. */
   async #serve(): Promise<void> {
-    const link = await openLink(this.#env);
-    if (!link) return;
-    const client = new Client(link);
+    const client = await connect(this.#env);
+    if (!client) return;
     this.#client = client;
     if (this.#closed) return;
     const ended = new Promise<void>((resolve) => client.onClose(resolve));
     client.on('changed', this.events.changes);
     client.on('log', this.events.log);
-    this.events.snapshot(spotChecked(await link.request('subscribe', {})));
+    this.events.snapshot(await client.subscribe());
     this.state = 'online';
     this.problem = this.lostAt = undefined;
     this.epoch += 1;
@@ -85,10 +82,4 @@ export class Link {
     this.problem = problem;
     this.events.changed();
   }
-}
-
-/** The check is for a supervisor of another version, and the first rows show that as well as ten thousand do. */
-function spotChecked(reply: unknown): Snapshot {
-  const { tasks = [], ...rest } = reply as Partial<Snapshot>;
-  return { ...checked('subscribe', { ...rest, tasks: tasks.slice(0, CHECKED_TASKS) }), tasks };
 }

@@ -71,6 +71,11 @@ export class World {
     return instance === undefined ? all : (byInstance.get(instance) ?? {});
   }
 
+  /** Reviewers at work count too. */
+  get running(): number {
+    return this.#tally(this.tasks).running;
+  }
+
   get longestRef(): number {
     return this.#tally(this.tasks).longestRef;
   }
@@ -86,14 +91,16 @@ function tally(tasks: readonly TaskRow[]) {
   const all: Counts = {};
   const byInstance = new Map<string, Counts>();
   let longestRef = 0;
-  for (const { instance, state, ref } of tasks) {
+  let running = 0;
+  for (const { instance, state, ref, run } of tasks) {
+    if (run || state === 'running') running += 1;
     const own = byInstance.get(instance) ?? {};
     byInstance.set(instance, own);
     own[state] = (own[state] ?? 0) + 1;
     all[state] = (all[state] ?? 0) + 1;
     longestRef = Math.max(longestRef, ref.length);
   }
-  return { all, byInstance, longestRef };
+  return { all, byInstance, longestRef, running };
 }
 
 function byUrgency(a: TaskRow, b: TaskRow): number {

@@ -13,7 +13,7 @@ export function headerLine({ world, view, options }: Store, width: number): Line
       return [dim(` ${index + 1}`), span(named ? ` ${name}${space}` : space)];
     });
   const spent = dollars(world.instances.reduce((sum, { spentTodayUsd }) => sum + spentTodayUsd, 0));
-  const running = `${world.counts().running ?? 0} running`;
+  const running = `${world.running} running`;
   const mode = options.readOnly && 'read-only';
   const facts = (...known: (string | false)[]) => [span(dotted(...(world.supervisor ? known : []), mode))];
   const choices: [Line, Line][] = [

@@ -1,6 +1,6 @@
 import { Box } from 'ink';
 import { type Fill, Pane } from '../screen/layout.tsx';
-import { bold, dim, type Line } from '../screen/text.ts';
+import { bold, dim, type Line, widthOf } from '../screen/text.ts';
 import { clamp } from '../store/scroll.ts';
 import type { Store } from '../store/store.ts';
 import type { Describe } from './parts.ts';
@@ -55,7 +55,8 @@ function glimpse(store: Store, describe: Describe, inset?: Fill): Fill {
     const details = describe(store, width);
     if (!details) return { lines: [] };
     const { title, lines } = details;
-    const note = lines.length > height ? [dim('Enter for more')] : undefined;
+    const more = dim(widthOf([bold(title)]) + 20 > width ? 'Enter' : 'Enter for more');
+    const note = lines.length > height ? [more] : undefined;
     const head = lines.findIndex((line) => line.length === 0);
     const tail = inset && head > 0 && head < height ? inset({ width, height: height - head }) : undefined;
     const shown = tail?.lines.length ? [...lines.slice(0, head), ...tail.lines] : firstOf(lines, height);

@@ -1,0 +1,33 @@
+// Makes docs/console.svg from the demo, running in tmux.
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { build } from 'esbuild';
+import { screenPicture } from './screen-picture.mjs';
+
+const root = join(import.meta.dirname, '..');
+const home = mkdtempSync(join(tmpdir(), 'ccloop-picture-'));
+const bundled = join(home, 'tmux.mjs');
+await build({
+  entryPoints: [join(root, 'test/support/tmux.ts')],
+  outfile: bundled,
+  bundle: true,
+  format: 'esm',
+  platform: 'node',
+});
+const { openTerminal } = await import(bundled);
+
+const env = { PATH: process.env.PATH, HOME: home, LANG: 'C.UTF-8' };
+const demo = [process.execPath, join(root, 'dist/ccloop.js'), 'demo'];
+const terminal = await openTerminal(demo, { env, columns: 132, rows: 32 });
+try {
+  await terminal.sees(/running +api +A3/, /verifying +web +W3/);
+  await terminal.select('A1');
+  await terminal.sees('Timeline', / 1\ds │/);
+  writeFileSync(join(root, 'docs/console.svg'), screenPicture(await terminal.styledScreen()));
+  await terminal.press('q');
+  await terminal.ended();
+} finally {
+  await terminal.close();
+  rmSync(home, { recursive: true });
+}

@@ -1,0 +1,60 @@
+import { Refusal } from '../../workflow/errors.ts';
+import { failed } from '../../workflow/outcome.ts';
+import { paragraphs } from '../../workflow/result-text.ts';
+import type { Outcome, Run } from '../../workflow/run.ts';
+import { fenced } from '../../workflow/words.ts';
+import { enterInLedger } from '../announce.ts';
+import type { Job } from './job.ts';
+
+/** Pushes the run's commit and opens its pull request. If either is refused, it returns another outcome. */
+export async function deliver(job: Job, outcome: Outcome): Promise<Partial<Run>> {
+  const { tracker, workspace } = job.site;
+  const { task, terms, evidence, pull, branch, place, strategy } = job.run;
+  const { commit } = evidence;
+  if (!branch || !commit || !place) return {};
+
+  const before = pull && (await tracker.pull(pull.number));
+  if (before && before.state !== 'open' && (before.state === 'closed' || strategy)) {
+    const kept = strategy ? undefined : `The new commits are on the local branch \`${branch}\`.`;
+    return {
+      outcome: failed(job.run, `PR #${before.number} was ${before.state} meanwhile, so nothing was pushed.`, kept),
+    };
+  }
+  if (before?.state === 'merged' && before.commit !== commit) return deliverAnew(job, outcome);
+
+  const result = strategy
+    ? await workspace.pushSynced(branch, { from: place.commit, commit, strategy })
+    : await workspace.push(branch, commit, terms.base);
+  if (!result.pushed) return { outcome: pushRefused(job.run, outcome, job.site.hide(result.refusal)) };
+
+  await enterInLedger(job.site, 'push', `${job.run.id}-push-${branch}`, { task: task.id, branch, commit });
+
+  const after = pull && !strategy ? await tracker.pull(pull.number) : undefined;
+  if (after?.state === 'merged' && after.commit !== commit) return deliverAnew(job, outcome);
+  if (!outcome.delivery) return {};
+  const patch = (): Promise<string> => workspace.diff(terms.base, commit, { binary: true });
+  try {
+    return { pull: await tracker.deliver(task.id, { ...outcome.delivery, branch, base: terms.base, commit, patch }) };
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    const remedy = 'Mend the cause, then unpause the task: the agent is not run again.';
+    return { outcome: { ...failed(job.run, error.message, remedy), push: true, refused: true } };
+  }
+}
+
+/** The pull request was merged meanwhile, so the new commits get a branch and a pull request of their own. */
+async function deliverAnew(job: Job, outcome: Outcome): Promise<Partial<Run>> {
+  const { task, pull, earlierPulls } = job.run;
+  const branch = await job.site.workspace.freeBranch(task.id);
+  job.save({ branch, pull: undefined, earlierPulls: pull ? [...earlierPulls, pull] : earlierPulls });
+  return deliver(job, outcome);
+}
+
+function pushRefused(run: Run, outcome: Outcome, refusal: string): Outcome {
+  const remedy =
+    run.role === 'author'
+      ? `The commits are safe on the local branch \`${run.branch}\`. Mend the cause, then unpause the task: only the push is repeated.`
+      : undefined;
+  const stuck = failed(run, 'The remote refused the push.', paragraphs(fenced(refusal), remedy));
+  return { ...stuck, briefing: outcome.briefing, refused: true };
+}

@@ -1,0 +1,60 @@
+// SETUP_COMMAND runs detached like an agent, so that no tick awaits it and the next supervisor finds it.
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { runnerState, spawnRunner, stopRunner } from '../../agents/runner.ts';
+import { type CommandResult, watchCommand } from '../../agents/watch.ts';
+import { SECOND } from '../../workflow/time.ts';
+import { tail } from '../../workflow/words.ts';
+import type { Crew } from '../runs/crew.ts';
+import { cacheDir, commandEnv, type Site } from '../site.ts';
+
+export function isSettingUp(site: Site, task: string): boolean {
+  return runnerState(folderOf(site, task)) !== 'unstarted';
+}
+
+/** Takes the task's workspace one step towards being ready. False while its SETUP_COMMAND runs. */
+export async function setUp(site: Site, crew: Crew, task: string, base: string): Promise<boolean> {
+  if (!isSettingUp(site, task) && !(await begin(site, task, base))) return true;
+
+  const dir = folderOf(site, task);
+  const limits = { timeoutMs: site.settings.RUN_TIMEOUT_SECONDS * SECOND, stopRequested: () => undefined };
+  if (runnerState(dir) === 'alive' || crew.isWatching(dir)) {
+    crew.track(
+      crew.watch(dir, (signal) => watchCommand(dir, { ...limits, signal })).then(() => site.host.wake(site.name)),
+    );
+    return false;
+  }
+  return (await finish(site, task, await watchCommand(dir, limits))) || setUp(site, crew, task, base);
+}
+
+export async function cancelSetUp(site: Site, task: string): Promise<void> {
+  await stopRunner(folderOf(site, task));
+  rmSync(folderOf(site, task), { recursive: true, force: true });
+}
+
+/** True if there was a command to start. */
+async function begin(site: Site, task: string, base: string): Promise<boolean> {
+  const { SETUP_COMMAND: command } = site.settings;
+  const { dir: cwd, needsSetup, backup } = await site.workspace.prepare(task, base);
+  if (backup) site.log('info', `backed up and cleaned as ${backup.id}: ${backup.cause}`, { task });
+  if (!needsSetup || !command) return false;
+
+  site.log('info', `setting up: ${command}`, { task });
+  (await spawnRunner(folderOf(site, task), { argv: ['/bin/sh', '-c', command], cwd, env: commandEnv(site) })).start();
+  return true;
+}
+
+/** False if a reboot cut the command short. */
+async function finish(site: Site, task: string, { passed, lost, output }: CommandResult): Promise<boolean> {
+  // Whatever it left that git does not ignore would be committed as the agent's work, or stand in the next try's way.
+  await site.workspace.sweep(task, { id: `setup-${task}`, cause: 'left over after SETUP_COMMAND' });
+  if (passed) site.workspace.markSetUp(task);
+  await cancelSetUp(site, task);
+  if (passed || lost) return passed;
+  const said = tail(site.hide(output).trim(), 600) || 'it printed nothing';
+  throw new Error(`SETUP_COMMAND failed, so no task starts until it is mended: ${said}`);
+}
+
+function folderOf({ stateDir }: Site, task: string): string {
+  return join(cacheDir(stateDir), 'setup', task);
+}
