@@ -44,12 +44,13 @@ export class InstanceLog {
 
   #store(text: string, run: string | undefined): void {
     const { stateDir } = this.#entry;
+    // First, since `ccloop logs -f` follows this one.
+    if (append(join(stateDir, LOG_FILE), text) >= ROTATE_AT_BYTES) rotate(stateDir);
     if (run) {
       const file = runLogFile(stateDir, run);
       if (!existsSync(file)) mkdirSync(dirname(file), { recursive: true });
       append(file, text);
     }
-    if (append(join(stateDir, LOG_FILE), text) >= ROTATE_AT_BYTES) rotate(stateDir);
   }
 }
 
