@@ -59,7 +59,8 @@ async function pressKeys(terminal, flooded, count) {
 }
 
 async function* atRest(terminal, seconds) {
-  await sleep(2000);
+  // V8 collects the garbage of start-up a few times in the first half minute.
+  await sleep(seconds * 3000);
   const [cpu, before] = [cpuMeter(terminal.pid), terminal.bytes];
   await sleep(seconds * 1000);
   const used = cpu();
