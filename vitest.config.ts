@@ -8,6 +8,8 @@ export default defineConfig({
     hookTimeout: 90_000,
     expect: { poll: { timeout: 45_000, interval: 50 } },
     // Most tests wait on other processes, so more workers than cores pays.
-    maxWorkers: '150%',
+    maxWorkers: '200%',
+    // No module keeps state, so the files of one worker can share what they have loaded.
+    isolate: false,
   },
 });

@@ -17,13 +17,19 @@ const AgentName = z
   .string()
   .regex(/^[\p{L}\p{N}][\p{L}\p{N}._@:+-]{0,99}$/u, 'a name is letters, digits and . _ @ : + -, with no spaces');
 /** Loose, so that fields of the user's own survive a rewrite. */
-const Profile = z.looseObject({
+const Fields = z.looseObject({
   caps: Names,
   model_families: Names,
   max_execute_level: TypedLevel,
   max_review_level: TypedLevel,
   wake_command: z.string().optional(),
 });
+/** A field may be spelt like its flag, as `wake-command`. */
+const Profile = z.preprocess((typed) => {
+  if (typeof typed !== 'object' || !typed || Array.isArray(typed)) return typed;
+  const spelt = (key: string) => [key.trim().toLowerCase().replaceAll('-', '_')].find((name) => name in Fields.shape);
+  return Object.fromEntries(Object.entries(typed).map(([key, value]) => [spelt(key) ?? key, value]));
+}, Fields);
 const AgentsFile = z.looseObject({ v: z.literal(1).default(1), agents: z.record(AgentName, Profile) });
 
 export type Profile = z.infer<typeof Profile>;
@@ -123,7 +129,8 @@ function readAgentsFile(root: string): z.infer<typeof AgentsFile> {
   try {
     json = JSON.parse(text);
   } catch (error) {
-    const hint = 'Look for a trailing comma, a comment, or curly or full-width punctuation, and save it as UTF-8.';
+    const hint =
+      'Common causes are a trailing comma, a comment, curly or full-width punctuation, and an encoding other than UTF-8.';
     throw new Refusal(`${path} is not JSON: ${messageOf(error)}. ${hint}`);
   }
   const file = checked(AgentsFile, json, path);

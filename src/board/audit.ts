@@ -5,7 +5,7 @@ import { hasCode, messageOf } from '../workflow/errors.ts';
 import { USER } from '../workflow/reviewers.ts';
 import { DAY, shortDuration } from '../workflow/time.ts';
 import { type Agent, modelsOf, readAgents } from './agents.ts';
-import { reviewerProblem } from './gates.ts';
+import { reviewerProblem, unfitness } from './gates.ts';
 import { hasExpired } from './standing.ts';
 import { type BoardTask, readTasks } from './tasks.ts';
 
@@ -67,6 +67,9 @@ function alertsOn(task: BoardTask, agents: Agent[] | undefined, now: number): st
   const { standing, trail } = task;
   if (hasExpired(standing, now))
     return [`the lease of ${standing.lease?.holder} has expired: run \`ccloop board sweep\``];
+  if (standing.status === 'open' && agents?.every((agent) => unfitness(task, agent))) {
+    return ['no agent has its caps and its level'];
+  }
   if (standing.status !== 'awaiting_review') return [];
   const waited = now - Date.parse(trail.findLast(({ action }) => action === 'submit')?.at ?? task.updatedAt);
   const mayReview = (agent: Agent) =>

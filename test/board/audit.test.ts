@@ -64,12 +64,15 @@ test('the audit reports leases, alerts and counts, and its tree hash follows the
   await create(root, 'held');
   await act(root, 'held', 'claim', 'trae');
   await submitted(root, 'hard', 'claude', { complexity: 'L4' });
+  await create(root, 'odd', { requiredCaps: ['juggling'] });
   await board(root, ['agents', 'add', 'codex', '--max-review-level', 'L1']);
 
   const audit = auditBoard(root, Date.now() + 2 * DAY);
-  expect(audit).toMatchObject({ faults: [], events: 5, counts: { claimed: 1, awaiting_review: 1 } });
+  expect(audit).toMatchObject({ faults: [], events: 6, counts: { claimed: 1, awaiting_review: 1 } });
   expect(audit.leases).toMatchObject([{ task: 'held', holder: 'trae', expired: true }]);
-  expect(audit.alerts.map(({ problem }) => problem).join()).toMatch(/unreviewed for 2d.*no eligible reviewer.*expired/);
+  expect(audit.alerts.map(({ problem }) => problem).join()).toMatch(
+    /unreviewed for 2d.*no eligible reviewer.*expired.*no agent has its caps/,
+  );
   expect(audit.tree.after).toBe(audit.tree.before);
   appendFileSync(fileOf(root, 'hard', 'PROGRESS.md'), '.');
   expect(auditBoard(root, Date.now()).tree.before).not.toBe(audit.tree.after);

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readAgents, saveAgent } from '../../src/board/agents.ts';
@@ -39,6 +39,13 @@ test('one agent is woken for a job, with its prompt on stdin, and not again with
   expect(await wake(60)).toBe('codex review woken');
   await review(root, 'T1', 'codex', 'fail');
   expect(await wake(60)).toBe('trae resume woken');
+});
+
+test('a field of agents.json may be spelt like its flag', async () => {
+  const { root, wake } = await wakeable({ trae: 'true' });
+  const path = join(root, 'agents.json');
+  writeFileSync(path, readFileSync(path, 'utf8').replace('wake_command', 'Wake-Command'));
+  expect(await wake(0)).toBe('trae claim woken');
 });
 
 test('a channel rests for 30 minutes after three failures, and another agent gets the job', async () => {

@@ -90,3 +90,15 @@ test('what can never be met is explained, and only a person lifts their own bloc
   expect([missing.state, byHand.state]).toEqual(['ai-blocked', 'ai-review']);
   expect(missing.lastComment.body).toContain('#998 does not exist');
 });
+
+test('a policy may say that closing an issue is not enough for done', async () => {
+  const { app, repo } = await heldBack({ policy: { DEPENDENCY_CLOSED_IS_DONE: 'no' } });
+  const target = repo.open().close();
+  const issue = app.queue({ body: depends(on(target, 'done')) });
+  await app.tick();
+  expect(issue.state).toBe('ai-blocked');
+
+  target.label('done');
+
+  await expect.poll(() => app.tick().then(() => issue.state)).toBe('ai-todo');
+});

@@ -5,6 +5,7 @@ export interface ServiceState {
   installed: boolean;
   running: boolean;
   lingers?: boolean;
+  /** From the installed file. */
   path?: string;
   argv: string[];
 }

@@ -1,4 +1,5 @@
 import { existsSync, rmSync } from 'node:fs';
+import type { ServiceState } from '../../instances/setup/service-state.ts';
 import type { Environment } from '../../processes/spawn.ts';
 import { readText, writeText } from '../../storage/files.ts';
 import { makeHome } from '../../storage/home.ts';
@@ -8,16 +9,9 @@ import { systemd } from './systemd.ts';
 
 export const NATIVE_MANAGER = process.platform === 'darwin' ? launchd : systemd;
 
-export interface ServiceStatus {
+export interface ServiceStatus extends ServiceState {
   manager: ServiceManager['name'];
   file: string;
-  answers: boolean;
-  installed: boolean;
-  running: boolean;
-  lingers?: boolean;
-  /** From the installed file. */
-  path?: string;
-  argv: string[];
 }
 
 export async function serviceStatus(env: Environment, manager = NATIVE_MANAGER): Promise<ServiceStatus> {

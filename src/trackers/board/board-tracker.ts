@@ -1,25 +1,24 @@
 import { join } from 'node:path';
-import { type Agent, findAgent, isBoard, modelProblem, readAgents, standardProfile } from '../../board/agents.ts';
+import { isBoard } from '../../board/agents.ts';
 import { Catalogue } from '../../board/catalogue.ts';
-import { unfitness } from '../../board/gates.ts';
 import { changesFile } from '../../board/layout.ts';
 import type { Action } from '../../board/moves.ts';
 import { hasExpired, type Params } from '../../board/standing.ts';
-import { type BoardTask, type Reading, readTask, requireTask, unmetDependencies } from '../../board/tasks.ts';
+import { type BoardTask, readTask, requireTask, unmetDependencies } from '../../board/tasks.ts';
 import { move, sweepTask, transition, withTaskLock } from '../../board/transition.ts';
 import type { Environment } from '../../processes/spawn.ts';
 import { writeText } from '../../storage/files.ts';
 import type { Change } from '../../workflow/change.ts';
 import { Refusal } from '../../workflow/errors.ts';
 import type { History } from '../../workflow/history.ts';
-import { sameName, USER } from '../../workflow/reviewers.ts';
+import { USER } from '../../workflow/reviewers.ts';
 import type { Task, TaskState } from '../../workflow/task.ts';
 import { HOUR } from '../../workflow/time.ts';
 import type { Claim, ClaimResult, Delivery, NewTask, TaskContext, Tracker } from '../tracker.ts';
 import { applyChange, filtered, PATCH, requestIdOf } from './changes.ts';
 import { historyInQuarantine, historyOf } from './history.ts';
-import { listed, listedInQuarantine, shownState } from './listing.ts';
 import { addTask } from './new-task.ts';
+import { Outlook } from './outlook.ts';
 import { referencesOf } from './references.ts';
 import { type Crew, checkReviewer, registerWorker } from './worker.ts';
 
@@ -48,7 +47,7 @@ export class BoardTracker implements Tracker {
   readonly #options: BoardOptions;
   readonly #root: string;
   readonly #catalogue: Catalogue;
-  readonly #modelProblem: string | undefined;
+  readonly #outlook: Outlook;
   #registered = false;
 
   constructor(options: BoardOptions) {
@@ -56,8 +55,7 @@ export class BoardTracker implements Tracker {
     this.#root = options.root;
     this.newsFiles = [changesFile(options.root)];
     this.#catalogue = new Catalogue(options.root);
-    const { name, level, model } = options.worker;
-    this.#modelProblem = modelProblem({ name, ...standardProfile(name, level, []) }, model);
+    this.#outlook = new Outlook(options.root, options, this.#catalogue);
   }
 
   async list(): Promise<Task[]> {
@@ -65,16 +63,12 @@ export class BoardTracker implements Tracker {
     if (!this.#options.readOnly) await this.#prepareToWrite();
     this.#catalogue.refresh();
     if (!this.#options.readOnly) await this.#tendLeases();
-    const self = this.#self();
-    return this.#catalogue
-      .all()
-      .flatMap((reading) => this.#shown(reading, self, (id) => this.#catalogue.get(id)) ?? []);
+    return this.#outlook.all();
   }
 
   async read(id: string): Promise<Task | 'closed'> {
     this.#requireBoard();
-    const reading = this.#catalogue.look(id);
-    return (reading && this.#shown(reading, this.#self())) ?? 'closed';
+    return this.#outlook.one(id) ?? 'closed';
   }
 
   async history(shown: Task): Promise<History> {
@@ -98,12 +92,17 @@ export class BoardTracker implements Tracker {
   async claim({ id, state }: Task, claim: Claim): Promise<ClaimResult> {
     const lost = (reason: string): ClaimResult => ({ won: false, reason });
     const result = await this.#locked(id, (task): ClaimResult => {
-      if (this.#isHeld(task, claim)) return { won: true };
+      if (this.#outlook.isHeld(task, claim)) return { won: true };
       const { round, lease, status } = task.standing;
-      const present = this.#stateOf(task);
+      const present = this.#outlook.stateOf(task);
       const action = present === state && String(round) === claim.round && CLAIMS[claim.role][state];
       if (!action) return lost(`it is ${present ?? status} now${lease ? `, with ${lease.holder}` : ''}`);
-      if (action === 'hold' && lease && !this.#isMine(lease.holder) && Date.parse(lease.expiresAt) > Date.now()) {
+      if (
+        action === 'hold' &&
+        lease &&
+        !this.#outlook.isMine(lease.holder) &&
+        Date.parse(lease.expiresAt) > Date.now()
+      ) {
         return lost(`${lease.holder} is having it reviewed`);
       }
       try {
@@ -121,20 +120,20 @@ export class BoardTracker implements Tracker {
   async renew(id: string, expiresAt?: string): Promise<void> {
     await this.#locked(id, (task) => {
       const { lease, status } = task.standing;
-      if (!lease || !this.#isMine(lease.holder) || lease.expiresAt === expiresAt) return;
+      if (!lease || !this.#outlook.isMine(lease.holder) || lease.expiresAt === expiresAt) return;
       this.#move(task, status === 'claimed' ? 'renew' : 'hold', `renew:${task.head.hash}`, { op: lease.op, expiresAt });
     });
   }
 
   async holds(id: string, claim: Claim): Promise<boolean> {
     this.#requireBoard();
-    return readTask(this.#root, id) !== undefined && this.#isHeld(requireTask(this.#root, id), claim);
+    return readTask(this.#root, id) !== undefined && this.#outlook.isHeld(requireTask(this.#root, id), claim);
   }
 
   /** A claimed task cannot be ownerless on a board, so one that nobody else has moved is left paused. */
   async abandon(id: string, claim: Claim, reason: string): Promise<void> {
     await this.#locked(id, (task) => {
-      if (!this.#isHeld(task, claim)) return;
+      if (!this.#outlook.isHeld(task, claim)) return;
       const action = claim.role === 'author' ? 'pause' : 'hold';
       this.#move(task, action, `abandon:${claim.op}`, { reason: this.#options.filter(reason) });
     });
@@ -149,7 +148,7 @@ export class BoardTracker implements Tracker {
     this.#requireBoard();
     const result = await this.#locked(id, (task) => {
       if (task.trail.some(({ requestId }) => requestId === requestIdOf(change))) return 'recorded';
-      if (String(task.standing.round) !== change.round || this.#stateOf(task) !== change.from) return 'void';
+      if (String(task.standing.round) !== change.round || this.#outlook.stateOf(task) !== change.from) return 'void';
       if (change.cause === 'expired' && !hasExpired(task.standing, Date.now())) return 'void';
       applyChange(this.#root, task, filtered(change, this.#options.filter), this.#options);
       return 'recorded';
@@ -181,7 +180,7 @@ export class BoardTracker implements Tracker {
       if (!task?.standing.lease) continue;
       const { standing } = task;
       const { holder, op = '' } = task.standing.lease;
-      if (standing.idle && this.#isMine(holder)) {
+      if (standing.idle && this.#outlook.isMine(holder)) {
         if (hasExpired(standing, now + HOUR)) await this.renew(id);
       } else if (hasExpired(standing, now)) {
         // A lease also runs out while the machine sleeps, or no supervisor is there to renew it.
@@ -220,36 +219,5 @@ export class BoardTracker implements Tracker {
     const { name, model } = this.#options.worker;
     return move(this.#root, task, { action, actor: name, requestId, params: { model, ...params } }, Date.now())
       .repeated;
-  }
-
-  #self(): Agent {
-    const { name, level } = this.#options.worker;
-    return findAgent(readAgents(this.#root), name) ?? { name, ...standardProfile(name, level, []) };
-  }
-
-  #isMine(name: string): boolean {
-    return sameName(name, this.#options.worker.name);
-  }
-
-  #isHeld(task: BoardTask, claim: Claim): boolean {
-    const { lease, round } = task.standing;
-    const state = claim.role === 'author' ? 'running' : 'verifying';
-    const mine = lease?.op === claim.op && this.#isMine(lease.holder);
-    return mine && String(round) === claim.round && this.#stateOf(task) === state;
-  }
-
-  #stateOf(task: BoardTask, read = (id: string) => this.#catalogue.look(id)): TaskState | undefined {
-    const waits = task.standing.status === 'open' && unmetDependencies(task, read).length > 0;
-    const hasReviewer = this.#options.reviewer !== undefined && this.#isMine(task.standing.executor?.name ?? '');
-    return shownState(task, { waits, hasReviewer });
-  }
-
-  #shown(reading: Reading, self: Agent, read?: (id: string) => Reading | undefined): Task | undefined {
-    const { task } = reading;
-    if (!task) return listedInQuarantine(reading);
-    const state = this.#stateOf(task, read);
-    const open = task.standing.status === 'open';
-    const barred = open ? (unfitness(task, self) ?? this.#modelProblem) : undefined;
-    return state && listed(task, state, barred);
   }
 }
