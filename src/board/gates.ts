@@ -117,7 +117,7 @@ function realModel({ action, agent, params }: Attempt): ReturnType<Gate> {
 
 function dependenciesDone(attempt: Attempt): ReturnType<Gate> {
   const unmet = unmetDependencies(attempt.task, (id) => readTask(attempt.root, id));
-  return unmet.length > 0 && refusal(attempt, `it waits for its dependencies: ${unmet.join('; ')}`, UNMET_DEPENDENCIES);
+  return unmet.length > 0 && refusal(attempt, `it has unmet dependencies (${unmet.join('; ')})`, UNMET_DEPENDENCIES);
 }
 
 function notPaused({ task }: Attempt): ReturnType<Gate> {

@@ -75,7 +75,9 @@ export function unmetDependencies(task: BoardTask, read: (id: string) => Reading
     const reading = read(id);
     if (!reading?.task) return [`${id} is ${reading ? 'quarantined' : 'not on the board'}`];
     const { standing } = reading.task;
-    return isDone(standing) ? [] : [`${id} is ${(standing.outcome ?? standing.status).replaceAll('_', ' ')}, not done`];
+    return isDone(standing)
+      ? []
+      : [`needs ${id}, which is ${(standing.outcome ?? standing.status).replaceAll('_', ' ')}`];
   });
 }
 

@@ -60,7 +60,7 @@ test('sweep, list and refusals, as a user sees them', async () => {
   await create(root, 'T2', { dependsOn: ['T1'] });
   await act(root, 'T1', 'claim', 'trae', {}, { now: 0 });
   expect((await board(root, ['sweep'])).stdout).toBe('T1 expired, and is open.\n');
-  expect((await board(root, ['list'])).stdout).toMatch(/T1 +open +L1 +red alert\nT2 .*T1 is open, not done/);
+  expect((await board(root, ['list'])).stdout).toMatch(/T1 +open +L1 +red alert\nT2 .*needs T1, which is open/);
   const claim = ['claim', '--agent', 'trae', '--model', 'glm-5.2', '--task'];
   expect((await board(root, [...claim, 'T2'])).code).toBe(4);
   expect(await board(root, [...claim, 'T1', '--lease-hours', '0'])).toMatchObject({

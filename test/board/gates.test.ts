@@ -67,7 +67,7 @@ test('a claim needs caps, the level, a real model and finished dependencies', as
   for (const model of ['auto', 'Unknown', ' ', undefined])
     await refused(act(root, 'T1', 'claim', 'codex', { model }), /real model/);
   await refused(act(root, 'T1', 'claim', 'codex', { model: 'glm-5' }), /model families/);
-  await refused(act(root, 'T1', 'claim', 'codex'), /T0 is awaiting review/, 4);
+  await refused(act(root, 'T1', 'claim', 'codex'), /T0, which is awaiting review/, 4);
 
   await review(root, 'T0', 'trae', 'pass');
   await act(root, 'T0', 'archive', 'user');

@@ -184,7 +184,7 @@ test("others' tasks, dependencies and a quarantine each show with their reason",
     { state: 'stuck', barred: expect.stringContaining('card.md was edited') },
   ]);
   expect(await history()).toMatchObject({ owner: 'trae', lease: { worker: 'trae' } });
-  expect(await tracker.blockers(tasks[1])).toEqual(['T1 is claimed, not done']);
+  expect(await tracker.blockers(tasks[1])).toEqual(['needs T1, which is claimed']);
   expect((await tracker.history(tasks[1])).blockedByCcloop).toBe(true);
   expect((await tracker.context(tasks[1])).references).toMatchObject([{ ref: 'T1' }]);
   await tracker.record('T2', { op: 'w', cause: 'waive', round: '1', from: 'blocked', to: 'todo', summary: 'Waived.' });

@@ -121,3 +121,22 @@ test('over ssh, o shows the URL and y copies it', async (context) => {
   await terminal.press('y');
   await expect.poll(() => terminal.tmux('show-buffer')).toBe('https://github.example/acme/web/pull/91');
 });
+
+test('on the whole screen, keys act on the issue that is shown and on no other', async (context) => {
+  const { terminal, supervisor } = await openConsole(context);
+  await terminal.press('Tab', 'Space', 'Enter');
+  await terminal.sees('web #84 ·');
+  await terminal.press('r');
+  await terminal.sees('Reopen web #84?');
+  await terminal.press('n');
+
+  supervisor.put(task('web', '84', 'blocked', 'Moved on', 'Needs #1'));
+  await terminal.sees('web #84 · blocked');
+  await terminal.press('u');
+  await terminal.sees('Did unblock.');
+  supervisor.remove('web', '84');
+  await terminal.sees('It has left the list.');
+  await terminal.press('u');
+  await terminal.sees('No issue is selected.');
+  expect(supervisor.acted).toEqual([{ type: 'unblock', instance: 'web', task: '84' }]);
+});

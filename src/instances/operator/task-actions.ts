@@ -65,7 +65,9 @@ export async function actOnTask(site: Site, action: OnTask, awaitRun: AwaitRun):
       );
     case 'reply':
       await tracker.reply(task.id, action.text, randomUUID());
-      return { message: `Replied on ${task.ref}.` };
+      return {
+        message: `Replied on ${task.ref}.${task.state === 'stuck' ? ' It stays stuck until it is resumed or reopened.' : ''}`,
+      };
     case 'sync':
       return queueSync(site, subject);
     case 'follow-ups': {

@@ -11,6 +11,8 @@ import type { Backup } from '../../workspace/backups.ts';
 import { commandEnv } from '../site.ts';
 import type { Job, Progress } from './job.ts';
 
+const LOGGED_TEST_LINES = 20;
+
 const NEVER_STARTED: Ending = {
   kind: 'interrupted',
   detail: 'never started',
@@ -67,6 +69,8 @@ export async function test(job: Job): Promise<Progress> {
   }
   await scrubRunner(dir, site.hide);
   job.log('info', passed ? 'the tests passed' : 'the tests failed');
+  // As ccloop's own lines: the agent's are counted, so that an adopted run repeats none.
+  if (!passed && output.trim()) job.log('warn', output.trimEnd().split('\n').slice(-LOGGED_TEST_LINES).join('\n'));
   logBackup(
     job,
     await site.workspace.sweep(run.task.id, { id: `${run.id}-tests`, cause: 'left over after the tests' }),

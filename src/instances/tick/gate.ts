@@ -40,7 +40,7 @@ export interface Candidate {
 export async function checkGate(site: Site, { task, step, memory }: Candidate, load: Load): Promise<Open | Closed> {
   const { settings, workspace, host } = site;
   if (load.running.length >= settings.MAX_PARALLEL)
-    return { reason: `waits for ${load.running.join(' or ')} to finish` };
+    return { reason: `no free slot: ${load.running.join(', ')} ${load.running.length > 1 ? 'are' : 'is'} running` };
   const hold = holdOn(site, task, step, load.openReviews);
   if (hold) return { reason: hold, scope: 'held' };
 

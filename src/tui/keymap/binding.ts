@@ -18,3 +18,5 @@ export interface Binding {
   disabled?(store: Store): string | undefined;
   run(store: Store, key: string): void;
 }
+
+export const ONE_AT_A_TIME = 'This works on one row at a time. Esc drops the marks.';

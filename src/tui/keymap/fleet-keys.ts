@@ -2,7 +2,7 @@ import type { Action } from '../../supervisor/protocol.ts';
 import type { InstanceRow } from '../../workflow/overview.ts';
 import type { Store } from '../store/store.ts';
 import { deleteBackups, restoreBackup } from './backup-actions.ts';
-import type { Binding } from './binding.ts';
+import { type Binding, ONE_AT_A_TIME } from './binding.ts';
 import { perform } from './perform.ts';
 
 export const FLEET_KEYS: Binding[] = [
@@ -43,7 +43,7 @@ export const FLEET_KEYS: Binding[] = [
     help: "Restore the backup's files into a folder",
     hint: 'restore',
     acts: true,
-    disabled: needsBackup,
+    disabled: (store) => (store.backups.marked.length > 0 ? ONE_AT_A_TIME : needsBackup(store)),
     run: restoreBackup,
   },
   {

@@ -1,7 +1,7 @@
 import type { TaskAction, TaskRow } from '../../workflow/overview.ts';
 import type { Store } from '../store/store.ts';
 import { keyOf, nameOf } from '../store/world.ts';
-import type { Binding } from './binding.ts';
+import { type Binding, ONE_AT_A_TIME } from './binding.ts';
 import { actOnIssues, createFollowUps, newTask, type Verb, writeTo } from './issue-actions.ts';
 
 const places = ['Issues'] as const;
@@ -29,9 +29,13 @@ export const ISSUE_KEYS: Binding[] = [
   verb('r', 'Reopen: queue it afresh, with its attempts reset', 'It cannot be reopened just now', {
     types: ['reopen'],
     doing: 'Reopening',
-    asks: { verb: 'Reopen', consequence: 'It goes back to todo with its attempts reset, and an agent runs it afresh.' },
+    asks: {
+      verb: 'Reopen',
+      consequence:
+        'It starts again from the base, on a new branch and with its attempts reset. Earlier work is kept, but not used.',
+    },
   }),
-  verb('u', 'Unblock, or resume paused or stuck work from where it got to', 'There is nothing to unblock or unpause', {
+  verb('u', 'Unblock, or resume paused or stuck work from where it got to', 'There is nothing to unblock or resume', {
     types: ['unblock', 'unpause'],
     doing: 'Releasing',
   }),
@@ -80,6 +84,7 @@ function offered(key: string, types: TaskAction[], rule: string, targets: (store
     const tasks = targets(store);
     const busy = tasks.find((task) => store.pending.has(keyOf(task)));
     if (busy) return `An action on ${nameOf(busy)} is still under way.`;
+    if (targets === selection && store.issues.marked.length > 0) return ONE_AT_A_TIME;
     if (first(store)) return undefined;
     if (!tasks[0]) return 'No issue is selected.';
     return tasks.length > 1
@@ -90,6 +95,8 @@ function offered(key: string, types: TaskAction[], rule: string, targets: (store
     const [type, state] = [first(store), targets(store)[0]?.state];
     // Allowed, but what is queued already is better off without the suggestion.
     if (type === 'reopen' && (state === 'todo' || state === 'blocked')) return undefined;
+    // Where a verdict is due, the room goes to the diff.
+    if (type === 'reopen' && targets(store)[0]?.actions.includes('accept')) return undefined;
     return type === 'unpause' && state === 'stuck' ? 'resume' : type;
   };
   return { keys: [key], places, acts: true, hint, disabled } as const;

@@ -58,7 +58,10 @@ export const LOG_KEYS: Binding[] = [
     hint: 'pager',
     disabled: ({ log }) => (log.lines.length > 0 ? undefined : 'This log is empty.'),
     run: (store) => {
-      const lines = store.log.lines.map(({ at, instance, text }) => plainText(`${at} ${instance} ${text}`));
+      const lines = store.log.lines.map(({ at, instance, task, text }) => {
+        const ref = task ? ` ${store.world.refOf(instance, task)}` : '';
+        return plainText(`${new Date(at).toLocaleString('sv')} ${instance}${ref}  ${text}`);
+      });
       store.host.page(`${lines.join('\n')}\n`).catch((error: unknown) => store.say(messageOf(error), 'failed'));
     },
   },

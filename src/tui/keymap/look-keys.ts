@@ -2,7 +2,7 @@
 import { TextField } from '../store/dialog.ts';
 import { LogFeed } from '../store/log-feed.ts';
 import { Scroll } from '../store/scroll.ts';
-import { subjectOf, urlOf } from '../store/selection.ts';
+import { hasRun, isReport, subjectOf, urlOf } from '../store/selection.ts';
 import type { Store } from '../store/store.ts';
 import type { Binding } from './binding.ts';
 import { NEW_TASK } from './issue-keys.ts';
@@ -25,7 +25,7 @@ export const LOOK_KEYS: Binding[] = [
     keys: ['b'],
     places: ['Issues', 'Instances'],
     help: "The selection's backups",
-    hint: 'backups',
+    hint: (store) => (isUntouched(store) ? undefined : 'backups'),
     disabled: needsSelection,
     run: (store) => {
       const { label = '', filter = {} } = subjectOf(store) ?? {};
@@ -40,13 +40,23 @@ export const LOOK_KEYS: Binding[] = [
   {
     keys: ['d'],
     places: ['Issues', 'Backups'],
-    help: 'The diff',
-    hint: ({ reader }) => (reader?.of === 'diff' ? undefined : 'diff'),
+    help: 'The diff, or the report',
+    hint: (store) => {
+      if (store.reader?.of === 'diff' || isUntouched(store)) return undefined;
+      return store.view === 'Issues' && isReport(store.issues.selected) ? 'report' : 'diff';
+    },
     disabled: needsSelection,
     run: (store) => read(store, 'diff'),
   },
   NEW_TASK,
-  { keys: ['/'], places: ['Lists'], help: 'Filter by any words', hint: 'filter', run: filter },
+  {
+    keys: ['/'],
+    places: ['Lists'],
+    help: 'Filter by any words',
+    hint: 'filter',
+    disabled: ({ world }) => (world.supervisor ? undefined : 'There is nothing to filter yet.'),
+    run: filter,
+  },
   {
     keys: ['o'],
     places: ['Issues'],
@@ -92,6 +102,10 @@ export const LOOK_KEYS: Binding[] = [
 
 export function read(store: Store, of: 'details' | 'diff' | 'help'): void {
   store.reader = store.reader?.of === of ? undefined : { of, scroll: new Scroll() };
+}
+
+function isUntouched({ view, issues }: Store): boolean {
+  return view === 'Issues' && !hasRun(issues.selected);
 }
 
 function needsSelection({ list }: Store): string | undefined {

@@ -17,6 +17,8 @@ export class List<Row> implements Movable {
   filter = '';
   scope: Scope<Row> | undefined;
   page = 10;
+  /** The key of the row that fills the screen. Nothing else is then selected or marked, even if that row goes. */
+  pinned: string | undefined;
   readonly #source: Source<Row>;
   readonly #marks = new Set<string>();
   #basis: unknown[] = [];
@@ -46,7 +48,14 @@ export class List<Row> implements Movable {
   }
 
   get selected(): Row | undefined {
-    return this.rows[this.#index];
+    const { pinned } = this;
+    return pinned === undefined
+      ? this.rows[this.#index]
+      : this.#source.rows().find((row) => this.#source.keyOf(row) === pinned);
+  }
+
+  get selectedKey(): string | undefined {
+    return this.selected && this.#source.keyOf(this.selected);
   }
 
   get position(): number {
@@ -55,7 +64,7 @@ export class List<Row> implements Movable {
 
   /** The marked rows that the filter lets through. */
   get marked(): Row[] {
-    return this.#marks.size === 0 ? [] : this.rows.filter((row) => this.isMarked(row));
+    return this.#marks.size === 0 || this.pinned ? [] : this.rows.filter((row) => this.isMarked(row));
   }
 
   /** What an action applies to. */
@@ -69,7 +78,7 @@ export class List<Row> implements Movable {
   }
 
   toggleMark(): void {
-    const key = this.selected && this.#source.keyOf(this.selected);
+    const key = this.selectedKey;
     if (key && !this.#marks.delete(key)) this.#marks.add(key);
     this.move(1);
   }
@@ -92,7 +101,7 @@ export class List<Row> implements Movable {
 
   /** A supervisor that has just started lists its instances' rows one instance after another. */
   expectGap(): void {
-    this.#sought ??= this.#selectedKey();
+    this.#sought ??= this.#keyAtCursor();
   }
 
   visible(height: number): readonly Row[] {
@@ -118,12 +127,12 @@ export class List<Row> implements Movable {
     const find = (key?: string) => (key ? rows.findIndex((row) => this.#source.keyOf(row) === key) : -1);
     let index = find(this.#sought);
     if (index >= 0) this.#sought = undefined;
-    else index = find(this.#selectedKey());
+    else index = find(this.#keyAtCursor());
     this.#index = index >= 0 ? index : clamp(otherwise, 0, rows.length - 1);
     this.#rows = rows;
   }
 
-  #selectedKey(): string | undefined {
+  #keyAtCursor(): string | undefined {
     const row = this.#rows[this.#index];
     return row && this.#source.keyOf(row);
   }

@@ -1,5 +1,6 @@
 // What the selected row stands for, whichever view it is in.
 import type { LogFilter } from '../../supervisor/protocol.ts';
+import type { TaskRow } from '../../workflow/overview.ts';
 import { STATES, type TaskState } from '../../workflow/task.ts';
 import { beside } from './dialog.ts';
 import { LogFeed } from './log-feed.ts';
@@ -34,6 +35,14 @@ export function subjectOf(store: Store): Subject | undefined {
     case 'Logs':
       return undefined;
   }
+}
+
+export function hasRun(task: TaskRow | undefined): boolean {
+  return task !== undefined && task.state !== 'todo' && task.state !== 'blocked';
+}
+
+export function isReport(task: TaskRow | undefined): boolean {
+  return task?.kind === 'test' || task?.kind === 'investigate';
 }
 
 export function urlOf(store: Store): string | undefined {

@@ -31,6 +31,12 @@ export interface Host {
 /** A `hint` or `done` fades by itself; `failed` and `kept` stay until the next key. */
 export type Tone = 'hint' | 'pending' | 'done' | 'failed' | 'kept';
 
+/** A text that covers the view. Details and diffs are those of the selection. */
+interface Reader {
+  of: 'details' | 'diff' | 'help';
+  scroll: Scroll;
+}
+
 const FADE_MS = 6 * SECOND;
 
 /** Everything that the console knows. Keys change it, and views only draw it. */
@@ -49,8 +55,7 @@ export class Store {
   view: View = 'Issues';
   /** Where Esc leads after a jump to a log or to backups. */
   cameFrom: View | undefined;
-  /** A text that covers the view. Details and diffs are those of the selection. */
-  reader: { of: 'details' | 'diff' | 'help'; scroll: Scroll } | undefined;
+  #reader: Reader | undefined;
   dialog: Dialog | undefined;
   message: { text: string; tone: Tone; at: number } | undefined;
   /** The rows with an action under way, and the word to show on each. */
@@ -125,6 +130,15 @@ export class Store {
     return this.view === 'Logs' ? undefined : lists[this.view];
   }
 
+  get reader(): Reader | undefined {
+    return this.#reader;
+  }
+
+  set reader(reader: Reader | undefined) {
+    this.#reader = reader;
+    if (this.list) this.list.pinned = reader && (this.list.pinned ?? this.list.selectedKey);
+  }
+
   get movable(): Movable {
     return this.reader?.scroll ?? this.list ?? this.log;
   }
@@ -149,9 +163,9 @@ export class Store {
   }
 
   show(view: View, cameFrom?: View): void {
+    this.reader = undefined;
     this.view = view;
     this.cameFrom = cameFrom;
-    this.reader = undefined;
   }
 
   say(text: string, tone: Tone = 'hint'): void {

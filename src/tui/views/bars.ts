@@ -9,7 +9,8 @@ import { dotted } from './parts.ts';
 export function headerLine({ world, view, options }: Store, width: number): Line {
   const tabs = (space: string, named = true) =>
     VIEWS.flatMap((name, index) => {
-      if (name === view) return [span(` ${index + 1} ${name} `, { inverse: true, bold: true })];
+      const active = span(`${space}${index + 1} ${name}${space}`, { inverse: true, bold: true });
+      if (name === view) return space ? [active] : [gap(1), active];
       return [dim(` ${index + 1}`), span(named ? ` ${name}${space}` : space)];
     });
   const spent = dollars(world.instances.reduce((sum, { spentTodayUsd }) => sum + spentTodayUsd, 0));
@@ -21,6 +22,7 @@ export function headerLine({ world, view, options }: Store, width: number): Line
     [tabs(' '), facts(running, `${spent} today`)],
     [tabs(''), facts(running, spent)],
     [tabs(''), facts(running)],
+    [tabs(''), facts()],
   ];
   const fitting = choices.find(([left, right]) => widthOf(left) + widthOf(right) < width);
   return spread(...(fitting ?? [tabs(' ', false), facts(running)]), width);

@@ -1,4 +1,4 @@
-import type { LogLine, TaskRow } from '../../workflow/overview.ts';
+import type { LogLine } from '../../workflow/overview.ts';
 import { type Content, type Fill, Pane, type Size, Strip } from '../screen/layout.tsx';
 import {
   bold,
@@ -14,7 +14,7 @@ import {
   wrap,
 } from '../screen/text.ts';
 import { LogFeed } from '../store/log-feed.ts';
-import { isSameLog, logTabs, type Subject, subjectOf } from '../store/selection.ts';
+import { hasRun, isSameLog, logTabs, type Subject, subjectOf } from '../store/selection.ts';
 import type { Store } from '../store/store.ts';
 import { tabLine } from './bars.ts';
 import type { ViewProps } from './shape.ts';
@@ -59,10 +59,6 @@ export function logPreview(store: Store): Fill {
   };
 }
 
-function hasRun(task: TaskRow | undefined): boolean {
-  return task !== undefined && task.state !== 'todo' && task.state !== 'blocked';
-}
-
 function logContent(store: Store, feed: LogFeed, { width, height }: Size, wraps: boolean): Content {
   store.logStream.show(feed);
   const rows: Line[] = [];
@@ -93,7 +89,10 @@ function format({ world }: Store, feed: LogFeed, line: LogLine, width: number, w
   ];
   const text = `${LEADS[line.kind] ?? ''}${line.text}`;
   const kept = text.length > LONGEST_WRAPPED ? `${text.slice(0, LONGEST_WRAPPED)}…` : text;
-  const rows = wraps ? wrap(kept, width - widthOf(prefix), STYLES[line.kind]) : [[span(kept, STYLES[line.kind])]];
+  // A match may lie past the edge.
+  const isMatch = search !== undefined && kept.search(search.pattern) >= 0;
+  const rows =
+    wraps || isMatch ? wrap(kept, width - widthOf(prefix), STYLES[line.kind]) : [[span(kept, STYLES[line.kind])]];
   return rows.map((row, index) => [
     ...(index === 0 ? prefix : [gap(widthOf(prefix))]),
     ...(search ? highlighted(row, search.pattern) : row),

@@ -2,6 +2,7 @@ import type { Binding } from '../keymap/binding.ts';
 import { bindingsOf, keysOf, PLACES } from '../keymap/keymap.ts';
 import { type Content, Pane, type Size } from '../screen/layout.tsx';
 import { bold, dim, fit, hanging, span, wrap } from '../screen/text.ts';
+import { isReport } from '../store/selection.ts';
 import type { Store, View } from '../store/store.ts';
 import { nameOf } from '../store/world.ts';
 import { describeAccount } from './accounts.tsx';
@@ -42,8 +43,11 @@ const describeDiff: Describe = (store, width) => {
   if (!task) return undefined;
   const answer = store.queries.diff.read({ instance: task.instance, id: task.id }, store.world.revision(task.instance));
   const text = answer.value?.text;
-  const instead = answer.value ? 'Nothing is committed for it yet. Esc goes back.' : awaited(store, answer);
-  return { title: `Diff of ${nameOf(task)}`, lines: text ? store.texts.diff(text, width) : wrap(instead, width) };
+  const [title, lines, none] = isReport(task)
+    ? ['Report on', store.texts.prose, 'It has no report yet. Esc goes back.']
+    : ['Diff of', store.texts.diff, 'Nothing is committed for it. Any uncommitted work is in its backups: press b.'];
+  const instead = answer.value ? none : awaited(store, answer);
+  return { title: `${title} ${nameOf(task)}`, lines: text ? lines(text, width) : wrap(instead, width) };
 };
 
 /** The present view's keys come first. */

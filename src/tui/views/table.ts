@@ -47,7 +47,7 @@ export function table<Row>(store: Store, { width, height }: Size, spec: Table<Ro
       spacing,
     );
 
-  const header = height > 3 ? [[gap(MARKER), ...across(({ title }) => dim(title.toUpperCase()))]] : [];
+  const header = height > 2 ? [[gap(MARKER), ...across(({ title }) => dim(title.toUpperCase()))]] : [];
   const { selected } = list;
   const rows = list.visible(height - header.length).map((row) => {
     const mark = span(list.isMarked(row) ? '*' : ' ', { bold: true, colour: 'cyan' });
