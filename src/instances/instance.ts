@@ -86,7 +86,7 @@ export class Instance {
   async tickAndWait(): Promise<TickResult> {
     const result = await this.tick({ maxStarts: 1 });
     await this.idle();
-    return result.waitsForSetup && result.started === 0 ? this.tickAndWait() : result;
+    return result.waitsForSetup && result.started === 0 && !result.failure ? this.tickAndWait() : result;
   }
 
   /** Waits for the runs under way. It goes on ticking, so that their claims are kept and a closed task stops its agent. */

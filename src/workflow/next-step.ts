@@ -84,6 +84,10 @@ function whenVerifying(situation: Situation, rules: Rules, now: number): Step {
   if (history.owner !== rules.worker.name) {
     return expiry(history, now) ?? wait(history.owner ? `with the reviewer of ${history.owner}` : OWNERLESS);
   }
+  if (history.editedBy) return refuseEdit(history.editedBy);
+  if (history.pull?.state === 'closed') {
+    return record({ cause: 'waved-through', to: 'review', summary: 'Not verified: its pull request was closed.' });
+  }
   const objection = rules.reviewer ? ineligibility(rules.worker, rules.reviewer, task.level) : 'no reviewer is set up';
   if (objection) return record({ cause: 'waved-through', to: 'review', summary: `Not verified: ${objection}.` });
   const attempt = situation.memory.verdictless + 1;
@@ -123,9 +127,7 @@ function whenPullClosed({ pull }: History): Step | undefined {
 /** The one way to an author's run, so that no path gets around the attempt budget or an outsider's edit. */
 function work(situation: Situation, rules: Rules, now: number, why: { reason: string; trigger: Trigger }): Step {
   const { task, history, memory } = situation;
-  if (history.editedBy) {
-    return refuse(`${history.editedBy} is not trusted, and edited or labelled it last: read it, then queue it again.`);
-  }
+  if (history.editedBy) return refuseEdit(history.editedBy);
   if (memory.attempts >= rules.maxAttempts) {
     const failure = why.trigger === 'checks' ? 'did not make the checks pass' : 'did not deliver';
     return refuse(`Dead letter: ${counted(memory.attempts, 'run')} in a row ${failure}.`);
@@ -160,6 +162,10 @@ function barOf(task: Task, { worker }: Rules): string | undefined {
 
 function roleOf(task: Task): 'author' | 'maintenance' {
   return kindOf(task) === 'maintain' ? 'maintenance' : 'author';
+}
+
+function refuseEdit(login: string): Step {
+  return refuse(`${login} is not trusted, and edited or labelled it last: read it, then queue it again.`);
 }
 
 function refuse(summary: string): Step {

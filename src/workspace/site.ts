@@ -20,4 +20,6 @@ export interface Site {
   enter(task: string): Promise<string | undefined>;
   /** `status` is absent if the place was never the task's. */
   leave(task: string, status?: Status): Promise<void>;
+  /** Gives the place up as it is, for a person to tidy. */
+  forsake(task: string): void;
 }

@@ -86,6 +86,10 @@ export class Workdir implements Site {
     rmSync(this.#path);
   }
 
+  forsake(task: string): void {
+    if (this.#lockOf(task)) rmSync(this.#path);
+  }
+
   /** The branch that the user was on, while a task has the checkout. */
   originalBranch(): string | undefined {
     return readStored(this.#path, Lock)?.original?.branch;

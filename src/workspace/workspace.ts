@@ -97,8 +97,12 @@ export class Workspace {
     this.#notes.amend(task, { setUp: true });
   }
 
-  async freeBranch(task: string): Promise<string> {
-    return freeBranchOf(await this.#repo(), task);
+  /** With `commit` the branch is made, there. */
+  async freeBranch(task: string, commit?: string): Promise<string> {
+    const repo = await this.#repo();
+    const branch = await freeBranchOf(repo, task);
+    if (commit) await repo.git.run(['branch', '--no-track', branch, commit]);
+    return branch;
   }
 
   async open(task: string, request: visit.OpenRequest): Promise<visit.OpenCheckout> {
@@ -142,6 +146,10 @@ export class Workspace {
 
   async close(task: string): Promise<void> {
     await visit.close(await this.#bench(task), this.#notes);
+  }
+
+  async forsake(task: string): Promise<void> {
+    (await this.#bench(task)).site.forsake(task);
   }
 
   async commits(from: string, to: string): Promise<string[]> {

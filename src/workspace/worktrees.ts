@@ -43,6 +43,8 @@ export class Worktrees implements Site {
     this.#notes.amend(task, { unfinished: undefined });
   }
 
+  forsake(): void {}
+
   async enter(): Promise<undefined> {}
 
   async leave(task: string, status?: Status): Promise<void> {

@@ -159,3 +159,20 @@ test('a verdict does not cover a commit that reached the branch during the revie
   await expect.poll(() => app.log).toMatch(/reviewer passed|Not verified/);
   expect(app.log).not.toContain(`passed commit ${app.runs[1].place.commit.slice(0, 7)}`);
 });
+
+test('a reply during the run is worked in although the reviewer passes, and only then is the task done', async () => {
+  const { app, act, add, statusOf } = await supervisedBoard([
+    { when: 'independent reviewer', steps: [{ final: 'VERDICT: PASS' }] },
+    { steps: [{ waitFor: 'go' }, { commit: 'file-{{call}}.txt' }] },
+  ]);
+  app.set({ REVIEWER_CMD: app.agent.command });
+  const id = await add('Need a flag');
+  await expect.poll(() => app.agent.calls()).toHaveLength(1);
+
+  await act('reply', id, { text: 'Call it --fast.' });
+  app.agent.release('go');
+
+  await expect.poll(() => statusOf(id)).toBe('done');
+  expect(app.runs.map(({ role }) => role)).toEqual(['author', 'reviewer', 'author', 'reviewer']);
+  expect(app.agent.calls()[2].prompt).toContain('Call it --fast.');
+});

@@ -112,6 +112,28 @@ test('a merge that closes the issue during a follow-up gives the new commits a p
   await world.succeed('reopen', 1);
 });
 
+test('new commits after a merge survive a refused push, and unpause delivers them', async () => {
+  const { world, app, issue, pull } = await inReview([
+    { nth: 1, ...COMMIT },
+    { steps: [{ waitFor: 'go' }, ...COMMIT.steps] },
+  ]);
+  pull.edit({ body: 'Part of the work' });
+  issue.comment('One more thing');
+  const tick = world.start('tick');
+  await expect.poll(() => app.agent.calls()).toHaveLength(2);
+  pull.merge();
+  app.repo.hook('pre-receive', 'exit 1');
+  app.agent.release('go');
+  await tick.exited;
+
+  app.repo.hook('pre-receive', 'exit 0');
+  await world.succeed('unpause', 1);
+  await app.tick();
+
+  expect([issue.state, app.repo.pulls.length, app.agent.calls().length]).toEqual(['ai-review', 2, 2]);
+  expect(app.repo.files('ai/issue-1-2')).toContain('file-2.txt');
+});
+
 test('an answer is posted without the proposal after it, and a closed pull request is not resumed', async () => {
   const final = 'It is faster.\n\n<pr-title>Use a loop</pr-title>\n<pr-body>\nA loop.\n</pr-body>';
   const { app, issue, pull } = await inReview([

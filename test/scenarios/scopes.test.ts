@@ -22,6 +22,34 @@ test('a run whose worktree the agent broke makes way for the next issue, and can
   expect(broken.lastComment.body).toContain('Its workspace is left as it is');
 });
 
+test('in checkout mode, stopping such a run frees the checkout for when it is mended', async () => {
+  const world = await scenario();
+  const script = [{ nth: 1, steps: [{ shell: 'git checkout -q --orphan fresh' }] }, COMMIT];
+  const app = world.instance({ script, settings: { WORKSPACE_MODE: 'checkout' } });
+  const [broken, next] = [app.queue(), app.queue()];
+  await world.supervise();
+  await expect.poll(() => app.runs[0]?.failures).toBeGreaterThan(2);
+  await world.succeed('stop', 1);
+  await expect.poll(() => broken.state).toBe('ai-stuck');
+
+  app.git('checkout', '--quiet', '--force', 'main');
+
+  await expect.poll(() => next.state).toBe('ai-review');
+});
+
+test('a run that cannot publish counts as an open review, so the queue is not paid for meanwhile', async () => {
+  const world = await scenario();
+  const app = world.instance({ script: [COMMIT], settings: { MAX_OPEN_REVIEWS: 1 } });
+  app.queue();
+  app.queue();
+  world.github.fail('POST /pulls', { status: 403, message: 'Resource not accessible' }, { times: Infinity });
+  await world.supervise();
+
+  await shownTask(app, 1).toMatch(/publishing failed/);
+  await shownTask(app, 2).toMatch(/^todo: held back/);
+  expect(app.agent.calls()).toHaveLength(1);
+});
+
 test('a worktree that lost its repository holds only its own issue, and says what to do', async () => {
   const world = await scenario();
   const app = world.instance({ script: [COMMIT] });

@@ -20,7 +20,7 @@ export async function deliver(job: Job, outcome: Outcome): Promise<Partial<Run>>
       outcome: failed(job.run, `PR #${before.number} was ${before.state} meanwhile, so nothing was pushed.`, kept),
     };
   }
-  if (before?.state === 'merged' && before.commit !== commit) return deliverAnew(job, outcome);
+  if (before?.state === 'merged' && before.commit !== commit) return deliverAnew(job, outcome, commit);
 
   const result = strategy
     ? await workspace.pushSynced(branch, { from: place.commit, commit, strategy })
@@ -30,7 +30,7 @@ export async function deliver(job: Job, outcome: Outcome): Promise<Partial<Run>>
   await enterInLedger(job.site, 'push', `${job.run.id}-push-${branch}`, { task: task.id, branch, commit });
 
   const after = pull && !strategy ? await tracker.pull(pull.number) : undefined;
-  if (after?.state === 'merged' && after.commit !== commit) return deliverAnew(job, outcome);
+  if (after?.state === 'merged' && after.commit !== commit) return deliverAnew(job, outcome, commit);
   if (!outcome.delivery) return {};
   const patch = (): Promise<string> => workspace.diff(terms.base, commit, { binary: true });
   try {
@@ -42,10 +42,15 @@ export async function deliver(job: Job, outcome: Outcome): Promise<Partial<Run>>
   }
 }
 
+/** Where the delivered branch stands now, whoever has added to it since. */
+export async function deliveredCommit({ site, run }: Job, branch: string | undefined): Promise<string | undefined> {
+  return run.pull ? (await site.tracker.pull(run.pull.number))?.commit : branch && site.workspace.tip(branch);
+}
+
 /** The pull request was merged meanwhile, so the new commits get a branch and a pull request of their own. */
-async function deliverAnew(job: Job, outcome: Outcome): Promise<Partial<Run>> {
+async function deliverAnew(job: Job, outcome: Outcome, commit: string): Promise<Partial<Run>> {
   const { task, pull, earlierPulls } = job.run;
-  const branch = await job.site.workspace.freeBranch(task.id);
+  const branch = await job.site.workspace.freeBranch(task.id, commit);
   job.save({ branch, pull: undefined, earlierPulls: pull ? [...earlierPulls, pull] : earlierPulls });
   return deliver(job, outcome);
 }

@@ -55,9 +55,10 @@ async function letGo(job: Job, error: unknown): Promise<Progress> {
   const { run, interruption } = job;
   if (!isWedged(run) || !usesWorkspace(run) || run.phase === 'claiming' || run.phase === 'running') throw error;
   const text = `Its workspace is left as it is: ${job.site.hide(messageOf(error))}`;
+  if (run.phase !== 'withdrawing' && interruption?.type !== 'stop') throw error;
+  await job.site.workspace.forsake(run.task.id);
   if (run.phase === 'withdrawing') return abandon(job, `${run.withdrawn} ${text}`);
-  if (interruption?.type === 'stop') return { phase: 'publishing', outcome: { ...stopped(run), text } };
-  throw error;
+  return { phase: 'publishing', outcome: { ...stopped(run), text } };
 }
 
 /** A lost claim leaves no run behind. The delay keeps a tracker whose list lags from being asked again at once. */

@@ -9,6 +9,7 @@ import { authorPrompt } from '../prompt/author-prompt.ts';
 import { gatherContext } from '../prompt/context.ts';
 import { reviewerPrompt } from '../prompt/reviewer-prompt.ts';
 import { type Call, readyAgent } from './call-agent.ts';
+import { deliveredCommit } from './deliver.ts';
 import type { Job, Progress, Subject } from './job.ts';
 import { ailmentOf, takeSeat, vacancies } from './seat.ts';
 import { logBackup } from './settle.ts';
@@ -60,7 +61,7 @@ export async function launch(job: Job): Promise<Progress> {
   try {
     // The one gate of every launch: it is counted on disk before the agent starts.
     site.memories.write(run.task.id, rememberLaunch(site.memories.of(run), job.run, Date.now()));
-    job.save({ phase: 'running' });
+    job.save({ phase: 'running', failures: undefined });
     runner.start();
   } catch (error) {
     runner.abort();
@@ -121,9 +122,9 @@ async function openWorkspace(
 }
 
 async function stageReviewer(job: Job, { task, history }: Subject): Promise<Stage> {
-  const { workspace, tracker } = job.site;
-  const { id, kind, terms, pull } = job.run;
-  const delivered = pull ? (await tracker.pull(pull.number))?.commit : history.commit;
+  const { workspace } = job.site;
+  const { id, kind, terms } = job.run;
+  const delivered = await deliveredCommit(job, history.branch);
   const commit = (kind === 'code' && delivered) || terms.base;
   const { dir, gitDirs } = await workspace.openThrowAway(id, commit);
   job.save({ place: { dir, commit }, branch: history.branch });

@@ -7,7 +7,7 @@ import type { Outcome, Run } from '../../workflow/run.ts';
 import { isoTime } from '../../workflow/time.ts';
 import { enterInLedger } from '../announce.ts';
 import { recordChange } from '../outbox.ts';
-import { deliver } from './deliver.ts';
+import { deliver, deliveredCommit } from './deliver.ts';
 import type { Job, Progress } from './job.ts';
 import { abandon, isClosedByMerge } from './withdraw.ts';
 
@@ -58,10 +58,11 @@ async function ownReport({ site: { tracker }, run }: Job): Promise<Outcome | und
     .findLast(({ cause }) => cause === 'delivered');
 }
 
-async function boundToCommit({ site, run }: Job, outcome: Outcome): Promise<Outcome> {
-  const { pull, branch, place } = run;
+async function boundToCommit(job: Job, outcome: Outcome): Promise<Outcome> {
+  const { run } = job;
+  const { branch, place } = run;
   if (!branch || !place || (outcome.cause !== 'passed' && outcome.cause !== 'rejected')) return outcome;
-  const tip = pull ? (await site.tracker.pull(pull.number))?.commit : await site.workspace.tip(branch);
+  const tip = await deliveredCommit(job, branch);
   return tip === place.commit ? outcome : noVerdict(run, 'the branch moved during the review');
 }
 

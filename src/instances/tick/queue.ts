@@ -4,6 +4,7 @@ import type { RunStep, Situation } from '../../workflow/step.ts';
 import type { Site } from '../site.ts';
 import { type Closed, checkGate, type Open } from './gate.ts';
 import { isPaused, PAUSED } from './holds.ts';
+import { SetupFailure } from './set-up.ts';
 import { type Entry, examine } from './survey.ts';
 
 const NEXT_PASS: Closed = { reason: 'waits for the next pass' };
@@ -26,8 +27,13 @@ export interface QueueResult {
 /** Offers a start to each task that would run, in order. Entries learn their true step as their turn comes. */
 export async function workQueue(site: Site, entries: Entry[], turn: Turn): Promise<QueueResult> {
   const result: QueueResult = { started: new Set(), closed: new Map() };
-  const inReview = entries.filter(({ task }) => task.state === 'review' || task.state === 'verifying').length;
-  const paused: Closed | undefined = isPaused(site.stateDir) ? { reason: PAUSED } : undefined;
+  // A run under way counts as the review that it will become.
+  const openReviews = (): number =>
+    entries.filter(
+      ({ task: { id, state }, occupied }) =>
+        occupied || result.started.has(id) || state === 'review' || state === 'verifying',
+    ).length;
+  let held: Closed | undefined = isPaused(site.stateDir) ? { reason: PAUSED } : undefined;
   // What stops one task stops those behind it that need the same things, without another look.
   const shut = new Map<string, Closed>();
 
@@ -37,7 +43,7 @@ export async function workQueue(site: Site, entries: Entry[], turn: Turn): Promi
     if (step.type !== 'run') return undefined;
     const running = holdingPlaces(turn.runs()).map(({ task }) => task.ref);
     const plan = { ...situation, step };
-    const gate = await checkGate(site, plan, { running, openReviews: inReview + running.length });
+    const gate = await checkGate(site, plan, { running, openReviews: openReviews() });
     const closed = 'reason' in gate ? gate : await turn.start(plan, gate);
     if (!closed) result.started.add(entry.task.id);
     return closed;
@@ -46,12 +52,13 @@ export async function workQueue(site: Site, entries: Entry[], turn: Turn): Promi
   for (const entry of entries) {
     if (entry.step.type !== 'run') continue;
     const needs = `${entry.step.role} ${entry.task.state === 'todo'}`;
-    let closed = paused ?? (result.started.size >= turn.maxStarts ? NEXT_PASS : shut.get(needs));
+    let closed = held ?? (result.started.size >= turn.maxStarts ? NEXT_PASS : shut.get(needs));
     try {
       closed ??= await offer(entry);
     } catch (error) {
       result.failure ??= site.hide(messageOf(error));
       closed = { reason: site.hide(messageOf(error)) };
+      if (error instanceof SetupFailure) held = closed;
     }
     if (!closed) continue;
     result.closed.set(entry.task.id, closed);
@@ -62,6 +69,7 @@ export async function workQueue(site: Site, entries: Entry[], turn: Turn): Promi
 
 /** A run that cannot go on gives its place up. But if several cannot, the cause is not theirs, and no more should start. */
 function holdingPlaces(runs: Run[]): Run[] {
-  const working = runs.filter(usesWorkspace);
-  return working.filter(isWedged).length > MOST_WEDGED ? working : working.filter((run) => !isWedged(run));
+  const wedged = runs.filter(isWedged);
+  const working = runs.filter((run) => usesWorkspace(run) && !isWedged(run));
+  return wedged.length > MOST_WEDGED ? [...working, ...wedged] : working;
 }

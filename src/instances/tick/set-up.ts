@@ -3,10 +3,13 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { runnerState, spawnRunner, stopRunner } from '../../agents/runner.ts';
 import { type CommandResult, watchCommand } from '../../agents/watch.ts';
+import { fileList } from '../../workflow/result-text.ts';
 import { SECOND } from '../../workflow/time.ts';
 import { tail } from '../../workflow/words.ts';
 import type { Crew } from '../runs/crew.ts';
 import { cacheDir, commandEnv, type Site } from '../site.ts';
+
+export class SetupFailure extends Error {}
 
 export function isSettingUp(site: Site, task: string): boolean {
   return runnerState(folderOf(site, task)) !== 'unstarted';
@@ -47,12 +50,19 @@ async function begin(site: Site, task: string, base: string): Promise<boolean> {
 /** False if a reboot cut the command short. */
 async function finish(site: Site, task: string, { passed, lost, output }: CommandResult): Promise<boolean> {
   // Whatever it left that git does not ignore would be committed as the agent's work, or stand in the next try's way.
-  await site.workspace.sweep(task, { id: `setup-${task}`, cause: 'left over after SETUP_COMMAND' });
+  const backup = await site.workspace.sweep(task, { id: `setup-${task}`, cause: 'left over after SETUP_COMMAND' });
+  if (backup && passed) {
+    site.log(
+      'warn',
+      `git does not ignore what SETUP_COMMAND left, so it went into backup ${backup.id}: ${fileList(backup.files)}`,
+      { task },
+    );
+  }
   if (passed) site.workspace.markSetUp(task);
   await cancelSetUp(site, task);
   if (passed || lost) return passed;
   const said = tail(site.hide(output).trim(), 600) || 'it printed nothing';
-  throw new Error(`SETUP_COMMAND failed, so no task starts until it is mended: ${said}`);
+  throw new SetupFailure(`SETUP_COMMAND failed, so no task starts until it is mended: ${said}`);
 }
 
 function folderOf({ stateDir }: Site, task: string): string {

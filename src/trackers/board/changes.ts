@@ -9,7 +9,9 @@ import { move } from '../../board/transition.ts';
 import { writeText } from '../../storage/files.ts';
 import { type Change, endsClaim } from '../../workflow/change.ts';
 import { Refusal } from '../../workflow/errors.ts';
+import { feedbackOf, uncreatedFollowUps } from '../../workflow/feedback.ts';
 import { sameName, USER } from '../../workflow/reviewers.ts';
+import { historyOf } from './history.ts';
 import type { Crew } from './worker.ts';
 
 export const PATCH = 'output/changes.patch';
@@ -45,6 +47,7 @@ function planOf(task: BoardTask, change: Change, crew: Crew): Planned[] {
   switch (change.cause) {
     case 'passed':
     case 'rejected':
+      if (change.cause === 'passed' && hasLooseEnds(task, crew)) return planToReach(task, change, crew);
       if (!crew.reviewer) throw new Refusal(`${task.id} has a verdict but no reviewer. Set REVIEWER_CMD again.`);
       return [['review', crew.reviewer, { result: change.cause === 'passed' ? 'pass' : 'fail' }]];
     case 'accept': {
@@ -68,6 +71,12 @@ function planOf(task: BoardTask, change: Change, crew: Crew): Planned[] {
     default:
       return planToReach(task, change, crew);
   }
+}
+
+/** A passed review would finish the task, and with it a reply that nobody has read, or follow-ups that await a yes. */
+function hasLooseEnds(task: BoardTask, { worker }: Crew): boolean {
+  const history = historyOf(task, worker.name, Date.now());
+  return feedbackOf(history, false).length > 0 || uncreatedFollowUps(history).length > 0;
 }
 
 function planToReach({ standing }: BoardTask, change: Change, { worker }: Crew): Planned[] {
