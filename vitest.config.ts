@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
@@ -8,7 +9,7 @@ export default defineConfig({
     hookTimeout: 90_000,
     expect: { poll: { timeout: 45_000, interval: 50 } },
     // Most tests wait on other processes, so more workers than cores pays.
-    maxWorkers: '200%',
+    maxWorkers: availableParallelism() * 2,
     // No module keeps state, so the files of one worker can share what they have loaded.
     isolate: false,
   },

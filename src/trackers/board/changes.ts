@@ -76,7 +76,9 @@ function planOf(task: BoardTask, change: Change, crew: Crew): Planned[] {
 /** A passed review would finish the task, and with it a reply that nobody has read, or follow-ups that await a yes. */
 function hasLooseEnds(task: BoardTask, { worker }: Crew): boolean {
   const history = historyOf(task, worker.name, Date.now());
-  return feedbackOf(history, false).length > 0 || uncreatedFollowUps(history).length > 0;
+  return (
+    feedbackOf(history, false).some(({ source }) => source === 'comment') || uncreatedFollowUps(history).length > 0
+  );
 }
 
 function planToReach({ standing }: BoardTask, change: Change, { worker }: Crew): Planned[] {
