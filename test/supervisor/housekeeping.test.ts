@@ -71,7 +71,9 @@ test('a watched file is noticed when it is made, replaced, or edited through a l
   const watcher = new PathWatcher(expect.unreachable);
   onTestFinished(() => watcher.close());
   let seen = '';
-  watcher.watch(() => (seen = readFileSync(file, 'utf8'))).set([file]);
+  const watch = watcher.watch(() => (seen = readFileSync(file, 'utf8')));
+  onTestFinished(() => watch.close());
+  watch.set([file]);
 
   writeFileSync(file, 'made');
   await expect.poll(() => seen).toBe('made');
