@@ -44,7 +44,8 @@ export async function openTerminal(argv, { env, cwd = env.HOME, columns = 80, ro
   async function until(holds, what) {
     for (const deadline = Date.now() + PATIENCE_MS; ; await sleep(25)) {
       const text = await screen();
-      if (holds(text)) return text;
+      // A frame reaches tmux in pieces, so one look may catch half of it.
+      if (holds(text) && text === (await screen())) return text;
       if (Date.now() > deadline) throw new Error(`The screen never ${what}:\n${text}`);
     }
   }

@@ -5,13 +5,15 @@ import { expect, test } from 'vitest';
 import { openConsole, WIDE } from './console.ts';
 import { task } from './made-up-rows.ts';
 
-/** Every row of a pane ends in a border at the last column. */
-function expectSquare(screen, columns, rows) {
-  const lines = screen.replace(/\n$/, '').split('\n');
-  expect(lines).toHaveLength(rows);
-  const boxed = lines.filter((line) => /^[╭│╰]/.test(line));
-  expect(boxed.length).toBeGreaterThan(rows - 7);
-  for (const line of boxed) expect([line, stringWidth(line), /[╮│╯]$/.test(line)]).toEqual([line, columns, true]);
+/** Waits for a screen with all that is wanted, on which every row of a pane ends in a border at the last column. */
+async function seesSquare(terminal, [columns, rows], ...wanted) {
+  await terminal.sees(...wanted);
+  return terminal.until((screen) => {
+    const lines = screen.replace(/\n$/, '').split('\n');
+    const boxed = lines.filter((line) => /^[╭│╰]/.test(line));
+    const isWhole = (line) => stringWidth(line) === columns && /[╮│╯]$/.test(line);
+    return lines.length === rows && boxed.length > rows - 7 && boxed.every(isWhole);
+  });
 }
 
 test('each view shows its rows, and the notice, at 80x24', async (context) => {
@@ -19,7 +21,7 @@ test('each view shows its rows, and the notice, at 80x24', async (context) => {
   const { terminal } = await openConsole(context, { notice });
   const shows = async (keys, ...wanted) => {
     await terminal.press(...keys);
-    expectSquare(await terminal.sees(notice, ...wanted), 80, 24);
+    await seesSquare(terminal, [80, 24], notice, ...wanted);
   };
   await shows(['1'], 'Stuck 2', 'Todo 3', /▸ stuck +api +#212/, /Why +Tests failed 3 times: dead letter/, '41 turns');
   await shows(['G'], /Why +Waits for account-a/, 'place 2 in api', 'web: .env line 4: MAX_TURNS');
@@ -62,14 +64,13 @@ test('a resize to 40x10 and back leaves a correct screen, with Chinese and emoji
   );
   const { terminal, supervisor } = await openConsole(context, { size: WIDE, rows: { tasks } });
   await terminal.press('j');
-  const before = await terminal.sees('2 of 200', 'Timeline', 'Nothing is logged yet');
-  expectSquare(before, 160, 48);
+  const before = await seesSquare(terminal, [160, 48], '2 of 200', 'Timeline', 'Nothing is logged yet');
 
   await terminal.resize(40, 10);
   expect(await terminal.sees('Too small: 40x10')).not.toContain('│');
   await terminal.press('r', 'y');
   await terminal.resize(61, 16);
-  expectSquare(await terminal.sees('2 of 200', 'q quit'), 61, 16);
+  await seesSquare(terminal, [61, 16], '2 of 200', 'q quit');
   await terminal.resize(160, 48);
   await expect.poll(terminal.screen).toBe(before);
   expect(supervisor.acted).toEqual([]);
@@ -86,9 +87,9 @@ test('escape codes in a title, a log and a diff never reach the terminal', async
   await terminal.tmux('pipe-pane', `cat >'${written}'`);
   supervisor.log(wrapped('log'));
   await terminal.press('C-l');
-  expectSquare(await terminal.sees('title-end', 'reason-end', 'log-end'), 160, 48);
+  await seesSquare(terminal, [160, 48], 'title-end', 'reason-end', 'log-end');
   await terminal.press('d');
-  expectSquare(await terminal.sees('+diff-end'), 160, 48);
+  await seesSquare(terminal, [160, 48], '+diff-end');
   await expect.poll(() => readFileSync(written, 'utf8')).toContain('+diff-end');
   expect(readFileSync(written, 'utf8')).not.toMatch(/\[2J|1049l|taken|\[41m|unterminated|[\r\x9b\u202e]/);
 });
@@ -129,5 +130,5 @@ test('the log scrolls, searches, wraps and opens in the pager', async (context) 
   await terminal.sees('tail');
   await terminal.press('v');
   await expect.poll(() => readFileSync(join(env.HOME, 'paged'), 'utf8')).toMatch(/step 1\.\n.*long tail\n$/s);
-  expectSquare(await terminal.sees('tail', 'q quit'), 80, 24);
+  await seesSquare(terminal, [80, 24], 'tail', 'q quit');
 });
