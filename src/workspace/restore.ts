@@ -1,4 +1,5 @@
-import { cpSync, existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { cp } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Environment } from '../processes/spawn.ts';
 import { Refusal } from '../workflow/errors.ts';
@@ -49,7 +50,8 @@ export async function restoreBackup(stateDir: string, id: string, to: string, en
     if (patched.length > 0) await applyPatch(git, join(folder, PATCH), base);
     for (const { path } of await lacking(to, copied)) {
       if (statIn(to, path)?.isDirectory()) removeEmptyFolders(to, path);
-      cpSync(join(unpacked, path), join(to, path), { recursive: true, verbatimSymlinks: true, force: false });
+      // Not cpSync, which on Node 26 fails for a link that leads nowhere.
+      await cp(join(unpacked, path), join(to, path), { recursive: true, verbatimSymlinks: true, force: false });
     }
   } finally {
     rmSync(unpacked, { recursive: true, force: true });
