@@ -16,11 +16,11 @@ export async function raceToClaim(root, claimers = 50) {
     names.map((name) => board(root, ['claim', '--task', 'T1', '--agent', name, '--model', 'm1'])),
   );
 
+  assert.deepEqual(auditBoard(root, Date.now()).faults, []);
   const winners = names.filter((_, index) => ends[index].code === 0);
   const { standing, trail } = requireTask(root, 'T1');
   assert.deepEqual(winners, [standing.executor.name]);
   assert.equal(trail.length, 2);
-  assert.deepEqual(auditBoard(root, Date.now()).faults, []);
   return { winners: winners.length, toldTaken: ends.filter(({ code }) => code === 3).length };
 }
 
