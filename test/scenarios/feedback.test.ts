@@ -11,6 +11,19 @@ async function inReview(script = [COMMIT], settings = {}) {
   return { world, app, issue, pull: app.repo.pulls[0] };
 }
 
+/** A follow-up whose agent waits for `go`. A pull request with another body does not close its issue. */
+async function midFollowUp(pullBody = undefined) {
+  const { world, app, issue, pull } = await inReview([
+    { nth: 1, ...COMMIT },
+    { steps: [{ waitFor: 'go' }, ...COMMIT.steps] },
+  ]);
+  if (pullBody) pull.edit({ body: pullBody });
+  issue.comment('One more thing');
+  const tick = world.start('tick');
+  await expect.poll(() => app.agent.calls()).toHaveLength(2);
+  return { world, app, issue, pull, tick };
+}
+
 test('comments, reviews and inline comments are worked in from the remote head, once', async () => {
   const { app, issue, pull } = await inReview();
   app.repo.commit('ai/issue-1', { 'by-hand.txt': 'x' });
@@ -92,13 +105,7 @@ test('MAX_FOLLOW_UPS caps the runs that feedback starts in a day', async () => {
 });
 
 test('a merge that closes the issue during a follow-up gives the new commits a pull request of their own', async () => {
-  const { world, app, issue, pull } = await inReview([
-    { nth: 1, ...COMMIT },
-    { steps: [{ waitFor: 'go' }, ...COMMIT.steps] },
-  ]);
-  issue.comment('One more thing');
-  const tick = world.start('tick');
-  await expect.poll(() => app.agent.calls()).toHaveLength(2);
+  const { world, app, issue, pull, tick } = await midFollowUp();
 
   pull.merge();
   await expect.poll(() => app.runs[1].closedByMerge).toBe(true);
@@ -113,14 +120,7 @@ test('a merge that closes the issue during a follow-up gives the new commits a p
 });
 
 test('new commits after a merge survive a refused push, and unpause delivers them', async () => {
-  const { world, app, issue, pull } = await inReview([
-    { nth: 1, ...COMMIT },
-    { steps: [{ waitFor: 'go' }, ...COMMIT.steps] },
-  ]);
-  pull.edit({ body: 'Part of the work' });
-  issue.comment('One more thing');
-  const tick = world.start('tick');
-  await expect.poll(() => app.agent.calls()).toHaveLength(2);
+  const { world, app, issue, pull, tick } = await midFollowUp('Part of the work');
   pull.merge();
   app.repo.hook('pre-receive', 'exit 1');
   app.agent.release('go');
@@ -206,14 +206,7 @@ test.for([
   ['merged', (pull) => pull.merge(), 'ai-review', ['ai/issue-1', 'ai/issue-1-2']],
   ['closed', (pull) => pull.close(), 'ai-stuck', ['ai/issue-1']],
 ])('a pull request that is %s during a follow-up gets no further commit', async ([, change, state, branches]) => {
-  const { world, app, issue, pull } = await inReview([
-    { nth: 1, ...COMMIT },
-    { steps: [{ waitFor: 'go' }, ...COMMIT.steps] },
-  ]);
-  pull.edit({ body: 'Part of the work' });
-  issue.comment('One more thing');
-  const tick = world.start('tick');
-  await expect.poll(() => app.agent.calls()).toHaveLength(2);
+  const { app, issue, pull, tick } = await midFollowUp('Part of the work');
 
   change(pull);
   app.agent.release('go');

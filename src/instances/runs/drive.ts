@@ -53,9 +53,10 @@ export async function drive(job: Job): Promise<Waiting | undefined> {
 /** A run that is called off must end even if its workspace cannot be tidied. That is then left as it is. */
 async function letGo(job: Job, error: unknown): Promise<Progress> {
   const { run, interruption } = job;
-  if (!isWedged(run) || !usesWorkspace(run) || run.phase === 'claiming' || run.phase === 'running') throw error;
+  const isCalledOff = run.phase === 'withdrawing' || interruption?.type === 'stop';
+  const failsInWorkspace = usesWorkspace(run) && run.phase !== 'claiming' && run.phase !== 'running';
+  if (!(isCalledOff && failsInWorkspace && isWedged(run))) throw error;
   const text = `Its workspace is left as it is: ${job.site.hide(messageOf(error))}`;
-  if (run.phase !== 'withdrawing' && interruption?.type !== 'stop') throw error;
   await job.site.workspace.forsake(run.task.id);
   if (run.phase === 'withdrawing') return abandon(job, `${run.withdrawn} ${text}`);
   return { phase: 'publishing', outcome: { ...stopped(run), text } };

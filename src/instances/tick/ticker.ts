@@ -67,7 +67,7 @@ export class Ticker {
         this.#view.passed(latest);
       }
       // A SETUP_COMMAND that is being tried again is not mended yet.
-      failure = latest?.failure ?? (this.#resultOf(latest).waitsForSetup ? this.#failure : undefined);
+      failure = latest?.failure ?? (waitsForSetup(latest) ? this.#failure : undefined);
       this.#tidy();
     } catch (error) {
       failure = messageOf(error);
@@ -96,7 +96,7 @@ export class Ticker {
     return {
       waitsFor: [...new Set([...closed, ...halts].flatMap(({ accounts }) => accounts ?? []))],
       waitsForMachine: closed.some(({ scope }) => scope === 'machine'),
-      waitsForSetup: closed.some(({ scope }) => scope === 'setup'),
+      waitsForSetup: waitsForSetup(latest),
       nextInMs: Math.max(SOONEST, soonest),
     };
   }
@@ -117,4 +117,8 @@ export class Ticker {
     this.#tidiedAt = Date.now();
     pruneRuns(this.#ground.stateDir, Date.now(), this.#ground.runs.openIds());
   }
+}
+
+function waitsForSetup(latest: Pass | undefined): boolean {
+  return [...(latest?.closed.values() ?? [])].some(({ scope }) => scope === 'setup');
 }
