@@ -1,5 +1,4 @@
 import { existsSync, mkdirSync } from 'node:fs';
-import { join } from 'node:path';
 import * as z from 'zod';
 import { withMutex } from '../locks/mutex.ts';
 import { listFolder, readText, writeText } from '../storage/files.ts';
@@ -7,7 +6,7 @@ import { messageOf, Refusal } from '../workflow/errors.ts';
 import { familyOf, sameName, USER } from '../workflow/reviewers.ts';
 import type { Level } from '../workflow/task.ts';
 import { checked, Names, TypedLevel } from './input.ts';
-import { boardLock } from './layout.ts';
+import { agentsFile, boardLock, isBoard, tasksDir } from './layout.ts';
 
 /** The capability that every preset and every ccloop worker has. */
 export const ANY_AGENT = 'scheduled-task';
@@ -97,18 +96,14 @@ export async function saveAgent(root: string, name: string, change: (present?: P
   });
 }
 
-export function isBoard(root: string): boolean {
-  return existsSync(join(root, 'tasks')) || existsSync(join(root, 'agents.json'));
-}
-
 /** An empty or missing folder becomes a board here. */
 export async function withBoardLock<T>(root: string, work: () => T | Promise<T>): Promise<T> {
-  if (!existsSync(join(root, 'tasks')) && holdsOtherFiles(root)) {
+  if (!existsSync(tasksDir(root)) && holdsOtherFiles(root)) {
     throw new Refusal(`${root} holds other files and is not a board. Choose an empty or new folder.`);
   }
-  mkdirSync(join(root, 'tasks'), { recursive: true });
+  mkdirSync(tasksDir(root), { recursive: true });
   return withMutex(boardLock(root), () => {
-    if (!existsSync(join(root, 'agents.json'))) writeAgentsFile(root, readAgentsFile(root));
+    if (!existsSync(agentsFile(root))) writeAgentsFile(root, readAgentsFile(root));
     return work();
   });
 }
@@ -119,7 +114,7 @@ function holdsOtherFiles(root: string): boolean {
 
 /** People edit this file, so a bad one is explained and left where it is. */
 function readAgentsFile(root: string): z.infer<typeof AgentsFile> {
-  const path = join(root, 'agents.json');
+  const path = agentsFile(root);
   const text = readText(path);
   if (text === undefined) {
     const presets = PRESETS.map(([name, level, families]) => [name, standardProfile(name, level, families)]);
@@ -141,5 +136,5 @@ function readAgentsFile(root: string): z.infer<typeof AgentsFile> {
 }
 
 function writeAgentsFile(root: string, file: z.infer<typeof AgentsFile>): void {
-  writeText(join(root, 'agents.json'), `${JSON.stringify(file, null, 2)}\n`);
+  writeText(agentsFile(root), `${JSON.stringify(file, null, 2)}\n`);
 }

@@ -9,13 +9,13 @@ import { knownAgent, readAgents, withBoardLock } from './agents.ts';
 import { Contract, renderCard, renderContract } from './contract.ts';
 import { TAKEN } from './gates.ts';
 import { checked } from './input.ts';
-import { CARD, CONTRACT, taskDir } from './layout.ts';
+import { CARD, CONTRACT, taskDir, workKeysDir } from './layout.ts';
 import { isUnfinished } from './standing.ts';
 import { type BoardTask, readTask, requireTask } from './tasks.ts';
-import { land, move, type Outcome, withTaskLock } from './transition.ts';
+import { land, type Moved, move, withTaskLock } from './transition.ts';
 
 /** Creates the task that `draft` describes. The same draft again succeeds, and finishes what a crash left undone. */
-export async function createTask(root: string, draft: unknown, requestId = 'create'): Promise<Outcome> {
+export async function createTask(root: string, draft: unknown, requestId = 'create'): Promise<Moved> {
   const asked = checked(Contract, draft, 'The task');
   const contract = { ...asked, createdBy: knownAgent(readAgents(root), asked.createdBy).name };
   const { id, createdBy, requiredCaps, delivery } = contract;
@@ -56,7 +56,7 @@ function checkLinks(root: string, { id, dependsOn, supersedes, createdBy }: Cont
 
 /** Each key's file lists the tasks that may be active under it, so no create has to read the whole board. */
 function reserveWorkKey(root: string, { id, workKey, supersedes }: Contract): void {
-  const file = join(root, '.work-keys', sha256(workKey.normalize('NFKC').toLowerCase()));
+  const file = join(workKeysDir(root), sha256(workKey.normalize('NFKC').toLowerCase()));
   const active = (readText(file)?.split('\n') ?? []).filter((other) => {
     const reading = other ? readTask(root, other) : undefined;
     return reading && (!reading.task || isUnfinished(reading.task.standing));

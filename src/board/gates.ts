@@ -11,7 +11,7 @@ import { type Facts, hasExpired, type Params } from './standing.ts';
 import { type BoardTask, readTask, unmetDependencies } from './tasks.ts';
 
 export const TAKEN = 3;
-export const UNMET_DEPENDENCIES = 4;
+const UNMET_DEPENDENCIES = 4;
 const LONGEST_FACT = 20_000;
 
 export interface Attempt {

@@ -1,10 +1,9 @@
-import { join } from 'node:path';
 import { fingerprint, Head, headFault, type LedgerEvent, parseJson, readChain, sha256 } from '../ledger/chain.ts';
 import { inspect, JOURNAL, type Snapshot } from '../ledger/ledger.ts';
 import { listFolder } from '../storage/files.ts';
 import { Refusal } from '../workflow/errors.ts';
 import { Contract, renderBrief } from './contract.ts';
-import { CARD, CONTRACT, isTaskId, STATUS, taskDir } from './layout.ts';
+import { CARD, CONTRACT, isTaskId, STATUS, taskDir, tasksDir } from './layout.ts';
 import { isAction, MOVES } from './moves.ts';
 import { type Deed, Facts, firstStanding, isDone, Params, type Standing } from './standing.ts';
 
@@ -61,7 +60,7 @@ export function quarantine({ id, faults, mendable }: Reading): string {
 }
 
 export function taskIds(root: string): string[] {
-  return listFolder(join(root, 'tasks')).filter(isTaskId);
+  return listFolder(tasksDir(root)).filter(isTaskId);
 }
 
 export function readTasks(root: string): Reading[] {

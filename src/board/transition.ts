@@ -23,13 +23,13 @@ export interface Request {
   params: Params;
 }
 
-export interface Outcome {
+export interface Moved {
   task: BoardTask;
   /** The same request had been granted before, and nothing was written. */
   repeated: boolean;
 }
 
-export async function transition(root: string, id: string, request: Request, clock = Date.now): Promise<Outcome> {
+export async function transition(root: string, id: string, request: Request, clock = Date.now): Promise<Moved> {
   // A rehearsal with no lock: in a crowd, those who would be refused anyway do not queue for it.
   const seen = readTask(root, id);
   if (seen?.task && !seen.pending) grant(root, seen.task, request, clock());
@@ -47,7 +47,7 @@ export async function withTaskLock<T>(root: string, id: string, work: () => T): 
 }
 
 /** One move through its gates. The caller holds the lock, and read `task` under it. */
-export function move(root: string, task: BoardTask, request: Request, now: number): Outcome {
+export function move(root: string, task: BoardTask, request: Request, now: number): Moved {
   const event = grant(root, task, request, now);
   return event ? { task: land(root, task, task.dir, event), repeated: false } : { task, repeated: true };
 }

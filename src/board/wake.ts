@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import * as z from 'zod';
 import { type Environment, runShell } from '../processes/spawn.ts';
 import { readStored, writeStored } from '../storage/stored.ts';
@@ -7,6 +6,7 @@ import { clockTime, HOUR, MINUTE } from '../workflow/time.ts';
 import { tail } from '../workflow/words.ts';
 import { type Agent, modelsOf, readAgents, withBoardLock } from './agents.ts';
 import { wakePrompt } from './instructions.ts';
+import { wakesFile } from './layout.ts';
 import { type Job, jobsFor } from './next.ts';
 import { DEFAULT_LEASE_HOURS } from './standing.ts';
 import { type Reading, readTasks } from './tasks.ts';
@@ -101,14 +101,14 @@ function noteEnding(wakes: Wakes, { agent, job }: Call, ok: boolean, now: number
 }
 
 function readWakes(root: string): Wakes {
-  return readStored(join(root, '.wakes.json'), Wakes) ?? { recent: [], channels: {} };
+  return readStored(wakesFile(root), Wakes) ?? { recent: [], channels: {} };
 }
 
 function updateWakes<T>(root: string, change: (wakes: Wakes) => T): Promise<T> {
   return withBoardLock(root, () => {
     const wakes = readWakes(root);
     const result = change(wakes);
-    writeStored(join(root, '.wakes.json'), wakes);
+    writeStored(wakesFile(root), wakes);
     return result;
   });
 }

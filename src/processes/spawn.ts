@@ -41,7 +41,7 @@ export async function runProgram(file: string, args: readonly string[], options:
   let timedOut = false;
   let timer = setTimeout(() => {
     timedOut = true;
-    if (child.pid) signalGroup(child.pid, 'SIGKILL');
+    if (child.pid) killGroup(child.pid);
   }, timeoutMs);
   // A descendant, such as a shared ssh connection, may hold the pipes for ever. Waiting twice lets the event loop read
   // what is in them even if it was busy throughout the first wait.
@@ -65,9 +65,9 @@ export function runShell(command: string, options: SpawnOptions): Promise<Finish
   return runProgram('/bin/sh', ['-c', command], options);
 }
 
-export function signalGroup(leader: number, signal: NodeJS.Signals): void {
+function killGroup(leader: number): void {
   try {
-    process.kill(-leader, signal);
+    process.kill(-leader, 'SIGKILL');
   } catch (error) {
     if (!hasCode(error, 'ESRCH', 'EPERM')) throw error;
   }

@@ -1,5 +1,5 @@
-import { isBoard } from '../../board/agents.ts';
 import { auditBoard, type BoardAudit } from '../../board/audit.ts';
+import { isBoard } from '../../board/layout.ts';
 import { loadSettings } from '../../instances/config/settings.ts';
 import type { InstanceEntry } from '../../instances/registry.ts';
 import { auditLedger } from '../../ledger/instance-ledger.ts';

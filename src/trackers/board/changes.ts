@@ -12,7 +12,7 @@ import { Refusal } from '../../workflow/errors.ts';
 import { feedbackOf, uncreatedFollowUps } from '../../workflow/feedback.ts';
 import { sameName, USER } from '../../workflow/reviewers.ts';
 import { historyOf } from './history.ts';
-import type { Crew } from './worker.ts';
+import type { Parties } from './worker.ts';
 
 export const PATCH = 'output/changes.patch';
 const REPORT = 'output/report.md';
@@ -30,9 +30,9 @@ export function requestIdOf(change: Change): string {
  * Makes the moves that a change amounts to, under the caller's lock. The change rides on the last one, and each is
  * planned from where the task stands, so a repeat after a crash makes only those that are left.
  */
-export function applyChange(root: string, start: BoardTask, change: Change, crew: Crew): void {
+export function applyChange(root: string, start: BoardTask, change: Change, parties: Parties): void {
   let task = start;
-  const plan = planOf(task, change, crew);
+  const plan = planOf(task, change, parties);
   for (const [index, [action, by, planned]] of plan.entries()) {
     const final = index === plan.length - 1;
     const papers = writePapers(task, action, by, change, planned);
@@ -42,14 +42,14 @@ export function applyChange(root: string, start: BoardTask, change: Change, crew
   }
 }
 
-function planOf(task: BoardTask, change: Change, crew: Crew): Planned[] {
+function planOf(task: BoardTask, change: Change, parties: Parties): Planned[] {
   const { status, idle, passed } = task.standing;
   switch (change.cause) {
     case 'passed':
     case 'rejected':
-      if (change.cause === 'passed' && hasLooseEnds(task, crew)) return planToReach(task, change, crew);
-      if (!crew.reviewer) throw new Refusal(`${task.id} has a verdict but no reviewer. Set REVIEWER_CMD again.`);
-      return [['review', crew.reviewer, { result: change.cause === 'passed' ? 'pass' : 'fail' }]];
+      if (change.cause === 'passed' && hasLooseEnds(task, parties)) return planToReach(task, change, parties);
+      if (!parties.reviewer) throw new Refusal(`${task.id} has a verdict but no reviewer. Set REVIEWER_CMD again.`);
+      return [['review', parties.reviewer, { result: change.cause === 'passed' ? 'pass' : 'fail' }]];
     case 'accept': {
       if (status !== 'awaiting_review') return [[passed ? 'approve' : 'activate', OPERATOR]];
       const review: Planned = ['review', OPERATOR, { result: 'pass' }];
@@ -63,25 +63,25 @@ function planOf(task: BoardTask, change: Change, crew: Crew): Planned[] {
       return [[change.cause, OPERATOR]];
     case 'unpause':
       if (status === 'claimed') return [[idle === 'paused' ? 'resume' : 'note', OPERATOR]];
-      return [['revive', OPERATOR, { executor: { name: crew.worker.name, model: crew.worker.model } }]];
+      return [['revive', OPERATOR, { executor: { name: parties.worker.name, model: parties.worker.model } }]];
     case 'expired':
-      return [['sweep', crew.worker]];
+      return [['sweep', parties.worker]];
     case 'follow-ups':
-      return [['note', crew.worker]];
+      return [['note', parties.worker]];
     default:
-      return planToReach(task, change, crew);
+      return planToReach(task, change, parties);
   }
 }
 
 /** A passed review would finish the task, and with it a reply that nobody has read, or follow-ups that await a yes. */
-function hasLooseEnds(task: BoardTask, { worker }: Crew): boolean {
+function hasLooseEnds(task: BoardTask, { worker }: Parties): boolean {
   const history = historyOf(task, worker.name, Date.now());
   return (
     feedbackOf(history, false).some(({ source }) => source === 'comment') || uncreatedFollowUps(history).length > 0
   );
 }
 
-function planToReach({ standing }: BoardTask, change: Change, { worker }: Crew): Planned[] {
+function planToReach({ standing }: BoardTask, change: Change, { worker }: Parties): Planned[] {
   const { status, idle, executor } = standing;
   // The model that claimed the task signs for it, even if the settings have changed since.
   const self = executor && sameName(executor.name, worker.name) ? executor : worker;

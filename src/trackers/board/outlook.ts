@@ -6,22 +6,22 @@ import { sameName } from '../../workflow/reviewers.ts';
 import type { Task, TaskState } from '../../workflow/task.ts';
 import type { Claim } from '../tracker.ts';
 import { listed, listedInQuarantine, shownState } from './listing.ts';
-import type { Crew } from './worker.ts';
+import type { Parties } from './worker.ts';
 
 type Read = (id: string) => Reading | undefined;
 
 /** The board's tasks as one worker sees them. */
 export class Outlook {
   readonly #root: string;
-  readonly #crew: Crew;
+  readonly #parties: Parties;
   readonly #catalogue: Catalogue;
   readonly #modelProblem: string | undefined;
 
-  constructor(root: string, crew: Crew, catalogue: Catalogue) {
+  constructor(root: string, parties: Parties, catalogue: Catalogue) {
     this.#root = root;
-    this.#crew = crew;
+    this.#parties = parties;
     this.#catalogue = catalogue;
-    const { name, level, model } = crew.worker;
+    const { name, level, model } = parties.worker;
     this.#modelProblem = modelProblem({ name, ...standardProfile(name, level, []) }, model);
   }
 
@@ -40,7 +40,7 @@ export class Outlook {
   }
 
   isMine(name: string): boolean {
-    return sameName(name, this.#crew.worker.name);
+    return sameName(name, this.#parties.worker.name);
   }
 
   isHeld(task: BoardTask, claim: Claim): boolean {
@@ -52,12 +52,12 @@ export class Outlook {
 
   stateOf(task: BoardTask, read: Read = (id) => this.#catalogue.look(id)): TaskState | undefined {
     const waits = task.standing.status === 'open' && unmetDependencies(task, read).length > 0;
-    const hasReviewer = this.#crew.reviewer !== undefined && this.isMine(task.standing.executor?.name ?? '');
+    const hasReviewer = this.#parties.reviewer !== undefined && this.isMine(task.standing.executor?.name ?? '');
     return shownState(task, { waits, hasReviewer });
   }
 
   #self(): Agent {
-    const { name, level } = this.#crew.worker;
+    const { name, level } = this.#parties.worker;
     return findAgent(readAgents(this.#root), name) ?? { name, ...standardProfile(name, level, []) };
   }
 

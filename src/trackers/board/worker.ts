@@ -6,7 +6,7 @@ import { Refusal } from '../../workflow/errors.ts';
 import { familyOf } from '../../workflow/reviewers.ts';
 
 /** Who works the board for one instance. */
-export interface Crew {
+export interface Parties {
   worker: Party;
   reviewer?: Party;
 }
@@ -22,7 +22,7 @@ export async function registerWorker(root: string, { name, model, level }: Party
 }
 
 /** Refuses before a review is paid for whose verdict the board would not take. */
-export function checkReviewer(root: string, task: BoardTask, { reviewer }: Crew): void {
+export function checkReviewer(root: string, task: BoardTask, { reviewer }: Parties): void {
   const problem = reviewer && reviewerProblem(task, knownAgent(readAgents(root), reviewer.name), reviewer.model);
   if (problem) throw new Refusal(`By the board's agents.json, ${problem}.`);
 }

@@ -1,7 +1,8 @@
 import { ANY_AGENT, readAgents, saveAgent, standardProfile } from '../../../board/agents.ts';
 import { LEVELS } from '../../../workflow/task.ts';
 import { type Define, examples } from '../../command.ts';
-import { choice, openDesk, repeatable, table } from './desk.ts';
+import { openDesk, table } from './desk.ts';
+import { choice, repeatable } from './options.ts';
 
 export const defineAgents: Define = (board, context) => {
   const agents = board

@@ -5,7 +5,8 @@ import { statusOf } from '../../../board/tasks.ts';
 import { fingerprint } from '../../../ledger/chain.ts';
 import { LEVELS, PRIORITIES } from '../../../workflow/task.ts';
 import { type Define, examples } from '../../command.ts';
-import { choice, openDesk, repeatable } from './desk.ts';
+import { openDesk } from './desk.ts';
+import { choice, repeatable } from './options.ts';
 
 const EXAMPLE = [
   'ccloop board create --id T01 --title "Say hello" --work-key hello --required-caps scheduled-task',

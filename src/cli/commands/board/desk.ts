@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
-import { type Command, InvalidArgumentError, Option } from 'commander';
-import { isBoard } from '../../../board/agents.ts';
+import type { Command } from 'commander';
+import { isBoard } from '../../../board/layout.ts';
 import { expandTilde } from '../../../storage/home.ts';
 import { messageOf, Refusal } from '../../../workflow/errors.ts';
 import { plainText } from '../../../workflow/terminal-text.ts';
@@ -31,25 +31,6 @@ export function answer(board: Command, context: Context, data: unknown, text: st
 /** Loaded on demand: measuring wide characters would slow every claim. */
 export async function table(rows: string[][]): Promise<string> {
   return (await import('../../table.ts')).formatTable(rows);
-}
-
-export function repeatable(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
-}
-
-export function number(typed: string): number {
-  const value = Number(typed.normalize('NFKC'));
-  if (typed.trim() === '' || !Number.isFinite(value)) throw new InvalidArgumentError('Give a number.');
-  return value;
-}
-
-/** One of a few words, in any letter case. */
-export function choice(flags: string, help: string, words: readonly string[]): Option {
-  return new Option(flags, help).choices(words).argParser((typed) => {
-    const word = words.find((each) => each.toLowerCase() === typed.trim().toLowerCase());
-    if (!word) throw new InvalidArgumentError(`Choose one of ${words.join(', ')}.`);
-    return word;
-  });
 }
 
 async function boardOfInstance(context: Context): Promise<string> {

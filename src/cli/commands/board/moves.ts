@@ -5,7 +5,8 @@ import { statusOf } from '../../../board/tasks.ts';
 import { type Request, transition } from '../../../board/transition.ts';
 import { clockTime } from '../../../workflow/time.ts';
 import { type Define, examples } from '../../command.ts';
-import { choice, number, openDesk, repeatable } from './desk.ts';
+import { openDesk } from './desk.ts';
+import { choice, number, repeatable } from './options.ts';
 
 const ACTIONS = Object.entries(MOVES).flatMap(([name, move]) => (move.internal || name === 'claim' ? [] : [name]));
 const LEASE_HELP = `how long the lease lasts (default: ${DEFAULT_LEASE_HOURS})`;

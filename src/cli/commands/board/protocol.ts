@@ -8,7 +8,8 @@ import { type BoardTask, readTasks, requireTask } from '../../../board/tasks.ts'
 import { Refusal } from '../../../workflow/errors.ts';
 import { sameName, USER } from '../../../workflow/reviewers.ts';
 import { type Define, examples } from '../../command.ts';
-import { answer, choice, openDesk } from './desk.ts';
+import { answer, openDesk } from './desk.ts';
+import { choice } from './options.ts';
 
 const MOST_RESULTS = 10;
 

@@ -16,7 +16,8 @@ import { fingerprint } from '../../../ledger/chain.ts';
 import { Refusal } from '../../../workflow/errors.ts';
 import { head } from '../../../workflow/words.ts';
 import { type Define, examples } from '../../command.ts';
-import { choice, openDesk, table } from './desk.ts';
+import { openDesk, table } from './desk.ts';
+import { choice } from './options.ts';
 
 export const defineViews: Define = (board, context) => {
   board
