@@ -1,6 +1,7 @@
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { EVENTS } from '../ledger/ledger.ts';
+import { hasCode } from '../workflow/errors.ts';
 import { CARD, CONTRACT, changesFile, isTaskId, STATUS, taskDir } from './layout.ts';
 import { type Reading, readTask, taskIds } from './tasks.ts';
 
@@ -65,8 +66,13 @@ export class Catalogue {
 
 function stampOf(dir: string): string {
   if (!statSync(dir, { throwIfNoEntry: false })?.isDirectory()) return '';
-  return ['.', EVENTS, STATUS, CARD, CONTRACT]
-    .map((name) => statSync(join(dir, name), { throwIfNoEntry: false }))
-    .map((found) => `${found?.ino}:${found?.size}:${found?.ctimeMs}`)
-    .join();
+  try {
+    return ['.', EVENTS, STATUS, CARD, CONTRACT]
+      .map((name) => statSync(join(dir, name), { throwIfNoEntry: false }))
+      .map((found) => `${found?.ino}:${found?.size}:${found?.ctimeMs}`)
+      .join();
+  } catch (error) {
+    if (hasCode(error, 'EACCES')) return 'forbidden';
+    throw error;
+  }
 }

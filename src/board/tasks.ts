@@ -1,7 +1,7 @@
 import { fingerprint, Head, headFault, type LedgerEvent, parseJson, readChain, sha256 } from '../ledger/chain.ts';
 import { inspect, JOURNAL, type Snapshot } from '../ledger/ledger.ts';
 import { listFolder } from '../storage/files.ts';
-import { Refusal } from '../workflow/errors.ts';
+import { hasCode, messageOf, Refusal } from '../workflow/errors.ts';
 import { Contract, renderBrief } from './contract.ts';
 import { CARD, CONTRACT, isTaskId, STATUS, taskDir, tasksDir } from './layout.ts';
 import { isAction, MOVES } from './moves.ts';
@@ -39,8 +39,15 @@ export interface Reading {
 /** Reads and verifies one task, with no lock and no write. Nothing if there is no such task. */
 export function readTask(root: string, id: string): Reading | undefined {
   const dir = taskDir(root, id);
-  const reading = inspect(dir, [CARD, CONTRACT, STATUS], (seen) => verify(id, dir, seen));
-  return reading.task || reading.faults.length > 0 ? reading : undefined;
+  try {
+    const reading = inspect(dir, [CARD, CONTRACT, STATUS], (seen) => verify(id, dir, seen));
+    return reading.task || reading.faults.length > 0 ? reading : undefined;
+  } catch (error) {
+    // These are the task's own trouble. Any other error is the machine's, and says nothing about the task.
+    if (!hasCode(error, 'EISDIR', 'EACCES')) throw error;
+    const fault = hasCode(error, 'EISDIR') ? 'a folder stands in place of one of its files' : messageOf(error);
+    return { id, faults: [fault], mendable: false, pending: false };
+  }
 }
 
 export function requireTask(root: string, id: string): BoardTask {

@@ -1,4 +1,4 @@
-import { appendFileSync, cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { auditBoard } from '../../src/board/audit.ts';
@@ -10,6 +10,10 @@ import { act, board, ccloop, create, fileOf, submitted } from './boards.ts';
 
 const edit = (change) => (path) => writeFileSync(path, change(readFileSync(path, 'utf8')));
 const without = (index) => edit((text) => `${text.trimEnd().split('\n').toSpliced(index, 1).join('\n')}\n`);
+const intoFolder = (path) => {
+  rmSync(path);
+  mkdirSync(path);
+};
 
 test.for([
   ['an edited card', 'card.md', edit((text) => text.replace('It works', 'Anything')), /card.md was edited/, true],
@@ -33,6 +37,7 @@ test.for([
   ['a cut tail', 'events.jsonl', without(-1), /was cut/, false],
   ['a line cut in half', 'events.jsonl', edit((text) => text.slice(0, -30)), /line 3 is cut short/, false],
   ['a deleted ledger', 'events.jsonl', rmSync, /events.jsonl is missing/, false],
+  ['a card that cannot be read', 'card.md', intoFolder, /a folder stands in place/, false],
   ['a damaged journal', 'events.journal', (path) => writeFileSync(path, '{'), /journal is damaged/, false],
 ])('%s fails the audit, and quarantines that task alone', async ([, name, tamper, problem, mendable]) => {
   const root = scratch();
