@@ -33,7 +33,7 @@ const GATES: Partial<Record<Action, Gate[]>> = {
   submit: [notPaused, sameModel, progressSigned, outputsExist, evidenceGiven],
   block: [
     ({ task, params }) =>
-      !params.reason && !readPaper(task, 'BLOCKED.md')?.trim() && 'write BLOCKED.md or give --reason',
+      !params.reason?.trim() && !readPaper(task, 'BLOCKED.md')?.trim() && 'write BLOCKED.md or give --reason',
   ],
   review: [({ task, agent, params }) => reviewerProblem(task, agent, params.model ?? ''), reviewWritten],
   approve: [reviewPassed],
@@ -126,9 +126,8 @@ function notPaused({ task }: Attempt): ReturnType<Gate> {
 
 function sameModel({ task, params }: Attempt): ReturnType<Gate> {
   const claimed = task.standing.executor?.model ?? '';
-  return (
-    !sameName(claimed, params.model ?? '') && `it was claimed with the model ${claimed}, which must also submit it`
-  );
+  if (sameName(claimed, params.model ?? '')) return undefined;
+  return `it was claimed with the model ${claimed}, which must also submit it; to change models, requeue it and claim it again`;
 }
 
 function progressSigned({ task, agent, params }: Attempt): ReturnType<Gate> {

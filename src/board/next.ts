@@ -58,7 +58,7 @@ function jobOn(task: BoardTask, agent: Agent, models: string[], now: number): Jo
 }
 
 function ownJob(task: BoardTask, now: number): Job | undefined {
-  const { idle, failedReviews } = task.standing;
+  const { idle, failedReviews, executor } = task.standing;
   if (hasExpired(task.standing, now)) {
     return { step: 'recover', task, action: 'renew', reason: 'Your lease has expired. Renew it before it is swept.' };
   }
@@ -67,5 +67,10 @@ function ownJob(task: BoardTask, now: number): Job | undefined {
     return heldByUser ? undefined : { step: 'resume', task, action: 'resume', reason: 'You paused it.' };
   }
   const work = failedReviews > 0 ? 'It failed review. Mend what REVIEW.md lists' : 'You hold it. Finish it';
-  return { step: 'resume', task, action: 'submit', reason: `${work}, sign PROGRESS.md and submit.` };
+  return {
+    step: 'resume',
+    task,
+    action: 'submit',
+    reason: `${work}, sign PROGRESS.md and submit as ${executor?.model}, the model that claimed it.`,
+  };
 }

@@ -52,6 +52,8 @@ test("next gives a command that runs, from a folder of any name, and the delegat
   expect(next).toMatchObject({ step: 'claim', task: 'T1', results: [{ task: 'T0', executor: 'workbuddy' }] });
   shell(dir, next.command);
   expect(requireTask(root, 'T1').standing.executor.name).toBe('trae');
+  const asAnother = await board(root, ['next', '--agent', 'trae', '--model', 'glm-4']);
+  expect(asAnother.stdout).toContain('submit as glm-5.2, the model that claimed it');
 });
 
 test('sweep, list and refusals, as a user sees them', async () => {

@@ -94,9 +94,10 @@ test('submit and block name the paper that is missing', async () => {
   const attempt = (params) =>
     act(root, 'T1', 'submit', 'trae', { outputRefs: ['card.md'], evidenceRefs: ['ls'], ...params });
   await refused(act(root, 'T1', 'block', 'trae'), /BLOCKED.md or give --reason/);
+  await refused(act(root, 'T1', 'block', 'trae', { reason: ' ' }), /BLOCKED.md or give --reason/);
   await refused(attempt({}), /signed \[trae\/glm-5.2\]/);
   writeFileSync(fileOf(root, 'T1', 'PROGRESS.md'), '\ufeff- 【Trae / GLM-5.2】完成\r\n');
-  await refused(attempt({ model: 'glm-4' }), /claimed with the model glm-5.2/);
+  await refused(attempt({ model: 'glm-4' }), /claimed with the model glm-5.2.*requeue it/);
   await refused(attempt({ outputRefs: ['output/none'] }), /does not exist/);
   await refused(attempt({ evidenceRefs: [' '] }), /--evidence-ref/);
   expect((await attempt({})).status).toBe('awaiting_review');
