@@ -193,11 +193,14 @@ test("others' tasks, dependencies and a quarantine each show with their reason",
 
 test('the same words queue one task at a time', async () => {
   const { root, tracker } = await open();
-  const add = async (op) => (await tracker.create({ op, title: '修复登录', body: '', kind: 'code' })).id;
-  const id = await add('a');
-  expect(await add('b')).toBe(id);
+  const add = (op) => tracker.create({ op, title: '修复登录', body: '', kind: 'code' });
+  const { id, duplicate } = await add('a');
+  expect([duplicate, await add('b')]).toMatchObject([false, { id, duplicate: true }]);
   await act(root, id, 'cancel', 'user');
-  expect([await add('a'), await add('c')]).toEqual([id, `${id}-2`]);
+  expect([await add('a'), await add('c')]).toMatchObject([
+    { id, duplicate: false },
+    { id: `${id}-2`, duplicate: false },
+  ]);
 });
 
 test('a dry run writes nothing', async () => {

@@ -15,7 +15,7 @@ import { Access, type AccessOptions } from './access.ts';
 import { applyChange, filtered, PATCH, requestIdOf } from './changes.ts';
 import { historyInQuarantine, historyOf } from './history.ts';
 import { type LeaseOptions, Leases } from './leases.ts';
-import { addTask } from './new-task.ts';
+import { type Added, addTask } from './new-task.ts';
 import { Outlook } from './outlook.ts';
 import { referencesOf } from './references.ts';
 
@@ -111,11 +111,11 @@ export class BoardTracker implements Tracker {
     return result ?? 'void';
   }
 
-  async create(task: NewTask): Promise<Pick<Task, 'id' | 'ref'>> {
+  async create(task: NewTask): Promise<Added & Pick<Task, 'ref'>> {
     await this.#access.prepareToWrite();
     const { filter } = this.#options;
-    const id = await addTask(this.#root, { ...task, title: filter(task.title), body: filter(task.body) });
-    return { id, ref: id };
+    const added = await addTask(this.#root, { ...task, title: filter(task.title), body: filter(task.body) });
+    return { ...added, ref: added.id };
   }
 
   async reply(id: string, text: string, op: string): Promise<void> {

@@ -13,8 +13,14 @@ const CODE_TERMS = {
 };
 const REPORT_TERMS = { outputs: ['A report'], evidence: ['What was run or read, as the report gives it'] };
 
-/** Returns the task's id. The same words queue one task at a time, and can be queued again once it is finished. */
-export async function addTask(root: string, { op, title, body, kind }: NewTask): Promise<string> {
+export interface Added {
+  id: string;
+  /** Another request had queued the same words, and that task is not finished, so nothing was added. */
+  duplicate: boolean;
+}
+
+/** The same words queue one task at a time, and can be queued again once it is finished. */
+export async function addTask(root: string, { op, title, body, kind }: NewTask): Promise<Added> {
   if (kind === 'maintain') throw new Refusal('A maintain task syncs a pull request, and a board has none.');
   const digest = fingerprint([kind, title, body]);
   const requestId = `create:${op}`;
@@ -23,11 +29,9 @@ export async function addTask(root: string, { op, title, body, kind }: NewTask):
     const workKey = `add-${digest.slice(0, 16)}`;
     const reading = readTask(root, id);
     const there = reading?.task;
-    if (
-      there?.contract.workKey === workKey &&
-      (isUnfinished(there.standing) || there.trail[0]?.requestId === requestId)
-    ) {
-      return id;
+    if (there?.contract.workKey === workKey) {
+      const duplicate = there.trail[0]?.requestId !== requestId;
+      if (!duplicate || isUnfinished(there.standing)) return { id, duplicate };
     }
     if (reading) continue;
     const terms = {
@@ -35,7 +39,8 @@ export async function addTask(root: string, { op, title, body, kind }: NewTask):
       ...(kind === 'code' ? CODE_TERMS : REPORT_TERMS),
     };
     const routing = { requiredCaps: [ANY_AGENT], createdBy: USER, complexity: 'L2', delivery: 'return_result' };
-    await createTask(root, { id, title, workKey, kind, body: body.trim() || title, ...terms, ...routing }, requestId);
-    return id;
+    const draft = { id, title, workKey, kind, body: body.trim() || title, ...terms, ...routing };
+    const { task } = await createTask(root, draft, requestId);
+    return { id, duplicate: task.trail[0]?.requestId !== requestId };
   }
 }
