@@ -1,17 +1,20 @@
 import { EventEmitter, once } from 'node:events';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout } from 'node:timers/promises';
+import { setInterval, setTimeout } from 'node:timers/promises';
 import { type Held, holderOf, tryClaim } from '../locks/claims.ts';
 import type { Environment } from '../processes/spawn.ts';
 import { makeHome } from '../storage/home.ts';
+import { messageOf } from '../workflow/errors.ts';
 import { clockTime, SECOND } from '../workflow/time.ts';
 import { counted } from '../workflow/words.ts';
 import { Fleet } from './fleet.ts';
 import { handlersOf } from './handlers.ts';
-import { type JournalFormat, openJournal } from './journal.ts';
+import { type Journal, type JournalFormat, openJournal } from './journal.ts';
 import type { Metrics } from './metrics.ts';
 import { Overview } from './overview.ts';
-import { type Server, serve } from './server.ts';
+import { type Handlers, type Server, serve } from './server.ts';
+import { socketPath } from './socket-path.ts';
 
 export interface SupervisorOptions {
   env: Environment;
@@ -44,8 +47,12 @@ export async function startSupervisor(options: SupervisorOptions): Promise<Super
   }
 }
 
+function lockOf(home: string): string {
+  return join(home, 'supervisor.lock');
+}
+
 async function claimHome(home: string): Promise<Held> {
-  const lock = join(home, 'supervisor.lock');
+  const lock = lockOf(home);
   for (;;) {
     const claim = await tryClaim(lock);
     if (claim) return claim;
@@ -93,7 +100,7 @@ async function supervise(options: SupervisorOptions, home: string, claim: Held):
 
   try {
     if (metricsPort !== undefined) metrics = await (await import('./metrics.ts')).serveMetrics(metricsPort, overview);
-    server = await serve(env, handlersOf(fleet, overview, drain));
+    server = await keepServing(env, home, handlersOf(fleet, overview, drain), journal);
   } catch (error) {
     await close();
     throw error;
@@ -115,6 +122,39 @@ async function supervise(options: SupervisorOptions, home: string, claim: Held):
     stop() {
       requests.emit('stop');
       return stopped;
+    },
+  };
+}
+
+/** Listens anew if the socket is deleted: no command could find this supervisor otherwise. Its clients stay connected. */
+async function keepServing(env: Environment, home: string, handlers: Handlers, journal: Journal): Promise<Server> {
+  const servers = [await serve(env, handlers)];
+  const closing = new AbortController();
+  const mend = async () => {
+    for await (const path of setInterval(SECOND, socketPath(env), { signal: closing.signal, ref: false })) {
+      // With the lock gone too, the whole home was removed, and it may be another supervisor's by now.
+      if (existsSync(path) || holderOf(lockOf(home))?.pid !== process.pid) continue;
+      servers.push(await serve(env, handlers));
+      journal.warn(`${path} was deleted, and has been made again.`);
+    }
+  };
+  const mending = mend().catch((error: unknown) => {
+    if (!closing.signal.aborted) journal.error(`Cannot listen again, so restart the supervisor: ${messageOf(error)}`);
+  });
+  return {
+    publish(changes) {
+      for (const server of servers) server.publish(changes);
+    },
+    log(line) {
+      for (const server of servers) server.log(line);
+    },
+    hasSubscribers: () => servers.some((server) => server.hasSubscribers()),
+    async close() {
+      closing.abort();
+      // Not after `mending`: the socket must be gone before the next supervisor can make its own.
+      await Promise.all(servers.splice(0).map((server) => server.close()));
+      await mending;
+      await servers.pop()?.close();
     },
   };
 }

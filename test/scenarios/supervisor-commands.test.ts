@@ -1,6 +1,8 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { connect } from '../../src/supervisor/client.ts';
+import { socketPath } from '../../src/supervisor/socket-path.ts';
 import { scenario } from '../support/scenario.ts';
 
 test('with no supervisor: add, a dry run, a tick, and what status, runs and logs then show', async () => {
@@ -79,4 +81,18 @@ test('bad usage exits 2 and names the cause', async () => {
     expect(await world.ccloop(...args)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining(cause) });
   }
   expect(world.github.requests).toEqual([]);
+});
+
+test('a deleted socket is made again, and those who were connected stay so', async () => {
+  const world = await scenario();
+  world.instance();
+  const supervisor = await world.supervise();
+  const client = await connect(world.env);
+  rmSync(socketPath(world.env));
+
+  await expect.poll(() => supervisor.output).toContain('has been made again');
+  expect((await world.succeed('status', '--json')).json.supervisor.pid).toBe(supervisor.pid);
+  expect((await client.call('snapshot', {})).supervisor.pid).toBe(supervisor.pid);
+  expect(await supervisor.kill()).toMatchObject({ exitCode: 0 });
+  expect(existsSync(socketPath(world.env))).toBe(false);
 });
