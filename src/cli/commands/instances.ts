@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { runnerState } from '../../agents/runner.ts';
 import { entriesOf, readRegistry, updateRegistry } from '../../instances/registry.ts';
 import { RunStore, runDir } from '../../instances/run-store.ts';
-import { survey } from '../../instances/setup/survey.ts';
+import { readInstance } from '../../instances/setup/read-instance.ts';
 import { Refusal } from '../../workflow/errors.ts';
 import { shellWord } from '../../workflow/shell-word.ts';
 import { chooseInstance } from '../choose-instance.ts';
@@ -27,7 +27,7 @@ export const define: Define = (command, context) => {
 
 function list(context: Context, json?: boolean): void {
   const rows = entriesOf(readRegistry(context.env)).map((entry) => {
-    const { settings, problem } = survey(entry, context.env);
+    const { settings, problem } = readInstance(entry, context.env);
     const source = settings?.REPO ?? settings?.BOARD_ROOT;
     return { ...entry, source, worker: settings?.WORKER_ID, workdir: settings?.WORKDIR, problem };
   });

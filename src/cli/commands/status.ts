@@ -1,12 +1,9 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import manifest from '../../../package.json' with { type: 'json' };
 import type { InstanceEntry } from '../../instances/registry.ts';
 import { openLink } from '../../supervisor/link.ts';
 import type { Snapshot } from '../../supervisor/protocol.ts';
 import { type Context, type Define, examples, printJson } from '../command.ts';
 import { type Status, statusText } from '../status-text.ts';
-
-const PATIENCE_MS = 10_000;
 
 export const define: Define = (command, context) => {
   command
@@ -38,11 +35,7 @@ async function readStatus(context: Context, name?: string): Promise<Status> {
 async function liveSnapshot({ env }: Context): Promise<Snapshot | undefined> {
   const link = await openLink(env);
   if (!link) return undefined;
-  const silence = sleep(PATIENCE_MS, undefined, { ref: false }).then(() => {
-    throw new Error('The supervisor does not answer. If it was suspended with Ctrl-Z, continue it with fg.');
-  });
-  const answer = Promise.race([link.request('snapshot', {}), silence]).finally(() => link.close());
-  const reply = (await answer) as Partial<Snapshot> | null;
+  const reply = (await link.request('snapshot', {}).finally(() => link.close())) as Partial<Snapshot> | null;
   if (reply?.supervisor?.version === manifest.version) return reply as Snapshot;
   return (await import('../../supervisor/client.ts')).checked('snapshot', reply);
 }

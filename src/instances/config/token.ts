@@ -15,11 +15,15 @@ export async function findToken(settings: TokenSettings, env: Environment): Prom
 
 export async function locateToken(settings: TokenSettings, env: Environment): Promise<Token> {
   if (settings.GH_TOKEN) return { value: settings.GH_TOKEN, source: '.env' };
-  const inherited = env.GH_TOKEN?.trim() || env.GITHUB_TOKEN?.trim();
+  const inherited = inheritedToken(env);
   if (inherited) return { value: inherited, source: 'the environment' };
   const stored = await tokenOfGh(settings, env);
   if (stored) return { value: stored, source: 'gh' };
   throw new Error("There is no GitHub token. Set GH_TOKEN in the instance's .env, or run: gh auth login");
+}
+
+export function inheritedToken(env: Environment): string | undefined {
+  return env.GH_TOKEN?.trim() || env.GITHUB_TOKEN?.trim();
 }
 
 /** The login that `gh` has stored for the API's own host: one host's token is never sent to another. */

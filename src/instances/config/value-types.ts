@@ -89,18 +89,14 @@ export function seconds(least: number): ValueType<number> {
 
 export const usd = checked('an amount above 0, such as 12.50', readDollars);
 
-export function readDollars(value: string): number | undefined {
+function readDollars(value: string): number | undefined {
   const amount = Number(/^\$?(\d{1,9}(?:\.\d+)?)$/.exec(value)?.[1]);
   return amount > 0 ? amount : undefined;
 }
 
 export const identifier = checked('letters, digits, dots, dashes and underscores', (value) =>
-  isIdentifier(value) ? value : undefined,
+  /^[\p{L}\p{N}][\p{L}\p{N}._@-]{0,63}$/u.test(value) ? value : undefined,
 );
-
-export function isIdentifier(value: string): boolean {
-  return /^[\p{L}\p{N}][\p{L}\p{N}._@-]{0,63}$/u.test(value);
-}
 
 export const repository = checked('owner/name', readRepository);
 

@@ -4,7 +4,7 @@ import { expandTilde } from '../../storage/home.ts';
 import { MACHINE_OPTIONS } from '../config/options.ts';
 import { accountKey, authorOf, reviewerOf } from '../performers.ts';
 import { entriesOf, type GlobalConfig } from '../registry.ts';
-import { survey } from './survey.ts';
+import { readInstance } from './read-instance.ts';
 
 export interface AccountUse {
   /** As the store knows it: `codex:work` for the Codex login of `work`. */
@@ -16,7 +16,7 @@ export interface AccountUse {
 /** Each use of an account by an instance, then the accounts that were added and that none uses. */
 export function accountUses(config: GlobalConfig, env: Environment): AccountUse[] {
   const used = entriesOf(config).flatMap((entry) => {
-    const { settings } = survey(entry, env);
+    const { settings } = readInstance(entry, env);
     if (!settings) return [];
     const place = { dir: settings.CLAUDE_ACCOUNT_LOCK_DIR, url: settings.CLAUDE_ACCOUNT_LOCK_URL };
     return [authorOf(settings), reviewerOf(settings) ?? []]

@@ -6,7 +6,7 @@ import { expandTilde } from '../../storage/home.ts';
 import { isSameFolder } from '../../storage/paths.ts';
 import { SECOND } from '../../workflow/time.ts';
 import { expandVariables } from '../config/variables.ts';
-import { type Surveyed, survey } from './survey.ts';
+import { type KnownInstance, readInstance } from './read-instance.ts';
 
 export const OLD_CRON_ENTRY = "AI Dispatcher's cron entry still runs this state dir, so two programs would work in it.";
 export const OLD_CRON_FIX = 'Remove its line with: crontab -e';
@@ -27,9 +27,9 @@ export async function hasOldCronEntry(stateDir: string, env: Environment): Promi
 }
 
 /** Its state dirs, where it puts them by default. */
-export function oldWorkers(env: Environment): Surveyed[] {
+export function oldWorkers(env: Environment): KnownInstance[] {
   const home = expandTilde('~', env);
   return listFolder(home)
     .filter((name) => /^\.ai-dispatcher(?:-|$)/.test(name))
-    .map((name) => survey({ name, stateDir: join(home, name) }, env));
+    .map((name) => readInstance({ name, stateDir: join(home, name) }, env));
 }

@@ -10,7 +10,7 @@ import { Refusal } from '../../workflow/errors.ts';
 import { type LoadedSettings, parseSettings, readAccountFile, type Settings } from '../config/settings.ts';
 import { entriesOf, homeOf, type InstanceEntry, readRegistry } from '../registry.ts';
 import { askGit, git, originOf, repositoryAt } from './clone.ts';
-import { type Surveyed, survey } from './survey.ts';
+import { type KnownInstance, readInstance } from './read-instance.ts';
 import { envTemplate } from './templates.ts';
 
 /** Paths are absolute, and values have been checked. */
@@ -36,7 +36,7 @@ export interface Target extends InstanceEntry, LoadedSettings {
   isNew: boolean;
   isRegistered: boolean;
   needsClone: boolean;
-  others: Surveyed[];
+  others: KnownInstance[];
 }
 
 interface Project {
@@ -45,7 +45,7 @@ interface Project {
 }
 
 export async function findTarget(options: InitOptions, env: Environment, cwd: string): Promise<Target> {
-  const registered = entriesOf(readRegistry(env)).map((entry) => survey(entry, env));
+  const registered = entriesOf(readRegistry(env)).map((entry) => readInstance(entry, env));
   const named = namedStateDir(options, registered, env);
   // A state dir that is set up says which project it is for, wherever init is called from.
   const project = named && existsSync(join(named, '.env')) ? undefined : await findProject(options, env, cwd);
@@ -78,7 +78,7 @@ export function sameRepository(a: string | undefined, b: string | undefined): bo
   return a?.toLowerCase() === b?.toLowerCase();
 }
 
-function namedStateDir(options: InitOptions, registered: Surveyed[], env: Environment): string | undefined {
+function namedStateDir(options: InitOptions, registered: KnownInstance[], env: Environment): string | undefined {
   if (options.stateDir) return options.stateDir;
   if (options.instance) {
     const known = registered.find(({ name }) => name === options.instance);
@@ -116,7 +116,7 @@ async function topOfClone(folder: string, env: Environment): Promise<string> {
 }
 
 /** That of the instance that already serves this clone, else the first default one that is nobody else's. */
-function stateDirFor(project: Project, options: InitOptions, registered: Surveyed[], env: Environment): string {
+function stateDirFor(project: Project, options: InitOptions, registered: KnownInstance[], env: Environment): string {
   const serves = (settings?: Settings) =>
     settings !== undefined &&
     isSameFolder(settings.WORKDIR, project.workdir) &&
@@ -129,7 +129,7 @@ function stateDirFor(project: Project, options: InitOptions, registered: Surveye
     registered.find((entry) => entry.name === name)?.stateDir ?? join(homeOf(env), 'instances', name);
   // One whose .env cannot be read may well be this project's: it is chosen, so that its fault is reported.
   const isAnothers = (name: string) => {
-    const { settings } = survey({ name, stateDir: dirOf(name) }, env);
+    const { settings } = readInstance({ name, stateDir: dirOf(name) }, env);
     return settings !== undefined && !serves(settings);
   };
   return dirOf(firstFree(asName(project.repo ?? project.workdir), isAnothers));

@@ -5,7 +5,7 @@ import { createLabels, inspectRepository } from '../../trackers/github/setup.ts'
 import { Refusal } from '../../workflow/errors.ts';
 import { writeAssignment } from '../config/env-file.ts';
 import { parseSettings } from '../config/settings.ts';
-import { locateToken, type Token, tokenOfGh } from '../config/token.ts';
+import { inheritedToken, locateToken, type Token, tokenOfGh } from '../config/token.ts';
 import { authorOf } from '../performers.ts';
 import { clientOf } from './github.ts';
 import { appendToEnv, cloneSteps, policySteps, registrySteps, type Step, stateSteps } from './init-steps.ts';
@@ -102,7 +102,7 @@ function boardSteps({ settings, isRegistered }: Target): Step[] {
 
 /** A service does not inherit this shell's variables. */
 async function tokenSteps(target: Target, env: Environment): Promise<Step[]> {
-  const inherited = env.GH_TOKEN?.trim() || env.GITHUB_TOKEN?.trim();
+  const inherited = inheritedToken(env);
   // Read without the shell's token, a line such as GH_TOKEN=$GITHUB_TOKEN gives what the service would get: nothing.
   const { settings } = parseSettings(target.stateDir, target.envText, { ...env, GH_TOKEN: '', GITHUB_TOKEN: '' });
   if (!settings.REPO || settings.GH_TOKEN || !inherited || inherited === (await tokenOfGh(settings, env))) return [];

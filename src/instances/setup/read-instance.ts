@@ -3,10 +3,10 @@ import { messageOf } from '../../workflow/errors.ts';
 import { type LoadedSettings, loadSettings } from '../config/settings.ts';
 import type { InstanceEntry } from '../registry.ts';
 
-export type Surveyed = InstanceEntry & Partial<LoadedSettings> & { problem?: string };
+export type KnownInstance = InstanceEntry & Partial<LoadedSettings> & { problem?: string };
 
 /** An instance with what its `.env` says, or with why that cannot be read. */
-export function survey(entry: InstanceEntry, env: Environment): Surveyed {
+export function readInstance(entry: InstanceEntry, env: Environment): KnownInstance {
   try {
     return { ...entry, ...loadSettings(entry.stateDir, env) };
   } catch (error) {
