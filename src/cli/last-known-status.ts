@@ -2,6 +2,7 @@ import { accountConfig } from '../instances/account-config.ts';
 import { loadSettings } from '../instances/config/settings.ts';
 import { readLastView } from '../instances/last-view.ts';
 import { type InstanceEntry, readRegistry } from '../instances/registry.ts';
+import { usesOf } from '../instances/setup/account-uses.ts';
 import { isPaused, PAUSED } from '../instances/tick/holds.ts';
 import { type AccountPlace, openAccounts } from '../locks/accounts.ts';
 import type { Environment } from '../processes/spawn.ts';
@@ -23,10 +24,7 @@ export async function lastKnownStatus(entries: InstanceEntry[], env: Environment
       source: settings?.REPO ?? settings?.BOARD_ROOT ?? '',
       accounts: [...(settings?.CLAUDE_ACCOUNT ?? [])],
     };
-    for (const account of row.accounts) {
-      if (settings)
-        places.set(account, { dir: settings.CLAUDE_ACCOUNT_LOCK_DIR, url: settings.CLAUDE_ACCOUNT_LOCK_URL });
-    }
+    for (const { key, place } of usesOf(settings)) places.set(key, place);
     const now = { nextTickAt: undefined, asOf: view.value?.at, configError: loaded.problem ?? row.configError };
     return { row: { ...row, ...now, ...pauseOf(entry, row) }, tasks: view.value?.tasks ?? [] };
   });

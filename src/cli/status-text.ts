@@ -1,8 +1,9 @@
 import type { Snapshot } from '../supervisor/protocol.ts';
 import type { AccountRow, InstanceRow, TaskRow } from '../workflow/overview.ts';
 import { plainText } from '../workflow/terminal-text.ts';
-import { clockTime, shortDuration } from '../workflow/time.ts';
+import { shortDuration } from '../workflow/time.ts';
 import { dollars, head } from '../workflow/words.ts';
+import { accountNote, spendText } from './account-text.ts';
 import { formatTable } from './table.ts';
 
 export interface Status {
@@ -24,7 +25,7 @@ export function statusText(status: Status, now: number): string {
     headline(status, age),
     instanceTable(status.instances, age),
     status.instances.flatMap(problemsOf).join('\n'),
-    accountTable(status.accounts, now, age),
+    accountTable(status.accounts, now),
     status.tasks.length > 0 ? taskTable(status.tasks, age) : noTasks(status),
   ];
   return plainText(sections.filter(Boolean).join('\n\n'));
@@ -58,23 +59,16 @@ function problemsOf({ name, reason, configError, warnings }: InstanceRow): strin
   return [...error, ...warnings.map((warning) => `${name}: warning: ${warning}`)];
 }
 
-function accountTable(accounts: AccountRow[], now: number, age: Age): string {
+function accountTable(accounts: AccountRow[], now: number): string {
   if (accounts.length === 0) return '';
   const share = (window?: { used: number }) => (window ? `${Math.round(window.used * 100)}%` : '-');
-  const rows = accounts.map(({ name, state, holder, restUntil, reason, waiting, windows, ...money }) => [
-    name,
-    state,
-    dollars(money.spentTodayUsd) + (money.dailyBudgetUsd ? ` of ${dollars(money.dailyBudgetUsd)}` : ''),
-    share(windows?.fiveHour),
-    share(windows?.weekly),
-    [
-      holder && `${holder.instance} ${holder.task} for ${age(holder.since)}`,
-      restUntil && `until ${clockTime(Date.parse(restUntil), now)}`,
-      reason,
-      waiting.length > 0 && `waiting: ${waiting.join(', ')}`,
-    ]
-      .filter(Boolean)
-      .join('; '),
+  const rows = accounts.map((row) => [
+    row.name,
+    row.state,
+    spendText(row),
+    share(row.windows?.fiveHour),
+    share(row.windows?.weekly),
+    accountNote(row, now),
   ]);
   return formatTable([['ACCOUNT', 'STATE', 'TODAY', '5 HOURS', 'WEEK', 'NOTE'], ...rows]);
 }

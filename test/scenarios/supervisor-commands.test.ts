@@ -96,3 +96,15 @@ test('a deleted socket is made again, and those who were connected stay so', asy
   expect(await supervisor.kill()).toMatchObject({ exitCode: 0 });
   expect(existsSync(socketPath(world.env))).toBe(false);
 });
+
+test("status shows the reviewer's accounts and Codex logins, with or without a supervisor", async () => {
+  const world = await scenario();
+  const reviewer = { REVIEWER_CMD: world.agent.command, REVIEWER_ACCOUNT: 'second' };
+  world.instance({ settings: { AGENT_KIND: 'codex', CLAUDE_ACCOUNT: 'work', ...reviewer } });
+  world.instance({ name: 'other' });
+  const accounts = async () => (await world.succeed('status', 'app', '--json')).json.accounts.map(({ name }) => name);
+
+  expect(await accounts()).toEqual(['codex:work', 'second']);
+  await world.supervise();
+  await expect.poll(accounts).toEqual(['codex:work', 'second']);
+});

@@ -3,15 +3,14 @@ import { Option } from 'commander';
 import { splitList, usd } from '../../instances/config/value-types.ts';
 import { PlainHost } from '../../instances/plain-host.ts';
 import { type AccountConfig, readRegistry, updateRegistry } from '../../instances/registry.ts';
-import { accountUses } from '../../instances/setup/account-places.ts';
+import { accountUses } from '../../instances/setup/account-uses.ts';
 import { readAccountRow } from '../../supervisor/account-rows.ts';
 import { connect } from '../../supervisor/client.ts';
 import { resumed } from '../../workflow/account-health.ts';
 import { Refusal } from '../../workflow/errors.ts';
 import type { AccountRow } from '../../workflow/overview.ts';
 import { shellWord } from '../../workflow/shell-word.ts';
-import { clockTime } from '../../workflow/time.ts';
-import { dollars } from '../../workflow/words.ts';
+import { accountNote, spendText } from '../account-text.ts';
 import { folder, like } from '../arguments.ts';
 import { type Context, type Define, examples, printJson } from '../command.ts';
 import { formatTable } from '../table.ts';
@@ -65,14 +64,7 @@ async function list(context: Context, json?: boolean): Promise<void> {
 }
 
 function cellsOf(row: AccountRow): string[] {
-  const budget = row.dailyBudgetUsd ? ` of ${dollars(row.dailyBudgetUsd)}` : '';
-  const notes = [
-    row.holder && `${row.holder.instance} ${row.holder.task}`,
-    row.restUntil && `until ${clockTime(Date.parse(row.restUntil), Date.now())}`,
-    row.reason,
-    row.waiting.length > 0 && `waiting: ${row.waiting.join(', ')}`,
-  ];
-  return [row.name, row.state, row.billing, `${dollars(row.spentTodayUsd)}${budget}`, notes.filter(Boolean).join('; ')];
+  return [row.name, row.state, row.billing, spendText(row), accountNote(row, Date.now())];
 }
 
 async function add({ env, print }: Context, name: string, given: AccountConfig): Promise<void> {

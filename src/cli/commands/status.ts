@@ -1,5 +1,4 @@
 import manifest from '../../../package.json' with { type: 'json' };
-import type { InstanceEntry } from '../../instances/registry.ts';
 import { openLink } from '../../supervisor/link.ts';
 import type { Snapshot } from '../../supervisor/protocol.ts';
 import { type Context, type Define, examples, printJson } from '../command.ts';
@@ -25,7 +24,7 @@ async function readStatus(context: Context, name?: string): Promise<Status> {
   if (live && name === undefined && !context.env.CCLOOP_STATE_DIR && !context.env.AI_DISPATCHER_STATE_DIR) return live;
 
   const entries = (await import('../choose-instance.ts')).chooseInstances(context, name);
-  const narrowed = live && narrow(live, entries);
+  const narrowed = live && (await import('../narrow-status.ts')).narrowStatus(live, entries, context.env);
   if (narrowed?.instances.length) return narrowed;
   const { lastKnownStatus } = await import('../last-known-status.ts');
   return { ...(await lastKnownStatus(entries, context.env)), supervisor: live?.supervisor ?? null };
@@ -38,15 +37,4 @@ async function liveSnapshot({ env }: Context): Promise<Snapshot | undefined> {
   const reply = (await link.request('snapshot', {}).finally(() => link.close())) as Partial<Snapshot> | null;
   if (reply?.supervisor?.version === manifest.version) return reply as Snapshot;
   return (await import('../../supervisor/client.ts')).checked('snapshot', reply);
-}
-
-function narrow(status: Status, entries: InstanceEntry[]): Status {
-  const names = new Set(entries.map((entry) => entry.name));
-  const instances = status.instances.filter((row) => names.has(row.name));
-  return {
-    supervisor: status.supervisor,
-    instances,
-    accounts: status.accounts.filter((account) => instances.some((row) => row.accounts.includes(account.name))),
-    tasks: status.tasks.filter((row) => names.has(row.instance)),
-  };
 }

@@ -1,0 +1,18 @@
+import type { AccountRow } from '../workflow/overview.ts';
+import { clockTime, shortDuration } from '../workflow/time.ts';
+import { dollars } from '../workflow/words.ts';
+
+export function spendText({ spentTodayUsd, dailyBudgetUsd }: AccountRow): string {
+  return dollars(spentTodayUsd) + (dailyBudgetUsd ? ` of ${dollars(dailyBudgetUsd)}` : '');
+}
+
+/** Who has the account or why nobody may, and who waits for it. */
+export function accountNote({ holder, restUntil, reason, waiting }: AccountRow, now: number): string {
+  const parts = [
+    holder && `${holder.instance} ${holder.task} for ${shortDuration(now - Date.parse(holder.since))}`,
+    restUntil && `until ${clockTime(Date.parse(restUntil), now)}`,
+    reason,
+    waiting.length > 0 && `waiting: ${waiting.join(', ')}`,
+  ];
+  return parts.filter(Boolean).join('; ');
+}
