@@ -65,3 +65,16 @@ test('accounts are added, listed with their state, resumed and removed', async (
   expect((await world.succeed('accounts', 'remove', 'work')).stderr).toContain('still names work');
   expect(world.config.accounts).toEqual({});
 });
+
+test("a key that only Codex reads does not excuse Claude's missing login", async () => {
+  const world = await scenario();
+  standIns(world, { claude: `echo '{"loggedIn":false}'`, codex: '' });
+  const codex = { REVIEWER_CMD: 'codex', AGENT_ENV_PASS: 'CODEX_API_KEY', CODEX_API_KEY: 'made-up' };
+  world.instance({ settings: { CLAUDE_CMD: 'claude', ...codex } });
+  const { json } = await world.ccloop('doctor', '--json');
+  expect(json.filter(({ check }) => check === 'billing' || check === 'login').map(({ detail }) => detail)).toEqual([
+    'default uses its login',
+    'default is not logged in.',
+    'default pays by the API key in CODEX_API_KEY',
+  ]);
+});

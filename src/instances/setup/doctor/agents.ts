@@ -1,32 +1,26 @@
-import * as z from 'zod';
 import { findProgram } from '../../../agents/command-line.ts';
-import { agentEnvironment } from '../../../agents/environment.ts';
-import { runProgram } from '../../../processes/spawn.ts';
-import { shellWord } from '../../../workflow/shell-word.ts';
-import { SECOND } from '../../../workflow/time.ts';
+import type { AgentKind } from '../../../workflow/ending.ts';
 import { loginOf } from '../../account-config.ts';
-import { accountKey, authorOf, type Performer, reviewerOf } from '../../performers.ts';
+import { accountKey, type Performer } from '../../performers.ts';
 import { placeKey } from '../../plain-host.ts';
+import { lockPlaceOf, performersOf } from '../account-uses.ts';
 import { type Finding, fail, ok, type Patient, warn } from './finding.ts';
+import { checkLogin, type Login } from './logins.ts';
 
-export interface Login {
-  account: string;
-  /** Whose it is, or else where it is stored. */
-  identity: string;
-  lockPlace: string;
-}
-
-const ClaudeStatus = z.object({ loggedIn: z.boolean(), email: z.string().nullish(), orgId: z.string().nullish() });
-const KEYS = ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN', 'CODEX_API_KEY'];
+const CLAUDE_KEYS = ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN'];
+const CODEX_KEYS = ['CODEX_API_KEY'];
+const KEYS = [...CLAUDE_KEYS, ...CODEX_KEYS];
+/** The variables that each kind of agent would pay by. A plain command may wrap either. */
+const KEYS_OF: Record<AgentKind, string[]> = { claude: CLAUDE_KEYS, codex: CODEX_KEYS, command: KEYS };
 /** A subscription's login, held in a variable. */
 const LOGIN_TOKEN = 'CLAUDE_CODE_OAUTH_TOKEN';
 
 export async function checkAgents(patient: Patient): Promise<{ findings: Finding[]; logins: Login[] }> {
   const { settings, env, extraEnv, service } = patient;
-  const lockPlace = placeKey({ dir: settings.CLAUDE_ACCOUNT_LOCK_DIR, url: settings.CLAUDE_ACCOUNT_LOCK_URL });
+  const lockPlace = placeKey(lockPlaceOf(settings));
   const findings: Finding[] = [];
   const logins: Login[] = [];
-  for (const performer of [authorOf(settings), reviewerOf(settings) ?? []].flat()) {
+  for (const performer of performersOf(settings)) {
     const { commandSetting, command, accounts, agent } = performer;
     const [program = ''] = command;
     const path = findProgram(program, env);
@@ -59,24 +53,9 @@ export async function checkAgents(patient: Patient): Promise<{ findings: Finding
   return { findings: [...findings, ...checkCredentials(patient)], logins };
 }
 
-/** Runs take turns by an account's name and place, so one login under two of either can run twice at once. */
-export function sharedLogins(logins: Login[]): Finding[] {
-  return [...new Set(logins.map(({ identity }) => identity))].flatMap((identity) => {
-    const users = logins.filter((login) => login.identity === identity);
-    const names = [...new Set(users.map(({ account }) => account))];
-    if (names.length > 1) {
-      const fix = 'Use one name, or give each its own login: ccloop accounts add NAME --config-dir DIR';
-      return warn('accounts', `${names.join(' and ')} are one login, so their runs can overlap on it.`, fix);
-    }
-    if (new Set(users.map(({ lockPlace }) => lockPlace)).size === 1) return [];
-    const fix = 'Give them the same CLAUDE_ACCOUNT_LOCK_DIR and CLAUDE_ACCOUNT_LOCK_URL.';
-    return warn('accounts', `Instances lock ${names[0]} in different places, so their runs can overlap on it.`, fix);
-  });
-}
-
 /** An agent that works in the user's shell may be living on a variable that it will not get from ccloop. */
 function checkCredentials({ config, settings, env, extraEnv, service }: Patient): Finding[] {
-  const accounts = [authorOf(settings), reviewerOf(settings) ?? []].flat().flatMap(({ accounts }) => accounts);
+  const accounts = performersOf(settings).flatMap(({ accounts }) => accounts);
   const accountKeys = accounts.map((account) => config.accounts[account]?.apiKeyEnv);
   return [...KEYS, LOGIN_TOKEN]
     .filter((name) => env[name] && !accountKeys.includes(name))
@@ -99,46 +78,11 @@ function checkBudget({ settings, config }: Patient, { agent: { kind }, accounts 
 
 function checkBilling({ config, settings, env, extraEnv, service }: Patient, { agent }: Performer, account: string) {
   const added = loginOf(config, settings, agent.kind, account).apiKeyEnv;
-  const key = added ?? KEYS.find((name) => env[name] && settings.AGENT_ENV_PASS.includes(name));
+  const key = added ?? KEYS_OF[agent.kind].find((name) => env[name] && settings.AGENT_ENV_PASS.includes(name));
   if (!key) return { byKey: false, billing: ok('billing', `${account} uses its login`) };
   const lacks = !env[key] ? 'which is not set' : service && !extraEnv[key] && 'which the service does not inherit';
   const billing = lacks
     ? fail('billing', `${account} takes its key from ${key}, ${lacks}.`, `Set ${key} in .env.`)
     : ok('billing', `${account} pays by the API key in ${key}`);
   return { byKey: true, billing };
-}
-
-async function checkLogin(patient: Patient, { agent: { kind }, command }: Performer, account: string) {
-  const { settings, config, stateDir } = patient;
-  const env = agentEnvironment(patient.env, {
-    ...loginOf(config, settings, kind, account),
-    kind,
-    account,
-    pass: settings.AGENT_ENV_PASS,
-  });
-  const [program = '', ...args] = command;
-  const [variable, ask, signIn] =
-    kind === 'codex' ? ['CODEX_HOME', 'login', 'login'] : (['CLAUDE_CONFIG_DIR', 'auth', 'auth login'] as const);
-  const answer = await runProgram(program, [...args, ask, 'status'], { env, cwd: stateDir, timeoutMs: 20 * SECOND });
-  const status: z.infer<typeof ClaudeStatus> | undefined =
-    kind === 'codex' ? { loggedIn: answer.ok } : readClaudeStatus(answer.stdout);
-
-  const folder = env[variable];
-  const typed = `${folder ? `${variable}=${shellWord(folder)} ` : ''}${command.map(shellWord).join(' ')}`;
-  if (!status) {
-    return { finding: warn('login', `Cannot tell whether ${account} is logged in.`, `Try: ${typed} ${ask} status`) };
-  }
-  if (!status.loggedIn) return { finding: fail('login', `${account} is not logged in.`, `Run: ${typed} ${signIn}`) };
-  return {
-    finding: ok('login', `${account} is logged in${status.email ? ` as ${status.email}` : ''}`),
-    identity: status.email ? `${status.email} ${status.orgId}` : `${program} ${folder}`,
-  };
-}
-
-function readClaudeStatus(output: string): z.infer<typeof ClaudeStatus> | undefined {
-  try {
-    return ClaudeStatus.parse(JSON.parse(output));
-  } catch {
-    return undefined;
-  }
 }

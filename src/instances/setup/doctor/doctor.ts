@@ -7,8 +7,9 @@ import { findPolicy } from '../../config/policy.ts';
 import { loadSettings } from '../../config/settings.ts';
 import { type InstanceEntry, readRegistry } from '../../registry.ts';
 import { LINGERING_FIX, NO_LINGERING, type ServiceState, WITHOUT_SERVICE } from '../service-state.ts';
-import { checkAgents, type Login, sharedLogins } from './agents.ts';
+import { checkAgents } from './agents.ts';
 import { attempt, type Finding, fail, ok, type Patient, warn } from './finding.ts';
+import { type Login, sharedLogins } from './logins.ts';
 import { checkTracker } from './tracker.ts';
 import { checkWorkdir } from './workdir.ts';
 
