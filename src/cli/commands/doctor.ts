@@ -4,6 +4,7 @@ import { serviceStatus } from '../../supervisor/service/install.ts';
 import { counted } from '../../workflow/words.ts';
 import { chooseInstances } from '../choose-instance.ts';
 import { type Define, examples, printJson } from '../command.ts';
+import { withProgress } from '../progress.ts';
 import { formatTable } from '../table.ts';
 
 export const define: Define = (command, context) => {
@@ -13,8 +14,10 @@ export const define: Define = (command, context) => {
     .addHelpText('after', examples('ccloop doctor'))
     .action(async (name: string | undefined, { json }: { json?: boolean }) => {
       const entries = chooseInstances(context, name);
-      if (process.stderr.isTTY) context.warn(`Checking this machine and ${counted(entries.length, 'instance')}…`);
-      const findings = await diagnose(entries, context.env, await serviceStatus(context.env));
+      const findings = await withProgress(
+        `Checking this machine and ${counted(entries.length, 'instance')}`,
+        async () => diagnose(entries, context.env, await serviceStatus(context.env)),
+      );
       if (json) printJson(context, findings);
       else context.print(describe(findings));
       if (findings.some(({ status }) => status === 'fail')) process.exitCode = 1;

@@ -9,6 +9,7 @@ import { installService, serviceStatus } from '../../supervisor/service/install.
 import { shellWord } from '../../workflow/shell-word.ts';
 import { folder, like } from '../arguments.ts';
 import { type Context, type Define, examples } from '../command.ts';
+import { withProgress } from '../progress.ts';
 
 export const define: Define = (command, context) => {
   const { env } = context;
@@ -36,7 +37,12 @@ export const define: Define = (command, context) => {
     .action((options: InitOptions & { cron: boolean }) =>
       init(
         { ...options, service: options.service && options.cron },
-        { ...context, confirm, service: { status: () => serviceStatus(env), install: () => installService(env) } },
+        {
+          ...context,
+          confirm,
+          progress: withProgress,
+          service: { status: () => serviceStatus(env), install: () => installService(env) },
+        },
       ),
     );
 };

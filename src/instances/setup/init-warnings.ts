@@ -3,10 +3,12 @@ import { findProgram } from '../../agents/command-line.ts';
 import type { Environment } from '../../processes/spawn.ts';
 import { isSameFolder } from '../../storage/paths.ts';
 import { shellWord } from '../../workflow/shell-word.ts';
+import { parseSettings } from '../config/settings.ts';
 import { command } from '../config/value-types.ts';
 import { askGit, originOf } from './clone.ts';
 import { hasOldCronEntry, OLD_CRON_ENTRY, OLD_CRON_FIX, oldWorkers } from './dispatcher.ts';
 import { type InitOptions, sameRepository, type Target } from './init-target.ts';
+import { policyOf } from './policy-of.ts';
 
 /** Why a new instance may be one too many. */
 export function twinWarnings({ settings, others, stateDir, isRegistered }: Target, env: Environment): string[] {
@@ -38,6 +40,7 @@ export async function otherWarnings(target: Target, options: InitOptions, env: E
   const warnings = [
     ...target.warnings,
     ...overruledOptions(target, options, env),
+    ...(await overruledBase(target, options, env)),
     ...(await cloneWarnings(target, options, env)),
   ];
   if (!findProgram(program, { ...env, ...target.extraEnv })) {
@@ -82,4 +85,15 @@ function overruledOptions({ settings, stateDir, isNew }: Target, options: InitOp
       ([flag, , kept]) =>
         `${flag} is ignored: this instance keeps ${kept}. Edit its files in ${stateDir}, or pass a new --instance.`,
     );
+}
+
+async function overruledBase(target: Target, { baseBranch }: InitOptions, env: Environment): Promise<string[]> {
+  const { stateDir, settings, envText } = target;
+  if (!baseBranch || target.isNew || target.needsClone) return [];
+  const policy = await policyOf(stateDir, settings, { ...env, ...target.extraEnv });
+  const kept = parseSettings(stateDir, envText, env, policy).settings.BASE_BRANCH;
+  const goesIntoNewPolicy = !kept && !policy && !target.isRegistered;
+  if (kept === baseBranch || goesIntoNewPolicy) return [];
+  const fix = `Set BASE_BRANCH in the policy or in ${join(stateDir, '.env')}.`;
+  return [`--base-branch is ignored: this instance keeps ${kept ?? 'the default branch'}. ${fix}`];
 }

@@ -18,6 +18,8 @@ export interface InitContext {
   cwd: string;
   print(text: string): void;
   warn(text: string): void;
+  /** Shows that slow work goes on. */
+  progress<T>(label: string, work: () => Promise<T>): Promise<T>;
   /** True where there is nobody to ask. */
   confirm(question: string): Promise<boolean>;
   service: { status(): Promise<ServiceState>; install(): Promise<void> };
@@ -45,7 +47,7 @@ export async function init(options: InitOptions, context: InitContext): Promise<
   const perform = async (steps: Step[]) => {
     for (const { does, apply } of steps) {
       print(`  ${options.dryRun ? 'would ' : ''}${does}`);
-      if (!options.dryRun) await apply();
+      if (!options.dryRun) await context.progress('  working', async () => apply());
       changes++;
     }
   };

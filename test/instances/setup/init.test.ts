@@ -42,6 +42,8 @@ test('sets everything up from a clone, and a second run keeps the edits', async 
   const edited = readFileSync(join(stateDir, '.env'), 'utf8');
   expect((await init()).stdout).toContain('nothing was changed');
   expect(readFileSync(join(stateDir, '.env'), 'utf8')).toBe(edited);
+  expect((await init('--base-branch', 'main')).stderr).not.toContain('is ignored');
+  expect((await init('--base-branch', 'next')).stderr).toContain('--base-branch is ignored: this instance keeps main');
   expect((await init('--instance', 'twin')).stderr).toContain('The instance app already works on acme/app');
 });
 

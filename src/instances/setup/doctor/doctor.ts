@@ -2,10 +2,9 @@ import { findProgram } from '../../../agents/command-line.ts';
 import { type Environment, runProgram } from '../../../processes/spawn.ts';
 import { messageOf } from '../../../workflow/errors.ts';
 import { MINUTE } from '../../../workflow/time.ts';
-import { Workspace } from '../../../workspace/workspace.ts';
-import { findPolicy } from '../../config/policy.ts';
 import { loadSettings } from '../../config/settings.ts';
 import { type InstanceEntry, readRegistry } from '../../registry.ts';
+import { policyOf } from '../policy-of.ts';
 import { LINGERING_FIX, NO_LINGERING, type ServiceState, WITHOUT_SERVICE } from '../service-state.ts';
 import { checkAgents } from './agents.ts';
 import { attempt, type Finding, fail, ok, type Patient, warn } from './finding.ts';
@@ -36,9 +35,7 @@ async function admit(entry: InstanceEntry, shell: Environment, service: ServiceS
   const { stateDir } = entry;
   const { settings: machine, extraEnv } = loadSettings(stateDir, shell);
   const env = { ...shell, ...extraEnv };
-  const { WORKDIR: workdir, WORKSPACE_MODE: mode, REPO } = machine;
-  const workspace = new Workspace({ workdir, stateDir, mode, remote: REPO ? 'origin' : undefined, env });
-  const { policy, found } = await findPolicy(workspace, workdir).then(
+  const { policy, found } = await policyOf(stateDir, machine, env).then(
     (policy) => ({ policy, found: ok('policy', policy ? `${policy.name}, from the ${policy.source}` : 'none') }),
     (error: unknown) => ({ policy: undefined, found: fail('policy', messageOf(error), 'Check WORKDIR in .env.') }),
   );
