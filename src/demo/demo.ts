@@ -3,8 +3,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { findProgram } from '../agents/command-line.ts';
-import { runnerState, stopRunner } from '../agents/runner.ts';
-import { RunStore, runDir } from '../instances/run-store.ts';
+import { stopRunner } from '../agents/runner.ts';
+import { liveRunners } from '../instances/setup/live-runners.ts';
 import type { Environment } from '../processes/spawn.ts';
 import { connect } from '../supervisor/client.ts';
 import type { Snapshot } from '../supervisor/protocol.ts';
@@ -74,10 +74,7 @@ function isStill({ instances, tasks, accounts }: Snapshot): boolean {
 /** A step that was under way when the supervisor stopped may still start one, so this looks until it finds none. */
 async function endRunners({ instances }: Stage): Promise<void> {
   for (;;) {
-    const alive = instances
-      .flatMap(({ stateDir }) => new RunStore(stateDir, () => {}).openIds().map((id) => runDir(stateDir, id)))
-      .flatMap((dir) => [join(dir, 'agent'), join(dir, 'test')])
-      .filter((dir) => runnerState(dir) === 'alive');
+    const alive = instances.flatMap(({ stateDir }) => liveRunners(stateDir));
     if (alive.length === 0) return;
     await Promise.all(alive.map((dir) => stopRunner(dir)));
   }

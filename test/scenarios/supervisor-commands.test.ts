@@ -108,3 +108,16 @@ test("status shows the reviewer's accounts and Codex logins, with or without a s
   await world.supervise();
   await expect.poll(accounts).toEqual(['codex:work', 'second']);
 });
+
+test('an instance is not removed while its tests run, and can be once it is paused', async () => {
+  const world = await scenario();
+  const started = join(world.root, 'testing');
+  const settings = { TEST_COMMAND: `touch ${started}; sleep 60` };
+  world.instance({ script: [{ steps: [{ commit: 'a.txt' }] }], settings }).queue();
+  await world.supervise();
+  await expect.poll(() => existsSync(started)).toBe(true);
+
+  expect(await world.ccloop('instances', 'remove', 'app')).toMatchObject({ exitCode: 2 });
+  await world.succeed('pause', 'app');
+  await world.succeed('instances', 'remove', 'app');
+});

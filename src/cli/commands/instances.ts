@@ -1,7 +1,5 @@
-import { join } from 'node:path';
-import { runnerState } from '../../agents/runner.ts';
 import { entriesOf, readRegistry, updateRegistry } from '../../instances/registry.ts';
-import { RunStore, runDir } from '../../instances/run-store.ts';
+import { liveRunners } from '../../instances/setup/live-runners.ts';
 import { readInstance } from '../../instances/setup/read-instance.ts';
 import { Refusal } from '../../workflow/errors.ts';
 import { shellWord } from '../../workflow/shell-word.ts';
@@ -44,13 +42,11 @@ function list(context: Context, json?: boolean): void {
 
 async function remove(context: Context, given: string): Promise<void> {
   const { name, stateDir } = chooseInstance(context, given);
-  const [live] = new RunStore(stateDir, context.warn)
-    .unfinished()
-    .filter(({ id }) => runnerState(join(runDir(stateDir, id), 'agent')) === 'alive');
-  if (live)
+  if (liveRunners(stateDir).length > 0) {
     throw new Refusal(
-      `An agent is working on ${name} ${live.task.ref}, and nothing would watch it. First run: ccloop pause ${name}`,
+      `An agent or a test of ${name} is running, and nothing would watch it. First run: ccloop pause ${name}`,
     );
+  }
   await updateRegistry(context.env, (config) => {
     const { [name]: _removed, ...instances } = config.instances;
     return { ...config, instances };
