@@ -12,8 +12,10 @@ const heldIf = (truth, detail) => ({ verdict: truth ? HELD : DID_NOT_HOLD, detai
 const LONGEST_LAG_MS = 5000;
 /** The request by which ccloop notices every change. */
 const RECENT = 'GET ~/issues?state=all&sort=updated&direction=desc&per_page=100';
-const LAST_EDIT = `query ($owner: String!, $name: String!, $number: Int!) {
-  repository(owner: $owner, name: $name) { issue(number: $number) { lastEditedAt editor { login } } }
+const EDITS = `query ($owner: String!, $name: String!, $number: Int!) {
+  repository(owner: $owner, name: $name) {
+    issue(number: $number) { createdAt userContentEdits(first: 100) { nodes { editedAt editor { login } } } }
+  }
 }`;
 
 /** In the order of trying: the first makes the issue and the pull request. One that throws could not be checked. */
@@ -91,13 +93,13 @@ export const ASSUMPTIONS = {
     return heldIf(['admin', 'write'].includes(data?.permission), data?.permission ?? said);
   }),
 
-  'GraphQL tells who last edited a body': onIssue(async ({ api, repo, issue }) => {
+  'GraphQL tells who edited a body': onIssue(async ({ api, repo, issue }) => {
     await api.must(`PATCH ~/issues/${issue}`, { body: 'A trial of ccloop, edited.' });
     const [owner, name] = repo.split('/');
-    const question = { query: LAST_EDIT, variables: { owner, name, number: issue } };
+    const question = { query: EDITS, variables: { owner, name, number: issue } };
     const { data, said } = await api.ask(`POST ${api.graphqlUrl}`, question);
-    const { lastEditedAt, editor } = data?.data?.repository?.issue ?? {};
-    return heldIf(lastEditedAt && editor?.login, editor?.login ?? said);
+    const [{ editedAt, editor } = {}] = data?.data?.repository?.issue?.userContentEdits?.nodes ?? [];
+    return heldIf(editedAt && editor?.login, editor?.login ?? said);
   }),
 
   'Commit statuses are readable': onPull(async ({ api, pull }) => {

@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import type { Environment } from '../processes/spawn.ts';
 import type { Tracker } from '../trackers/tracker.ts';
 import { filterOutbound } from '../workflow/outbound.ts';
-import { hideSecrets } from '../workflow/secrets.ts';
+import { hideSecrets, isSecretVariable } from '../workflow/secrets.ts';
 import type { Rules } from '../workflow/step.ts';
 import { SECOND } from '../workflow/time.ts';
 import { Workspace } from '../workspace/workspace.ts';
@@ -12,7 +12,6 @@ import { findToken } from './config/token.ts';
 import { authorOf, reviewerOf } from './performers.ts';
 import { cacheDir, type Ground, keyVariables, type Site } from './site.ts';
 
-const SECRET_NAME = /TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIAL|_KEY$/i;
 const SHORTEST_SECRET = 8;
 
 /** Builds sites, and keeps a tracker or a workspace, with its caches and locks, until its own settings change. */
@@ -104,7 +103,7 @@ export class SiteBuilder {
         isUnderWay: (op: string) => runs.openIds().includes(op),
         hasRun: () => runs.idsSince(0).length > 0,
       };
-      this.#tracker = { key, value: new BoardTracker({ ...common, ...past, root, worker, reviewer, env }) };
+      this.#tracker = { key, value: new BoardTracker({ ...common, ...past, root, worker, reviewer }) };
     } else {
       throw new Error(`Set REPO or BOARD_ROOT in the .env of ${stateDir}.`);
     }
@@ -114,7 +113,7 @@ export class SiteBuilder {
   #secretsOf(settings: Settings, env: Environment): string[] {
     const keyNames = keyVariables(this.#ground);
     const values = Object.keys(env)
-      .filter((name) => SECRET_NAME.test(name) || keyNames.includes(name))
+      .filter((name) => isSecretVariable(name) || keyNames.includes(name))
       .map((name) => env[name]);
     return [...values, settings.NOTIFY_WEBHOOK_URL, settings.CLAUDE_ACCOUNT_LOCK_URL].flatMap((value) =>
       value && value.length >= SHORTEST_SECRET ? [value] : [],

@@ -43,7 +43,11 @@ export async function flushOutbox(site: Site): Promise<Map<string, string>> {
 }
 
 /** The one way that a change reaches the tracker, for runs too. */
-export async function recordChange(site: Site, { task, change }: Letter, run?: string): Promise<'recorded' | 'void'> {
+export async function recordAndAnnounce(
+  site: Site,
+  { task, change }: Letter,
+  run?: string,
+): Promise<'recorded' | 'void'> {
   const { op, cause, from, to, summary } = change;
   const result = await site.tracker.record(task.id, change);
   if (result === 'void') return result;
@@ -58,7 +62,7 @@ export async function recordChange(site: Site, { task, change }: Letter, run?: s
 }
 
 async function send(site: Site, letter: Letter): Promise<'recorded' | 'void'> {
-  const result = await recordChange(site, letter);
+  const result = await recordAndAnnounce(site, letter);
   rmSync(pathOf(site, letter.change.op), { force: true });
   return result;
 }

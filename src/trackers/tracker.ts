@@ -39,7 +39,7 @@ export interface Tracker {
   deliver(id: string, delivery: Delivery): Promise<PullLink | undefined>;
   /** Says what happened, then moves the task. `void`: the task had moved on, and nothing was written. */
   record(id: string, change: Change): Promise<'recorded' | 'void'>;
-  create(task: NewTask): Promise<Pick<Task, 'id' | 'ref' | 'url'>>;
+  create(task: NewTask): Promise<Pick<Task, 'id' | 'ref' | 'url'> & { duplicate?: boolean }>;
   /** Adds the operator's words as a trusted remark. */
   reply(id: string, text: string, op: string): Promise<void>;
 

@@ -12,11 +12,14 @@ const CLAUSE_END = /[\n。!;]|\.(?!\d)|(?<=\D\s?)(?<!\d\s),(?!\s*(?:except|but|�
 const HEDGE =
   /[\d:]|n't\b|\b(?:no|not|never|dont|nope|but|except|without|skip|only|just|if|unless|when|once|after|before|until|first|later|tomorrow|next|wait|hold|maybe|might|would|actually|cancel|ignore|instead|kidding|reply|replied|type[ds]?|said|says|example|second|third|last)\b|[不别勿没除但先等再若只吗呢]|如果|假如|之后|以后|稍后|明天|下周|算了|取消|撤回|可能|也许|回复|例如|比如|第|最后/;
 
+type Confirmation = { numbers: number[] } | 'declined' | 'unlisted';
+
 /**
- * Which follow-up issues a reply confirms. `declined` asks for none and for nothing else; undefined is ordinary
- * feedback. A wrong creation is the worse mistake, so only a clause that is understood word for word counts.
+ * Which follow-up issues a reply confirms. `declined` asks for none and for nothing else, `unlisted` names a number that
+ * the report lacks, and undefined is ordinary feedback. A wrong creation is the worse mistake, so only a clause that is
+ * understood word for word counts.
  */
-export function readConfirmation(text: string, items: FollowUp[]): { numbers: number[] } | 'declined' | undefined {
+export function readConfirmation(text: string, items: FollowUp[]): Confirmation | undefined {
   const said = ownLines(withLineFeeds(text)).join('\n').normalize('NFKC').toLowerCase().replace(/’/g, "'").trim();
   if (items.length === 0 || said.length > LONGEST_CONFIRMATION || /\?|^\/note/.test(said)) return undefined;
 
@@ -35,6 +38,8 @@ export function readConfirmation(text: string, items: FollowUp[]): { numbers: nu
   // Among other remarks, a casual "create 1" may be about anything.
   const isCasual = commands.some(({ namesFollowUps }) => !namesFollowUps);
   if (rest.some(({ words }) => isCasual || HEDGE.test(words))) return undefined;
+  const isUnlisted = (number: number): boolean => number < 1 || number > items.length;
+  if (commands.some(({ numbers }) => numbers.some(isUnlisted))) return isCasual ? undefined : 'unlisted';
   const chosen = commands.map((command) => chosenBy(command, items));
   if (!chosen.every((numbers) => numbers !== undefined)) return undefined;
   const numbers = [...new Set(chosen.flat())].sort((a, b) => a - b);
@@ -43,7 +48,6 @@ export function readConfirmation(text: string, items: FollowUp[]): { numbers: nu
 }
 
 function chosenBy({ numbers, kinds, all, except }: Clause, items: FollowUp[]): number[] | undefined {
-  if (numbers.some((number) => number < 1 || number > items.length)) return undefined;
   if (numbers.length > 0 && kinds.length > 0) return undefined;
   const named = items.flatMap(({ kind }, at) => (numbers.includes(at + 1) || kinds.includes(kind) ? [at + 1] : []));
   const every = items.map((_, at) => at + 1);

@@ -61,6 +61,6 @@ export function isChange({ type }: TaskEvent): boolean {
 }
 
 /** Whether it is followed by an `ai-todo` label event, and so by a new round. */
-export function queues({ cause, from, to }: TaskEvent): boolean {
+export function queues({ cause, from, to }: Pick<TaskEvent, 'cause' | 'from' | 'to'>): boolean {
   return cause === 'reopen' || (to === 'todo' && from !== 'todo');
 }

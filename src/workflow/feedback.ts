@@ -27,6 +27,14 @@ export function confirmedFollowUps(history: History): number[] {
   return uncreatedFollowUps(history).filter((number) => proposal.approved.includes(number) || byReply.includes(number));
 }
 
+/** The ids of the replies that ask for a follow-up issue which the report does not list, and have not been told so. */
+export function unlistedRequests(history: History): string[] {
+  const { replies = [], items = [] } = history.proposal ?? {};
+  return unanswered(history)
+    .filter(({ id, text }) => replies.includes(id) && readConfirmation(text, items) === 'unlisted')
+    .map(({ id }) => id);
+}
+
 export function uncreatedFollowUps({ proposal }: History): number[] {
   return proposal?.items.map((_, index) => index + 1).filter((number) => !proposal.created.includes(number)) ?? [];
 }

@@ -23,7 +23,7 @@ export interface History {
   /** Whether ccloop set the present `blocked`, and so may lift it. */
   blockedByCcloop: boolean;
   /** Who is not trusted, and yet labelled an outsider's task or edited it after it was approved. */
-  editedBy?: string;
+  unapprovedBy?: string;
   /** This life's pull request, and those of earlier lives. */
   pull?: PullRequest & { checks: Checks };
   earlierPulls: PullLink[];

@@ -1,5 +1,7 @@
 import { KINDS, LEVELS, PRIORITIES, STATES, type Task, type TaskKind, type TaskState } from './task.ts';
 
+const SET_BY_PEOPLE: TaskState[] = ['todo', 'stuck', 'blocked'];
+
 export function stateLabel(state: TaskState): string {
   return `ai-${state}`;
 }
@@ -21,10 +23,15 @@ export function statesOf(labels: readonly string[]): TaskState[] {
   return STATES.filter((state) => hasLabel(labels, stateLabel(state)));
 }
 
-/** A person who adds `ai-todo` and forgets to remove another state means `ai-todo`. */
+/** A person who adds `ai-todo`, `ai-stuck` or `ai-blocked` and forgets to remove another state means the one added. */
 export function stateOf(labels: readonly string[]): TaskState | undefined {
   const states = statesOf(labels);
-  return states.includes('todo') ? 'todo' : states[0];
+  return SET_BY_PEOPLE.find((state) => states.includes(state)) ?? states[0];
+}
+
+/** Either may have been added to the other, so only the order of the two events tells what is meant. */
+export function isQueuedAndBlocked(labels: readonly string[]): boolean {
+  return hasLabel(labels, stateLabel('blocked')) && hasLabel(labels, stateLabel('todo'));
 }
 
 export function traitsOf(labels: readonly string[]): Pick<Task, 'kinds' | 'priority' | 'level'> {

@@ -20,6 +20,8 @@ export const Memory = z.object({
   attempts: z.number(),
   trigger: Trigger,
   branch: z.string().optional(),
+  /** The commit that was in review when the present follow-up began. */
+  reviewed: z.string().optional(),
   conversation: Conversation.optional(),
   /** Uncommitted work that the next run gets back. */
   backup: z.string().optional(),

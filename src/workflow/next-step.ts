@@ -1,4 +1,4 @@
-import { confirmedFollowUps, feedbackOf } from './feedback.ts';
+import { confirmedFollowUps, feedbackOf, unlistedRequests } from './feedback.ts';
 import type { History } from './history.ts';
 import type { Trigger } from './memory.ts';
 import { ineligibility } from './reviewers.ts';
@@ -84,7 +84,7 @@ function whenVerifying(situation: Situation, rules: Rules, now: number): Step {
   if (history.owner !== rules.worker.name) {
     return expiry(history, now) ?? wait(history.owner ? `with the reviewer of ${history.owner}` : OWNERLESS);
   }
-  if (history.editedBy) return refuseEdit(history.editedBy);
+  if (history.unapprovedBy) return refuseEdit(history.unapprovedBy);
   if (history.pull?.state === 'closed') {
     return record({ cause: 'waved-through', to: 'review', summary: 'Not verified: its pull request was closed.' });
   }
@@ -105,6 +105,13 @@ function whenInReview(situation: Situation, rules: Rules, now: number): Step {
 
   const numbers = confirmedFollowUps(history);
   if (numbers.length > 0) return { type: 'follow-ups', reason: 'follow-up issues were confirmed', numbers };
+
+  const answered = unlistedRequests(history);
+  if (answered.length > 0) {
+    const listed = counted(history.proposal?.items.length ?? 0, 'follow-up issue');
+    const summary = `Nothing was created: the report suggests only ${listed}. Ask again with the numbers of its list.`;
+    return record({ cause: 'follow-ups', to: 'review', summary, answered });
+  }
 
   const closed = whenPullClosed(history);
   if (closed) return closed;
@@ -127,7 +134,7 @@ function whenPullClosed({ pull }: History): Step | undefined {
 /** The one way to an author's run, so that no path gets around the attempt budget or an outsider's edit. */
 function work(situation: Situation, rules: Rules, now: number, why: { reason: string; trigger: Trigger }): Step {
   const { task, history, memory } = situation;
-  if (history.editedBy) return refuseEdit(history.editedBy);
+  if (history.unapprovedBy) return refuseEdit(history.unapprovedBy);
   if (memory.attempts >= rules.maxAttempts) {
     const failure = why.trigger === 'checks' ? 'did not make the checks pass' : 'did not deliver';
     return refuse(`Dead letter: ${counted(memory.attempts, 'run')} in a row ${failure}.`);

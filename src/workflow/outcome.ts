@@ -107,7 +107,7 @@ function attemptsAfterSuccess(run: Run): number {
 }
 
 function onlyAnswers(run: Run): boolean {
-  return run.from === 'review' && !hasNewCommit(run);
+  return run.reviewed ? run.evidence.commit === run.reviewed : run.from === 'review' && !hasNewCommit(run);
 }
 
 function hasNewCommit({ evidence, place }: Run): boolean {

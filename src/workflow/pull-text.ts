@@ -1,6 +1,10 @@
+import { closeFence } from './blocks.ts';
 import { withLineFeeds } from './fences.ts';
 import { LONGEST_TITLE } from './task.ts';
 import { head } from './words.ts';
+
+/** Leaves room, within GitHub's limit, for the lines that ccloop adds. */
+const LONGEST_BODY = 60_000;
 
 export const PULL_PROPOSAL_FORMAT = `End your last message with the pull request that you propose, in exactly this form:
 
@@ -14,7 +18,10 @@ export function readPullProposal(finalText: string): { title?: string; body?: st
   const text = withLineFeeds(finalText);
   const title = lastTagged(text, 'pr-title')?.split('\n')[0]?.trim();
   const body = lastTagged(text, 'pr-body');
-  return { ...(title && { title: head(title, LONGEST_TITLE) }), ...(body && { body }) };
+  return {
+    ...(title && { title: head(title, LONGEST_TITLE) }),
+    ...(body && { body: closeFence(head(body, LONGEST_BODY)) }),
+  };
 }
 
 /** What the agent said before its proposal. */

@@ -1,5 +1,5 @@
 import type { Memory } from './memory.ts';
-import { fileList, paragraphs } from './result-text.ts';
+import { fileList, paragraphs, withheldLine } from './result-text.ts';
 import type { Outcome, Run } from './run.ts';
 import { dayOf, doubling, HOUR, isoTime } from './time.ts';
 
@@ -10,7 +10,8 @@ export function rememberLaunch(memory: Memory, run: Run, now: number): Memory {
   if (run.role === 'reviewer') return memory;
   const earlier = memory.followUps.filter((followUp) => followUp.day === dayOf(now) && followUp.run !== run.id);
   const followUps = run.from === 'review' ? [...earlier, { run: run.id, day: dayOf(now) }] : earlier;
-  return { ...memory, attempts: run.attempt, trigger: run.trigger, branch: run.branch, followUps };
+  const reviewed = run.from === 'review' ? run.place?.commit : run.reviewed;
+  return { ...memory, attempts: run.attempt, trigger: run.trigger, branch: run.branch, reviewed, followUps };
 }
 
 export function rememberOutcome(memory: Memory, run: Run, outcome: Outcome, now: number): Memory {
@@ -39,6 +40,7 @@ function workOf(memory: Memory, run: Run, outcome: Outcome): Partial<Memory> {
   const clean = ending?.kind === 'completed' && !['stopped', 'paused', 'postponed'].includes(outcome.cause);
   const cleaned =
     clean && evidence.backup && `These uncommitted files were removed first: ${fileList(evidence.backup.files)}`;
+  const briefing = outcome.briefing && paragraphs(outcome.briefing, cleaned || '', withheldLine(evidence));
   const settled = outcome.cause === 'delivered' || outcome.cause === 'answered';
   return {
     // Work for failing checks stays that through a rejection, or it would escape the attempt budget.
@@ -49,7 +51,7 @@ function workOf(memory: Memory, run: Run, outcome: Outcome): Partial<Memory> {
         ? { id: ending.session, agent: agent.kind, account: agent.account, totals: ending.sessionTotals }
         : memory.conversation,
     backup: clean ? undefined : evidence.backup?.id,
-    briefing: outcome.briefing ? paragraphs(outcome.briefing, cleaned || '') : settled ? undefined : memory.briefing,
+    briefing: briefing ?? (settled ? undefined : memory.briefing),
     unpushed:
       outcome.refused && clean && evidence.tests?.passed !== false ? { ending, remarks: run.remarks } : undefined,
   };

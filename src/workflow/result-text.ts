@@ -1,6 +1,6 @@
 import type { Change } from './change.ts';
 import type { Ending } from './ending.ts';
-import { type Outcome, type Run, spendOf, stateDuring } from './run.ts';
+import { type Evidence, type Outcome, type Run, spendOf, stateDuring } from './run.ts';
 import { DAY, isoTime, shortDuration } from './time.ts';
 import { counted, dollars, fenced, folded, tail } from './words.ts';
 
@@ -24,7 +24,7 @@ export function resultOf(run: Run, outcome: Outcome, now: number): Change {
     text: paragraphs(outcome.text, ...notesOf(run, outcome), figuresOf(run, now)),
     report,
     followUps,
-    answered,
+    answered: run.ownRemarks?.length ? [...(answered ?? []), ...run.ownRemarks] : answered,
     attempts,
     expiries: run.expiries,
     rejections: outcome.rejections ?? run.rejections,
@@ -37,14 +37,23 @@ export function resultOf(run: Run, outcome: Outcome, now: number): Change {
 }
 
 function notesOf(run: Run, outcome: Outcome): (string | undefined)[] {
-  const { backup, skipped } = run.evidence;
+  const { backup, sequels = [], skipped } = run.evidence;
   const earlier = outcome.delivery ? run.earlierPulls.map(({ number }) => `#${number}`) : [];
   return [
     run.pull ? `Pull request: ${run.pull.url}` : outcome.push ? `Branch: \`${run.branch}\`` : undefined,
     earlier.length > 0 ? `Earlier pull request: ${earlier.join(', ')}` : undefined,
     skipped.length > 0 ? `Left out of the commit: ${fileList(skipped)}` : undefined,
-    backup && `Uncommitted work is kept in backup \`${backup.id}\`: ${fileList(backup.files)}`,
+    withheldLine(run.evidence),
+    ...[backup, ...sequels].map(
+      (one) => one && `Uncommitted work is kept in backup \`${one.id}\`: ${fileList(one.files)}`,
+    ),
   ];
+}
+
+export function withheldLine({ withheld }: Evidence): string | undefined {
+  if (!withheld) return undefined;
+  const kept = withheld.backup ? ` Backup \`${withheld.backup}\` has them.` : '';
+  return `Taken out of the commits, as secrets, files over 10 MB or links that point outside: ${fileList(withheld.files)}.${kept}`;
 }
 
 function figuresOf(run: Run, now: number): string {

@@ -39,14 +39,20 @@ const Terms = z.object({
   verify: z.boolean(),
 });
 
+const Saved = z.object({ id: z.string(), files: z.array(z.string()) });
+
 /** What git and the tests say of the work. */
 export const Evidence = z.object({
   commit: z.string().optional(),
   /** The subjects of the branch's commits that the base lacks. */
   commits: z.array(z.string()),
-  backup: z.object({ id: z.string(), files: z.array(z.string()) }).optional(),
+  backup: Saved.optional(),
+  /** Further backups, of what showed only once the first was cleaned away. */
+  sequels: z.array(Saved).optional(),
   /** Files that ccloop would not commit. */
   skipped: z.array(z.string()),
+  /** Files that it took out of the agent's own commits. */
+  withheld: z.object({ files: z.array(z.string()), backup: z.string().optional() }).optional(),
   tests: z.object({ passed: z.boolean(), output: z.string() }).optional(),
   /** Why a run with no agent could not go on. */
   problem: z.object({ summary: z.string(), text: z.string().optional() }).optional(),
@@ -96,12 +102,16 @@ export const Run = z.object({
   staleEvents: z.number().optional(),
   /** Where the work lies, and the commit that it began at. */
   place: z.object({ dir: z.string(), commit: z.string() }).optional(),
+  /** On the resume of a follow-up, the commit that was in review when that began. */
+  reviewed: z.string().optional(),
   branch: z.string().optional(),
   pull: PullLink.optional(),
   earlierPulls: z.array(PullLink),
   strategy: z.enum(['merge', 'rebase']).optional(),
   /** The remarks that went into the prompt. */
   remarks: z.array(z.string()),
+  /** Those that the agent posted itself. */
+  ownRemarks: z.array(z.string()).optional(),
   /** The follow-up issues that the task's report suggested before this run. */
   suggested: z.array(z.object({ title: z.string(), created: z.boolean() })).optional(),
   /** Set once a merge of its pull request has closed the task, which does not call the run off. */

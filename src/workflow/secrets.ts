@@ -4,6 +4,10 @@ import { HIDDEN, hidePatterns } from './secret-patterns.ts';
 /** Hiding a shorter value would shred ordinary words. */
 const SHORTEST_SECRET = 6;
 
+export function isSecretVariable(name: string): boolean {
+  return /TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIAL|_KEY$/i.test(name);
+}
+
 /** Hides the known values and whatever looks like a credential. A line of JSON stays valid JSON. */
 export function hideSecrets(text: string, known: readonly string[]): string {
   const spellings = spellingsOf(known);

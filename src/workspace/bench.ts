@@ -1,10 +1,10 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Checkouts } from './checkouts.ts';
 import type { Git } from './git.ts';
 import type { Backup } from './manifest.ts';
 import { local, type Repository } from './repository.ts';
-import type { Site } from './site.ts';
 import { readStatus, type Status } from './status.ts';
 import { sweep } from './sweep.ts';
 
@@ -20,29 +20,29 @@ export interface Reason {
 /** One task's checkout, at a time when no agent runs in it. */
 export class Bench {
   readonly repo: Repository;
-  readonly site: Site;
+  readonly checkouts: Checkouts;
   readonly stateDir: string;
   readonly task: string;
   readonly git: Git;
 
-  constructor(repo: Repository, site: Site, stateDir: string, task: string) {
+  constructor(repo: Repository, checkouts: Checkouts, stateDir: string, task: string) {
     this.repo = repo;
-    this.site = site;
+    this.checkouts = checkouts;
     this.stateDir = stateDir;
     this.task = task;
-    this.git = site.gitOf(task);
+    this.git = checkouts.gitOf(task);
   }
 
   status(): Promise<Status> {
-    return readStatus(this.git, this.site.kept);
+    return readStatus(this.git, this.checkouts.kept);
   }
 
   sweep(reason: Reason, options: { base?: string; status?: Status } = {}): Promise<Backup | undefined> {
-    const { stateDir, task, site } = this;
+    const { stateDir, task, checkouts } = this;
     return sweep(this.git, {
       stateDir,
       label: { id: reason.id, cause: reason.cause, task },
-      kept: site.kept,
+      kept: checkouts.kept,
       ...options,
     });
   }

@@ -85,7 +85,11 @@ export async function hasStrayCommits({ git }: Bench, { branch, known }: Opened,
 }
 
 /** Returns to the task's branch, and brings along what the agent committed away from it. */
-export async function gather(bench: Bench, opened: Opened, { head, branch: current }: Pick<Status, 'head' | 'branch'>) {
+export async function returnToBranch(
+  bench: Bench,
+  opened: Opened,
+  { head, branch: current }: Pick<Status, 'head' | 'branch'>,
+) {
   const { git, repo } = bench;
   const { branch } = opened;
   if (!branch || current === branch) return;

@@ -1,5 +1,5 @@
 import type { Bench } from './bench.ts';
-import { gather, hasStrayCommits } from './branch.ts';
+import { hasStrayCommits, returnToBranch } from './branch.ts';
 import { joinZ } from './git.ts';
 import type { Opened } from './notes.ts';
 import { mayCommit } from './screen.ts';
@@ -26,7 +26,7 @@ export async function commitLeftovers(bench: Bench, opened: Opened, since: strin
     !isClean(status) && (status.edits.length > 0 || status.head === since || opened.known.includes(status.head));
   const skipped = due ? await commit(bench, status, message) : [];
   if (status.branch !== opened.branch) {
-    await gather(bench, opened, { head: await bench.git.line(['rev-parse', 'HEAD']) });
+    await returnToBranch(bench, opened, { head: await bench.git.line(['rev-parse', 'HEAD']) });
   }
   return skipped;
 }

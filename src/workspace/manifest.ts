@@ -63,6 +63,16 @@ export function findBackup(stateDir: string, id: string): Backup | undefined {
   return manifest && Backup.parse(manifest);
 }
 
+/** A backup is never written over: what the one with this id lacks goes into the next, `id-2`. */
+export function sequelId(id: string, number: number): string {
+  return number === 1 ? id : `${id}-${number}`;
+}
+
+export function sequelsOf(stateDir: string, id: string, from = 2): Backup[] {
+  const sequel = findBackup(stateDir, sequelId(id, from));
+  return sequel ? [sequel, ...sequelsOf(stateDir, id, from + 1)] : [];
+}
+
 export function archivedIn(archive: string, contents: readonly SavedFile[]): SavedFile[] {
   const kinds = archive === UNTRACKED ? ['untracked'] : ['added', 'modified'];
   return contents.filter(({ kind }) => kinds.includes(kind));

@@ -7,7 +7,6 @@ import { local, type Repository } from './repository.ts';
 export type PushResult = { pushed: true } | { pushed: false; refusal: string };
 
 const TRANSFER = { timeoutMs: 5 * MINUTE };
-const QUESTION = { timeoutMs: MINUTE };
 
 /** The first that matches says whether the remote's answer is final. Anything else is worth another try. */
 const ANSWERS: { sign: RegExp; final: boolean }[] = [
@@ -26,23 +25,6 @@ export async function fetchBranches(repo: Repository): Promise<void> {
   // The refspec is spelled out because a single-branch clone would fetch no task's branch.
   const args = ['fetch', ...options, repo.remote, `+${local('*')}:${repo.published('*')}`];
   await repo.alone(() => repo.git.run(args, TRANSFER));
-}
-
-/** The remote's own word on its default branch. A clone only notes what that was when it was made. */
-export async function askDefaultBranch({ git, remote }: Repository): Promise<string | undefined> {
-  if (!remote) return undefined;
-  return /^ref: refs\/heads\/(\S+)\tHEAD$/m.exec(
-    await git.run(['ls-remote', '--symref', remote, 'HEAD'], QUESTION),
-  )?.[1];
-}
-
-/** The default branch as far as the clone can tell with no network. */
-export async function guessDefaultBranch(repo: Repository): Promise<string | undefined> {
-  const head = 'refs/remotes/origin/HEAD';
-  const refs = await repo.refs(head, repo.published('main'), repo.published('master'));
-  const noted = refs.get(head)?.target?.slice('refs/remotes/origin/'.length);
-  if (noted && (repo.remote || (await repo.refs(local(noted))).size > 0)) return noted;
-  return ['main', 'master'].find((name) => refs.has(repo.published(name)));
 }
 
 /** Pushes one commit to one branch. It rewrites the branch only with `replacing`, and only if it is still at that. */

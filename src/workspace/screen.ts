@@ -1,9 +1,11 @@
+// What must not enter a pull request unseen: secrets, huge files and links that lead out of the checkout.
 import { readFileSync, readlinkSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join } from 'node:path';
+import { isSecretVariable } from '../workflow/secrets.ts';
 import { statIn } from './contents.ts';
 import type { Git } from './git.ts';
 
-const LARGEST_FILE = 10 * 1024 * 1024;
+export const LARGEST_FILE = 10 * 1024 * 1024;
 
 const SECRET_NAMES = [
   /^\.env(\..+)?(?<!\.(example|sample|template|dist|defaults))$/i,
@@ -22,27 +24,33 @@ const SECRET_TEXTS = [
   /\bxox[abprs]-\d[\w-]{20}/g,
   /\bnpm_[A-Za-z0-9]{36}/g,
 ];
-const SECRET_VARIABLE = /(TOKEN|SECRET|PASSWORD|API_KEY)$/;
 
-/** Whether ccloop may commit this file unseen: no secret, nothing huge, no link out, no repository of its own. */
+/** Whether ccloop may commit this file of the checkout. A repository of its own is left out too. */
 export async function mayCommit(git: Git, path: string, isNew: boolean): Promise<boolean> {
   const stats = statIn(git.dir, path);
-  if (stats?.isSymbolicLink()) {
-    const target = readlinkSync(join(git.dir, path));
-    return !isAbsolute(target) && join(dirname(path), target).split('/')[0] !== '..';
-  }
-  if (!stats?.isFile() || stats.size > LARGEST_FILE) return false;
-  if (isNew && SECRET_NAMES.some((name) => name.test(basename(path)))) return false;
-
-  const secrets = secretsIn(readFileSync(join(git.dir, path), 'utf8'), git);
-  if (secrets.length === 0) return true;
-  const committed = isNew ? '' : (await git.attempt(['cat-file', 'blob', `HEAD:${path}`])).stdout;
-  return secrets.every((secret) => committed.includes(secret));
+  if (stats?.isSymbolicLink()) return !leadsOutside(path, readlinkSync(join(git.dir, path)));
+  if (!stats?.isFile() || stats.size > LARGEST_FILE || (isNew && hasSecretName(path))) return false;
+  return !(await gainsSecret(git, readFileSync(join(git.dir, path), 'utf8'), isNew ? undefined : `HEAD:${path}`));
 }
 
-function secretsIn(text: string, { env }: Git): string[] {
+export function leadsOutside(link: string, target: string): boolean {
+  return isAbsolute(target) || join(dirname(link), target).split('/')[0] === '..';
+}
+
+export function hasSecretName(path: string): boolean {
+  return SECRET_NAMES.some((name) => name.test(basename(path)));
+}
+
+/** Whether the text holds a secret that the blob `before` did not. */
+export async function gainsSecret(git: Git, text: string, before: string | undefined): Promise<boolean> {
+  const secrets = secretsIn(text, git);
+  const committed = before && secrets.length > 0 ? (await git.attempt(['cat-file', 'blob', before])).stdout : '';
+  return secrets.some((secret) => !committed.includes(secret));
+}
+
+export function secretsIn(text: string, { env }: Git): string[] {
   const known = Object.entries(env).flatMap(([name, value = '']) =>
-    SECRET_VARIABLE.test(name) && value.length >= 12 && text.includes(value) ? value : [],
+    isSecretVariable(name) && value.length >= 12 && text.includes(value) ? value : [],
   );
   return [...known, ...SECRET_TEXTS.flatMap((pattern) => text.match(pattern) ?? [])];
 }

@@ -3,7 +3,7 @@ import { basename, join } from 'node:path';
 import { hasCode } from '../workflow/errors.ts';
 import { ABSENT, digestOf, FOLDER, foldersOf } from './contents.ts';
 import { type Git, joinZ } from './git.ts';
-import { type Backup, backupDir, findBackup, findManifest, type Manifest } from './manifest.ts';
+import { type Backup, backupDir, findBackup, findManifest, type Manifest, sequelId } from './manifest.ts';
 import { type BackupLabel, saveBackup } from './save.ts';
 import { isClean, type Kept, readStatus, type Status } from './status.ts';
 import { updateSubmodules } from './submodules.ts';
@@ -34,10 +34,9 @@ export async function sweep(git: Git, job: Sweep): Promise<Backup | undefined> {
   return findBackup(job.stateDir, job.label.id);
 }
 
-/** A backup is never written over: what the one with this id lacks goes into the next, `id-2`. */
 async function backupOf(git: Git, parts: Part[], { stateDir, label }: Sweep): Promise<Manifest> {
   for (let number = 1; ; number++) {
-    const id = number === 1 ? label.id : `${label.id}-${number}`;
+    const id = sequelId(label.id, number);
     if (!existsSync(backupDir(stateDir, id))) return saveBackup(git, parts, stateDir, { ...label, id });
     const earlier = findManifest(stateDir, id);
     if (earlier && covers(earlier, parts)) return earlier;

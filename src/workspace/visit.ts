@@ -1,8 +1,8 @@
 // A task's stay in its checkout, from before the claim to the clean-up.
 import { Refusal } from '../workflow/errors.ts';
 import type { Bench, Reason } from './bench.ts';
-import { checkOutBranch, gather, hasStrayCommits } from './branch.ts';
-import type { Backup } from './manifest.ts';
+import { checkOutBranch, hasStrayCommits, returnToBranch } from './branch.ts';
+import { type Backup, sequelsOf } from './manifest.ts';
 import type { Notes } from './notes.ts';
 import { restoreBackup } from './restore.ts';
 import { NOTHING_KEPT, type Status, someOf } from './status.ts';
@@ -40,9 +40,9 @@ export function unsavedWork(bench: Bench, { edits }: Status): string | undefined
 }
 
 export async function prepare(bench: Bench, base: string): Promise<Backup | undefined> {
-  const { site, task } = bench;
-  const isNew = !site.exists(task);
-  await site.reserve(task, base);
+  const { checkouts, task } = bench;
+  const isNew = !checkouts.exists(task);
+  await checkouts.reserve(task, base);
   if (isNew) return undefined;
   try {
     const status = await bench.status();
@@ -50,18 +50,19 @@ export async function prepare(bench: Bench, base: string): Promise<Backup | unde
     if (unsaved) throw new Error(unsaved);
     return await bench.sweep(bench.reason('untracked files before a claim'), { status });
   } catch (error) {
-    if (!site.belongsTo(task)) await site.leave(task);
+    if (!checkouts.belongsTo(task)) await checkouts.leave(task);
     throw error;
   }
 }
 
 /** Makes the checkout the task's. Returns the commits known so far not to be its work. */
 export async function enter(bench: Bench, notes: Notes, base: string, branch?: string): Promise<string[]> {
-  const { site, task } = bench;
+  const { checkouts, task } = bench;
   // A crash can leave a merge or rebase of ccloop's own at its conflict.
-  if (site.belongsTo(task) && bench.unfinished()) await tidy(bench, notes, bench.reason('a conflict left by a crash'));
-  await site.reserve(task, base);
-  const original = await site.enter(task);
+  if (checkouts.belongsTo(task) && bench.unfinished())
+    await tidy(bench, notes, bench.reason('a conflict left by a crash'));
+  await checkouts.reserve(task, base);
+  const original = await checkouts.enter(task);
   await bench.unlock(branch);
   const known = original ? [original] : [];
   if (!notes.read(task).opened) notes.amend(task, { opened: { known } });
@@ -77,7 +78,8 @@ export async function open(bench: Bench, notes: Notes, request: OpenRequest): Pr
   await updateSubmodules(git);
   const opened = { dir: git.dir, gitDirs: repo.gitDirsOf(git.dir), commit, backup };
   try {
-    if (restore) await restoreBackup(stateDir, restore, git.dir, git.env);
+    const ids = restore ? [restore, ...sequelsOf(stateDir, restore).map(({ id }) => id)] : [];
+    for (const id of ids) await restoreBackup(stateDir, id, git.dir, git.env);
     return opened;
   } catch (error) {
     // The backup stays, and a refusal would only repeat: the run goes on without it.
@@ -94,7 +96,7 @@ export async function tidy(bench: Bench, notes: Notes, reason: Reason): Promise<
   const backup = await bench.sweep(reason, { status });
   await giveUpUnfinished(bench, status, opened?.branch);
   if (opened && status.branch !== opened.branch) {
-    await gather(bench, opened, await bench.status());
+    await returnToBranch(bench, opened, await bench.status());
   }
   return backup;
 }
@@ -127,8 +129,8 @@ async function giveUpUnfinished(bench: Bench, { head }: Pick<Status, 'head'>, br
 }
 
 export async function close(bench: Bench, notes: Notes): Promise<void> {
-  const { site, task } = bench;
-  if (!site.belongsTo(task)) return site.leave(task);
+  const { checkouts, task } = bench;
+  if (!checkouts.belongsTo(task)) return checkouts.leave(task);
   const { opened } = notes.read(task);
   await bench.unlock(opened?.branch);
   let status = await bench.status();
@@ -138,13 +140,13 @@ export async function close(bench: Bench, notes: Notes): Promise<void> {
   }
   if (opened && !status.branch && (await hasStrayCommits(bench, opened, status.head))) await bench.rescue(status.head);
   notes.amend(task, { opened: undefined, left: opened ? status.head : notes.read(task).left });
-  await site.leave(task, status);
+  await checkouts.leave(task, status);
 }
 
 export async function removeTaskWorktree(bench: Bench, notes: Notes): Promise<Backup | undefined> {
   const { git, stateDir, task } = bench;
   let backup: Backup | undefined;
-  if (bench.site.exists(task)) {
+  if (bench.checkouts.exists(task)) {
     await bench.unlock();
     backup = await sweep(git, { stateDir, label: { ...bench.reason('worktree removed'), task }, kept: NOTHING_KEPT });
     const head = await git.line(['rev-parse', 'HEAD']);

@@ -4,9 +4,9 @@ import * as z from 'zod';
 import { isAlive, ProcessIdentity, self } from '../locks/identity.ts';
 import { withMutex } from '../locks/mutex.ts';
 import { readStored, writeStored } from '../storage/stored.ts';
+import { type Checkouts, SETTINGS_FILES } from './checkouts.ts';
 import type { Git } from './git.ts';
 import type { Repository } from './repository.ts';
-import { SETTINGS_FILES, type Site } from './site.ts';
 import { type Kept, readStatus, type Status } from './status.ts';
 import { updateSubmodules } from './submodules.ts';
 
@@ -20,7 +20,7 @@ const Lock = z.object({
 type Lock = z.infer<typeof Lock>;
 
 /** The user's own checkout, lent to one task at a time. */
-export class Workdir implements Site {
+export class Workdir implements Checkouts {
   readonly kept: Kept;
   readonly #git: Git;
   readonly #stateDir: string;

@@ -3,21 +3,17 @@ import type { Environment } from '../processes/spawn.ts';
 import { listFolder } from '../storage/files.ts';
 import { messageOf, Refusal } from '../workflow/errors.ts';
 import { Bench, type Reason } from './bench.ts';
+import { DefaultBranch } from './default-branch.ts';
 import { commitLeftovers } from './leftovers.ts';
 import { type Backup, findBackup } from './manifest.ts';
 import { Notes } from './notes.ts';
 import { commitsBetween, diffOf, freeBranchOf, lentBranch, readFileAt } from './queries.ts';
-import {
-  askDefaultBranch,
-  fetchBranches,
-  guessDefaultBranch,
-  missingLfs,
-  type PushResult,
-  pushCommit,
-} from './remote.ts';
+import { fetchBranches, missingLfs, type PushResult, pushCommit } from './remote.ts';
 import { Repository } from './repository.ts';
 import { deliverSynced, type Strategy, type Synced, syncWithBase } from './sync.ts';
+import { type Transplant, transplant } from './transplant.ts';
 import * as visit from './visit.ts';
+import { withhold } from './withhold.ts';
 import { Workdir } from './workdir.ts';
 import { addWorktree, removeWorktree, Worktrees } from './worktrees.ts';
 
@@ -37,15 +33,14 @@ export class Workspace {
   readonly env: Environment;
   readonly #options: WorkspaceOptions;
   readonly #notes: Notes;
+  readonly #defaultBranch: DefaultBranch;
   #repository?: Repository;
-  #defaultBranch?: string;
-  /** What the clone says, until the remote has been asked. */
-  #guessedBranch?: string;
 
   constructor(options: WorkspaceOptions) {
     this.env = options.env;
     this.#options = options;
     this.#notes = new Notes(options.stateDir);
+    this.#defaultBranch = new DefaultBranch(options.stateDir);
   }
 
   async gitEnv(): Promise<Environment> {
@@ -54,25 +49,27 @@ export class Workspace {
 
   async fetch(): Promise<void> {
     const repo = await this.#repo();
-    [this.#defaultBranch] = await Promise.all([this.#defaultBranch ?? askDefaultBranch(repo), fetchBranches(repo)]);
+    await Promise.all([this.#defaultBranch.ask(repo), fetchBranches(repo)]);
   }
 
   async defaultBranch(): Promise<string> {
-    const branch = (await this.#knownDefaultBranch()) ?? (await askDefaultBranch(await this.#repo()));
+    const repo = await this.#repo();
+    const branch = (await this.#defaultBranch.known(repo)) ?? (await this.#defaultBranch.ask(repo));
     if (branch) return branch;
     throw new Error(`The default branch of ${this.#options.workdir} cannot be told. Set BASE_BRANCH.`);
   }
 
   async readOnDefaultBranch(path: string): Promise<string | undefined> {
-    const branch = await this.#knownDefaultBranch();
-    return branch && readFileAt(await this.#repo(), branch, path);
+    const repo = await this.#repo();
+    const branch = await this.#defaultBranch.known(repo);
+    return branch && readFileAt(repo, branch, path);
   }
 
   /** Why the task may not be claimed. Writes nothing. */
   async obstacle(task: string): Promise<string | undefined> {
     const bench = await this.#bench(task);
-    const { site, repo } = bench;
-    const occupied = site.occupied(task);
+    const { checkouts, repo } = bench;
+    const occupied = checkouts.occupied(task);
     if (occupied) return occupied;
     const lfs = await missingLfs(repo);
     if (lfs) return lfs;
@@ -80,7 +77,7 @@ export class Workspace {
       if (this.#options.mode === 'checkout') throw error;
       return `${messageOf(error)}; save what you need from that folder, then delete it`;
     };
-    const unsaved = site.exists(task)
+    const unsaved = checkouts.exists(task)
       ? await bench.status().then((status) => visit.unsavedWork(bench, status), broken)
       : undefined;
     return unsaved ?? (repo.remote ? undefined : lentBranch(bench));
@@ -113,26 +110,35 @@ export class Workspace {
   async commitLeftovers(task: string, run: { since: string; message: string }): Promise<string[]> {
     const bench = await this.#bench(task);
     const { opened } = this.#notes.read(task);
-    if (!opened || !bench.site.belongsTo(task)) return [];
+    if (!opened || !bench.checkouts.belongsTo(task)) return [];
     await bench.unlock(opened.branch);
     return commitLeftovers(bench, opened, run.since, run.message);
   }
 
+  /** Returns the files that it took out of the run's commits. */
+  async withhold(task: string, run: { since: string; base: string }): Promise<string[]> {
+    const bench = await this.#bench(task);
+    const { opened } = this.#notes.read(task);
+    return opened && bench.checkouts.belongsTo(task) ? withhold(bench, opened, run.since, run.base) : [];
+  }
+
   async sweep(task: string, reason: Reason): Promise<Backup | undefined> {
     const bench = await this.#bench(task);
-    return bench.site.belongsTo(task) ? visit.tidy(bench, this.#notes, reason) : findBackup(bench.stateDir, reason.id);
+    return bench.checkouts.belongsTo(task)
+      ? visit.tidy(bench, this.#notes, reason)
+      : findBackup(bench.stateDir, reason.id);
   }
 
   async resetTo(task: string, to: { branch: string | undefined; commit: string }, reason: Reason) {
     const bench = await this.#bench(task);
-    if (!bench.site.belongsTo(task)) return findBackup(bench.stateDir, reason.id);
+    if (!bench.checkouts.belongsTo(task)) return findBackup(bench.stateDir, reason.id);
     return visit.goBack(bench, this.#notes, to.commit, reason);
   }
 
   /** After `close`, or if its worktree is gone, the last commit that the task had. */
   async head(task: string): Promise<string> {
-    const { site, git, repo } = await this.#bench(task);
-    if (site.belongsTo(task)) return git.line(['rev-parse', 'HEAD']);
+    const { checkouts, git, repo } = await this.#bench(task);
+    if (checkouts.belongsTo(task)) return git.line(['rev-parse', 'HEAD']);
     const { opened, left } = this.#notes.read(task);
     const last = opened?.branch ? await repo.tipOf(opened.branch) : (opened?.known.at(-1) ?? left);
     if (!last) throw new Error(`Task ${task} has no workspace in ${git.dir}.`);
@@ -149,7 +155,7 @@ export class Workspace {
   }
 
   async forsake(task: string): Promise<void> {
-    (await this.#bench(task)).site.forsake(task);
+    (await this.#bench(task)).checkouts.forsake(task);
   }
 
   async commits(from: string, to: string): Promise<string[]> {
@@ -184,10 +190,16 @@ export class Workspace {
     branch: string,
     { from, commit, strategy }: { from: string; commit: string; strategy: Strategy },
   ): Promise<PushResult> {
-    if (branch === (await this.#knownDefaultBranch())) {
+    const repo = await this.#repo();
+    if (branch === (await this.#defaultBranch.known(repo))) {
       return { pushed: false, refusal: `${branch} is the default branch, and ccloop never pushes to it.` };
     }
-    return deliverSynced(await this.#repo(), branch, from, commit, strategy);
+    return deliverSynced(repo, branch, from, commit, strategy);
+  }
+
+  async transplant(task: string, request: Transplant): Promise<string> {
+    await this.fetch();
+    return transplant(await this.#repo(), this.#throwAway(task), request);
   }
 
   async openThrowAway(name: string, commitOrBase: string): Promise<{ dir: string; gitDirs: string[] }> {
@@ -222,21 +234,9 @@ export class Workspace {
     if (!/^[^./\0][^/\0]*$/.test(task)) throw new Error(`"${task}" cannot name a workspace.`);
     const { stateDir, ownFolders = [] } = this.#options;
     const repo = await this.#repo();
-    const site =
+    const checkouts =
       mode === 'worktree' ? new Worktrees(repo, stateDir, this.#notes) : new Workdir(repo, stateDir, ownFolders);
-    return new Bench(repo, site, stateDir, task);
-  }
-
-  async #knownDefaultBranch(): Promise<string | undefined> {
-    const repo = await this.#repo();
-    if (repo.remote) {
-      this.#guessedBranch ??= this.#defaultBranch ?? (await guessDefaultBranch(repo));
-      return this.#defaultBranch ?? this.#guessedBranch;
-    }
-    const known = await guessDefaultBranch(repo);
-    if (known) return known;
-    const original = new Workdir(repo, this.#options.stateDir, []).originalBranch();
-    return original ?? ((await repo.git.line(['branch', '--show-current'])) || undefined);
+    return new Bench(repo, checkouts, stateDir, task);
   }
 
   #throwAway(name: string): string {

@@ -1,15 +1,15 @@
 import { existsSync, mkdirSync, realpathSync, renameSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
+import { type Checkouts, SETTINGS_FILES } from './checkouts.ts';
 import type { Git } from './git.ts';
 import type { Notes } from './notes.ts';
 import type { Repository } from './repository.ts';
-import { SETTINGS_FILES, type Site } from './site.ts';
 import type { Status } from './status.ts';
 import { updateSubmodules } from './submodules.ts';
 
 /** A worktree for each task, under the state dir. */
-export class Worktrees implements Site {
+export class Worktrees implements Checkouts {
   readonly kept = { tracked: [], untracked: SETTINGS_FILES };
   readonly #repo: Repository;
   readonly #root: string;

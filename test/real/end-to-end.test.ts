@@ -71,6 +71,20 @@ test('Codex commits in a worktree, and its sandbox keeps it out of the checkout'
   expect(app.repo.files('ai/issue-1')).toEqual(['README.md', 'a.txt']);
 });
 
+test.for(['claude', 'codex'])('%s cannot pop the user’s stash, and gets its own back', async (program) => {
+  const pops = { shell: 'git stash pop; echo one > a.txt && git add a.txt && git stash && git stash pop' };
+  const { world, model } = await machineWith([pops, DONE]);
+  const app = world.instance({ settings: { CLAUDE_CMD: program } });
+  app.write('README.md', 'For later');
+  app.git('stash', 'push', '--message', 'my own');
+  app.queue();
+  await app.tick();
+
+  expect(model.requests.at(-1).toolResults.join()).toContain('No stash entries of this task');
+  expect(app.git('stash', 'list', '--format=%s')).toBe('On main: my own');
+  expect(app.repo.files('ai/issue-1')).toEqual(['README.md', 'a.txt']);
+});
+
 test('Claude runs out of turns, pauses, and resumes the same conversation', async () => {
   const { world, model } = await machineWith([commit('a.txt'), { shell: 'echo remember-$((6*7))' }]);
   const app = world.instance({ settings: { CLAUDE_CMD: 'claude', MAX_TURNS: 2 } });

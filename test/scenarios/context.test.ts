@@ -49,8 +49,9 @@ test('text from an image and a PDF reaches the prompt in both languages, and bro
   const { github } = world;
   const image = github.attach(fixture('screenshot.png'), { private: true });
   const broken = github.attach(fixture('broken.pdf'), { name: 'broken.pdf' });
+  const gif = github.attach(Buffer.from('R0lGODlhAQABAIAAAP///wAAACwAAAAAAQABAAACAkQBADs=', 'base64'));
   const gone = `${github.url}/user-attachments/files/404/gone.log`;
-  const issue = app.queue({ body: `![shot](${image})\n\n[one](${broken}) and [two](${gone})` });
+  const issue = app.queue({ body: `![shot](${image})\n\n[one](${broken}) and [two](${gone}) ![](${gif})` });
   issue.comment(`[The report](${github.attach(fixture('report.pdf'), { name: '报告.pdf' })})`);
 
   await app.tick();
@@ -60,6 +61,7 @@ test('text from an image and a PDF reaches the prompt in both languages, and bro
     expect(prompt).toContain(text);
   expect(prompt).toMatch(/broken\.pdf is saved as .*no text could be read/);
   expect(prompt).toContain(`${gone} could not be fetched`);
+  expect(prompt).toMatch(/is saved as .*image\/gif/);
   const [, path] = /is saved as (\S+) \(image\/png\)/.exec(prompt);
   expect(readFileSync(path).equals(fixture('screenshot.png'))).toBe(true);
   expect(path).not.toContain(cwd);

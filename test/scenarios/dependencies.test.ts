@@ -102,3 +102,22 @@ test('a policy may say that closing an issue is not enough for done', async () =
 
   await expect.poll(() => app.tick().then(() => issue.state)).toBe('ai-todo');
 });
+
+test('an ai-blocked that a person adds beside another state holds the issue until it is unblocked', async () => {
+  const world = await scenario();
+  const app = world.instance({ script: [{ steps: [{ commit: '{{call}}.txt' }] }] });
+  const issue = app.queue().label('ai-blocked');
+  expect((await app.tick('--dry-run')).stdout).toMatch(/wait .*blocked by a person/);
+
+  await world.succeed('unblock', 1);
+  await app.tick();
+  expect(issue.labels).toEqual(['ai-review']);
+
+  issue.label('ai-blocked').comment('Make it blue');
+  await app.tick();
+  expect([issue.labels, app.agent.calls().length]).toEqual([['ai-review', 'ai-blocked'], 1]);
+
+  issue.label('ai-todo');
+  await app.tick();
+  expect([issue.labels, app.agent.calls().length]).toEqual([['ai-review'], 2]);
+});

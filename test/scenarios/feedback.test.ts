@@ -1,3 +1,5 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { scenario } from '../support/scenario.ts';
 
@@ -62,6 +64,44 @@ test('chatter, bots and outsiders start nothing, and a question gets its answer'
   expect(app.repo.log('ai/issue-1')).toHaveLength(1);
 });
 
+test('under a shared login, the agent’s own comments start nothing, and the owner’s question does', async () => {
+  const world = await scenario();
+  const app = world.instance({ script: [{ nth: 1, ...COMMIT }] });
+  const issue = app.queue();
+  await app.tick();
+  const [pull] = app.repo.pulls;
+  const address = join(app.agent.dir, 'address');
+  const posts = [
+    { shell: 'true gh pr comment 2 --body "I have started on \\"the loop\\"."' },
+    { waitFor: 'go' },
+    { shell: `true gh issue comment 1 --body-file notes.md; cat '${address}'` },
+  ];
+  app.agent.script([
+    { nth: 2, steps: posts },
+    { nth: 3, steps: [{ waitFor: 'again' }, posts[0]] },
+  ]);
+  const duringRun = async (release, comment) => {
+    const calls = app.agent.calls().length;
+    issue.comment('Go on');
+    const tick = world.start('tick');
+    await expect.poll(() => app.agent.calls()).toHaveLength(calls + 1);
+    comment();
+    app.agent.release(release);
+    await tick.exited;
+    await app.tick();
+  };
+
+  await duringRun('go', () => {
+    pull.comment('I have started on "the loop".', { by: 'bot' });
+    issue.comment('Here are my notes.', { by: 'bot' });
+    writeFileSync(address, `https://github.invalid/acme/app/issues/1#issuecomment-${issue.lastComment.id}`);
+  });
+  expect(app.agent.calls()).toHaveLength(2);
+
+  await duringRun('again', () => issue.comment('Why a loop?', { by: 'bot' }));
+  expect(app.agent.calls()[3].prompt).toMatch(/# Feedback[\s\S]*Why a loop/);
+});
+
 test('feedback that arrives during a run, or whose run is cut short, is not lost', async () => {
   const world = await scenario();
   const script = [
@@ -117,6 +157,53 @@ test('a merge that closes the issue during a follow-up gives the new commits a p
   expect(issue.lastComment.body).toContain(app.repo.pulls[1].url);
   issue.reopen();
   await world.succeed('reopen', 1);
+});
+
+test('after a squash merge, the new pull request has only the new commits', async () => {
+  const paint = (content) => ({ commit: 'a.txt', content, message: content });
+  const { world, app, issue, pull } = await inReview([
+    { nth: 1, steps: [paint('Red')] },
+    { steps: [{ waitFor: 'go' }, paint('Blue')] },
+  ]);
+  issue.comment('Make it blue');
+  const tick = world.start('tick');
+  await expect.poll(() => app.agent.calls()).toHaveLength(2);
+
+  pull.merge({ squash: true, deleteBranch: true });
+  app.agent.release('go');
+  await tick.exited;
+
+  expect(app.repo.log('ai/issue-1-2')).toEqual(['Blue']);
+  expect(app.repo.pulls[1].body).toContain('moved onto the base');
+  app.repo.pulls[1].merge();
+  expect(app.repo.file('main', 'a.txt')).toBe('Blue');
+});
+
+test('a pull request that is closed during the push is not replaced', async () => {
+  const { world, app, issue, pull } = await inReview();
+  issue.comment('One more thing');
+  world.github.after(/GET .*pulls\/2$/, () => app.runs[1]?.phase === 'publishing' && pull.close());
+
+  await app.tick();
+
+  expect([issue.state, app.repo.pulls.length]).toEqual(['ai-stuck', 1]);
+  expect(issue.lastComment.body).toContain('PR #2 was closed meanwhile.');
+});
+
+test('a question whose run was cut short is answered on the resume, and nothing is called delivered', async () => {
+  const script = [
+    { nth: 1, ...COMMIT },
+    { nth: 2, steps: [{ end: 'crash' }] },
+    { steps: [{ final: 'It is faster.' }] },
+  ];
+  const { app, issue } = await inReview(script);
+  issue.comment('Why a loop?');
+
+  await app.tick();
+  await app.tick();
+
+  expect(issue.state).toBe('ai-review');
+  expect(issue.lastComment.body).toMatch(/^Answered the feedback[\s\S]*It is faster/);
 });
 
 test('new commits after a merge survive a refused push, and unpause delivers them', async () => {

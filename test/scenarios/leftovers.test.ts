@@ -57,6 +57,28 @@ test.for(['worktree', 'checkout'])('every kind of leftover is dealt with, in %s 
   expect(issue.conversation).toContain(backups.find(({ files }) => files.includes('draft.txt')).id);
 });
 
+test('past a failing hook, a crash’s files are saved, named and given back, those behind a new ignore rule too', async () => {
+  const world = await scenario();
+  const hides = [{ write: '.gitignore', content: 'data.txt\n' }, { write: 'data.txt' }];
+  const hook =
+    'hook="$(git rev-parse --git-path hooks)/pre-commit"; mkdir -p "$(dirname "$hook")"; echo exit 1 > "$hook"; chmod +x "$hook"';
+  const app = world.instance({
+    script: [
+      { nth: 1, steps: [{ commit: 'a.txt' }, { shell: hook }, ...hides, { end: 'crash' }] },
+      { steps: [{ shell: 'cat .gitignore data.txt > a.txt' }] },
+    ],
+  });
+  const issue = app.queue();
+
+  await app.tick();
+  const backups = await backupsOf(world);
+  expect(backups.flatMap(({ files }) => files).sort()).toEqual(['.gitignore', 'data.txt']);
+  for (const { id } of backups) expect(issue.lastComment.body).toContain(`\`${id}\``);
+
+  await app.tick();
+  expect(app.repo.file('ai/issue-1', 'a.txt')).toBe('data.txt\nWritten by call 1.\n');
+});
+
 test('a backup is shown, restored over no changed file, and deleted, and runs tells of its run', async () => {
   const world = await scenario();
   const app = world.instance({ script: [{ steps: [{ cost: 0.25 }, ...CUT_SHORT.slice(1, 3), { end: 'max-turns' }] }] });
@@ -79,6 +101,77 @@ test('a backup is shown, restored over no changed file, and deleted, and runs te
   await world.succeed('backups', 'delete', id);
   expect(existsSync(join(app.stateDir, 'artifacts/dirty-worktree-backups', id))).toBe(false);
 });
+
+test('two agents that stash and pop in turn get their own work back, and the user’s stash stays', async () => {
+  const world = await scenario();
+  const stashes = (name) => ({
+    when: `Task ${name}`,
+    steps: [
+      { shell: `git stash pop; git stash clear; echo ${name} > ${name}.txt && git stash --include-untracked` },
+      { waitFor: `pop-${name}` },
+      { shell: 'git stash list > listed.txt && git -C . stash pop --quiet' },
+    ],
+  });
+  const app = world.instance({
+    script: [stashes('a'), stashes('b')],
+    settings: { MAX_PARALLEL: 2, CLAUDE_ACCOUNT: 'one,two' },
+  });
+  app.write('README.md', 'for later\n');
+  app.git('stash', 'push', '--message', 'my own');
+  const stashed = () => app.git('stash', 'list', '--format=%s').split('\n');
+  await world.supervise();
+  const issues = [];
+  for (const name of ['a', 'b']) {
+    issues.push(app.queue({ title: `Task ${name}` }));
+    await expect.poll(stashed).toHaveLength(issues.length + 1);
+  }
+
+  for (const [at, name] of ['a', 'b'].entries()) {
+    app.agent.release(`pop-${name}`);
+    await expect.poll(() => issues[at].state).toBe('ai-review');
+    const branch = `ai/issue-${at + 1}`;
+    expect(app.repo.files(branch)).toEqual(['README.md', `${name}.txt`, 'listed.txt']);
+    expect(app.repo.file(branch, 'listed.txt')).toMatch(new RegExp(`^stash@.* on ${branch}: .*\\n$`));
+  }
+  expect(stashed()).toEqual(['On main: my own']);
+});
+
+test.for(['worktree', 'checkout'])(
+  'scratch files that the agent commits are in no pushed commit, in %s mode',
+  async (mode) => {
+    const world = await scenario();
+    const key = `ghp_${'k'.repeat(36)}`;
+    const scratch = 'ln -s /opt/modules node_modules && head -c 11000000 /dev/zero > dump.bin && git add -A';
+    const app = world.instance({
+      script: [
+        {
+          steps: [
+            { commit: '.env', content: 'COLOUR=blue\n', message: 'Only a secret' },
+            { commit: 'README.md', content: `${key}\n`, message: 'Try a key' },
+            { shell: `echo more >> README.md && git mv fixture.pem moved.pem && ${scratch}` },
+            { commit: 'a.txt', message: `Add a, with ${key}` },
+          ],
+        },
+      ],
+      files: { 'fixture.pem': `-----BEGIN PRIVATE KEY-----\n${'A'.repeat(64)}\n` },
+      settings: { WORKSPACE_MODE: mode },
+    });
+    const issue = app.queue();
+
+    await app.tick();
+
+    expect(issue.state).toBe('ai-review');
+    expect(app.git('log', '--format=%s', '--name-status', 'main..origin/ai/issue-1').split(/\n+/)).toEqual([
+      'Add a, with [redacted]',
+      'A\ta.txt',
+      'R100\tfixture.pem\tmoved.pem',
+    ]);
+    const [backup] = await backupsOf(world);
+    expect(backup.files).toEqual(['.env', 'README.md', 'dump.bin', 'node_modules']);
+    expect(issue.lastComment.body).toMatch(new RegExp(`Taken out of the commits.*\`.env\`.*${backup.id}`));
+    expect(app.git('status', '--porcelain')).toBe('');
+  },
+);
 
 test('nothing is claimed while the disk is low', async () => {
   const world = await scenario();

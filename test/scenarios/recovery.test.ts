@@ -163,21 +163,43 @@ test('a tick during an operator’s action does not send that action a second ti
   expect(issue.state).toBe('ai-todo');
 });
 
+test('queueing an issue again frees it from a dead worker’s claim, and that worker publishes nothing', async () => {
+  const world = await scenario();
+  const app = world.instance({ script: [{ steps: [{ waitFor: 'go' }, { commit: 'late.txt' }] }] });
+  const other = world.machine('b').instance({ repo: app.repo, script: COMMITS });
+  const issue = app.queue();
+  const tick = world.start('tick');
+  await expect.poll(() => app.agent.calls()).toHaveLength(1);
+  await tick.kill('SIGKILL');
+
+  issue.label('ai-todo');
+  await other.tick();
+  app.agent.release('go');
+  await app.tick();
+
+  expect([issue.state, app.repo.pulls.length]).toEqual(['ai-review', 1]);
+  expect(app.repo.files('ai/issue-1')).not.toContain('late.txt');
+  expect(app.log).toContain('withdrawn: It was closed');
+});
+
 test('a worktree stays through failed reads, and goes when its issue is closed', async () => {
   const world = await scenario();
-  const app = world.instance({ script: COMMITS });
-  app.queue();
+  const app = world.instance({ script: [{ steps: [{ commit: 'a.txt' }, { end: 'max-turns' }] }] });
+  const issue = app.queue();
   await app.tick();
+  await world.succeed('pause', 1);
   const worktree = join(app.stateDir, 'workspaces/1');
 
-  for (const fault of [401, { status: 200, body: '' }]) {
+  for (const fault of [502, 401, { status: 200, body: '' }]) {
     world.github.fail('GET', fault, { times: Number.POSITIVE_INFINITY });
     expect((await world.ccloop('tick')).exitCode).toBe(1);
     world.github.heal();
   }
-  expect(existsSync(worktree)).toBe(true);
+  world.github.fail(/GET .*issues\?/, { status: 200, body: '[]' });
+  await app.tick();
+  expect([existsSync(worktree), issue.state]).toEqual([true, 'ai-paused']);
 
-  app.repo.pulls[0].merge();
+  issue.close();
   await app.tick();
   expect(existsSync(worktree)).toBe(false);
 });

@@ -94,6 +94,7 @@ test('follow-up issues are created by ticks and a trusted rocket or by reply, on
   report.tick(2).react('rocket', { by: 'visitor' }).react('heart');
   issue.comment('create follow-ups: all', { by: 'visitor' });
   issue.comment('不要创建后续 issue');
+  issue.comment('create follow-ups: 1,7');
   await app.tick();
   expect(made()).toEqual([]);
 
@@ -108,6 +109,7 @@ test('follow-up issues are created by ticks and a trusted rocket or by reply, on
   expect(made()).toEqual(['Measure it again', 'Use a join']);
   expect(app.repo.issue(2).labels.toSorted()).toEqual(['ai-task:test', 'ai-todo']);
   expect(app.repo.issue(3).body).toMatch(/Replace the loop[\s\S]*#1/);
+  expect(issue.conversation.match(/Nothing was created: the report suggests only 3/g)).toHaveLength(1);
   expect(issue.conversation.match(/^- #\d.*/gm)).toEqual(['- #2 Measure it again', '- #3 Use a join']);
   expect(issue.state).toBe('ai-review');
   expect(app.agent.calls()).toHaveLength(1);

@@ -51,6 +51,11 @@ test.each([
   'No follow-ups needed, thanks',
 ])('%j declines', (reply) => expect(readConfirmation(reply, ITEMS)).toBe('declined'));
 
+test.each(['create follow-ups: 1,7', 'create follow-ups: 0', '确认创建后续 issue：9'])(
+  '%j names an unlisted item',
+  (reply) => expect(readConfirmation(reply, ITEMS)).toBe('unlisted'),
+);
+
 test.each([
   '后续 issue 全部创建吗？',
   'issue 1 创建了吗',
@@ -72,8 +77,6 @@ test.each([
   'create follow-ups: all\nexcept the second',
   'create follow-ups: all. Not 2.',
   'No, create 1',
-  'create follow-ups: 1,7',
-  'create follow-ups: 0',
   'create follow-ups',
   'create 2 follow-ups',
   'create tests',

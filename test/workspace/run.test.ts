@@ -235,12 +235,3 @@ test('git is given only the parts of an identity that it lacks', async () => {
     GIT_COMMITTER_EMAIL: 'ccloop@localhost',
   });
 });
-
-test('a repository that needs Git LFS is held back where git lacks it', async () => {
-  const { another, sh, workdir, root, env } = project();
-  sh(workdir, `${commit('.gitattributes', '*.psd filter=lfs')}; mkdir ../bin; ln -s "$(command -v git)" ../bin/git`);
-  const workspace = another({ env: { ...env, PATH: join(root, 'bin') } });
-  expect(await workspace.obstacle('7')).toContain('git-lfs is not on');
-  write(root, 'bin/git-lfs', '#!/bin/sh\n', 0o755);
-  expect(await workspace.obstacle('7')).toBeUndefined();
-});

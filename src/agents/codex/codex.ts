@@ -6,6 +6,8 @@ const SETTINGS = [
   'approval_policy="never"',
   // Otherwise the sandbox blocks every socket: no package can be installed, and no test can listen on loopback.
   'sandbox_workspace_write.network_access=true',
+  // Otherwise the system's profile replaces the PATH that ccloop built.
+  'allow_login_shell=false',
   // Otherwise Codex waits for an unreachable server until the run's time is up.
   'features.unbounded_connection_retries=false',
 ];

@@ -25,7 +25,8 @@ async function carryOut(site: Site, action: InstanceAction, awaitRun: AwaitRun):
   switch (action.type) {
     case 'add': {
       const { title, body, kind } = action;
-      const { id, ref, url } = await tracker.create({ op: randomUUID(), title, body, kind });
+      const { id, ref, url, duplicate } = await tracker.create({ op: randomUUID(), title, body, kind });
+      if (duplicate) return { message: `${ref} already asks for this, so nothing was added.`, task: id };
       return { message: `Queued ${ref}${url ? `: ${url}` : '.'}`, task: id };
     }
     case 'pause-instance': {

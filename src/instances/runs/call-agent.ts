@@ -1,5 +1,5 @@
 import { mkdirSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, delimiter, join } from 'node:path';
 import type { AgentRequest } from '../../agents/agent.ts';
 import { agentEnvironment } from '../../agents/environment.ts';
 import { type Runner, runnerState, scrubRunner, spawnRunner } from '../../agents/runner.ts';
@@ -16,6 +16,8 @@ export interface Call extends Pick<AgentRequest, 'cwd' | 'gitDirs' | 'readableDi
   seat: Seat;
   dir: string;
   prompt: string;
+  /** A folder for the front of its PATH. */
+  bin?: string;
 }
 
 const QUESTION_TIMEOUT = 5 * MINUTE;
@@ -24,7 +26,7 @@ const QUESTION_TURNS = 3;
 /** Spawns an agent's runner and hands it the lease. The agent itself waits for `start()`. */
 export async function readyAgent(site: Site, call: Call): Promise<Runner> {
   const { settings, host, workspace } = site;
-  const { performer, seat, dir, prompt, ...request } = call;
+  const { performer, seat, dir, prompt, bin, ...request } = call;
   const { agent, command, model, extraArgs } = performer;
   const invocation = agent.invocation({
     ...request,
@@ -40,6 +42,7 @@ export async function readyAgent(site: Site, call: Call): Promise<Runner> {
     ...agentEnvironment(site.env, { ...login, withhold: keyVariables(site) }),
     ...(await workspace.gitEnv()),
     ...invocation.env,
+    ...(bin && { PATH: `${bin}${delimiter}${site.env.PATH}` }),
   };
 
   const runner = await spawnRunner(dir, { argv: invocation.argv, cwd: call.cwd, env, input: prompt });

@@ -93,7 +93,10 @@ export class Crew {
   retry(site: Site, due: (halt: Halt, job: Job) => boolean): void {
     for (const shift of this.#shifts.values()) {
       if (!shift.halt || !due(shift.halt, shift.job)) continue;
-      shift.job.site = { ...shift.job.site, tracker: site.tracker, hide: site.hide, log: site.log };
+      const { job } = shift;
+      const isSameSource =
+        job.site.settings.REPO === site.settings.REPO && job.site.settings.BOARD_ROOT === site.settings.BOARD_ROOT;
+      if (isSameSource) job.site = { ...job.site, tracker: site.tracker, hide: site.hide, log: site.log };
       this.#work(shift);
     }
   }

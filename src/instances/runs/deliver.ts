@@ -6,6 +6,9 @@ import { fenced } from '../../workflow/words.ts';
 import { enterInLedger } from '../announce.ts';
 import type { Job } from './job.ts';
 
+const MOVED =
+  'The earlier pull request was merged during the run, so these commits were moved onto the base after any tests.';
+
 /** Pushes the run's commit and opens its pull request. If either is refused, it returns another outcome. */
 export async function deliver(job: Job, outcome: Outcome): Promise<Partial<Run>> {
   const { tracker, workspace } = job.site;
@@ -20,7 +23,7 @@ export async function deliver(job: Job, outcome: Outcome): Promise<Partial<Run>>
       outcome: failed(job.run, `PR #${before.number} was ${before.state} meanwhile, so nothing was pushed.`, kept),
     };
   }
-  if (before?.state === 'merged' && before.commit !== commit) return deliverAnew(job, outcome, commit);
+  if (before?.state === 'merged' && before.commit !== commit) return deliverAnew(job, outcome, commit, before.commit);
 
   const result = strategy
     ? await workspace.pushSynced(branch, { from: place.commit, commit, strategy })
@@ -30,7 +33,12 @@ export async function deliver(job: Job, outcome: Outcome): Promise<Partial<Run>>
   await enterInLedger(job.site, 'push', `${job.run.id}-push-${branch}`, { task: task.id, branch, commit });
 
   const after = pull && !strategy ? await tracker.pull(pull.number) : undefined;
-  if (after?.state === 'merged' && after.commit !== commit) return deliverAnew(job, outcome, commit);
+  if (after?.state === 'merged' && after.commit !== commit) return deliverAnew(job, outcome, commit, after.commit);
+  if (after?.state === 'closed') {
+    return {
+      outcome: failed(job.run, `PR #${after.number} was closed meanwhile.`, `The new commits are on \`${branch}\`.`),
+    };
+  }
   if (!outcome.delivery) return {};
   const patch = (): Promise<string> => workspace.diff(terms.base, commit, { binary: true });
   try {
@@ -48,10 +56,22 @@ export async function deliveredCommit({ site, run }: Job, branch: string | undef
 }
 
 /** The pull request was merged meanwhile, so the new commits get a branch and a pull request of their own. */
-async function deliverAnew(job: Job, outcome: Outcome, commit: string): Promise<Partial<Run>> {
-  const { task, pull, earlierPulls } = job.run;
-  const branch = await job.site.workspace.freeBranch(task.id, commit);
-  job.save({ branch, pull: undefined, earlierPulls: pull ? [...earlierPulls, pull] : earlierPulls });
+async function deliverAnew(job: Job, judged: Outcome, tested: string, merged: string): Promise<Partial<Run>> {
+  const { workspace } = job.site;
+  const { task, terms, evidence, pull, earlierPulls } = job.run;
+  const commit = await workspace.transplant(task.id, { commit: tested, merged, base: terms.base });
+  const { delivery } = judged;
+  const outcome =
+    delivery && commit !== tested
+      ? { ...judged, delivery: { ...delivery, body: paragraphs(delivery.body, MOVED) } }
+      : judged;
+  job.save({
+    branch: await workspace.freeBranch(task.id, commit),
+    evidence: { ...evidence, commit },
+    outcome,
+    pull: undefined,
+    earlierPulls: pull ? [...earlierPulls, pull] : earlierPulls,
+  });
   return deliver(job, outcome);
 }
 

@@ -1,8 +1,10 @@
+import { findProgram } from '../../agents/command-line.ts';
 import { runnerState } from '../../agents/runner.ts';
 import { NO_SPEND } from '../../workflow/ending.ts';
 import { rememberLaunch } from '../../workflow/remember.ts';
 import { paragraphs } from '../../workflow/result-text.ts';
 import type { Evidence } from '../../workflow/run.ts';
+import { writeStashGuard } from '../../workspace/own-stash.ts';
 import { enterInLedger } from '../announce.ts';
 import { accountKey } from '../performers.ts';
 import { authorPrompt } from '../prompt/author-prompt.ts';
@@ -26,6 +28,8 @@ export async function launch(job: Job): Promise<Progress> {
   if (job.interruption) return { phase: 'gathering' };
   const subject = await job.readSubject();
   if (!subject) return { phase: 'withdrawing', withdrawn: 'It was closed or relabelled.' };
+
+  if (subject.history.unapprovedBy) return job.suspend(`${subject.history.unapprovedBy} edited it after the claim`);
 
   const { unpushed } = site.memories.of(run);
   if (!run.agent && unpushed) {
@@ -56,6 +60,7 @@ export async function launch(job: Job): Promise<Progress> {
     performer,
     seat,
     dir: job.folder('agent'),
+    bin: guardStash(job),
     resume: run.resumes?.id,
   });
   try {
@@ -70,6 +75,13 @@ export async function launch(job: Job): Promise<Progress> {
   job.log('info', `${kind} ${run.resumes ? 'resumed' : 'started'} on ${account}, attempt ${run.attempt}`);
   await enterInLedger(site, 'launch', `${run.id}-launch`, { task: run.task.id, run: run.id, kind, account });
   return {};
+}
+
+function guardStash(job: Job): string | undefined {
+  const git = findProgram('git', job.site.env);
+  if (!git) return undefined;
+  writeStashGuard(job.folder('bin'), git, `${job.site.stateDir} ${job.run.task.id}`);
+  return job.folder('bin');
 }
 
 async function stageAuthor(job: Job, subject: Subject): Promise<Stage> {

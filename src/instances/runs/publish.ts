@@ -1,12 +1,14 @@
 // From an outcome on disk to the tracker. Whatever fails here is tried again here, and never runs the model again.
 import { judgeAuthor, stopped } from '../../workflow/outcome.ts';
+import { commentingIn, remarksOfAgent } from '../../workflow/own-remarks.ts';
 import { rememberOutcome } from '../../workflow/remember.ts';
 import { resultOf } from '../../workflow/result-text.ts';
 import { noVerdict } from '../../workflow/review-outcome.ts';
 import type { Outcome, Run } from '../../workflow/run.ts';
 import { isoTime } from '../../workflow/time.ts';
 import { enterInLedger } from '../announce.ts';
-import { recordChange } from '../outbox.ts';
+import { recordAndAnnounce } from '../outbox.ts';
+import { pastLog } from '../past-log.ts';
 import { deliver, deliveredCommit } from './deliver.ts';
 import type { Job, Progress } from './job.ts';
 import { abandon, isClosedByMerge } from './withdraw.ts';
@@ -18,6 +20,7 @@ export async function publish(job: Job): Promise<Progress> {
     if (outcome.delivery && !job.interruption && (await isClosedByMerge(job))) return deliverAfterMerge(job, outcome);
     return { phase: 'withdrawing', withdrawn: 'It was closed, relabelled or taken over during the run.' };
   }
+  await noteOwnRemarks(job);
   if (job.interruption?.type === 'stop' && outcome.cause !== 'stopped')
     return { phase: 'recording', outcome: stopped(run) };
   if (run.role === 'reviewer') return { phase: 'recording', outcome: await boundToCommit(job, outcome) };
@@ -32,7 +35,7 @@ export async function record(job: Job): Promise<Progress> {
   const now = Date.now();
   site.memories.write(run.task.id, rememberOutcome(site.memories.of(run), run, outcome, now));
   await enterInLedger(site, 'outcome', `${run.id}-outcome`, { task: run.task.id, run: run.id, cause: outcome.cause });
-  const result = await recordChange(site, { task: run.task, change: resultOf(run, outcome, now) }, run.id);
+  const result = await recordAndAnnounce(site, { task: run.task, change: resultOf(run, outcome, now) }, run.id);
   const withdrawn = result === 'void' ? 'It moved on before the result was recorded.' : undefined;
   if (withdrawn) job.log('warn', withdrawn);
   return { phase: 'done', endedAt: isoTime(now), withdrawn };
@@ -43,6 +46,16 @@ async function deliverAfterMerge(job: Job, outcome: Outcome): Promise<Progress> 
   const { pull, outcome: refused } = await deliver(job, outcome);
   if (!pull) return { phase: 'withdrawing', withdrawn: refused?.summary ?? 'Its pull request was merged.' };
   return { pull, ...(await abandon(job, `The merge closed it, and the newer commits are in ${pull.url}`)) };
+}
+
+/** An agent that comments although it is told not to must not then be started to answer itself. */
+async function noteOwnRemarks(job: Job): Promise<void> {
+  const { site, run } = job;
+  const commenting = commentingIn(pastLog([site], { run: run.id }, Number.POSITIVE_INFINITY));
+  if (commenting.length === 0) return;
+  // The list is what tells the tracker that a pull request has new comments.
+  const task = (await site.tracker.list()).find(({ id }) => id === run.task.id);
+  if (task) job.save({ ownRemarks: remarksOfAgent(commenting, await site.tracker.history(task), run.remarks) });
 }
 
 /** The agent's last message is no report, but it may have posted one itself, under the worker's login. */

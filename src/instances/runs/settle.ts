@@ -6,8 +6,9 @@ import { type Ending, NO_SPEND } from '../../workflow/ending.ts';
 import { judgeMaintenance } from '../../workflow/maintenance-outcome.ts';
 import { judgeAuthor, needsTests } from '../../workflow/outcome.ts';
 import { judgeReviewer } from '../../workflow/review-outcome.ts';
-import type { Outcome } from '../../workflow/run.ts';
+import type { Evidence, Outcome } from '../../workflow/run.ts';
 import type { Backup } from '../../workspace/backups.ts';
+import { sequelsOf } from '../../workspace/manifest.ts';
 import { commandEnv } from '../site.ts';
 import type { Job, Progress } from './job.ts';
 
@@ -39,14 +40,27 @@ export async function gather(job: Job): Promise<Progress> {
       : await workspace.resetTo(task.id, { branch, commit: place.commit }, label);
   logBackup(job, backup);
 
+  const withheld = branch ? await screenCommits(job, place.commit) : undefined;
   const commit = await workspace.head(task.id);
   const evidence = {
     commit,
     commits: branch ? (await workspace.commits(run.terms.base, commit)).map(site.hide) : [],
     skipped,
+    withheld,
     backup: backup && { id: backup.id, files: backup.files },
+    sequels: sequelsOf(site.stateDir, run.id).map(({ id, files }) => ({ id, files })),
   };
   return { evidence, phase: clean && needsTests({ ...run, evidence }, ending) ? 'testing' : 'judging' };
+}
+
+async function screenCommits(job: Job, since: string): Promise<Evidence['withheld']> {
+  const { workspace } = job.site;
+  const { id, task, terms } = job.run;
+  const files = await workspace.withhold(task.id, { since, base: terms.base });
+  if (files.length === 0) return undefined;
+  const backup = await workspace.sweep(task.id, { id: `${id}-withheld`, cause: 'taken out of the agent’s commits' });
+  logBackup(job, backup);
+  return { files, backup: backup?.id };
 }
 
 /** The tests run detached like an agent, so that they too outlive the supervisor and leave no process behind. */

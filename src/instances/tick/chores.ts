@@ -6,10 +6,10 @@ import { createFollowUps } from '../follow-ups.ts';
 import { move } from '../outbox.ts';
 import type { Site } from '../site.ts';
 import { cancelSetUp } from './set-up.ts';
-import type { Entry } from './survey.ts';
+import type { Surveyed } from './survey.ts';
 
 /** Carries out a step that only writes to the tracker. True if it did. */
-export async function doChore(site: Site, { task, step, history }: Entry): Promise<boolean> {
+export async function doChore(site: Site, { task, step, history }: Surveyed): Promise<boolean> {
   if (!history) return false;
   if (step.type === 'record') return (await move(site, task, history.round, step.move)) === 'recorded';
   if (step.type === 'follow-ups') return (await createFollowUps(site, { task, history }, step.numbers)).length > 0;
@@ -33,8 +33,9 @@ export async function removeClosed(site: Site, tasks: Task[], spared: string[], 
   for (const id of site.workspace.tasks()) {
     if (listed.has(id)) unlisted.delete(id);
     if (listed.has(id) || spared.includes(id) || unlisted.has(id)) continue;
+    const found = await site.tracker.read(id);
     unlisted.add(id);
-    if ((await site.tracker.read(id)) !== 'closed') continue;
+    if (found !== 'closed') continue;
     await cancelSetUp(site, id);
     const backup = await site.workspace.remove(id);
     site.memories.forget(id);

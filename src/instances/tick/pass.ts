@@ -11,11 +11,11 @@ import type { Closed } from './gate.ts';
 import { isPaused, spentBudget } from './holds.ts';
 import { type QueueResult, workQueue } from './queue.ts';
 import { start } from './start.ts';
-import { type Entry, survey } from './survey.ts';
+import { type Surveyed, survey } from './survey.ts';
 import { keepVigil } from './vigil.ts';
 
 export interface Pass extends QueueResult {
-  entries: Entry[];
+  entries: Surveyed[];
   /** Whether it changed the tracker, so that another pass should follow at once. */
   wrote: boolean;
 }

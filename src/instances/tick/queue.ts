@@ -5,7 +5,7 @@ import type { Site } from '../site.ts';
 import { type Closed, checkGate, type Open } from './gate.ts';
 import { isPaused, PAUSED } from './holds.ts';
 import { SetupFailure } from './set-up.ts';
-import { type Entry, examine } from './survey.ts';
+import { examine, type Surveyed } from './survey.ts';
 
 const NEXT_PASS: Closed = { reason: 'waits for the next pass' };
 
@@ -25,7 +25,7 @@ export interface QueueResult {
 }
 
 /** Offers a start to each task that would run, in order. Entries learn their true step as their turn comes. */
-export async function workQueue(site: Site, entries: Entry[], turn: Turn): Promise<QueueResult> {
+export async function workQueue(site: Site, entries: Surveyed[], turn: Turn): Promise<QueueResult> {
   const result: QueueResult = { started: new Set(), closed: new Map() };
   // A run under way counts as the review that it will become.
   const openReviews = (): number =>
@@ -37,7 +37,7 @@ export async function workQueue(site: Site, entries: Entry[], turn: Turn): Promi
   // What stops one task stops those behind it that need the same things, without another look.
   const shut = new Map<string, Closed>();
 
-  async function offer(entry: Entry): Promise<Closed | undefined> {
+  async function offer(entry: Surveyed): Promise<Closed | undefined> {
     const { step, ...situation } = await examine(site, entry.task);
     Object.assign(entry, { step, history: situation.history });
     if (step.type !== 'run') return undefined;

@@ -101,6 +101,7 @@ function newRun({ settings, reviewer }: Site, plan: Plan, base: string, agent: R
     expiresAt: isoTime(now + timeoutMs + CLAIM_GRACE),
     agent,
     resumes: role === 'author' && memory.conversation?.agent === agent?.kind ? memory.conversation : undefined,
+    reviewed: task.state === 'paused' && trigger !== 'task' ? memory.reviewed : undefined,
     pull: superseded ? undefined : link,
     earlierPulls: superseded ? [...history.earlierPulls, link] : history.earlierPulls,
     remarks: [],

@@ -8,7 +8,7 @@ import type { Task } from '../../workflow/task.ts';
 import type { Site } from '../site.ts';
 
 /** A task and what to do about it. */
-export interface Entry {
+export interface Surveyed {
   task: Task;
   step: Step;
   history?: History;
@@ -27,10 +27,14 @@ export async function survey(
   tasks: Task[],
   runs: Run[],
   pending = new Map<string, string>(),
-): Promise<Entry[]> {
-  const entries: Entry[] = [];
+): Promise<Surveyed[]> {
+  const entries: Surveyed[] = [];
   const failures: string[] = [];
-  const unread = (task: Task, failure: string): Entry => ({ task, failure, step: wait(`cannot be read: ${failure}`) });
+  const unread = (task: Task, failure: string): Surveyed => ({
+    task,
+    failure,
+    step: wait(`cannot be read: ${failure}`),
+  });
   for (const task of tasks.toSorted(inQueueOrder)) {
     const run = runs.find((one) => one.task.id === task.id);
     const unwritten = pending.get(task.id);
@@ -54,7 +58,7 @@ export async function examine(site: Site, task: Task): Promise<Situation & { ste
   return { ...situation, step: nextStep(situation, site.rules, Date.now()) };
 }
 
-async function glanceAt(site: Site, task: Task): Promise<Entry> {
+async function glanceAt(site: Site, task: Task): Promise<Surveyed> {
   const step = task.state === 'todo' && stepWithoutHistory(task, await blockersOf(site, task), site.rules);
   return step ? { task, step } : examine(site, task);
 }

@@ -4,7 +4,6 @@ import { changesFile } from '../../board/layout.ts';
 import { hasExpired } from '../../board/standing.ts';
 import { readTask, requireTask, unmetDependencies } from '../../board/tasks.ts';
 import { transition } from '../../board/transition.ts';
-import type { Environment } from '../../processes/spawn.ts';
 import { writeText } from '../../storage/files.ts';
 import type { Change } from '../../workflow/change.ts';
 import type { History } from '../../workflow/history.ts';
@@ -21,7 +20,6 @@ import { referencesOf } from './references.ts';
 
 export interface BoardOptions extends AccessOptions, LeaseOptions {
   filter: (text: string) => string;
-  env?: Environment;
 }
 
 export class BoardTracker implements Tracker {

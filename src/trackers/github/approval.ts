@@ -5,11 +5,16 @@ import type { Repository } from './repository.ts';
 import { fingerprint, type IssueEvent, User } from './shapes.ts';
 import type { Thread } from './thread.ts';
 
-const LAST_EDIT = `query ($owner: String!, $name: String!, $number: Int!) {
-  repository(owner: $owner, name: $name) { issue(number: $number) { lastEditedAt editor { login } } }
+const EDITS = `query ($owner: String!, $name: String!, $number: Int!) {
+  repository(owner: $owner, name: $name) {
+    issue(number: $number) { createdAt userContentEdits(first: 100) { nodes { editedAt editor { login } } } }
+  }
 }`;
-const LastEdit = z.object({
-  repository: z.object({ issue: z.object({ lastEditedAt: z.string().nullable(), editor: User }) }),
+const Edit = z.object({ editedAt: z.string(), editor: User });
+const Edits = z.object({
+  repository: z.object({
+    issue: z.object({ createdAt: z.string(), userContentEdits: z.object({ nodes: z.array(Edit) }) }),
+  }),
 });
 
 /** A trusted person's label approves an outsider's issue as it then stood. If it is not approved, says through whom. */
@@ -45,18 +50,26 @@ async function wasEdited(
   labelling: IssueEvent,
   seenToChange: boolean,
 ): Promise<boolean> {
-  const [owner, name] = repo.name.split('/');
-  const answer = await unless(
-    [404],
-    repo.client.graphql(LAST_EDIT, { owner, name, number: thread.issue.number }, LastEdit),
-  );
-  const { lastEditedAt, editor } = answer?.repository.issue ?? {};
-  if (!lastEditedAt) return seenToChange;
-  if (await repo.trust.has(editor)) return false;
-  const [editedAt, labelledAt] = [Date.parse(lastEditedAt), Date.parse(labelling.created_at)];
-  if (seenToChange || editedAt !== labelledAt) return seenToChange || editedAt > labelledAt;
+  const edits = await editsOf(repo, thread.issue.number);
+  if (edits.length === 0) return seenToChange;
+  // A trusted person's later edit, such as ticking a box, approves nothing.
+  const trusted = await repo.trust.among(edits, thread.readAt);
+  const edit = edits.find((one) => !trusted.includes(one));
+  if (!edit) return false;
+  if (seenToChange && edit === edits[0]) return true;
+  const [editedAt, labelledAt] = [Date.parse(edit.at), Date.parse(labelling.created_at)];
+  if (editedAt !== labelledAt) return editedAt > labelledAt;
   // Within one second the order is unknown. The edit counts as later, unless ccloop had already refused it.
   return !thread.entries.some(
     ({ cause, round, at }) => cause === 'refused' && round !== labelling.id && Date.parse(at) >= editedAt,
   );
+}
+
+/** Newest first. Once a body is edited, GitHub lists its first version as an edit too. */
+async function editsOf(repo: Repository, number: number): Promise<{ at: string; user: User }[]> {
+  const [owner, name] = repo.name.split('/');
+  const issue = (await unless([404], repo.client.graphql(EDITS, { owner, name, number }, Edits)))?.repository.issue;
+  const versions = issue?.userContentEdits.nodes.toSorted((a, b) => b.editedAt.localeCompare(a.editedAt)) ?? [];
+  if (versions.length > 1 && versions.at(-1)?.editedAt === issue?.createdAt) versions.pop();
+  return versions.map(({ editedAt, editor }) => ({ at: editedAt, user: editor }));
 }

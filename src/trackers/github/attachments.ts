@@ -22,7 +22,7 @@ export interface Source {
   path: string;
 }
 
-interface Site {
+interface Downloader {
   repo: Repository;
   hosts: string[];
   token: string;
@@ -35,14 +35,20 @@ export function siteHosts(repo: Repository, issue: Issue): string[] {
 }
 
 /** An attachment that cannot be had is returned with the reason, and fails nothing. */
-export async function saveAttachments(site: Site, sources: Source[], folder: string): Promise<Attachment[]> {
+export async function saveAttachments(
+  downloader: Downloader,
+  sources: Source[],
+  folder: string,
+): Promise<Attachment[]> {
   const attachments: Attachment[] = [];
   for (const source of sources) {
-    const urls = attachmentUrls(source.text, site.hosts).filter((url) => !attachments.some((done) => done.url === url));
+    const urls = attachmentUrls(source.text, downloader.hosts).filter(
+      (url) => !attachments.some((done) => done.url === url),
+    );
     for (const url of urls) {
       try {
         if (attachments.length >= MOST_FILES) throw new Error(`only the first ${MOST_FILES} attachments are fetched`);
-        const bytes = await download(site, new URL((await signedLink(site, source, url)) ?? url));
+        const bytes = await download(downloader, new URL((await signedLink(downloader, source, url)) ?? url));
         const name = (new URL(url).pathname.split('/').at(-1) ?? '').replace(/[^\w.-]/g, '_').slice(-100);
         const path = join(folder, `${attachments.length + 1}-${name}`);
         await mkdir(folder, { recursive: true });
@@ -57,7 +63,7 @@ export async function saveAttachments(site: Site, sources: Source[], folder: str
 }
 
 /** A private image is readable through the link in the rendered text, which lasts minutes and so is never kept. */
-async function signedLink({ repo }: Site, { path }: Source, url: string): Promise<string | undefined> {
+async function signedLink({ repo }: Downloader, { path }: Source, url: string): Promise<string | undefined> {
   const id = UUID.exec(url)?.[0];
   if (!id) return undefined;
   const accept = 'application/vnd.github.full+json';
@@ -68,7 +74,7 @@ async function signedLink({ repo }: Site, { path }: Source, url: string): Promis
   return links.find((link) => link.includes(id) && link.includes('jwt='))?.replaceAll('&amp;', '&');
 }
 
-async function download({ repo, hosts, token }: Site, start: URL): Promise<Buffer> {
+async function download({ repo, hosts, token }: Downloader, start: URL): Promise<Buffer> {
   const signal = AbortSignal.timeout(TIMEOUT);
   const api = new URL(repo.client.apiUrl);
   let url = start;

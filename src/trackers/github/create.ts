@@ -37,7 +37,8 @@ export async function createIssue(repo: Repository, task: NewTask): Promise<Issu
 }
 
 async function earlierTry(repo: Repository, key: string): Promise<Issue | undefined> {
-  const among = async (issues: Issue[]) => (await repo.trust.only(issues.filter(({ body }) => keyIn(body) === key)))[0];
+  const among = async (issues: Issue[]) =>
+    (await repo.trust.among(issues.filter(({ body }) => keyIn(body) === key)))[0];
   const known = await among(repo.issues.tasks());
   if (known) return known;
   let pages = 0;

@@ -2,6 +2,7 @@ import type { Change } from '../../workflow/change.ts';
 import type { DonePolicy } from '../../workflow/dependencies.ts';
 import { Refusal } from '../../workflow/errors.ts';
 import type { History } from '../../workflow/history.ts';
+import { isQueuedAndBlocked } from '../../workflow/labels.ts';
 import type { InstanceRow } from '../../workflow/overview.ts';
 import type { PullLink, PullRequest, Task } from '../../workflow/task.ts';
 import type { Claim, ClaimResult, Delivery, NewTask, TaskContext, Tracker } from '../tracker.ts';
@@ -18,7 +19,7 @@ import { recordChange } from './record.ts';
 import { Repository, type RepositoryOptions } from './repository.ts';
 import { type Issue, Pull } from './shapes.ts';
 import { nameOf, taskOf } from './task.ts';
-import { freshThread } from './thread.ts';
+import { freshThread, threadOf } from './thread.ts';
 import { postOnce } from './writes.ts';
 
 export interface GitHubTrackerOptions extends RepositoryOptions {
@@ -44,12 +45,14 @@ export class GitHubTracker implements Tracker {
     const numbers = issues.map(({ number }) => number);
     if (this.#listed !== numbers.join()) this.#repo.keepNotesOf(numbers);
     this.#listed = numbers.join();
-    return issues.flatMap((issue) => taskOf(issue) ?? []);
+    const tasks = [];
+    for (const issue of issues) tasks.push(await this.#taskOf(issue));
+    return tasks.filter((task) => task !== undefined);
   }
 
   async read(id: string): Promise<Task | 'closed' | 'unlisted'> {
     const issue = await this.#repo.issues.read(numberOf(id));
-    return issue?.state === 'open' ? (taskOf(issue) ?? 'unlisted') : 'closed';
+    return issue?.state === 'open' ? ((await this.#taskOf(issue)) ?? 'unlisted') : 'closed';
   }
 
   history(task: Task): Promise<History> {
@@ -127,6 +130,13 @@ export class GitHubTracker implements Tracker {
     } finally {
       this.#repo.notes(number).save();
     }
+  }
+
+  async #taskOf(issue: Issue): Promise<Task | undefined> {
+    const task = taskOf(issue);
+    if (!task || !isQueuedAndBlocked(issue.labels)) return task;
+    const { state = task.state } = await this.#about(task.id, (repo) => threadOf(repo, issue));
+    return { ...task, state };
   }
 
   async #issue(number: number): Promise<Issue> {

@@ -31,7 +31,7 @@ export async function historyOf(repo: Repository, issue: Issue): Promise<History
     owner: thread.owner,
     lease: lease && { worker: lease.worker, op: lease.op, expiresAt: expiryOf(lease), login: claimant?.login },
     blockedByCcloop: isBlockedByCcloop(thread),
-    editedBy: await outsiderEdit(repo, thread),
+    unapprovedBy: await outsiderEdit(repo, thread),
     pull: activity?.pull,
     remarks: inOrder([...remarks, ...findingsIn(thread, life)]),
     untrusted: thread.untrusted + (activity?.untrusted ?? 0),

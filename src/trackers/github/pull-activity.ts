@@ -32,7 +32,7 @@ export async function pullActivity(repo: Repository, thread: Thread, number: num
       return { ...comment, remark: { ...remarkOf('inline', comment), place } };
     }),
   ].filter(isRemark);
-  const remarks: Remark[] = (await repo.trust.only(said, Math.max(thread.readAt, Date.parse(found.updated_at)))).map(
+  const remarks: Remark[] = (await repo.trust.among(said, Math.max(thread.readAt, Date.parse(found.updated_at)))).map(
     ({ remark }) => remark,
   );
   const { checks, failure } = await checksOf(repo, thread, found);

@@ -2,7 +2,7 @@ import { closeFence, renderBlock } from '../../workflow/blocks.ts';
 import type { Change } from '../../workflow/change.ts';
 import { isLive } from '../../workflow/claims.ts';
 import { type Entry, eventOf, isChange, queues } from '../../workflow/events.ts';
-import { stateLabel, statesOf } from '../../workflow/labels.ts';
+import { hasLabel, stateLabel, statesOf } from '../../workflow/labels.ts';
 import { waiverOf } from './blockers.ts';
 import { BODY_LIMIT, eventPosts, type Post } from './posts.ts';
 import { followUpsBlock, postedByAgent } from './reports.ts';
@@ -61,7 +61,7 @@ function awaitsLabels(thread: Thread, entry: Entry): boolean {
 }
 
 async function moveLabels(repo: Repository, { issue, round, state }: Thread, change: Change): Promise<void> {
-  if (change.cause === 'reopen' && change.from === 'todo' && state === 'todo' && round === change.round) {
+  if (queues(change) && state === change.from && round === change.round && hasLabel(issue.labels, stateLabel('todo'))) {
     // Only a new label event starts a new round.
     await removeState(repo, issue, 'todo');
     await addLabel(repo, issue, stateLabel('todo'));

@@ -57,7 +57,7 @@ export async function proposalOf(
     const reactions = await repo.notes(thread.issue.number).reads.list(path, Reaction, { stamp: ticked.join(), again });
     rockets.push(...reactions.filter(({ content, user }) => content === 'rocket' && !isBot(user)));
   }
-  const isApproved = (await repo.trust.only(rockets, thread.readAt)).length > 0;
+  const isApproved = (await repo.trust.among(rockets, thread.readAt)).length > 0;
   const reportId = entry.report_in ?? entry.commentId;
   const later = new Set(thread.comments.filter(({ id }) => id > reportId).map(({ id }) => `comment:${id}`));
   const replies = remarks.map(({ id }) => id).filter((id) => later.has(id));

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Ownership, ownershipOf, unnamedOp } from '../../workflow/claims.ts';
 import { type Entry, queues, readEvent } from '../../workflow/events.ts';
-import { sameLabel, stateLabel, stateOf, statesOf } from '../../workflow/labels.ts';
+import { isQueuedAndBlocked, sameLabel, stateLabel, stateOf, statesOf } from '../../workflow/labels.ts';
 import { NO_ROUND, type Queueing, roundAt } from '../../workflow/rounds.ts';
 import type { TaskState } from '../../workflow/task.ts';
 import { PAGE_SIZE } from './client.ts';
@@ -51,7 +51,7 @@ export async function threadOf(repo: Repository, issue: Issue, again: Rereading 
   });
 
   const all = withOwnWrites(repo, issue, listed);
-  const comments = await repo.trust.only(
+  const comments = await repo.trust.among(
     all.filter(({ user, body }) => !isBot(user) || keyIn(body)),
     readAt,
   );
@@ -60,7 +60,7 @@ export async function threadOf(repo: Repository, issue: Issue, again: Rereading 
   const round = queueings.at(-1)?.id ?? NO_ROUND;
   const { entries, posted } = ownComments(comments, queueings);
   const ofRound = entries.filter((entry) => entry.round === round);
-  const state = issue.state === 'open' && !issue.pull_request ? stateOf(issue.labels) : undefined;
+  const state = issue.state === 'open' && !issue.pull_request ? stateIn(issue, events) : undefined;
 
   const lacksRound = state === 'todo' && (todoEvents.at(-1)?.event !== 'labeled' || ofRound.some(queues));
   const lags = (lacksRound || all.length < issue.comments) && Date.now() - updated(issue) < LONGEST_LAG;
@@ -116,6 +116,12 @@ export function labelEvents(events: IssueEvent[], state: TaskState): IssueEvent[
   return events
     .filter(({ label }) => label && sameLabel(label, stateLabel(state)))
     .sort((a, b) => a.id.localeCompare(b.id, 'en', { numeric: true }));
+}
+
+function stateIn({ labels }: Issue, events: IssueEvent[]): TaskState | undefined {
+  if (!isQueuedAndBlocked(labels)) return stateOf(labels);
+  const [queued, blocked] = [labelEvents(events, 'todo').at(-1), labelEvents(events, 'blocked').at(-1)];
+  return queued?.event === 'labeled' && Number(blocked?.id) > Number(queued.id) ? 'blocked' : 'todo';
 }
 
 function withOwnWrites(repo: Repository, issue: Issue, listed: Comment[]): Comment[] {

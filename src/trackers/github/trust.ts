@@ -46,7 +46,7 @@ export class Trust {
     return writes;
   }
 
-  async only<T extends { user?: User }>(items: T[], readAt?: number): Promise<T[]> {
+  async among<T extends { user?: User }>(items: T[], readAt?: number): Promise<T[]> {
     const trusted: T[] = [];
     for (const item of items) if (await this.has(item.user, readAt)) trusted.push(item);
     return trusted;

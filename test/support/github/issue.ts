@@ -12,7 +12,8 @@ export class Issue {
   reactions = [];
   closedAt = null;
   stateReason = null;
-  lastEdit;
+  /** Of its body, newest first. */
+  edits = [];
   #earlierLabels = [];
 
   constructor(repo, { title, body, by }) {
@@ -76,7 +77,7 @@ export class Issue {
 
   edit({ title = this.title, body = this.body }, { by = this.author } = {}) {
     if (title !== this.title) this.record('renamed', by, { rename: { from: this.title, to: title } });
-    if (body !== this.body) this.lastEdit = { by, at: this.github.now() };
+    if (body !== this.body) this.edits.unshift({ by, at: this.github.now() });
     Object.assign(this, { title, body });
     return this.touch();
   }

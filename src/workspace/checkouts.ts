@@ -5,7 +5,7 @@ import type { Kept, Status } from './status.ts';
 export const SETTINGS_FILES = ['.ccloop-policy.env', '.ai-dispatcher-policy.env', '.claude-account'];
 
 /** Where tasks are worked on: in a worktree each, or one at a time in the user's own checkout. */
-export interface Site {
+export interface Checkouts {
   readonly kept: Kept;
   gitOf(task: string): Git;
   /** Whether there are files for the task to look at. */

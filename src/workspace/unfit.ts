@@ -1,0 +1,78 @@
+// Which versions of files, in commits that the agent made itself, fail the screen.
+import { randomUUID } from 'node:crypto';
+import { type Git, splitZ } from './git.ts';
+import { gainsSecret, hasSecretName, LARGEST_FILE, leadsOutside } from './screen.ts';
+
+const [ABSENT, LINK, SUBMODULE] = ['000000', '120000', '160000'];
+
+/** As git lists a file. Mode 000000 stands for none. */
+interface Version {
+  mode: string;
+  blob: string;
+}
+
+interface Edit {
+  path: string;
+  from: Version;
+  to: Version;
+}
+
+export interface Unfit extends Edit {
+  /** The last version before it that passes. */
+  from: Version;
+}
+
+/** `commits` are oldest first. What the commit `start` already held passes under any name. */
+export async function unfitIn(git: Git, commits: string[], start: string): Promise<Unfit[]> {
+  const unfit: Unfit[] = [];
+  let inherited: string | undefined;
+  for await (const { text, ...edit } of withTexts(git, await editsIn(git, commits))) {
+    const spoilt = unfit.find(({ path, to }) => path === edit.path && to.blob === edit.from.blob);
+    const judged = { ...edit, from: spoilt?.from ?? edit.from };
+    if (await passes(git, judged, text)) continue;
+    inherited ??= await git.run(['ls-tree', '-r', '--full-tree', start]);
+    if (!inherited.includes(edit.to.blob)) unfit.push(judged);
+  }
+  return unfit;
+}
+
+async function passes(git: Git, { path, from, to }: Edit, text: string | undefined): Promise<boolean> {
+  const isNew = from.mode === ABSENT;
+  if (text === undefined) return !isNew;
+  if (to.mode === LINK) return !leadsOutside(path, text);
+  return !(isNew && hasSecretName(path)) && !(await gainsSecret(git, text, isNew ? undefined : from.blob));
+}
+
+/** Of a merge, only what differs from all of its parents. */
+async function editsIn(git: Git, commits: string[]): Promise<Edit[]> {
+  const args = ['diff-tree', '--stdin', '--no-commit-id', '--root', '-r', '-c', '--raw', '--no-abbrev', '-z'];
+  const fields = splitZ(await git.run(args, { input: lines(commits) }));
+  return fields.flatMap((header, at) => {
+    if (at % 2 === 1) return [];
+    // The modes, parents' first, then the blobs in the same order, then a status.
+    const words = header.replace(/^:+/, '').split(' ');
+    const sides = (words.length - 1) / 2;
+    const version = (side: number): Version => ({ mode: words[side] ?? ABSENT, blob: words[sides + side] ?? '' });
+    const to = version(sides - 1);
+    return to.mode === ABSENT || to.mode === SUBMODULE ? [] : { path: fields[at + 1] ?? '', from: version(0), to };
+  });
+}
+
+/** Reads many blobs with one git, but no more than fit in memory. A huge one gets no text. */
+async function* withTexts(git: Git, edits: Edit[]): AsyncGenerator<Edit & { text?: string }> {
+  const read = (option: string, some: Edit[]) =>
+    git.run(['cat-file', option], { input: lines(some.map(({ to }) => to.blob)) });
+  const sizes = (await read('--batch-check=%(objectsize)', edits)).split('\n').map(Number);
+  const header = randomUUID();
+  for (let start = 0, end = 0; start < edits.length; start = end) {
+    let bytes = sizes[end++] ?? 0;
+    while (end < edits.length && bytes + (sizes[end] ?? 0) <= LARGEST_FILE) bytes += sizes[end++] ?? 0;
+    const batch = edits.slice(start, end);
+    const texts = bytes > LARGEST_FILE ? [] : (await read(`--batch=${header}`, batch)).split(`${header}\n`);
+    yield* batch.map((edit, at) => ({ ...edit, text: texts[at + 1]?.slice(0, -1) }));
+  }
+}
+
+function lines(items: string[]): string {
+  return items.map((item) => `${item}\n`).join('');
+}
