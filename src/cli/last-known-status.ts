@@ -7,9 +7,9 @@ import { isPaused, PAUSED } from '../instances/tick/holds.ts';
 import { type AccountPlace, openAccounts } from '../locks/accounts.ts';
 import type { Environment } from '../processes/spawn.ts';
 import { readAccountRow } from '../supervisor/account-rows.ts';
-import { byStateAndPlace } from '../supervisor/task-order.ts';
 import { messageOf } from '../workflow/errors.ts';
 import type { AccountRow, InstanceRow } from '../workflow/overview.ts';
+import { byUrgency } from '../workflow/task-rows.ts';
 import type { Status } from './status-text.ts';
 
 /** What each instance's last tick left on disk. Settings and accounts are read as they are now. */
@@ -31,7 +31,7 @@ export async function lastKnownStatus(entries: InstanceEntry[], env: Environment
   return {
     instances: views.map((view) => view.row),
     accounts: await accountRows(places, env),
-    tasks: views.flatMap((view) => view.tasks).sort(byStateAndPlace),
+    tasks: views.flatMap((view) => view.tasks).sort(byUrgency),
   };
 }
 

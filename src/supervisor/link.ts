@@ -11,7 +11,7 @@ import type { Method } from './protocol.ts';
 import { socketPath, withAddress } from './socket-path.ts';
 
 /** These are answered from memory, so silence means that the supervisor is suspended or hung. */
-const QUICK: readonly Method[] = ['snapshot', 'subscribe', 'drain'];
+const QUICK: readonly Method[] = ['snapshot', 'glance', 'subscribe', 'drain'];
 const PATIENCE = 15 * SECOND;
 
 /** Nothing if no supervisor runs. */

@@ -1,10 +1,10 @@
 import manifest from '../../package.json' with { type: 'json' };
 import type { AccountRow } from '../workflow/overview.ts';
+import { byUrgency } from '../workflow/task-rows.ts';
 import { isoTime, SECOND } from '../workflow/time.ts';
 import type { Fleet } from './fleet.ts';
 import type { Changes, Snapshot } from './protocol.ts';
 import type { Server } from './server.ts';
-import { byStateAndPlace } from './task-order.ts';
 
 const GATHER_MS = 25;
 
@@ -34,7 +34,7 @@ export class Overview {
       supervisor: this.#supervisorRow(),
       instances: members.map((member) => member.row()),
       accounts: this.#accounts,
-      tasks: members.flatMap((member) => member.instance.taskRows()).sort(byStateAndPlace),
+      tasks: members.flatMap((member) => member.instance.taskRows()).sort(byUrgency),
     };
   }
 

@@ -8,6 +8,7 @@ import {
   InstanceRow,
   LogLine,
   RunRow,
+  Tally,
   TaskDetail,
   TaskRow,
 } from '../workflow/overview.ts';
@@ -58,6 +59,8 @@ const ById = TaskKey;
 
 export const METHODS = {
   snapshot: { params: None, result: Snapshot },
+  /** A snapshot with only its first tasks, and the counts of all. */
+  glance: { params: z.object({ tasks: z.number().int().min(0) }), result: Snapshot.extend({ tally: Tally }) },
   /** The snapshot, and from that moment `changed` notifications. */
   subscribe: { params: None, result: Snapshot },
   /** The last `past` lines, and from that moment `log` notifications. It replaces the connection's earlier stream. */

@@ -7,12 +7,13 @@ import * as z from 'zod';
 import type { Environment } from '../processes/spawn.ts';
 import { messageOf, Refusal } from '../workflow/errors.ts';
 import type { LogLine } from '../workflow/overview.ts';
+import { tally } from '../workflow/task-rows.ts';
 import { Connection } from './connection.ts';
 import { FAILED, REFUSED } from './framing.ts';
 import { type Changes, type LogFilter, METHODS, type Method, type Params, type Result } from './protocol.ts';
 import { socketPath, withAddress } from './socket-path.ts';
 
-type Question = Exclude<Method, 'snapshot' | 'subscribe' | 'followLog'>;
+type Question = Exclude<Method, 'snapshot' | 'glance' | 'subscribe' | 'followLog'>;
 
 /** What stands behind the socket. The first two are synchronous, so that nothing falls between past and stream. */
 export type Handlers = {
@@ -79,6 +80,11 @@ function methodsOf(handlers: Handlers): JSONRPCServer<Connection> {
   add('snapshot', async () => {
     await handlers.refresh?.();
     return handlers.snapshot();
+  });
+  add('glance', async ({ tasks: count }) => {
+    await handlers.refresh?.();
+    const { tasks, ...rest } = handlers.snapshot();
+    return { ...rest, tasks: tasks.slice(0, count), tally: tally(tasks) };
   });
   add('subscribe', async (_, from) => {
     await handlers.refresh?.();

@@ -39,6 +39,15 @@ export const TaskRow = z.object({
 });
 export type TaskRow = z.infer<typeof TaskRow>;
 
+export const Tally = z.object({
+  total: z.number(),
+  states: z.partialRecord(TaskState, z.number()),
+  /** Reviewers at work count too. */
+  running: z.number(),
+  longestRef: z.number(),
+});
+export type Tally = z.infer<typeof Tally>;
+
 export const TaskDetail = z.object({
   body: z.string(),
   timeline: z.array(z.object({ at: z.string(), text: z.string() })),

@@ -31,6 +31,18 @@ async function served(handlers = {}, home = scratch()) {
   return { env, server, client: await connect(env) };
 }
 
+test('a glance has the first tasks and the counts of all', async () => {
+  const { client } = await served({
+    snapshot: () => ({ ...EMPTY, tasks: ['1', '2', '33'].map((id) => task(id, '')) }),
+  });
+
+  expect(await client.call('glance', { tasks: 1 })).toEqual({
+    ...EMPTY,
+    tasks: [task('1', '')],
+    tally: { total: 3, states: { todo: 3 }, running: 0, longestRef: 2 },
+  });
+});
+
 const request = (method, params) => `${JSON.stringify({ jsonrpc: '2.0', id: 1, method, params })}\n`;
 const messagesIn = (lines) => lines.split('\n').slice(0, -1).map(JSON.parse);
 

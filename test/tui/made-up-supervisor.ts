@@ -1,5 +1,6 @@
 // Made-up rows behind the real socket server, for the console's tests and its benchmark. It needs no vitest.
 import { type Server, serve } from '../../src/supervisor/server.ts';
+import { byUrgency } from '../../src/workflow/task-rows.ts';
 import { DIFF, detailOf, madeUpLog, madeUpRows, minutesAgo } from './made-up-rows.ts';
 
 const KEPT_LINES = 5000;
@@ -18,7 +19,12 @@ export async function startMadeUpSupervisor(env, { rows = {}, handlers = {}, not
 
   const isSame = (a, b) => a.instance === b.instance && a.id === b.id;
   const answers = {
-    snapshot: () => ({ supervisor, instances: world.instances, accounts: world.accounts, tasks: world.tasks }),
+    snapshot: () => ({
+      supervisor,
+      instances: world.instances,
+      accounts: world.accounts,
+      tasks: world.tasks.toSorted(byUrgency),
+    }),
     pastLog: (filter, count) =>
       lines.filter((line) => Object.entries(filter).every(([key, value]) => line[key] === value)).slice(-count),
     act(action) {

@@ -1,10 +1,11 @@
 import { type Client, connect } from '../../supervisor/client.ts';
 import type { Changes, Method, Notification, Params, Result, Snapshot } from '../../supervisor/protocol.ts';
 import { messageOf } from '../../workflow/errors.ts';
+import type { Tally } from '../../workflow/overview.ts';
 import type { Environment } from '../screen/terminal.ts';
 
 export interface LinkEvents {
-  snapshot(snapshot: Snapshot): void;
+  snapshot(snapshot: Snapshot & { tally?: Tally }): void;
   changes(changes: Changes): void;
   log(batch: Notification<'log'>): void;
   /** Its own state changed, or an answer came. */
@@ -12,6 +13,8 @@ export interface LinkEvents {
 }
 
 const RETRY_MS = 400;
+/** More than a screen holds. */
+const FIRST_TASKS = 100;
 
 /** The connection to the supervisor, made again whenever it is lost. */
 export class Link {
@@ -63,12 +66,18 @@ export class Link {
     const ended = new Promise<void>((resolve) => client.onClose(resolve));
     client.on('changed', this.events.changes);
     client.on('log', this.events.log);
-    this.events.snapshot(await client.subscribe());
+    // Thousands of rows take longer to arrive than the console takes to start.
+    if (this.epoch === 0) this.#receive(await client.call('glance', { tasks: FIRST_TASKS }));
+    this.#receive(await client.subscribe());
+    await ended;
+  }
+
+  #receive(snapshot: Snapshot): void {
+    this.events.snapshot(snapshot);
+    if (!this.online) this.epoch += 1;
     this.state = 'online';
     this.problem = this.lostAt = undefined;
-    this.epoch += 1;
     this.events.changed();
-    await ended;
   }
 
   #lost(problem: string | undefined): void {

@@ -52,7 +52,7 @@ export function urlOf(store: Store): string | undefined {
 
 /** Few people use cross-review, so its tab is there only while something is in it. */
 export function issueTabs({ world, issues }: Store): ('all' | TaskState)[] {
-  const verifying = world.counts().verifying || issues.scope?.label === 'verifying';
+  const verifying = world.tally.states.verifying || issues.scope?.label === 'verifying';
   return ['all', ...STATES.filter((state) => state !== 'verifying' || verifying)];
 }
 

@@ -1,9 +1,7 @@
 import type { Changes, Snapshot } from '../../supervisor/protocol.ts';
-import type { AccountRow, InstanceRow, TaskRow } from '../../workflow/overview.ts';
-import { STATES, type TaskState } from '../../workflow/task.ts';
+import type { AccountRow, InstanceRow, Tally, TaskRow } from '../../workflow/overview.ts';
+import { byUrgency, compareText, tally } from '../../workflow/task-rows.ts';
 import { lastResult } from './last-result.ts';
-
-export type Counts = Partial<Record<TaskState, number>>;
 
 export function keyOf(row: { instance: string; id: string }): string {
   return `${row.instance}/${row.id}`;
@@ -22,7 +20,10 @@ export class World {
   /** Those that need a person come first. */
   tasks: readonly TaskRow[] = [];
   #index: Map<string, TaskRow> | undefined;
+  /** The supervisor's counts, for as long as only the first tasks are here. */
+  #glanced: Tally | undefined;
   readonly #tally = lastResult(tally);
+  readonly #tallyByInstance = lastResult(tallyByInstance);
 
   /** Made at its first use, which comes after the first frame. */
   get #byKey(): Map<string, TaskRow> {
@@ -30,7 +31,8 @@ export class World {
     return this.#index;
   }
 
-  replace({ tasks, ...rest }: Snapshot): void {
+  replace({ tasks, tally, ...rest }: Snapshot & { tally?: Tally }): void {
+    this.#glanced = tally;
     this.#index = undefined;
     this.instances = [];
     this.tasks = tasks.sort(byUrgency);
@@ -43,7 +45,7 @@ export class World {
     const replaced = new Set([...goneInstances, ...instances.map(({ name }) => name)]);
     if (replaced.size > 0) {
       const kept = this.instances.filter(({ name }) => !replaced.has(name));
-      this.instances = [...kept, ...instances].sort((a, b) => compare(a.name, b.name));
+      this.instances = [...kept, ...instances].sort((a, b) => compareText(a.name, b.name));
     }
     if (tasks.length + goneTasks.length + goneInstances.length === 0) return;
     const orphans = this.tasks.filter((task) => goneInstances.includes(task.instance));
@@ -66,18 +68,12 @@ export class World {
     return this.task(instance, id)?.ref ?? (/^\d+$/.test(id) ? `#${id}` : id);
   }
 
-  counts(instance?: string): Counts {
-    const { all, byInstance } = this.#tally(this.tasks);
-    return instance === undefined ? all : (byInstance.get(instance) ?? {});
+  get tally(): Tally {
+    return this.#glanced ?? this.#tally(this.tasks);
   }
 
-  /** Reviewers at work count too. */
-  get running(): number {
-    return this.#tally(this.tasks).running;
-  }
-
-  get longestRef(): number {
-    return this.#tally(this.tasks).longestRef;
+  countsOf(instance: string): Tally['states'] {
+    return this.#tallyByInstance(this.tasks).get(instance)?.states ?? {};
   }
 
   /** Changes whenever a run or a backup of this instance does, or of any. */
@@ -87,33 +83,8 @@ export class World {
   }
 }
 
-function tally(tasks: readonly TaskRow[]) {
-  const all: Counts = {};
-  const byInstance = new Map<string, Counts>();
-  let longestRef = 0;
-  let running = 0;
-  for (const { instance, state, ref, run } of tasks) {
-    if (run || state === 'running') running += 1;
-    const own = byInstance.get(instance) ?? {};
-    byInstance.set(instance, own);
-    own[state] = (own[state] ?? 0) + 1;
-    all[state] = (all[state] ?? 0) + 1;
-    longestRef = Math.max(longestRef, ref.length);
-  }
-  return { all, byInstance, longestRef, running };
-}
-
-function byUrgency(a: TaskRow, b: TaskRow): number {
-  if (a.state !== b.state) return STATES.indexOf(a.state) - STATES.indexOf(b.state);
-  const last = Number.MAX_SAFE_INTEGER;
-  return (
-    (a.place ?? last) - (b.place ?? last) ||
-    compare(a.instance, b.instance) ||
-    a.id.length - b.id.length ||
-    compare(a.id, b.id)
-  );
-}
-
-function compare(a: string, b: string): number {
-  return a < b ? -1 : Number(a > b);
+function tallyByInstance(tasks: readonly TaskRow[]): Map<string, Tally> {
+  const groups = new Map<string, TaskRow[]>();
+  for (const task of tasks) groups.get(task.instance)?.push(task) ?? groups.set(task.instance, [task]);
+  return new Map([...groups].map(([instance, own]) => [instance, tally(own)]));
 }

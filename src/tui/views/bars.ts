@@ -14,7 +14,7 @@ export function headerLine({ world, view, options }: Store, width: number): Line
       return [dim(` ${index + 1}`), span(named ? ` ${name}${space}` : space)];
     });
   const spent = dollars(world.instances.reduce((sum, { spentTodayUsd }) => sum + spentTodayUsd, 0));
-  const running = `${world.running} running`;
+  const running = `${world.tally.running} running`;
   const mode = options.readOnly && 'read-only';
   const facts = (...known: (string | false)[]) => [span(dotted(...(world.supervisor ? known : []), mode))];
   const choices: [Line, Line][] = [

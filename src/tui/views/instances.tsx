@@ -47,7 +47,7 @@ function instanceTable(store: Store, room: Size): Content {
       width: title.length,
       align: 'right',
       cell: ({ name }) => {
-        const count = states.reduce((sum, state) => sum + (world.counts(name)[state] ?? 0), 0);
+        const count = states.reduce((sum, state) => sum + (world.countsOf(name)[state] ?? 0), 0);
         return count ? tinted(`${count}`, STATE_COLOURS[states[0]]) : dim('·');
       },
     }),
@@ -70,7 +70,7 @@ export const describeInstance: Describe = (store, width) => {
   const row = store.instances.selected;
   if (!row) return undefined;
   const { quota, lastTickAt, nextTickAt, configError } = row;
-  const counts = store.world.counts(row.name);
+  const counts = store.world.countsOf(row.name);
   const ticks = dotted(
     lastTickAt && `last ${ago(store, lastTickAt)} ago`,
     nextTickAt && `next in ${until(store, nextTickAt)}`,

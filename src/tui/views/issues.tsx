@@ -36,10 +36,10 @@ function stateTabs(store: Store, width: number): Line {
   const names = issueTabs(store);
   const tabs = (brevity: number) =>
     names.map((name): Line => {
-      if (name === 'all') return [span(brevity > 0 ? 'All' : `All ${world.tasks.length}`)];
+      if (name === 'all') return [span(brevity > 0 ? 'All' : `All ${world.tally.total}`)];
       const word = (brevity > 1 && SHORT_NAMES[name]) || name;
       const label = `${word.charAt(0).toUpperCase()}${word.slice(1)} `;
-      const count = world.counts()[name];
+      const count = world.tally.states[name];
       return count ? [span(label), span(`${count}`, { bold: true, colour: STATE_COLOURS[name] })] : [dim(`${label}0`)];
     });
   const fitting = [0, 1].map(tabs).find((row) => widthOf(row.flat()) + 2 * row.length - 1 <= width);
@@ -59,12 +59,12 @@ function issueTable(store: Store, room: Size): Content {
   const columns: Column<TaskRow>[] = [
     {
       title: 'state',
-      width: world.counts().verifying ? 9 : 7,
+      width: world.tally.states.verifying ? 9 : 7,
       cell: ({ state }) => tinted(state, STATE_COLOURS[state]),
     },
     {
       title: 'issue',
-      width: Math.max(5, nameWidth + 1 + Math.min(12, world.longestRef)),
+      width: Math.max(5, nameWidth + 1 + Math.min(12, world.tally.longestRef)),
       cell: ({ instance, ref }) => [...fit([span(instance)], nameWidth), span(` ${ref}`)],
     },
     { title: 'title', share: 5, most: widestTitle(world.tasks), cell: ({ title }) => span(title) },

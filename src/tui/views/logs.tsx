@@ -84,7 +84,7 @@ function format({ world }: Store, feed: LogFeed, line: LogLine, width: number, w
   const prefix = [
     dim(`${new Date(line.at).toTimeString().slice(0, 8)} `),
     ...(filter.instance ? [] : fit([span(line.instance)], widest(world.instances, 1) + 1)),
-    ...(filter.task || filter.run ? [] : fit([dim(ref)], Math.max(4, world.longestRef) + 1)),
+    ...(filter.task || filter.run ? [] : fit([dim(ref)], Math.max(4, world.tally.longestRef) + 1)),
     gap(1),
   ];
   const text = `${LEADS[line.kind] ?? ''}${line.text}`;
