@@ -38,9 +38,11 @@ export async function oversee(
   let cutoff: Cutoff | undefined;
   try {
     let polledAt = Number.NEGATIVE_INFINITY;
-    while (exitCodeOf(dir) === undefined) {
+    for (;;) {
       limits.signal?.throwIfAborted();
+      // First, since somebody may be following the log.
       const isBehind = observer.advance?.();
+      if (exitCodeOf(dir) !== undefined) break;
       if (performance.now() - polledAt >= POLL_MS / 2) {
         polledAt = performance.now();
         if (runnerState(dir) !== 'alive') break;

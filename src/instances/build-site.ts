@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import type { Environment } from '../processes/spawn.ts';
 import type { Tracker } from '../trackers/tracker.ts';
 import { filterOutbound } from '../workflow/outbound.ts';
-import { hideSecrets, isSecretVariable } from '../workflow/secrets.ts';
+import { isSecretVariable, secretHider } from '../workflow/secrets.ts';
 import type { Rules } from '../workflow/step.ts';
 import { SECOND } from '../workflow/time.ts';
 import { Workspace } from '../workspace/workspace.ts';
@@ -41,7 +41,7 @@ export class SiteBuilder {
       fixFailingChecks: settings.FIX_FAILING_CHECKS,
     };
     const interval = settings.POLL_INTERVAL_SECONDS * SECOND;
-    const hide = (text: string): string => hideSecrets(text, secrets);
+    const hide = secretHider(secrets);
     return {
       ...this.#ground,
       settings,

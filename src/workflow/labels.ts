@@ -20,7 +20,8 @@ export function hasLabel(labels: readonly string[], wanted: string): boolean {
 }
 
 export function statesOf(labels: readonly string[]): TaskState[] {
-  return STATES.filter((state) => hasLabel(labels, stateLabel(state)));
+  const names = labels.map(plain);
+  return STATES.filter((state) => names.includes(stateLabel(state)));
 }
 
 /** A person who adds `ai-todo`, `ai-stuck` or `ai-blocked` and forgets to remove another state means the one added. */
@@ -31,14 +32,16 @@ export function stateOf(labels: readonly string[]): TaskState | undefined {
 
 /** Either may have been added to the other, so only the order of the two events tells what is meant. */
 export function isQueuedAndBlocked(labels: readonly string[]): boolean {
-  return hasLabel(labels, stateLabel('blocked')) && hasLabel(labels, stateLabel('todo'));
+  const states = statesOf(labels);
+  return states.includes('blocked') && states.includes('todo');
 }
 
 export function traitsOf(labels: readonly string[]): Pick<Task, 'kinds' | 'priority' | 'level'> {
+  const names = labels.map(plain);
   return {
-    kinds: KINDS.filter((kind) => hasLabel(labels, kindLabel(kind))),
-    priority: PRIORITIES.find((priority) => hasLabel(labels, `ai-priority:${priority}`)) ?? 'normal',
-    level: LEVELS.findLast((level) => hasLabel(labels, `ai-level:${level}`)) ?? 'L2',
+    kinds: KINDS.filter((kind) => names.includes(kindLabel(kind))),
+    priority: PRIORITIES.find((priority) => names.includes(`ai-priority:${priority}`)) ?? 'normal',
+    level: LEVELS.findLast((level) => names.includes(`ai-level:${level.toLowerCase()}`)) ?? 'L2',
   };
 }
 

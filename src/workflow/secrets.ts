@@ -10,12 +10,18 @@ export function isSecretVariable(name: string): boolean {
 
 /** Hides the known values and whatever looks like a credential. A line of JSON stays valid JSON. */
 export function hideSecrets(text: string, known: readonly string[]): string {
+  return secretHider(known)(text);
+}
+
+/** The same, for many texts. */
+export function secretHider(known: readonly string[]): (text: string) => string {
   const spellings = spellingsOf(known);
   const hide = (piece: string): string => hideSpellings(piece, spellings);
-  return text
-    .split(/(?<=^|\n)(\{[^\n]*\})(?=\r?\n|$)/)
-    .map((piece, index) => (index % 2 === 1 ? hideInJson(piece, hide) : hide(piece)))
-    .join('');
+  return (text) =>
+    text
+      .split(/(?<=^|\n)(\{[^\n]*\})(?=\r?\n|$)/)
+      .map((piece, index) => (index % 2 === 1 ? hideInJson(piece, hide) : hide(piece)))
+      .join('');
 }
 
 /** The same for text that people read, where a line of JSON keeps its layout. */

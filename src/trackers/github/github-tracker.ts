@@ -56,7 +56,9 @@ export class GitHubTracker implements Tracker {
   }
 
   history(task: Task): Promise<History> {
-    return this.#about(task.id, async (repo, number) => historyOf(repo, await this.#issue(number)));
+    return this.#about(task.id, (repo, number) =>
+      repo.notes(number).history(repo.issues.revision, async () => historyOf(repo, await this.#issue(number))),
+    );
   }
 
   blockers(task: Task): Promise<string[]> {

@@ -46,6 +46,8 @@ export function markOf({
 
 /** The repository's tasks, kept up to date by one conditional request for whatever changed last. */
 export class Issues {
+  /** Grows whenever anything that is known changes. */
+  revision = 0;
   readonly #client: GitHubClient;
   readonly #path: string;
   readonly #cache: Cache;
@@ -88,6 +90,7 @@ export class Issues {
     if (issue && before && updated(issue) < updated(before.issue) - SECOND) return before.issue;
     if (issue) this.#listing.known[number] = { issue, aheadUntil: Math.max(updated(issue), before?.aheadUntil ?? 0) };
     else delete this.#listing.known[number];
+    this.revision++;
     if (!issue || !before || contentOf(issue) !== contentOf(before.issue)) this.#save();
     return issue;
   }
@@ -162,6 +165,7 @@ export class Issues {
   }
 
   #save(): void {
+    this.revision++;
     this.#cache.write('issues', this.#listing);
   }
 }

@@ -1,8 +1,13 @@
 import * as z from 'zod';
+import type { History } from '../../workflow/history.ts';
+import { MINUTE } from '../../workflow/time.ts';
 import type { Cache } from './cache.ts';
 import type { GitHubClient } from './client.ts';
 import { Answer, Reads } from './reads.ts';
 import { Comment } from './shapes.ts';
+
+/** Who is trusted may change with no trace in these notes. */
+const LONGEST_KEPT = 5 * MINUTE;
 
 const Stored = z.object({
   answers: z.record(z.string(), Answer).default({}),
@@ -23,6 +28,8 @@ export class Notes {
   readonly #name: string;
   readonly #cache: Cache;
   #isDirty = false;
+  #revision = 0;
+  #kept?: { history: History; basis: string; until: number };
 
   constructor(name: string, cache: Cache, client: GitHubClient, lagMs: number) {
     this.#name = name;
@@ -33,6 +40,22 @@ export class Notes {
 
   changed(): void {
     this.#isDirty = true;
+    this.#revision++;
+    this.reads.nextDueAt = Number.POSITIVE_INFINITY;
+  }
+
+  /**
+   * Works a history out again only if the list of issues or these notes have changed, or a read is due: most of an idle tick would
+   * go to that. One with a lease is never kept, since time alone changes it.
+   */
+  async history(listRevision: number, derive: () => Promise<History>): Promise<History> {
+    const basis = `${listRevision} ${this.#revision}`;
+    const kept = this.#kept;
+    const isFresh = kept && Date.now() < Math.min(kept.until, this.reads.nextDueAt);
+    if (isFresh && kept.basis === basis) return kept.history;
+    const history = await derive();
+    this.#kept = history.lease ? undefined : { history, basis, until: Date.now() + LONGEST_KEPT };
+    return history;
   }
 
   save(): void {

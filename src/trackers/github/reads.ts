@@ -32,6 +32,8 @@ export interface Freshness {
 
 /** Remembered GET requests: free while they are fresh, and conditional after that. */
 export class Reads {
+  /** When the first of the answers that were given from memory will have to be asked for again. */
+  nextDueAt = Number.POSITIVE_INFINITY;
   readonly #client: GitHubClient;
   readonly #answers: Record<string, Answer>;
   readonly #lagMs: number;
@@ -51,7 +53,11 @@ export class Reads {
   async pages<T>(path: string, schema: z.ZodType<T>, freshness: Freshness): Promise<T[]> {
     const before = this.#answers[path];
     const remembered = before && z.array(schema).safeParse(dataOf(before.pages)).data;
-    if (remembered && !this.#isDue(before, freshness)) return remembered;
+    const dueAt = remembered ? this.#dueAt(before, freshness) : 0;
+    if (remembered && Date.now() < dueAt) {
+      this.nextDueAt = Math.min(this.nextDueAt, dueAt);
+      return remembered;
+    }
 
     const askedAt = Date.now();
     const pages = await this.#fetch(path, schema, remembered ? before.pages : []).catch((error: unknown) => {
@@ -77,15 +83,11 @@ export class Reads {
     this.#changed();
   }
 
-  #isDue({ stamp, askedAt, changedAt, quietUntil = 0 }: Answer, freshness: Freshness): boolean {
-    if (freshness.again === 'now' || freshness.stamp !== stamp) return true;
-    const now = Date.now();
-    if (freshness.again === 'settle') return askedAt < changedAt + this.#lagMs && now >= changedAt + this.#lagMs;
-    return (
-      freshness.again === 'age' &&
-      now >= quietUntil &&
-      now - askedAt >= Math.min(LONGEST_PAUSE, (askedAt - changedAt) * AGEING)
-    );
+  #dueAt({ stamp, askedAt, changedAt, quietUntil = 0 }: Answer, freshness: Freshness): number {
+    if (freshness.again === 'now' || freshness.stamp !== stamp) return 0;
+    if (freshness.again === 'settle' && askedAt < changedAt + this.#lagMs) return changedAt + this.#lagMs;
+    if (freshness.again !== 'age') return Number.POSITIVE_INFINITY;
+    return Math.max(quietUntil, askedAt + Math.min(LONGEST_PAUSE, (askedAt - changedAt) * AGEING));
   }
 
   async #fetch(path: string, schema: z.ZodType, before: Page[]): Promise<Page[]> {
