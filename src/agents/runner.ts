@@ -11,8 +11,6 @@ import { readStored, writeStored } from '../storage/stored.ts';
 import type { Cutoff } from './agent.ts';
 import { monotonicMs } from './awake-clock.ts';
 
-export { scrubRunner } from './scrub.ts';
-
 /** The gate is a line on stdin, so the parent's death closes it. The trap lets the shell record a TERM's exit code. */
 const SCRIPT = `
 ccloop_dir=$1; shift

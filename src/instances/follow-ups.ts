@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { withMutex } from '../locks/mutex.ts';
-import { paragraphs } from '../workflow/result-text.ts';
-import { counted } from '../workflow/words.ts';
+import { counted, paragraphs } from '../workflow/words.ts';
 import { move } from './outbox.ts';
 import type { Subject } from './runs/job.ts';
 import type { Site } from './site.ts';

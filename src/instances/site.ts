@@ -49,6 +49,10 @@ export function commandEnv(site: Site): Environment {
   return withoutCredentials(site.env, site.settings.AGENT_ENV_PASS, keyVariables(site));
 }
 
+export function setUpsDir(stateDir: string): string {
+  return join(cacheDir(stateDir), 'setup');
+}
+
 export function cacheDir(stateDir: string): string {
   return join(stateDir, 'cache');
 }

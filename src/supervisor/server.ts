@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { chmodSync, mkdirSync, rmSync } from 'node:fs';
-import { createServer, type Socket } from 'node:net';
+import { createServer, type Server as Listener, type Socket } from 'node:net';
 import { dirname } from 'node:path';
 import { createJSONRPCErrorResponse, JSONRPCErrorCode, JSONRPCErrorException, JSONRPCServer } from 'json-rpc-2.0';
 import * as z from 'zod';
@@ -24,6 +24,9 @@ export type Handlers = {
 } & { [M in Question]: (params: Params<M>) => Result<M> | Promise<Result<M>> };
 
 export interface Server {
+  readonly path: string;
+  /** Makes the socket anew. Its clients stay connected. */
+  listen(): Promise<void>;
   /** Sends changed rows to every subscriber. */
   publish(changes: Changes): void;
   /** Sends a line to every client that follows it. */
@@ -37,19 +40,27 @@ export async function serve(env: Environment, handlers: Handlers): Promise<Serve
   const path = socketPath(env);
   const rpc = methodsOf(handlers);
   const connections = new Set<Connection>();
-  const listener = createServer({ allowHalfOpen: true }, (socket: Socket) => {
+  const listeners: Listener[] = [];
+  const accept = (socket: Socket): void => {
     const connection = new Connection(socket);
     connections.add(connection);
     socket.on('close', () => connections.delete(connection));
     void connection.answer(async (request) => rpc.receiveJSON(request, connection));
-  });
+  };
+  // An earlier listener stays open, since closing it would delete the new socket.
+  async function listen(): Promise<void> {
+    const listener = createServer({ allowHalfOpen: true }, accept);
+    listeners.push(listener);
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    rmSync(path, { force: true });
+    await withAddress(path, (address) => once(listener.listen(address), 'listening'));
+    chmodSync(path, 0o600);
+  }
 
-  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  rmSync(path, { force: true });
-  await withAddress(path, (address) => once(listener.listen(address), 'listening'));
-  chmodSync(path, 0o600);
-
+  await listen();
   return {
+    path,
+    listen,
     publish(changes) {
       for (const connection of connections) connection.publish(changes);
     },
@@ -60,7 +71,7 @@ export async function serve(env: Environment, handlers: Handlers): Promise<Serve
     async close() {
       rmSync(path, { force: true });
       for (const connection of connections) connection.close();
-      await new Promise((closed) => listener.close(closed));
+      await Promise.all(listeners.map((listener) => new Promise((closed) => listener.close(closed))));
     },
   };
 }

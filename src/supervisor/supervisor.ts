@@ -1,7 +1,7 @@
 import { EventEmitter, once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { setInterval, setTimeout } from 'node:timers/promises';
+import { setTimeout } from 'node:timers/promises';
 import { type Held, holderOf, tryClaim } from '../locks/claims.ts';
 import type { Environment } from '../processes/spawn.ts';
 import { makeHome } from '../storage/home.ts';
@@ -13,8 +13,7 @@ import { handlersOf } from './handlers.ts';
 import { type Journal, type JournalFormat, openJournal } from './journal.ts';
 import type { Metrics } from './metrics.ts';
 import { Overview } from './overview.ts';
-import { type Handlers, type Server, serve } from './server.ts';
-import { socketPath } from './socket-path.ts';
+import { type Server, serve } from './server.ts';
 
 export interface SupervisorOptions {
   env: Environment;
@@ -71,6 +70,7 @@ async function supervise(options: SupervisorOptions, home: string, claim: Held):
   const journal = openJournal(print, format);
   let server: Server | undefined;
   let metrics: Metrics | undefined;
+  let mending: NodeJS.Timeout | undefined;
   const fleet: Fleet = new Fleet(env, journal, {
     changed: (instance) => overview.changed(instance),
     log(line) {
@@ -81,6 +81,7 @@ async function supervise(options: SupervisorOptions, home: string, claim: Held):
   const overview = new Overview(fleet, notice);
 
   async function close() {
+    clearInterval(mending);
     overview.close();
     metrics?.close();
     await Promise.race([fleet.close(), setTimeout(LONGEST_GOODBYE, undefined, { ref: false })]);
@@ -100,7 +101,8 @@ async function supervise(options: SupervisorOptions, home: string, claim: Held):
 
   try {
     if (metricsPort !== undefined) metrics = await (await import('./metrics.ts')).serveMetrics(metricsPort, overview);
-    server = await keepServing(env, home, handlersOf(fleet, overview, drain), journal);
+    server = await serve(env, handlersOf(fleet, overview, drain));
+    mending = mendSocket(server, home, journal);
   } catch (error) {
     await close();
     throw error;
@@ -126,35 +128,19 @@ async function supervise(options: SupervisorOptions, home: string, claim: Held):
   };
 }
 
-/** Listens anew if the socket is deleted: no command could find this supervisor otherwise. Its clients stay connected. */
-async function keepServing(env: Environment, home: string, handlers: Handlers, journal: Journal): Promise<Server> {
-  const servers = [await serve(env, handlers)];
-  const closing = new AbortController();
-  const mend = async () => {
-    for await (const path of setInterval(SECOND, socketPath(env), { signal: closing.signal, ref: false })) {
-      // With the lock gone too, the whole home was removed, and it may be another supervisor's by now.
-      if (existsSync(path) || holderOf(lockOf(home))?.pid !== process.pid) continue;
-      servers.push(await serve(env, handlers));
-      journal.warn(`${path} was deleted, and has been made again.`);
-    }
+/** No command could find a supervisor whose socket was deleted. */
+function mendSocket(server: Server, home: string, journal: Journal): NodeJS.Timeout {
+  const mend = async (): Promise<void> => {
+    // With the lock gone too, the whole home was removed, and it may be another supervisor's by now.
+    if (existsSync(server.path) || holderOf(lockOf(home))?.pid !== process.pid) return;
+    await server.listen();
+    journal.warn(`${server.path} was deleted, and has been made again.`);
   };
-  const mending = mend().catch((error: unknown) => {
-    if (!closing.signal.aborted) journal.error(`Cannot listen again, so restart the supervisor: ${messageOf(error)}`);
-  });
-  return {
-    publish(changes) {
-      for (const server of servers) server.publish(changes);
-    },
-    log(line) {
-      for (const server of servers) server.log(line);
-    },
-    hasSubscribers: () => servers.some((server) => server.hasSubscribers()),
-    async close() {
-      closing.abort();
-      // Not after `mending`: the socket must be gone before the next supervisor can make its own.
-      await Promise.all(servers.splice(0).map((server) => server.close()));
-      await mending;
-      await servers.pop()?.close();
-    },
-  };
+  const timer = setInterval(() => {
+    mend().catch((error: unknown) => {
+      clearInterval(timer);
+      journal.error(`Cannot listen again, so restart the supervisor: ${messageOf(error)}`);
+    });
+  }, SECOND);
+  return timer.unref();
 }

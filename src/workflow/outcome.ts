@@ -2,9 +2,9 @@ import { type Ending, isAccountFailure } from './ending.ts';
 import { withFollowUpList, withoutFollowUpList } from './follow-ups.ts';
 import { readPullProposal, withoutPullProposal } from './pull-text.ts';
 import { type Report, readReport } from './report.ts';
-import { lastWords, outputOf, paragraphs, testLine } from './result-text.ts';
+import { lastWords, outputOf, testLine } from './result-text.ts';
 import type { Interruption, Outcome, Run } from './run.ts';
-import { counted } from './words.ts';
+import { counted, paragraphs } from './words.ts';
 
 /** Judges an author's run by git, the tests and the report, never by what the agent claims. */
 export function judgeAuthor(run: Run, ending: Ending, interruption?: Interruption): Outcome {

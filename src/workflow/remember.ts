@@ -1,7 +1,8 @@
 import type { Memory } from './memory.ts';
-import { fileList, paragraphs, withheldLine } from './result-text.ts';
+import { fileList, withheldLine } from './result-text.ts';
 import type { Outcome, Run } from './run.ts';
 import { dayOf, doubling, HOUR, isoTime } from './time.ts';
+import { paragraphs } from './words.ts';
 
 // Both rules set absolute values, so that applying one again after a crash changes nothing.
 

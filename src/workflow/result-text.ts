@@ -2,7 +2,7 @@ import type { Change } from './change.ts';
 import type { Ending } from './ending.ts';
 import { type Evidence, type Outcome, type Run, spendOf, stateDuring } from './run.ts';
 import { DAY, isoTime, shortDuration } from './time.ts';
-import { counted, dollars, fenced, folded, tail } from './words.ts';
+import { counted, dollars, fenced, folded, paragraphs, tail } from './words.ts';
 
 /** A task waits this long for its reviewer's account before other workers take its owner for dead. */
 export const VERIFYING_HOLD = DAY;
@@ -81,8 +81,4 @@ export function fileList(files: string[]): string {
   const named = files.slice(0, MOST_NAMED_FILES).map((file) => `\`${file.replace(/[`\n]/g, '?')}\``);
   const rest = files.length - named.length;
   return named.join(', ') + (rest > 0 ? ` and ${rest} more` : '');
-}
-
-export function paragraphs(...parts: (string | undefined)[]): string {
-  return parts.filter(Boolean).join('\n\n');
 }

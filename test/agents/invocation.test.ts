@@ -2,8 +2,8 @@ import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { agentOf } from '../../src/agents/agents.ts';
-import { findProgram } from '../../src/agents/command-line.ts';
 import { agentEnvironment, withoutCredentials } from '../../src/agents/environment.ts';
+import { findProgram } from '../../src/processes/find-program.ts';
 import { scratch } from '../support/scratch.ts';
 import { REQUEST } from './run.ts';
 

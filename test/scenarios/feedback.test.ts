@@ -1,30 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { COMMIT, inReview } from '../support/in-review.ts';
 import { scenario } from '../support/scenario.ts';
-
-const COMMIT = { steps: [{ commit: 'file-{{call}}.txt' }] };
-
-async function inReview(script = [COMMIT], settings = {}) {
-  const world = await scenario();
-  const app = world.instance({ script, settings });
-  const issue = app.queue();
-  await app.tick();
-  return { world, app, issue, pull: app.repo.pulls[0] };
-}
-
-/** A follow-up whose agent waits for `go`. A pull request with another body does not close its issue. */
-async function midFollowUp(pullBody = undefined) {
-  const { world, app, issue, pull } = await inReview([
-    { nth: 1, ...COMMIT },
-    { steps: [{ waitFor: 'go' }, ...COMMIT.steps] },
-  ]);
-  if (pullBody) pull.edit({ body: pullBody });
-  issue.comment('One more thing');
-  const tick = world.start('tick');
-  await expect.poll(() => app.agent.calls()).toHaveLength(2);
-  return { world, app, issue, pull, tick };
-}
 
 test('comments, reviews and inline comments are worked in from the remote head, once', async () => {
   const { app, issue, pull } = await inReview();
@@ -144,52 +122,6 @@ test('MAX_FOLLOW_UPS caps the runs that feedback starts in a day', async () => {
   expect((await app.tick('--dry-run')).stdout).toMatch(/wait .*MAX_FOLLOW_UPS/);
 });
 
-test('a merge that closes the issue during a follow-up gives the new commits a pull request of their own', async () => {
-  const { world, app, issue, pull, tick } = await midFollowUp();
-
-  pull.merge();
-  await expect.poll(() => app.runs[1].closedByMerge).toBe(true);
-  app.agent.release('go');
-  await tick.exited;
-
-  expect(app.repo.files('ai/issue-1-2')).toContain('file-2.txt');
-  expect([issue.isOpen, app.repo.pulls.length]).toEqual([false, 2]);
-  expect(issue.lastComment.body).toContain(app.repo.pulls[1].url);
-  issue.reopen();
-  await world.succeed('reopen', 1);
-});
-
-test('after a squash merge, the new pull request has only the new commits', async () => {
-  const paint = (content) => ({ commit: 'a.txt', content, message: content });
-  const { world, app, issue, pull } = await inReview([
-    { nth: 1, steps: [paint('Red')] },
-    { steps: [{ waitFor: 'go' }, paint('Blue')] },
-  ]);
-  issue.comment('Make it blue');
-  const tick = world.start('tick');
-  await expect.poll(() => app.agent.calls()).toHaveLength(2);
-
-  pull.merge({ squash: true, deleteBranch: true });
-  app.agent.release('go');
-  await tick.exited;
-
-  expect(app.repo.log('ai/issue-1-2')).toEqual(['Blue']);
-  expect(app.repo.pulls[1].body).toContain('moved onto the base');
-  app.repo.pulls[1].merge();
-  expect(app.repo.file('main', 'a.txt')).toBe('Blue');
-});
-
-test('a pull request that is closed during the push is not replaced', async () => {
-  const { world, app, issue, pull } = await inReview();
-  issue.comment('One more thing');
-  world.github.after(/GET .*pulls\/2$/, () => app.runs[1]?.phase === 'publishing' && pull.close());
-
-  await app.tick();
-
-  expect([issue.state, app.repo.pulls.length]).toEqual(['ai-stuck', 1]);
-  expect(issue.lastComment.body).toContain('PR #2 was closed meanwhile.');
-});
-
 test('a question whose run was cut short is answered on the resume, and nothing is called delivered', async () => {
   const script = [
     { nth: 1, ...COMMIT },
@@ -204,21 +136,6 @@ test('a question whose run was cut short is answered on the resume, and nothing 
 
   expect(issue.state).toBe('ai-review');
   expect(issue.lastComment.body).toMatch(/^Answered the feedback[\s\S]*It is faster/);
-});
-
-test('new commits after a merge survive a refused push, and unpause delivers them', async () => {
-  const { world, app, issue, pull, tick } = await midFollowUp('Part of the work');
-  pull.merge();
-  app.repo.hook('pre-receive', 'exit 1');
-  app.agent.release('go');
-  await tick.exited;
-
-  app.repo.hook('pre-receive', 'exit 0');
-  await world.succeed('unpause', 1);
-  await app.tick();
-
-  expect([issue.state, app.repo.pulls.length, app.agent.calls().length]).toEqual(['ai-review', 2, 2]);
-  expect(app.repo.files('ai/issue-1-2')).toContain('file-2.txt');
 });
 
 test('an answer is posted without the proposal after it, and a closed pull request is not resumed', async () => {
@@ -287,19 +204,4 @@ test('a usage limit leaves feedback unanswered and the issue in review, for anot
   app.set({ CLAUDE_ACCOUNT: 'other' });
   await app.tick();
   expect(app.agent.calls()[2].prompt).toMatch(/# Feedback[\s\S]*Make it blue/);
-});
-
-test.for([
-  ['merged', (pull) => pull.merge(), 'ai-review', ['ai/issue-1', 'ai/issue-1-2']],
-  ['closed', (pull) => pull.close(), 'ai-stuck', ['ai/issue-1']],
-])('a pull request that is %s during a follow-up gets no further commit', async ([, change, state, branches]) => {
-  const { app, issue, pull, tick } = await midFollowUp('Part of the work');
-
-  change(pull);
-  app.agent.release('go');
-  await tick.exited;
-
-  expect(issue.state).toBe(state);
-  expect(app.repo.pulls.map(({ branch }) => branch)).toEqual(branches);
-  expect(app.repo.files('ai/issue-1')).not.toContain('file-2.txt');
 });

@@ -1,8 +1,7 @@
 import { extractText } from '../../attachments/extract.ts';
 import type { Attachment, Reference } from '../../trackers/tracker.ts';
-import { paragraphs } from '../../workflow/result-text.ts';
 import type { Task } from '../../workflow/task.ts';
-import { head } from '../../workflow/words.ts';
+import { head, paragraphs } from '../../workflow/words.ts';
 import type { Job } from '../runs/job.ts';
 import { quoted } from './sections.ts';
 import { summarise } from './summaries.ts';

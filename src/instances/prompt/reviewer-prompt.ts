@@ -1,6 +1,5 @@
-import { paragraphs } from '../../workflow/result-text.ts';
 import type { Task } from '../../workflow/task.ts';
-import { head } from '../../workflow/words.ts';
+import { head, paragraphs } from '../../workflow/words.ts';
 import { GROUND_RULES } from './instructions.ts';
 import { quoted, section, taskSection } from './sections.ts';
 

@@ -1,7 +1,6 @@
 import type { Remark } from '../../workflow/history.ts';
-import { paragraphs } from '../../workflow/result-text.ts';
 import type { Task } from '../../workflow/task.ts';
-import { head } from '../../workflow/words.ts';
+import { head, paragraphs } from '../../workflow/words.ts';
 
 const LONGEST_REMARK = 16_000;
 

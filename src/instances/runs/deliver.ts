@@ -1,8 +1,7 @@
 import { Refusal } from '../../workflow/errors.ts';
 import { failed } from '../../workflow/outcome.ts';
-import { paragraphs } from '../../workflow/result-text.ts';
 import type { Outcome, Run } from '../../workflow/run.ts';
-import { fenced } from '../../workflow/words.ts';
+import { fenced, paragraphs } from '../../workflow/words.ts';
 import { enterInLedger } from '../announce.ts';
 import type { Job } from './job.ts';
 

@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { agentOf } from '../../agents/agents.ts';
-import { runnerState, scrubRunner } from '../../agents/runner.ts';
+import { runnerState } from '../../agents/runner.ts';
+import { scrubRunner } from '../../agents/scrub.ts';
 import { watchAgent } from '../../agents/watch.ts';
 import { counted, dollars } from '../../workflow/words.ts';
 import { accountKey } from '../performers.ts';

@@ -1,9 +1,9 @@
-import { findProgram } from '../../agents/command-line.ts';
 import { runnerState } from '../../agents/runner.ts';
+import { findProgram } from '../../processes/find-program.ts';
 import { NO_SPEND } from '../../workflow/ending.ts';
 import { rememberLaunch } from '../../workflow/remember.ts';
-import { paragraphs } from '../../workflow/result-text.ts';
 import type { Evidence } from '../../workflow/run.ts';
+import { paragraphs } from '../../workflow/words.ts';
 import { writeStashGuard } from '../../workspace/own-stash.ts';
 import { enterInLedger } from '../announce.ts';
 import { accountKey } from '../performers.ts';

@@ -1,6 +1,7 @@
 // From an ended agent to an outcome on disk. Nothing here touches the tracker.
 import { rmSync } from 'node:fs';
-import { runnerState, scrubRunner, spawnRunner } from '../../agents/runner.ts';
+import { runnerState, spawnRunner } from '../../agents/runner.ts';
+import { scrubRunner } from '../../agents/scrub.ts';
 import { watchCommand } from '../../agents/watch.ts';
 import { type Ending, NO_SPEND } from '../../workflow/ending.ts';
 import { judgeMaintenance } from '../../workflow/maintenance-outcome.ts';

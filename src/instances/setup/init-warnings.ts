@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { findProgram } from '../../agents/command-line.ts';
+import { findProgram } from '../../processes/find-program.ts';
 import type { Environment } from '../../processes/spawn.ts';
 import { isSameFolder } from '../../storage/paths.ts';
 import { shellWord } from '../../workflow/shell-word.ts';

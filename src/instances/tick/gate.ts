@@ -1,4 +1,4 @@
-import { findProgram } from '../../agents/command-line.ts';
+import { findProgram } from '../../processes/find-program.ts';
 import type { Memory } from '../../workflow/memory.ts';
 import type { RunStep } from '../../workflow/step.ts';
 import type { Task } from '../../workflow/task.ts';

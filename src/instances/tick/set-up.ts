@@ -7,7 +7,7 @@ import { fileList } from '../../workflow/result-text.ts';
 import { SECOND } from '../../workflow/time.ts';
 import { tail } from '../../workflow/words.ts';
 import type { Crew } from '../runs/crew.ts';
-import { cacheDir, commandEnv, type Site } from '../site.ts';
+import { commandEnv, type Site, setUpsDir } from '../site.ts';
 
 export class SetupFailure extends Error {}
 
@@ -66,5 +66,5 @@ async function finish(site: Site, task: string, { passed, lost, output }: Comman
 }
 
 function folderOf({ stateDir }: Site, task: string): string {
-  return join(cacheDir(stateDir), 'setup', task);
+  return join(setUpsDir(stateDir), task);
 }

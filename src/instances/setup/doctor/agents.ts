@@ -1,4 +1,4 @@
-import { findProgram } from '../../../agents/command-line.ts';
+import { findProgram } from '../../../processes/find-program.ts';
 import type { AgentKind } from '../../../workflow/ending.ts';
 import { loginOf } from '../../account-config.ts';
 import { accountKey, type Performer } from '../../performers.ts';

@@ -1,4 +1,4 @@
-import { findProgram } from '../../../agents/command-line.ts';
+import { findProgram } from '../../../processes/find-program.ts';
 import { type Environment, runProgram } from '../../../processes/spawn.ts';
 import { messageOf } from '../../../workflow/errors.ts';
 import { MINUTE } from '../../../workflow/time.ts';

@@ -1,0 +1,91 @@
+import { expect, test } from 'vitest';
+import { COMMIT, inReview } from '../support/in-review.ts';
+
+/** A follow-up whose agent waits for `go`. A pull request with another body does not close its issue. */
+async function midFollowUp(pullBody = undefined) {
+  const { world, app, issue, pull } = await inReview([
+    { nth: 1, ...COMMIT },
+    { steps: [{ waitFor: 'go' }, ...COMMIT.steps] },
+  ]);
+  if (pullBody) pull.edit({ body: pullBody });
+  issue.comment('One more thing');
+  const tick = world.start('tick');
+  await expect.poll(() => app.agent.calls()).toHaveLength(2);
+  return { world, app, issue, pull, tick };
+}
+
+test('a merge that closes the issue during a follow-up gives the new commits a pull request of their own', async () => {
+  const { world, app, issue, pull, tick } = await midFollowUp();
+
+  pull.merge();
+  await expect.poll(() => app.runs[1].closedByMerge).toBe(true);
+  app.agent.release('go');
+  await tick.exited;
+
+  expect(app.repo.files('ai/issue-1-2')).toContain('file-2.txt');
+  expect([issue.isOpen, app.repo.pulls.length]).toEqual([false, 2]);
+  expect(issue.lastComment.body).toContain(app.repo.pulls[1].url);
+  issue.reopen();
+  await world.succeed('reopen', 1);
+});
+
+test('after a squash merge, the new pull request has only the new commits', async () => {
+  const paint = (content) => ({ commit: 'a.txt', content, message: content });
+  const { world, app, issue, pull } = await inReview([
+    { nth: 1, steps: [paint('Red')] },
+    { steps: [{ waitFor: 'go' }, paint('Blue')] },
+  ]);
+  issue.comment('Make it blue');
+  const tick = world.start('tick');
+  await expect.poll(() => app.agent.calls()).toHaveLength(2);
+
+  pull.merge({ squash: true, deleteBranch: true });
+  app.agent.release('go');
+  await tick.exited;
+
+  expect(app.repo.log('ai/issue-1-2')).toEqual(['Blue']);
+  expect(app.repo.pulls[1].body).toContain('moved onto the base');
+  app.repo.pulls[1].merge();
+  expect(app.repo.file('main', 'a.txt')).toBe('Blue');
+});
+
+test('a pull request that is closed during the push is not replaced', async () => {
+  const { world, app, issue, pull } = await inReview();
+  issue.comment('One more thing');
+  world.github.after(/GET .*pulls\/2$/, () => app.runs[1]?.phase === 'publishing' && pull.close());
+
+  await app.tick();
+
+  expect([issue.state, app.repo.pulls.length]).toEqual(['ai-stuck', 1]);
+  expect(issue.lastComment.body).toContain('PR #2 was closed meanwhile.');
+});
+
+test('new commits after a merge survive a refused push, and unpause delivers them', async () => {
+  const { world, app, issue, pull, tick } = await midFollowUp('Part of the work');
+  pull.merge();
+  app.repo.hook('pre-receive', 'exit 1');
+  app.agent.release('go');
+  await tick.exited;
+
+  app.repo.hook('pre-receive', 'exit 0');
+  await world.succeed('unpause', 1);
+  await app.tick();
+
+  expect([issue.state, app.repo.pulls.length, app.agent.calls().length]).toEqual(['ai-review', 2, 2]);
+  expect(app.repo.files('ai/issue-1-2')).toContain('file-2.txt');
+});
+
+test.for([
+  ['merged', (pull) => pull.merge(), 'ai-review', ['ai/issue-1', 'ai/issue-1-2']],
+  ['closed', (pull) => pull.close(), 'ai-stuck', ['ai/issue-1']],
+])('a pull request that is %s during a follow-up gets no further commit', async ([, change, state, branches]) => {
+  const { app, issue, pull, tick } = await midFollowUp('Part of the work');
+
+  change(pull);
+  app.agent.release('go');
+  await tick.exited;
+
+  expect(issue.state).toBe(state);
+  expect(app.repo.pulls.map(({ branch }) => branch)).toEqual(branches);
+  expect(app.repo.files('ai/issue-1')).not.toContain('file-2.txt');
+});
