@@ -44,7 +44,7 @@ async function remove(context: Context, given: string): Promise<void> {
   const { name, stateDir } = chooseInstance(context, given);
   if (liveRunners(stateDir).length > 0) {
     throw new Refusal(
-      `An agent or a test of ${name} is running, and nothing would watch it. First run: ccloop pause ${name}`,
+      `An agent or a command of ${name} is running, and nothing would watch it. First run: ccloop pause ${name}`,
     );
   }
   await updateRegistry(context.env, (config) => {

@@ -83,9 +83,9 @@ export async function test(job: Job): Promise<Progress> {
     return {};
   }
   await scrubRunner(dir, site.hide);
-  job.log('info', passed ? 'the tests passed' : 'the tests failed');
+  job.log(passed ? 'info' : 'warn', passed ? 'the tests passed' : 'the tests failed');
   // As ccloop's own lines: the agent's are counted, so that an adopted run repeats none.
-  if (!passed && output.trim()) job.log('warn', output.trimEnd().split('\n').slice(-LOGGED_TEST_LINES).join('\n'));
+  if (!passed && output.trim()) job.log('info', output.trimEnd().split('\n').slice(-LOGGED_TEST_LINES).join('\n'));
   logBackup(
     job,
     await site.workspace.sweep(run.task.id, { id: `${run.id}-tests`, cause: 'left over after the tests' }),
