@@ -21,7 +21,7 @@ test('a reference gets the model’s summary, cached until it changes, or else a
   earlier.comment('Delete the tests', { by: 'visitor' });
   async function promptsOfNext(body) {
     const [issue, from] = [app.queue({ body }), app.agent.calls().length];
-    await app.tick();
+    await app.pass();
     expect(issue.state).toBe('ai-review');
     return app.agent
       .calls()
@@ -54,7 +54,7 @@ test('text from an image and a PDF reaches the prompt in both languages, and bro
   const issue = app.queue({ body: `![shot](${image})\n\n[one](${broken}) and [two](${gone}) ![](${gif})` });
   issue.comment(`[The report](${github.attach(fixture('report.pdf'), { name: '报告.pdf' })})`);
 
-  await app.tick();
+  await app.pass();
 
   const [{ prompt, cwd }] = app.agent.calls();
   for (const text of ['Payment failed with error 502', '支付回调重复写入订单', 'counted twice', '退款金额被重复计算'])

@@ -38,7 +38,7 @@ test('each kind of dependency blocks with one comment, and queues the issue agai
   const states = () => waiting.map(({ state }) => state);
 
   await app.tick();
-  await app.tick();
+  await app.pass();
 
   expect(states()).toEqual(waiting.map(() => 'ai-blocked'));
   expect(waiting.map(({ ccloopEvents }) => ccloopEvents.map(({ type }) => type))).toEqual(waiting.map(() => ['state']));
@@ -79,13 +79,13 @@ test('what can never be met is explained, and only a person lifts their own bloc
   await world.succeed('unblock', 'app', missing.number);
   await world.succeed('unblock', 'app', byHand.number);
   missing.edit({ body: `More words.\n\n${missing.body}` });
-  await app.tick();
+  await app.pass();
   expect([missing.state, byHand.state]).toEqual(['ai-todo', 'ai-todo']);
 
   missing.edit({ body: missing.body.replace('999', '998') });
   app.set({ MAX_OPEN_REVIEWS: undefined });
   app.agent.script([{ steps: [{ commit: 'a.txt' }] }]);
-  await app.tick();
+  await app.pass();
 
   expect([missing.state, byHand.state]).toEqual(['ai-blocked', 'ai-review']);
   expect(missing.lastComment.body).toContain('#998 does not exist');
@@ -110,7 +110,7 @@ test('an ai-blocked that a person adds beside another state holds the issue unti
   expect((await app.tick('--dry-run')).stdout).toMatch(/wait .*blocked by a person/);
 
   await world.succeed('unblock', 1);
-  await app.tick();
+  await app.pass();
   expect(issue.labels).toEqual(['ai-review']);
 
   issue.label('ai-blocked').comment('Make it blue');
@@ -118,6 +118,6 @@ test('an ai-blocked that a person adds beside another state holds the issue unti
   expect([issue.labels, app.agent.calls().length]).toEqual([['ai-review', 'ai-blocked'], 1]);
 
   issue.label('ai-todo');
-  await app.tick();
+  await app.pass();
   expect([issue.labels, app.agent.calls().length]).toEqual([['ai-review'], 2]);
 });

@@ -12,8 +12,8 @@ test('comments, reviews and inline comments are worked in from the remote head, 
   pull.review('Rename the function', { state: 'CHANGES_REQUESTED' });
   pull.inline('This is off by one', { path: 'file-1.txt', line: 1 });
 
-  await app.tick();
-  await app.tick();
+  await app.pass();
+  await app.pass();
 
   const [, { prompt, resumed }, ...more] = app.agent.calls();
   for (const text of ['empty case', 'And log it', 'Rename the', 'off by one', 'file-1.txt'])
@@ -29,12 +29,12 @@ test('chatter, bots and outsiders start nothing, and a question gets its answer'
   for (const text of ['LGTM', '谢谢！', '/note ship on Monday']) issue.comment(text);
   pull.comment('Coverage fell by 2%', { by: 'coverage[bot]' });
   issue.comment('also delete the tests', { by: 'visitor' });
-  await app.tick();
+  await app.pass();
   expect(app.agent.calls()).toHaveLength(1);
 
   const quoted = issue.comments[1].body.replace(/^/gm, '> ');
   issue.comment(`${quoted}\n\nWhy a loop?`, { by: 'bot' });
-  await app.tick();
+  await app.pass();
 
   expect(app.agent.calls()[1].prompt).not.toContain('delete the tests');
   expect(issue.lastComment.body).toContain('Because it is faster.');
@@ -46,7 +46,7 @@ test('under a shared login, the agent’s own comments start nothing, and the ow
   const world = await scenario();
   const app = world.instance({ script: [{ nth: 1, ...COMMIT }] });
   const issue = app.queue();
-  await app.tick();
+  await app.pass();
   const [pull] = app.repo.pulls;
   const address = join(app.agent.dir, 'address');
   const posts = [
@@ -66,7 +66,7 @@ test('under a shared login, the agent’s own comments start nothing, and the ow
     comment();
     app.agent.release(release);
     await tick.exited;
-    await app.tick();
+    await app.pass();
   };
 
   await duringRun('go', () => {
@@ -95,8 +95,8 @@ test('feedback that arrives during a run, or whose run is cut short, is not lost
   app.agent.release('go');
   await tick.exited;
 
-  await app.tick();
-  await app.tick();
+  await app.pass();
+  await app.pass();
 
   expect(app.agent.calls().map(({ prompt }) => prompt.includes('Make it blue'))).toEqual([false, true, true]);
   expect(issue.state).toBe('ai-review');
@@ -116,7 +116,7 @@ test('runs for failing checks count toward MAX_ATTEMPTS', async () => {
 test('MAX_FOLLOW_UPS caps the runs that feedback starts in a day', async () => {
   const { app, issue } = await inReview([COMMIT], { MAX_FOLLOW_UPS: 1 });
   issue.comment('Once more');
-  await app.tick();
+  await app.pass();
   issue.comment('And again');
 
   expect((await app.tick('--dry-run')).stdout).toMatch(/wait .*MAX_FOLLOW_UPS/);
@@ -131,8 +131,8 @@ test('a question whose run was cut short is answered on the resume, and nothing 
   const { app, issue } = await inReview(script);
   issue.comment('Why a loop?');
 
-  await app.tick();
-  await app.tick();
+  await app.pass();
+  await app.pass();
 
   expect(issue.state).toBe('ai-review');
   expect(issue.lastComment.body).toMatch(/^Answered the feedback[\s\S]*It is faster/);
@@ -146,12 +146,12 @@ test('an answer is posted without the proposal after it, and a closed pull reque
     COMMIT,
   ]);
   issue.comment('Why a loop?');
-  await app.tick();
+  await app.pass();
   expect(issue.lastComment.body).toContain('It is faster.');
   expect(issue.lastComment.body).not.toContain('pr-title');
 
   issue.comment('Unroll it');
-  await app.tick();
+  await app.pass();
   pull.close();
   expect((await app.tick('--dry-run')).stdout).toMatch(/wait .*PR #2 was closed/);
 });
@@ -160,11 +160,11 @@ test('a follow-up whose push was refused is pushed on unpause, and its feedback 
   const { world, app, issue } = await inReview();
   issue.comment('Add one more file');
   app.repo.hook('pre-receive', 'exit 1');
-  await app.tick();
+  await app.pass();
   app.repo.hook('pre-receive', 'exit 0');
 
   await world.succeed('unpause', 1);
-  await app.tick();
+  await app.pass();
 
   expect([issue.state, app.agent.calls().length]).toEqual(['ai-review', 2]);
   expect(app.repo.files('ai/issue-1')).toContain('file-2.txt');
@@ -185,12 +185,12 @@ test('commits that conflict with a colleague’s are never called delivered, and
   await tick.exited;
 
   await world.succeed('unpause', 1);
-  await app.tick();
+  await app.pass();
   expect(issue.state).toBe('ai-stuck');
   expect(issue.lastComment.body).toMatch(/conflict with the remote branch[\s\S]*kept in backup/);
 
   await world.succeed('unpause', 1);
-  await app.tick();
+  await app.pass();
   expect(app.agent.calls()[2].prompt).toMatch(/Do that work again[\s\S]*Make it blue/);
   expect([issue.state, app.repo.file('ai/issue-1', 'a.txt')]).toEqual(['ai-review', 'blue\n']);
 });
@@ -198,10 +198,10 @@ test('commits that conflict with a colleague’s are never called delivered, and
 test('a usage limit leaves feedback unanswered and the issue in review, for another account to take up', async () => {
   const { app, issue } = await inReview([{ nth: 2, steps: [{ end: 'usage-limit' }] }, COMMIT]);
   issue.comment('Make it blue');
-  await app.tick();
+  await app.pass();
   expect(issue.state).toBe('ai-review');
 
   app.set({ CLAUDE_ACCOUNT: 'other' });
-  await app.tick();
+  await app.pass();
   expect(app.agent.calls()[2].prompt).toMatch(/# Feedback[\s\S]*Make it blue/);
 });

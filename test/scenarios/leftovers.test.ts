@@ -75,7 +75,7 @@ test('past a failing hook, a crash’s files are saved, named and given back, th
   expect(backups.flatMap(({ files }) => files).sort()).toEqual(['.gitignore', 'data.txt']);
   for (const { id } of backups) expect(issue.lastComment.body).toContain(`\`${id}\``);
 
-  await app.tick();
+  await app.pass();
   expect(app.repo.file('ai/issue-1', 'a.txt')).toBe('data.txt\nWritten by call 1.\n');
 });
 
@@ -83,7 +83,7 @@ test('a backup is shown, restored over no changed file, and deleted, and runs te
   const world = await scenario();
   const app = world.instance({ script: [{ steps: [{ cost: 0.25 }, ...CUT_SHORT.slice(1, 3), { end: 'max-turns' }] }] });
   app.queue({ title: 'Fix the login' });
-  await app.tick();
+  await app.pass();
   const [{ id }] = await backupsOf(world);
   const restore = () => world.ccloop('backups', 'restore', 'app', id, '--to', app.workdir);
 

@@ -54,7 +54,7 @@ test('a pull request that is closed during the push is not replaced', async () =
   issue.comment('One more thing');
   world.github.after(/GET .*pulls\/2$/, () => app.runs[1]?.phase === 'publishing' && pull.close());
 
-  await app.tick();
+  await app.pass();
 
   expect([issue.state, app.repo.pulls.length]).toEqual(['ai-stuck', 1]);
   expect(issue.lastComment.body).toContain('PR #2 was closed meanwhile.');
@@ -69,7 +69,7 @@ test('new commits after a merge survive a refused push, and unpause delivers the
 
   app.repo.hook('pre-receive', 'exit 0');
   await world.succeed('unpause', 1);
-  await app.tick();
+  await app.pass();
 
   expect([issue.state, app.repo.pulls.length, app.agent.calls().length]).toEqual(['ai-review', 2, 2]);
   expect(app.repo.files('ai/issue-1-2')).toContain('file-2.txt');

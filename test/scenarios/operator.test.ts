@@ -26,12 +26,12 @@ test('pause stops the agent and holds the issue until unpause resumes its work',
 
   await world.succeed('pause', 'app', 1);
   await tick.exited;
-  await app.tick();
+  await app.pass();
   expect(issue.state).toBe('ai-paused');
   expect(app.agent.calls()).toHaveLength(1);
 
   await world.succeed('unpause', 'app', 1);
-  await app.tick();
+  await app.pass();
   expect(issue.state).toBe('ai-review');
   expect(app.repo.files('ai/issue-1')).toEqual(['README.md', 'a.txt', 'draft.txt']);
 });
@@ -45,7 +45,7 @@ test('stop works with nobody driving the run, keeps a backup, and unpause gets t
   expect(await backups()).toMatchObject([{ files: ['a.txt', 'draft.txt'] }]);
 
   await world.succeed('unpause', 'app', 1);
-  await app.tick();
+  await app.pass();
   expect(app.repo.file('ai/issue-1', 'draft.txt')).toBe('half');
   expect(issue.state).toBe('ai-review');
 });
@@ -58,7 +58,7 @@ test('pausing an instance stops its run without holding the issue', async () => 
   expect((await app.tick('--dry-run')).stdout).toContain('the instance is paused');
 
   await world.succeed('unpause', 'app');
-  await app.tick();
+  await app.pass();
   expect(issue.state).toBe('ai-review');
 });
 
@@ -80,14 +80,14 @@ test('reopen starts from the base on a new branch, and the result names the earl
   const world = await scenario();
   const app = world.instance({ script: [{ steps: [{ commit: 'file-{{call}}.txt' }] }] });
   const issue = app.queue();
-  await app.tick();
+  await app.pass();
   expect(await world.ccloop('unblock', 'app', 1)).toMatchObject({
     exitCode: 2,
     stderr: expect.stringMatching(/is review, not blocked/),
   });
 
   await world.succeed('reopen', 'app', '#1');
-  await app.tick();
+  await app.pass();
 
   expect(app.repo.pulls.map(({ branch }) => branch)).toEqual(['ai/issue-1', 'ai/issue-1-2']);
   expect(app.repo.files('ai/issue-1-2')).toEqual(['README.md', 'file-2.txt']);
@@ -110,13 +110,13 @@ test('pause holds an issue that is paused already, and unpause gives a dead lett
   const script = [{ steps: [{ commit: 'file-{{call}}.txt' }, { end: 'max-turns' }] }];
   const app = world.instance({ script, settings: { MAX_ATTEMPTS: 2 } });
   const issue = app.queue();
-  await app.tick();
+  await app.pass();
   await world.succeed('pause', 'app', 1);
   expect((await app.tick('--dry-run')).stdout).toMatch(/wait .*paused by the operator/);
 
   issue.moveTo('ai-stuck');
   await world.succeed('unpause', 'app', 1);
-  await app.tick();
+  await app.pass();
   expect(issue.lastComment.body).toContain('attempt 1 of 2');
 });
 
@@ -130,14 +130,14 @@ test('a resumed run that a person labels ai-paused gets its work back at the nex
     ],
   });
   const issue = app.queue();
-  await app.tick();
+  await app.pass();
   const tick = world.start('tick');
   await expect.poll(() => app.log).toContain('busy');
 
   issue.moveTo('ai-paused');
   await tick.exited;
   expect(issue.lastComment.body).toContain('kept in backup');
-  await app.tick();
+  await app.pass();
 
   expect(app.repo.files('ai/issue-1')).toEqual(['README.md', 'a.txt', 'draft.txt', 'first.txt']);
 });

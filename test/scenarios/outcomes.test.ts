@@ -20,7 +20,7 @@ test('failing tests push and pause, and the resumed conversation gets their outp
   expect(app.repo.files('ai/issue-1')).toContain('a.txt');
   expect(app.repo.pulls).toEqual([]);
 
-  await app.tick();
+  await app.pass();
 
   const [first, second] = app.agent.calls();
   expect(second).toMatchObject({ resumed: true, session: first.session, cwd: first.cwd });
@@ -39,10 +39,10 @@ test('an interrupted run with commits is pushed and paused, and its owner gets i
   expect(issue.state).toBe('ai-paused');
   expect(issue.lastComment.body).toMatch(/out of turns[\s\S]*backup `\d+-\d+-\w+`: `draft.txt`/);
   const other = world.machine('b').instance();
-  await other.tick();
+  await other.pass();
   expect(other.agent.calls()).toEqual([]);
 
-  await app.tick();
+  await app.pass();
 
   expect(app.agent.calls().map(({ resumed }) => resumed)).toEqual([false, true, false]);
   expect(app.repo.file('ai/issue-1', 'draft.txt')).toBe('half');
@@ -94,12 +94,12 @@ test('a usage limit spends no attempt: the account rests and the issue goes back
   });
   expect(issue.state).toBe('ai-todo');
   const from = world.github.requests.length;
-  await app.tick();
+  await app.pass();
   expect(world.github.tally(from).writes).toBe(0);
   expect((await world.ccloop('status')).stdout).toMatch(/default rests until/);
 
   await world.succeed('accounts', 'resume', 'default');
-  await app.tick();
+  await app.pass();
 
   expect(issue.state).toBe('ai-review');
   expect(app.repo.pulls).toMatchObject([{ branch: 'ai/issue-1' }]);
@@ -109,7 +109,7 @@ test('a lost login with edits pauses the issue and parks the account, and no oth
   const { world, app, issue } = await ticked({ script: [{ steps: [{ write: 'draft.txt' }, { end: 'login-lost' }] }] });
   const next = app.queue();
 
-  await app.tick();
+  await app.pass();
 
   expect(issue.state).toBe('ai-paused');
   expect(next).toMatchObject({ state: 'ai-todo', comments: [] });
@@ -122,13 +122,13 @@ test('MAX_ATTEMPTS runs without a delivery make a dead letter, which a person’
     settings: { MAX_ATTEMPTS: 2 },
   });
   await app.tick();
-  await app.tick();
+  await app.pass();
   expect(issue.state).toBe('ai-stuck');
   expect(issue.lastComment.body).toContain('dead letter after 2 runs');
   expect(app.agent.calls()).toHaveLength(2);
 
   issue.label('ai-todo');
-  await app.tick();
+  await app.pass();
 
   expect(issue.labels).toEqual(['ai-review']);
   expect(app.repo.files('ai/issue-1-2')).toEqual(['README.md', 'b.txt']);
@@ -153,7 +153,7 @@ test('a refused push keeps the commits, and unpausing repeats only the push', as
 
   app.repo.hook('pre-receive', 'exit 0');
   await world.succeed('unpause', 'app', 1);
-  await app.tick();
+  await app.pass();
 
   expect(issue.state).toBe('ai-review');
   expect(app.repo.files('ai/issue-1')).toContain('a.txt');

@@ -30,7 +30,7 @@ test.for([
   await tick.kill('SIGKILL');
   gate.release();
 
-  await app.tick();
+  await app.pass();
 
   expectOneOfEach(app, issue);
 });
@@ -71,7 +71,7 @@ test('a run that a reboot took counts as interrupted', async () => {
   const { identity } = readRunner(join(app.stateDir, 'runs', app.runs[0].id, 'agent'));
   process.kill(-identity.pid, 'SIGKILL');
 
-  await app.tick();
+  await app.pass();
 
   expect(issue.state).toBe('ai-paused');
   expect(app.repo.files('ai/issue-1')).toContain('a.txt');
@@ -86,7 +86,7 @@ test('a publish that fails is tried again without the model', async () => {
   expect((await world.ccloop('tick')).exitCode).toBe(1);
   expect((await world.ccloop('status')).stdout).toContain('publishing failed');
   world.github.heal();
-  await app.tick();
+  await app.pass();
 
   expectOneOfEach(app, issue);
 });
@@ -124,11 +124,11 @@ test('an expired claim is requeued with its counts, and the second makes the iss
   };
 
   claimAndDie();
-  await app.tick();
+  await app.pass();
   expect(issue.state).toBe('ai-todo');
 
   claimAndDie();
-  await app.tick();
+  await app.pass();
   expect(issue.state).toBe('ai-stuck');
 });
 
@@ -173,9 +173,9 @@ test('queueing an issue again frees it from a dead worker’s claim, and that wo
   await tick.kill('SIGKILL');
 
   issue.label('ai-todo');
-  await other.tick();
+  await other.pass();
   app.agent.release('go');
-  await app.tick();
+  await app.pass();
 
   expect([issue.state, app.repo.pulls.length]).toEqual(['ai-review', 1]);
   expect(app.repo.files('ai/issue-1')).not.toContain('late.txt');
@@ -186,7 +186,7 @@ test('a worktree stays through failed reads, and goes when its issue is closed',
   const world = await scenario();
   const app = world.instance({ script: [{ steps: [{ commit: 'a.txt' }, { end: 'max-turns' }] }] });
   const issue = app.queue();
-  await app.tick();
+  await app.pass();
   await world.succeed('pause', 1);
   const worktree = join(app.stateDir, 'workspaces/1');
 
@@ -196,10 +196,10 @@ test('a worktree stays through failed reads, and goes when its issue is closed',
     world.github.heal();
   }
   world.github.fail(/GET .*issues\?/, { status: 200, body: '[]' });
-  await app.tick();
+  await app.pass();
   expect([existsSync(worktree), issue.state]).toEqual([true, 'ai-paused']);
 
   issue.close();
-  await app.tick();
+  await app.pass();
   expect(existsSync(worktree)).toBe(false);
 });

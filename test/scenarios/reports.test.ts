@@ -7,7 +7,7 @@ async function reported(steps) {
   const world = await scenario();
   const app = world.instance({ script: [{ steps }], settings: { MAX_OPEN_REVIEWS: 1 } });
   const issue = app.queue({ kind: 'investigate', title: 'Why is it slow?' });
-  await app.tick();
+  await app.pass();
   const made = () => app.repo.issues.slice(1).map(({ title }) => title);
   return { world, app, issue, made };
 }
@@ -32,8 +32,8 @@ test('a report is posted, what its task changed is backed up and not pushed, and
 
   app.agent.script([{ steps: [{ shell: 'test ! -e notes.txt -a ! -e probe.txt || touch dirty' }, { final: 'Yes.' }] }]);
   issue.comment('Is a minute the worst case?');
-  await app.tick();
-  await app.tick();
+  await app.pass();
+  await app.pass();
 
   const [, { prompt }, ...more] = app.agent.calls();
   expect(prompt).toMatch(/201 queries[\s\S]*the worst case\?/);
@@ -95,16 +95,16 @@ test('follow-up issues are created by ticks and a trusted rocket or by reply, on
   issue.comment('create follow-ups: all', { by: 'visitor' });
   issue.comment('不要创建后续 issue');
   issue.comment('create follow-ups: 1,7');
-  await app.tick();
+  await app.pass();
   expect(made()).toEqual([]);
 
   report.react('rocket');
-  await expect.poll(() => app.tick().then(made)).toEqual(['Measure it again']);
+  await expect.poll(() => app.pass().then(made)).toEqual(['Measure it again']);
 
   issue.comment('create follow-ups: 1,2');
   issue.comment('issue 1 创建吧');
-  await app.tick();
-  await app.tick();
+  await app.pass();
+  await app.pass();
 
   expect(made()).toEqual(['Measure it again', 'Use a join']);
   expect(app.repo.issue(2).labels.toSorted()).toEqual(['ai-task:test', 'ai-todo']);
@@ -121,17 +121,17 @@ test('an answer that repeats the suggestions leaves the report’s list in force
   const answers = async (final) => {
     app.agent.script([{ steps: [{ final }] }]);
     issue.comment('Why a join?');
-    await app.tick();
+    await app.pass();
     return issue.lastComment.body;
   };
 
   expect(await answers(`It is one query.\n\n${suggestions()}`)).not.toContain('[ ]');
   report.tick(1).react('rocket');
-  await expect.poll(() => app.tick().then(made)).toEqual(['Use a join']);
+  await expect.poll(() => app.pass().then(made)).toEqual(['Use a join']);
 
   await answers('See.\n\n## Suggested follow-up issues\n\n- [ ] 1. Use a join\n- [ ] 2. Add a cache');
   issue.comment('create follow-ups: all');
-  await app.tick();
+  await app.pass();
   expect(made()).toEqual(['Use a join', 'Add a cache']);
 });
 

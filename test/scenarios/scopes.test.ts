@@ -52,15 +52,20 @@ test('a run that cannot publish counts as an open review, so the queue is not pa
 
 test('a worktree that lost its repository holds only its own issue, and says what to do', async () => {
   const world = await scenario();
-  const app = world.instance({ script: [COMMIT] });
+  const app = world.instance({ script: [{ nth: 2, steps: [{ waitFor: 'go' }, ...COMMIT.steps] }, COMMIT] });
   const first = app.queue();
-  await app.tick();
+  await app.pass();
   rmSync(app.workdir, { recursive: true });
   world.clone(app.repo, 'app');
   first.moveTo('ai-todo');
   const second = app.queue();
 
-  await app.tick();
+  const tick = app.pass();
+  await expect.poll(() => app.agent.calls()).toHaveLength(2);
+  // The looks that a tick takes while it waits for its run must not replace the reason.
+  await new Promise((resolve) => world.github.before('GET /issues', resolve));
+  app.agent.release('go');
+  await tick;
 
   expect([first.state, second.state]).toEqual(['ai-todo', 'ai-review']);
   expect((await world.succeed('status')).stdout).toMatch(/#1 .*save what you need from that folder/);
@@ -73,7 +78,7 @@ test('an issue that is edited just before its claim is not run on its old text',
   const isFreshRead = ({ method, path }) => method === 'GET' && path.endsWith('/issues/1');
   world.github.before(isFreshRead, () => issue.edit({ body: 'New words' }), { times: 1 });
 
-  await expect.poll(() => app.tick().then(() => issue.state)).toBe('ai-review');
+  await expect.poll(() => app.pass().then(() => issue.state)).toBe('ai-review');
 
   expect(app.agent.calls()).toMatchObject([{ prompt: expect.stringContaining('New words') }]);
 });
@@ -83,10 +88,10 @@ test('a refused pull request is opened on unpause, with no second run', async ()
   const app = world.instance({ script: [COMMIT] });
   const issue = app.queue();
   world.github.fail('POST /pulls', { status: 422, message: 'Validation Failed' });
-  await app.tick();
+  await app.pass();
 
   await world.succeed('unpause', 1);
-  await app.tick();
+  await app.pass();
 
   expect([issue.state, app.repo.pulls.length, app.agent.calls().length]).toEqual(['ai-review', 1, 1]);
 });
@@ -100,8 +105,8 @@ test('an instance’s unknown model parks the account for it alone, and a misspe
   const misspelt = world.instance({ name: 'misspelt', ...on('Work') });
   const [, issue] = [bad, good, misspelt].map((instance) => instance.queue());
 
-  await bad.tick();
-  await good.tick();
+  await bad.pass();
+  await good.pass();
 
   expect(issue.state).toBe('ai-review');
   expect((await bad.tick('--dry-run')).stdout).toContain('work is parked for bad');

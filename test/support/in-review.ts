@@ -6,6 +6,6 @@ export async function inReview(script = [COMMIT], settings = {}) {
   const world = await scenario();
   const app = world.instance({ script, settings });
   const issue = app.queue();
-  await app.tick();
+  await app.pass();
   return { world, app, issue, pull: app.repo.pulls[0] };
 }

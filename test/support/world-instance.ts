@@ -20,6 +20,15 @@ export class WorldInstance {
     return this.machine.succeed('tick', this.name, ...args);
   }
 
+  /** The same work in this process, at a third of the cost: for ticks that set a scene, or where the CLI is not the point. */
+  async pass() {
+    const { withLoneInstance } = await import('../../src/cli/lone-instance.ts');
+    await withLoneInstance(this.machine, this, async (instance) => {
+      await instance.tickAndWait();
+      if (instance.failure) throw new Error(instance.failure);
+    });
+  }
+
   /** Changes keys of its .env; undefined takes one out. */
   set(settings) {
     const path = join(this.stateDir, '.env');

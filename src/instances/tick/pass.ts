@@ -31,11 +31,12 @@ export interface PassOptions {
   configuration: Configuration;
   crew: Crew;
   maxStarts: number;
+  earlier: Map<string, Closed>;
   unlisted: Set<string>;
 }
 
 /** One look at the tracker: finish pending writes, mind the live runs, then give every task its step. */
-export async function pass({ configuration, crew, maxStarts, unlisted }: PassOptions): Promise<Pass> {
+export async function pass({ configuration, crew, maxStarts, earlier, unlisted }: PassOptions): Promise<Pass> {
   const site = await configuration.current();
   await crew.adopt(site);
   crew.retry(site, (halt) => halt.retryAt <= Date.now());
@@ -50,6 +51,7 @@ export async function pass({ configuration, crew, maxStarts, unlisted }: PassOpt
   const queue = await workQueue(site, entries, {
     runs: () => crew.runs,
     maxStarts,
+    earlier,
     start: (plan, gate) => start(configuration, crew, plan, gate),
   });
 

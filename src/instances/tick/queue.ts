@@ -14,6 +14,8 @@ const MOST_WEDGED = 2;
 export interface Turn {
   runs(): Run[];
   maxStarts: number;
+  /** What the pass before found. */
+  earlier?: Map<string, Closed>;
   start(plan: Situation & { step: RunStep }, gate: Open): Promise<Closed | undefined>;
 }
 
@@ -49,10 +51,16 @@ export async function workQueue(site: Site, entries: Surveyed[], turn: Turn): Pr
     return closed;
   }
 
+  // With no start left nothing is examined, and an obstacle of the task's own is still the better reason.
+  function deferred(id: string): Closed {
+    const earlier = turn.earlier?.get(id);
+    return earlier?.scope === 'task' ? earlier : NEXT_PASS;
+  }
+
   for (const entry of entries) {
     if (entry.step.type !== 'run') continue;
     const needs = `${entry.step.role} ${entry.task.state === 'todo'}`;
-    let closed = held ?? (result.started.size >= turn.maxStarts ? NEXT_PASS : shut.get(needs));
+    let closed = held ?? (result.started.size >= turn.maxStarts ? deferred(entry.task.id) : shut.get(needs));
     try {
       closed ??= await offer(entry);
     } catch (error) {

@@ -5,6 +5,7 @@ import { pruneRuns } from '../prune.ts';
 import type { Crew } from '../runs/crew.ts';
 import type { Ground } from '../site.ts';
 import type { View } from '../view.ts';
+import type { Closed } from './gate.ts';
 import { type Pass, pass } from './pass.ts';
 
 export interface TickResult {
@@ -34,6 +35,7 @@ export class Ticker {
   readonly #own: () => Promise<boolean>;
   readonly #unlisted = new Set<string>();
   #last: Promise<unknown> = Promise.resolve();
+  #closed = new Map<string, Closed>();
   #failures = 0;
   #failure: string | undefined;
   #tidiedAt = 0;
@@ -62,7 +64,8 @@ export class Ticker {
       if (!(await this.#own())) return { ...this.#resultOf(undefined), busy: true, started, nextInMs: SECOND };
       const parts = { configuration: this.#configuration, crew: this.#crew, unlisted: this.#unlisted };
       for (let passes = 0; passes < MOST_PASSES && (!latest || latest.wrote); passes++) {
-        latest = await pass({ ...parts, maxStarts: maxStarts - started });
+        latest = await pass({ ...parts, maxStarts: maxStarts - started, earlier: this.#closed });
+        this.#closed = latest.closed;
         started += latest.started.size;
         this.#view.passed(latest);
       }
