@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events';
 import type { Environment } from '../processes/spawn.ts';
-import { type Link, openLink } from './link.ts';
+import { type Link, OTHER_VERSION, openLink } from './link.ts';
 import {
   METHODS,
   type Method,
@@ -60,5 +60,5 @@ export class Client {
 export function checked<M extends Method>(method: M, reply: unknown): Result<M> {
   const result = METHODS[method].result.safeParse(reply);
   if (result.success) return result.data as Result<M>;
-  throw new Error('The supervisor runs another version of ccloop. Restart it: its agents keep running.');
+  throw new Error(OTHER_VERSION);
 }

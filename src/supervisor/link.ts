@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { createConnection, type Socket } from 'node:net';
 import { setImmediate } from 'node:timers/promises';
-import { JSONRPCClient, JSONRPCErrorException } from 'json-rpc-2.0';
+import { JSONRPCClient, JSONRPCErrorCode, JSONRPCErrorException } from 'json-rpc-2.0';
 import type { Environment } from '../processes/spawn.ts';
 import { hasCode, messageOf, Refusal } from '../workflow/errors.ts';
 import { SECOND } from '../workflow/time.ts';
@@ -13,6 +13,8 @@ import { socketPath, withAddress } from './socket-path.ts';
 /** These are answered from memory, so silence means that the supervisor is suspended or hung. */
 const QUICK: readonly Method[] = ['snapshot', 'glance', 'subscribe', 'drain'];
 const PATIENCE = 15 * SECOND;
+
+export const OTHER_VERSION = 'The supervisor runs another version of ccloop. Restart it: its agents keep running.';
 
 /** Nothing if no supervisor runs. */
 export async function openLink(env: Environment): Promise<Link | undefined> {
@@ -48,7 +50,9 @@ export class Link {
     try {
       return await this.#rpc.request(method, params);
     } catch (error) {
-      throw error instanceof JSONRPCErrorException && error.code === REFUSED ? new Refusal(error.message) : error;
+      if (!(error instanceof JSONRPCErrorException)) throw error;
+      if (error.code === JSONRPCErrorCode.MethodNotFound) throw new Error(OTHER_VERSION);
+      throw error.code === REFUSED ? new Refusal(error.message) : error;
     } finally {
       clearTimeout(deadline);
     }

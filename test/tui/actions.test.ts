@@ -102,6 +102,16 @@ test('a new task takes typing and pastes, shows as pending, and keeps its text w
   await terminal.seesSelected('#91');
 });
 
+test('marks off the screen are named in the footer, and Esc drops those that a tab hides', async (context) => {
+  const { terminal } = await openConsole(context);
+  await terminal.press('Space', 'G');
+  await terminal.sees('u resume marked');
+  await terminal.press('Left', 'Escape');
+  await terminal.seesNo('unmark');
+  await terminal.press('Tab', 'g');
+  expect(await terminal.sees('#212')).not.toContain('marked');
+});
+
 test('--read-only removes every action', async (context) => {
   const { terminal, supervisor } = await openConsole(context, { args: ['--read-only'], size: WIDE });
   expect(await terminal.sees('read-only', 'l log')).not.toMatch(/r reopen|n new/);

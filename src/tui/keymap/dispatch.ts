@@ -1,10 +1,9 @@
 import type { Input } from '../screen/keyboard.ts';
+import { isTooSmall } from '../screen/smallest.ts';
 import type { Store } from '../store/store.ts';
 import type { Binding, Place } from './binding.ts';
 import { typeIn } from './entry-keys.ts';
 import { KEYMAP } from './keymap.ts';
-
-export const SMALLEST = { width: 60, height: 16 };
 
 export function dispatch(store: Store, input: Input): void {
   if (store.message?.tone !== 'pending') store.message = undefined;
@@ -16,7 +15,8 @@ export function dispatch(store: Store, input: Input): void {
   }
   const { key, typed } = input;
   // Nobody should confirm what they cannot see.
-  if (isTooSmall(store) && key !== 'q' && key !== 'Ctrl-C') return;
+  if (isTooSmall(store.size) && key !== 'q' && key !== 'Ctrl-C') return;
+  store.list?.stopSeeking();
   const binding = bindingsHere(store).find(({ keys }) => keys.includes(key));
   if (binding) {
     const reason = whyDisabled(store, binding);
@@ -27,10 +27,6 @@ export function dispatch(store: Store, input: Input): void {
   } else {
     store.say(store.dialog ? 'Press y to go ahead, or n to leave it.' : whyUnbound(store, key));
   }
-}
-
-export function isTooSmall({ size }: Store): boolean {
-  return size.width < SMALLEST.width || size.height < SMALLEST.height;
 }
 
 /** In the order of the keymap, where the first binding of a key wins. */

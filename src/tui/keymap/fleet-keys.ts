@@ -1,8 +1,7 @@
 import type { Action } from '../../supervisor/protocol.ts';
 import type { InstanceRow } from '../../workflow/overview.ts';
 import type { Store } from '../store/store.ts';
-import { deleteBackups, restoreBackup } from './backup-actions.ts';
-import { type Binding, ONE_AT_A_TIME } from './binding.ts';
+import type { Binding } from './binding.ts';
 import { perform } from './perform.ts';
 
 export const FLEET_KEYS: Binding[] = [
@@ -37,24 +36,6 @@ export const FLEET_KEYS: Binding[] = [
       void perform(store, 'Resuming', jobs);
     },
   },
-  {
-    keys: ['r'],
-    places: ['Backups'],
-    help: "Restore the backup's files into a folder",
-    hint: 'restore',
-    acts: true,
-    disabled: (store) => (store.backups.marked.length > 0 ? ONE_AT_A_TIME : needsBackup(store)),
-    run: restoreBackup,
-  },
-  {
-    keys: ['x'],
-    places: ['Backups'],
-    help: 'Delete the backup for good',
-    hint: 'delete',
-    acts: true,
-    disabled: needsBackup,
-    run: deleteBackups,
-  },
 ];
 
 function onInstances(
@@ -84,8 +65,4 @@ function job(name: string, action: Action) {
 
 function ailing({ accounts }: Store) {
   return accounts.targets.filter(({ state }) => state === 'resting' || state === 'parked');
-}
-
-function needsBackup({ backups }: Store): string | undefined {
-  return backups.selected ? undefined : 'No backup is selected.';
 }

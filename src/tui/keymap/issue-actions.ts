@@ -28,7 +28,9 @@ export function actOnIssues(store: Store, { types, doing, asks }: Verb): void {
     void perform(store, doing, jobs);
   };
   if (!asks) {
-    yes();
+    const { hasJustFallen, marked } = store.issues;
+    if (hasJustFallen && marked.length === 0) store.say('The selection has just moved, so nothing was done.');
+    else yes();
     return;
   }
   const only = chosen.length === 1 ? chosen[0]?.task : undefined;
@@ -44,9 +46,10 @@ export function actOnIssues(store: Store, { types, doing, asks }: Verb): void {
 export function writeTo(store: Store, type: 'reply' | 'reject'): void {
   const task = store.issues.selected;
   if (!task) return;
+  const effect = task.state === 'review' ? 'This sends it back to the agent' : 'The agent reads this on its next run';
   const [title, doing, placeholder] =
     type === 'reply'
-      ? ['Reply to', 'Replying to', 'The agent reads this on its next run']
+      ? ['Reply to', 'Replying to', effect]
       : ['Reject', 'Rejecting', 'What must change? The work goes back to the agent with this'];
   const text = new TextField('Text', { multiline: true, placeholder });
   ask(store, {

@@ -37,7 +37,7 @@ export const ISSUE_KEYS: Binding[] = [
   }),
   verb('u', 'Unblock, or resume paused or stuck work from where it got to', 'There is nothing to unblock or resume', {
     types: ['unblock', 'unpause'],
-    doing: 'Releasing',
+    doing: 'Resuming',
   }),
   {
     ...offered('f', ['follow-ups'], 'Only a report that suggests follow-ups has any to create', selection),
@@ -89,7 +89,7 @@ function offered(key: string, types: TaskAction[], rule: string, targets: (store
     if (!tasks[0]) return 'No issue is selected.';
     return tasks.length > 1
       ? `${rule}: none of those marked.`
-      : `${rule}: ${nameOf(tasks[0])} is ${stateOf(tasks[0])}.`;
+      : `${rule}: ${nameOf(tasks[0])} ${causeOf(tasks[0], types)}.`;
   };
   const hint = (store: Store) => {
     const [type, state] = [first(store), targets(store)[0]?.state];
@@ -97,7 +97,11 @@ function offered(key: string, types: TaskAction[], rule: string, targets: (store
     if (type === 'reopen' && (state === 'todo' || state === 'blocked')) return undefined;
     // Where a verdict is due, the room goes to the diff.
     if (type === 'reopen' && targets(store)[0]?.actions.includes('accept')) return undefined;
-    return type === 'unpause' && state === 'stuck' ? 'resume' : type;
+    // A reply does not move it.
+    if (type === 'reply' && state === 'stuck') return undefined;
+    const word = type === 'unpause' && state === 'stuck' ? 'resume' : type;
+    // The marks may be off the screen.
+    return word && store.issues.marked.length > 0 ? `${word} marked` : word;
   };
   return { keys: [key], places, acts: true, hint, disabled } as const;
 }
@@ -106,6 +110,8 @@ function selection({ issues }: Store): TaskRow[] {
   return issues.selected ? [issues.selected] : [];
 }
 
-function stateOf({ state }: TaskRow): string {
-  return state === 'review' ? 'in review' : state === 'todo' ? 'queued' : state;
+function causeOf({ state }: TaskRow, refused: TaskAction[]): string {
+  if (refused.includes('follow-ups')) return 'has none';
+  if (refused.includes('unpause') && (state === 'stuck' || state === 'paused')) return 'has no work yet; r reopens it';
+  return `is ${state === 'review' ? 'in review' : state === 'todo' ? 'queued' : state}`;
 }

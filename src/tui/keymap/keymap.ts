@@ -1,8 +1,9 @@
 // The one table behind dispatch, the footer, the help and docs/console.md.
+import { BACKUP_KEYS } from './backup-keys.ts';
 import type { Binding, Place } from './binding.ts';
 import { ENTRY_KEYS } from './entry-keys.ts';
 import { FLEET_KEYS } from './fleet-keys.ts';
-import { ISSUE_KEYS } from './issue-keys.ts';
+import { ISSUE_KEYS, NEW_TASK } from './issue-keys.ts';
 import { LOG_KEYS } from './log-keys.ts';
 import { LOOK_KEYS } from './look-keys.ts';
 import { MOVE_KEYS } from './move-keys.ts';
@@ -10,8 +11,10 @@ import { MOVE_KEYS } from './move-keys.ts';
 export const KEYMAP: readonly Binding[] = [
   ...ISSUE_KEYS,
   ...FLEET_KEYS,
+  ...BACKUP_KEYS,
   ...LOG_KEYS,
   ...LOOK_KEYS,
+  NEW_TASK,
   ...MOVE_KEYS,
   ...ENTRY_KEYS,
 ];

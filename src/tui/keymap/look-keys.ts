@@ -5,7 +5,6 @@ import { Scroll } from '../store/scroll.ts';
 import { hasRun, isReport, subjectOf, urlOf } from '../store/selection.ts';
 import type { Store } from '../store/store.ts';
 import type { Binding } from './binding.ts';
-import { NEW_TASK } from './issue-keys.ts';
 import { ask } from './perform.ts';
 
 export const LOOK_KEYS: Binding[] = [
@@ -18,7 +17,7 @@ export const LOOK_KEYS: Binding[] = [
     run: (store) => {
       const subject = subjectOf(store);
       if (subject) store.log = new LogFeed(subject.filter, subject.label);
-      store.show('Logs', store.view);
+      store.jumpTo('Logs');
     },
   },
   {
@@ -34,7 +33,7 @@ export const LOOK_KEYS: Binding[] = [
         label,
         includes: ({ instance, task }) => instance === filter.instance && (filter.task ?? task) === task,
       };
-      store.show('Backups', store.view);
+      store.jumpTo('Backups');
     },
   },
   {
@@ -48,7 +47,6 @@ export const LOOK_KEYS: Binding[] = [
     disabled: needsSelection,
     run: (store) => read(store, 'diff'),
   },
-  NEW_TASK,
   {
     keys: ['/'],
     places: ['Lists'],
@@ -101,7 +99,8 @@ export const LOOK_KEYS: Binding[] = [
 ];
 
 export function read(store: Store, of: 'details' | 'diff' | 'help'): void {
-  store.reader = store.reader?.of === of ? undefined : { of, scroll: new Scroll() };
+  const open = store.reader;
+  store.reader = open?.of === of ? open.under : { of, scroll: new Scroll(), under: of === 'help' ? open : undefined };
 }
 
 function isUntouched({ view, issues }: Store): boolean {
@@ -115,7 +114,8 @@ function needsSelection({ list }: Store): string | undefined {
 function filter(store: Store): void {
   const { list } = store;
   if (!list) return;
-  const words = new TextField('Words', { value: list.filter });
+  const before = list.filter;
+  const words = new TextField('Words', { value: before });
   ask(store, {
     title: 'Filter',
     fields: [words],
@@ -124,7 +124,7 @@ function filter(store: Store): void {
       list.filter = words.value.trim();
     },
     cancelled: () => {
-      list.filter = '';
+      list.filter = before;
     },
     submit: () => {
       store.dialog = undefined;

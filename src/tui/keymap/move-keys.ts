@@ -84,12 +84,12 @@ export const MOVE_KEYS: Binding[] = [
 ];
 
 function wayBack(store: Store): { hint: string; go(): void } | undefined {
-  const { reader, list, log, view, cameFrom } = store;
-  if (reader) return { hint: 'back', go: () => store.show(view, cameFrom) };
-  if (list?.marked.length) return { hint: 'unmark', go: () => list.clearMarks() };
+  const { reader, list, log, view, trail } = store;
+  if (reader) return { hint: 'back', go: () => Object.assign(store, { reader: reader.under }) };
+  if (list?.hasMarks) return { hint: 'unmark', go: () => list.clearMarks() };
   if (list?.filter) return { hint: 'clear filter', go: () => Object.assign(list, { filter: '' }) };
   if (view === 'Logs' && log.search) return { hint: 'clear search', go: () => log.searchFor('') };
-  return cameFrom && { hint: 'back', go: () => store.show(cameFrom) };
+  return trail.length > 0 ? { hint: 'back', go: () => store.jumpBack() } : undefined;
 }
 
 export function whyNoStart({ link, options, pending }: Store): string | undefined {

@@ -1,3 +1,4 @@
+import { SECOND } from '../../workflow/time.ts';
 import { clamp, type Movable } from './scroll.ts';
 
 export interface Scope<Row> {
@@ -7,10 +8,15 @@ export interface Scope<Row> {
 
 interface Source<Row> {
   rows(): readonly Row[];
+  /** More rows are on their way. */
+  isPartial?(): boolean;
   keyOf(row: Row): string;
   /** What the filter looks in. */
   wordsOf(row: Row): string;
 }
+
+/** A key that comes sooner than this after the selection fell to another row was meant for the row before. */
+const REACTION_MS = 0.6 * SECOND;
 
 /** Rows with a selection that follows its row, wherever the row moves. */
 export class List<Row> implements Movable {
@@ -26,6 +32,8 @@ export class List<Row> implements Movable {
   #index = 0;
   #top = 0;
   #sought: string | undefined;
+  #seeksEnd = false;
+  #fellAt = -Infinity;
 
   constructor(source: Source<Row>) {
     this.#source = source;
@@ -36,8 +44,10 @@ export class List<Row> implements Movable {
     const basis = [all, this.filter, this.scope];
     if (basis.some((part, index) => part !== this.#basis[index])) {
       const narrowed = this.filter !== this.#basis[1] || this.scope !== this.#basis[2];
+      const before = this.#keyAtCursor();
       this.#basis = basis;
       this.#adopt(this.#matching(all), narrowed ? 0 : this.#index);
+      if (!narrowed && before !== undefined && before !== this.#keyAtCursor()) this.#fellAt = Date.now();
     }
     return this.#rows;
   }
@@ -45,6 +55,15 @@ export class List<Row> implements Movable {
   /** Before any filter. */
   get total(): number {
     return this.#source.rows().length;
+  }
+
+  get isPartial(): boolean {
+    return this.#source.isPartial?.() ?? false;
+  }
+
+  /** Whether the selection has only just gone to another row, with no key pressed. */
+  get hasJustFallen(): boolean {
+    return this.rows.length > 0 && !this.pinned && Date.now() - this.#fellAt < REACTION_MS;
   }
 
   get selected(): Row | undefined {
@@ -73,6 +92,10 @@ export class List<Row> implements Movable {
     return marked.length > 0 || !selected ? marked : [selected];
   }
 
+  get hasMarks(): boolean {
+    return this.#marks.size > 0 && this.#source.rows().some((row) => this.isMarked(row));
+  }
+
   isMarked(row: Row): boolean {
     return this.#marks.has(this.#source.keyOf(row));
   }
@@ -90,18 +113,24 @@ export class List<Row> implements Movable {
   move(step: number): void {
     const last = this.rows.length - 1;
     this.#index = clamp(this.#index + step, 0, last);
-    this.#sought = undefined;
+    this.#seeksEnd = step === Infinity && this.isPartial;
+    this.#fellAt = -Infinity;
   }
 
-  /** Selects this row now, or as soon as it appears, unless the person has moved on by then. */
+  /** Selects this row now, or as soon as it appears, unless a key is pressed before that. */
   seek(key: string): void {
     this.#sought = key;
     this.#adopt(this.rows, this.#index);
   }
 
   /** A supervisor that has just started lists its instances' rows one instance after another. */
-  expectGap(): void {
+  seekSelection(): void {
     this.#sought ??= this.#keyAtCursor();
+  }
+
+  stopSeeking(): void {
+    this.#sought = undefined;
+    this.#seeksEnd = false;
   }
 
   visible(height: number): readonly Row[] {
@@ -128,6 +157,8 @@ export class List<Row> implements Movable {
     let index = find(this.#sought);
     if (index >= 0) this.#sought = undefined;
     else index = find(this.#keyAtCursor());
+    if (this.#seeksEnd) index = rows.length - 1;
+    this.#seeksEnd &&= this.isPartial;
     this.#index = index >= 0 ? index : clamp(otherwise, 0, rows.length - 1);
     this.#rows = rows;
   }

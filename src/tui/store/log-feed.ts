@@ -2,9 +2,9 @@ import type { LogFilter, Notification } from '../../supervisor/protocol.ts';
 import { messageOf } from '../../workflow/errors.ts';
 import type { LogLine } from '../../workflow/overview.ts';
 import { counted } from '../../workflow/words.ts';
-import type { Link } from './link.ts';
 import { SETTLE_MS } from './query.ts';
 import type { Movable } from './scroll.ts';
+import type { Uplink } from './uplink.ts';
 
 type Batch = Notification<'log'>;
 
@@ -100,13 +100,13 @@ export class LogFeed implements Movable {
 
 /** A connection carries one log stream. This gives it to the feed that is on the screen. */
 export class LogStream {
-  readonly #link: Link;
+  readonly #link: Uplink;
   #feed: LogFeed | undefined;
   #epoch = 0;
   #timer: NodeJS.Timeout | undefined;
   #stream: number | undefined;
 
-  constructor(link: Link) {
+  constructor(link: Uplink) {
     this.#link = link;
   }
 

@@ -1,6 +1,6 @@
 import type { Method, Params, Result } from '../../supervisor/protocol.ts';
 import { messageOf } from '../../workflow/errors.ts';
-import type { Link } from './link.ts';
+import type { Uplink } from './uplink.ts';
 
 /** With neither field, it is on its way. */
 export interface Answer<T> {
@@ -13,14 +13,14 @@ export const SETTLE_MS = 80;
 
 /** The answer to one kind of question. A view reads it as it draws, and that is what asks the supervisor. */
 export class Query<M extends Method> {
-  readonly #link: Link;
+  readonly #link: Uplink;
   readonly #method: M;
   #answer: Answer<Result<M>> = {};
   #question = '';
   #version = '';
   #asking = false;
 
-  constructor(link: Link, method: M) {
+  constructor(link: Uplink, method: M) {
     this.#link = link;
     this.#method = method;
   }

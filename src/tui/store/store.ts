@@ -6,11 +6,11 @@ import { diffLines, proseLines } from '../screen/long-text.ts';
 import { Clock } from './clock.ts';
 import type { Dialog } from './dialog.ts';
 import { lastResult } from './last-result.ts';
-import { Link } from './link.ts';
 import { List } from './list.ts';
 import { LogFeed, LogStream } from './log-feed.ts';
 import { Query } from './query.ts';
 import type { Movable, Scroll } from './scroll.ts';
+import { Uplink } from './uplink.ts';
 import { keyOf, nameOf, World } from './world.ts';
 
 export const VIEWS = ['Issues', 'Instances', 'Accounts', 'Backups', 'Runs', 'Logs'] as const;
@@ -35,6 +35,8 @@ export type Tone = 'hint' | 'pending' | 'done' | 'failed' | 'kept';
 interface Reader {
   of: 'details' | 'diff' | 'help';
   scroll: Scroll;
+  /** What the help covers. */
+  under?: Reader;
 }
 
 const FADE_MS = 6 * SECOND;
@@ -43,7 +45,7 @@ const FADE_MS = 6 * SECOND;
 export class Store {
   readonly options: ConsoleOptions;
   readonly host: Host;
-  readonly link: Link;
+  readonly link: Uplink;
   readonly logStream: LogStream;
   readonly queries: { [M in 'detail' | 'diff' | 'runs' | 'prompt' | 'backups' | 'backupDiff']: Query<M> };
   readonly world = new World();
@@ -53,8 +55,8 @@ export class Store {
   size: Size = { width: 80, height: 24 };
   clock = new Clock(Date.now());
   view: View = 'Issues';
-  /** Where Esc leads after a jump to a log or to backups. */
-  cameFrom: View | undefined;
+  /** Where Esc leads after jumps to a log or to backups, the latest last. */
+  trail: readonly View[] = [];
   #reader: Reader | undefined;
   dialog: Dialog | undefined;
   message: { text: string; tone: Tone; at: number } | undefined;
@@ -67,6 +69,7 @@ export class Store {
 
   readonly issues = new List<TaskRow>({
     rows: () => this.world.tasks,
+    isPartial: () => !this.world.hasAllTasks,
     keyOf,
     wordsOf: (task) => `${task.state} ${nameOf(task)} ${task.title} ${task.reason} ${task.kind}`,
   });
@@ -95,9 +98,9 @@ export class Store {
   constructor(options: ConsoleOptions, host: Host) {
     this.options = options;
     this.host = host;
-    const link = new Link(options.env, {
+    const link = new Uplink(options.env, {
       snapshot: (snapshot) => {
-        for (const list of [this.issues, this.instances, this.accounts, this.backups, this.runs]) list.expectGap();
+        for (const list of [this.issues, this.instances, this.accounts, this.backups, this.runs]) list.seekSelection();
         this.world.replace(snapshot);
         host.redraw();
       },
@@ -162,10 +165,18 @@ export class Store {
     if ((tone === 'hint' || tone === 'done') && this.clock.reached(at + FADE_MS)) this.message = undefined;
   }
 
-  show(view: View, cameFrom?: View): void {
+  show(view: View, trail: readonly View[] = []): void {
     this.reader = undefined;
     this.view = view;
-    this.cameFrom = cameFrom;
+    this.trail = trail;
+  }
+
+  jumpTo(view: View): void {
+    this.show(view, [...this.trail, this.view]);
+  }
+
+  jumpBack(): void {
+    this.show(this.trail.at(-1) ?? this.view, this.trail.slice(0, -1));
   }
 
   say(text: string, tone: Tone = 'hint'): void {

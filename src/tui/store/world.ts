@@ -68,12 +68,16 @@ export class World {
     return this.task(instance, id)?.ref ?? (/^\d+$/.test(id) ? `#${id}` : id);
   }
 
+  get hasAllTasks(): boolean {
+    return this.supervisor !== undefined && this.#glanced === undefined;
+  }
+
   get tally(): Tally {
     return this.#glanced ?? this.#tally(this.tasks);
   }
 
   countsOf(instance: string): Tally['states'] {
-    return this.#tallyByInstance(this.tasks).get(instance)?.states ?? {};
+    return (this.hasAllTasks && this.#tallyByInstance(this.tasks).get(instance)?.states) || {};
   }
 
   /** Changes whenever a run or a backup of this instance does, or of any. */

@@ -4,9 +4,9 @@ import type { Content, Size } from '../screen/layout.tsx';
 import { type Colour, dim, type Line, span, tinted } from '../screen/text.ts';
 import { clamp } from '../store/scroll.ts';
 import type { Store } from '../store/store.ts';
-import { Browser } from './browser.tsx';
+import { ListWithDetails } from './list-with-details.tsx';
 import { logPreview } from './logs.tsx';
-import { ago, clock, type Describe, dotted, facts, until } from './parts.ts';
+import { ago, type Describe, dotted, facts, timeOfDay, until } from './parts.ts';
 import type { ViewProps } from './shape.ts';
 import { type Column, table, widest } from './table.ts';
 
@@ -23,7 +23,7 @@ type UsageWindow = NonNullable<AccountRow['windows']>['weekly'];
 export function Accounts({ store, shape }: ViewProps) {
   const list = (room: Size) => accountTable(store, room);
   return (
-    <Browser
+    <ListWithDetails
       store={store}
       shape={shape}
       list={list}
@@ -56,11 +56,11 @@ export const describeAccount: Describe = (store, width) => {
   if (!row) return undefined;
   const { restUntil, dailyBudgetUsd, windows } = row;
   const use = (window: UsageWindow) =>
-    window && dotted(`${percent(window.used)} used`, window.resetsAt && `resets ${clock(store, window.resetsAt)}`);
+    window && dotted(`${percent(window.used)} used`, window.resetsAt && `resets ${timeOfDay(store, window.resetsAt)}`);
   const lines = facts(width, [
     ['State', row.reason ? `${row.state}: ${row.reason}` : row.state, { colour: COLOURS[row.state] }],
     ['Held by', holding(store, row)],
-    ['Rests', restUntil && `until ${clock(store, restUntil)}, ${resting(store, row)}`],
+    ['Rests', restUntil && `until ${timeOfDay(store, restUntil)}, ${resting(store, row)}`],
     ['Waiting', row.waiting.join(', then ') || 'nobody'],
     ['5 hours', use(windows?.fiveHour)],
     ['Week', use(windows?.weekly)],

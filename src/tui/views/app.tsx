@@ -1,7 +1,7 @@
 import { Box } from 'ink';
 import type { ReactNode } from 'react';
-import { SMALLEST } from '../keymap/dispatch.ts';
 import { Pane, type Size, Strip } from '../screen/layout.tsx';
+import { SMALLEST } from '../screen/smallest.ts';
 import { wrap } from '../screen/text.ts';
 import type { Store } from '../store/store.ts';
 import { Accounts } from './accounts.tsx';

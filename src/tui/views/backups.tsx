@@ -4,14 +4,14 @@ import type { Content, Size } from '../screen/layout.tsx';
 import { dim, span, tinted, wrap } from '../screen/text.ts';
 import type { Store } from '../store/store.ts';
 import { keyOf } from '../store/world.ts';
-import { Browser } from './browser.tsx';
-import { ago, clock, type Describe, dotted, facts } from './parts.ts';
+import { ListWithDetails } from './list-with-details.tsx';
+import { ago, type Describe, dotted, facts, timeOfDay } from './parts.ts';
 import type { ViewProps } from './shape.ts';
 import { awaited, type Column, table, widest } from './table.ts';
 
 export function Backups({ store, shape }: ViewProps) {
   const list = (room: Size) => backupTable(store, room);
-  return <Browser store={store} shape={shape} list={list} describe={describeBackup} roomyDetails />;
+  return <ListWithDetails store={store} shape={shape} list={list} describe={describeBackup} roomyDetails />;
 }
 
 function backupTable(store: Store, room: Size): Content {
@@ -45,7 +45,7 @@ export const describeBackup: Describe = (store, width) => {
   if (!row) return undefined;
   const answer = store.queries.backupDiff.read({ instance: row.instance, id: row.id });
   const about = facts(width, [
-    ['Made', dotted(clock(store, row.createdAt), row.cause, size(row.bytes))],
+    ['Made', dotted(timeOfDay(store, row.createdAt), row.cause, size(row.bytes))],
     ['Files', row.files.join(', ')],
   ]);
   const diff = answer.value ? store.texts.diff(answer.value.text, width) : wrap(awaited(store, answer), width);

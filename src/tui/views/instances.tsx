@@ -4,9 +4,9 @@ import { dollars } from '../../workflow/words.ts';
 import type { Content, Size } from '../screen/layout.tsx';
 import { type Colour, dim, span, tinted } from '../screen/text.ts';
 import type { Store } from '../store/store.ts';
-import { Browser } from './browser.tsx';
+import { ListWithDetails } from './list-with-details.tsx';
 import { logPreview } from './logs.tsx';
-import { ago, clock, type Describe, dotted, facts, STATE_COLOURS, until } from './parts.ts';
+import { ago, type Describe, dotted, facts, STATE_COLOURS, timeOfDay, until } from './parts.ts';
 import type { ViewProps } from './shape.ts';
 import { type Column, table, widest } from './table.ts';
 
@@ -28,7 +28,7 @@ const COUNTED = [
 export function Instances({ store, shape }: ViewProps) {
   const list = (room: Size) => instanceTable(store, room);
   return (
-    <Browser
+    <ListWithDetails
       store={store}
       shape={shape}
       list={list}
@@ -52,11 +52,9 @@ function instanceTable(store: Store, room: Size): Content {
       },
     }),
   );
-  const health = ({ health, configError }: InstanceRow) =>
-    configError ? tinted('bad config', 'red') : tinted(health, HEALTH_COLOURS[health]);
   const columns: Column<InstanceRow>[] = [
     { title: 'name', width: widest(world.instances, 4), cell: ({ name }) => span(name) },
-    { title: 'health', share: 1, cell: health },
+    { title: 'health', share: 1, cell: (row) => tinted(...healthOf(row)) },
     { title: 'source', share: 2, from: 100, cell: ({ source }) => dim(source) },
     ...counts,
     { title: 'next', width: 4, align: 'right', cell: (row) => dim(row.nextTickAt ? until(store, row.nextTickAt) : '') },
@@ -64,6 +62,10 @@ function instanceTable(store: Store, room: Size): Content {
   ];
   const empty = 'There is no instance yet. Run ccloop init in a repository.';
   return table(store, room, { list: store.instances, columns, empty });
+}
+
+function healthOf({ health, configError }: InstanceRow): [word: string, colour: Colour] {
+  return configError ? ['bad config', 'red'] : [health, HEALTH_COLOURS[health]];
 }
 
 export const describeInstance: Describe = (store, width) => {
@@ -75,13 +77,18 @@ export const describeInstance: Describe = (store, width) => {
     lastTickAt && `last ${ago(store, lastTickAt)} ago`,
     nextTickAt && `next in ${until(store, nextTickAt)}`,
   );
+  const [health, colour] = healthOf(row);
   const lines = facts(width, [
-    ['Health', row.reason ? `${row.health}: ${row.reason}` : row.health, { colour: HEALTH_COLOURS[row.health] }],
+    ['Health', row.reason && health !== 'paused' ? `${health}: ${row.reason}` : health, { colour }],
     ['Config', configError && `${configError}\nThe last good settings stay in force.`, { colour: 'red' }],
     ['Warnings', row.warnings.join('\n')],
     ['Ticks', ticks],
-    ['Issues', dotted(...STATES.map((state) => !!counts[state] && `${counts[state]} ${state}`)) || 'none'],
-    ['GitHub', quota && `${quota.remaining} of ${quota.limit} requests left until ${clock(store, quota.resetsAt)}`],
+    [
+      'Issues',
+      dotted(...STATES.map((state) => !!counts[state] && `${counts[state]} ${state}`)) ||
+        (store.world.hasAllTasks ? 'none' : '…'),
+    ],
+    ['GitHub', quota && `${quota.remaining} of ${quota.limit} requests left until ${timeOfDay(store, quota.resetsAt)}`],
     ['Today', dollars(row.spentTodayUsd)],
     ['Source', row.source],
     ['Workdir', row.workdir],

@@ -4,7 +4,7 @@ import type { Content, Size } from '../screen/layout.tsx';
 import { dim, hanging, type Line, span, wrap } from '../screen/text.ts';
 import type { Store } from '../store/store.ts';
 import { nameOf } from '../store/world.ts';
-import { ago, clock, type Describe, dotted, facts, STATE_COLOURS, section } from './parts.ts';
+import { ago, type Describe, dotted, facts, STATE_COLOURS, section, timeOfDay } from './parts.ts';
 import { awaited } from './table.ts';
 
 const LONGEST_LABEL = 'Queue  '.length;
@@ -37,7 +37,7 @@ export const describeIssue: Describe = (store, width) => {
 export function latestEvents(store: Store, { height }: Size): Content {
   const task = store.issues.selected;
   const events = (task && store.detailOf(task).value?.timeline.slice(-height)) ?? [];
-  return { lines: events.map(({ at, text }) => [dim(`${clock(store, at)}  `), span(text)]) };
+  return { lines: events.map(({ at, text }) => [dim(`${timeOfDay(store, at)}  `), span(text)]) };
 }
 
 /** Whoever looks at a stuck issue wants to know that its work is safe. */
@@ -52,9 +52,9 @@ function effort({ runs, spend }: TaskDetail): string[] {
 }
 
 function story(store: Store, task: TaskRow, { timeline, followUps, body }: TaskDetail, width: number): Line[] {
-  const timeWidth = Math.max(0, ...timeline.map(({ at }) => clock(store, at).length));
+  const timeWidth = Math.max(0, ...timeline.map(({ at }) => timeOfDay(store, at).length));
   const events = timeline.flatMap(({ at, text }) =>
-    hanging([dim(`${clock(store, at).padStart(timeWidth)}  `)], text, width),
+    hanging([dim(`${timeOfDay(store, at).padStart(timeWidth)}  `)], text, width),
   );
   const suggested = followUps.flatMap(({ title, kind, created }, index) =>
     hanging([dim(`${index + 1}. `)], dotted(title, kind, created && 'created'), width),

@@ -6,8 +6,8 @@ import { issueTabs } from '../store/selection.ts';
 import type { Store } from '../store/store.ts';
 import { keyOf } from '../store/world.ts';
 import { tabLine } from './bars.ts';
-import { Browser } from './browser.tsx';
 import { describeIssue, latestEvents } from './issue-details.ts';
+import { ListWithDetails } from './list-with-details.tsx';
 import { logPreview } from './logs.tsx';
 import { ago, STATE_COLOURS } from './parts.ts';
 import type { ViewProps } from './shape.ts';
@@ -19,7 +19,7 @@ export function Issues({ store, shape }: ViewProps) {
   return (
     <>
       <Strip height={1} fill={({ width }) => ({ lines: [stateTabs(store, width)] })} />
-      <Browser
+      <ListWithDetails
         store={store}
         shape={{ ...shape, rows: shape.rows - 1 }}
         list={(room) => issueTable(store, room)}

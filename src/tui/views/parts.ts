@@ -30,7 +30,7 @@ export function until({ clock }: Store, time: string): string {
 }
 
 /** 14:05 today, and 12-24 14:05 on another day. */
-export function clock(store: Store, time: string): string {
+export function timeOfDay(store: Store, time: string): string {
   return clockTime(Date.parse(time), store.clock.now).replace(/^\d{4}-/, '');
 }
 

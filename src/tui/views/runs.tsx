@@ -5,16 +5,16 @@ import type { Content, Size } from '../screen/layout.tsx';
 import { dim, span, tinted, wrap } from '../screen/text.ts';
 import type { Store } from '../store/store.ts';
 import { nameOf } from '../store/world.ts';
-import { Browser } from './browser.tsx';
 import { colourOf, dayChart } from './day-chart.ts';
-import { ago, clock, type Describe, dotted, facts, section } from './parts.ts';
+import { ListWithDetails } from './list-with-details.tsx';
+import { ago, type Describe, dotted, facts, section, timeOfDay } from './parts.ts';
 import type { ViewProps } from './shape.ts';
 import { awaited, type Column, table, widest } from './table.ts';
 
 export function Runs({ store, shape }: ViewProps) {
   const list = (room: Size) => runTable(store, room);
   return (
-    <Browser
+    <ListWithDetails
       store={store}
       shape={shape}
       list={list}
@@ -64,7 +64,7 @@ export const describeRun: Describe = (store, width) => {
     [
       'Took',
       dotted(
-        `${took(store, run)} from ${clock(store, run.startedAt)}`,
+        `${took(store, run)} from ${timeOfDay(store, run.startedAt)}`,
         run.endedAt && counted(run.turns, 'turn'),
         run.endedAt && dollars(run.costUsd),
       ),

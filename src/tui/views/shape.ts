@@ -1,4 +1,4 @@
-import { isTooSmall } from '../keymap/dispatch.ts';
+import { isTooSmall } from '../screen/smallest.ts';
 import type { Store, View } from '../store/store.ts';
 import { bannerLines, statusLines } from './bars.ts';
 import { dialogLines } from './dialog.ts';
@@ -43,7 +43,7 @@ export function shapeOf(store: Store): Shape {
 }
 
 function showing(store: Store): Shape['showing'] {
-  if (isTooSmall(store)) return 'too small';
+  if (isTooSmall(store.size)) return 'too small';
   if (store.reader) return 'reader';
   return store.link.state === 'offline' && !store.world.supervisor ? 'no supervisor' : store.view;
 }

@@ -79,13 +79,17 @@ function titleOf<Row>({ title, list }: Table<Row>): Line | undefined {
   return parts.length > 0 ? joined(parts, gap(1)) : undefined;
 }
 
-function noteOf<Row>({ marked, position, rows }: List<Row>): Line {
+function noteOf<Row>({ marked, position, rows, isPartial }: List<Row>): Line {
   if (rows.length === 0) return [];
-  return [tinted(marked.length > 0 ? `${marked.length} marked · ` : '', 'cyan'), dim(`${position} of ${rows.length}`)];
+  return [
+    tinted(marked.length > 0 ? `${marked.length} marked · ` : '', 'cyan'),
+    dim(`${position} of ${rows.length}${isPartial ? '+' : ''}`),
+  ];
 }
 
 function whyEmpty<Row>(store: Store, { list, empty, answer }: Table<Row>): string {
   if (!store.world.supervisor) return 'Connecting to the supervisor…';
+  if (list.isPartial) return awaited(store, {});
   if (answer && !answer.value) return awaited(store, answer);
   return list.filter ? `Nothing matches "${list.filter}". Esc clears the filter.` : empty;
 }

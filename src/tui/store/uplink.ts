@@ -4,7 +4,7 @@ import { messageOf } from '../../workflow/errors.ts';
 import type { Tally } from '../../workflow/overview.ts';
 import type { Environment } from '../screen/terminal.ts';
 
-export interface LinkEvents {
+export interface UplinkEvents {
   snapshot(snapshot: Snapshot & { tally?: Tally }): void;
   changes(changes: Changes): void;
   log(batch: Notification<'log'>): void;
@@ -17,7 +17,7 @@ const RETRY_MS = 400;
 const FIRST_TASKS = 100;
 
 /** The connection to the supervisor, made again whenever it is lost. */
-export class Link {
+export class Uplink {
   state: 'connecting' | 'online' | 'offline' = 'connecting';
   /** Why a supervisor that is there could not be used. */
   problem: string | undefined;
@@ -25,12 +25,12 @@ export class Link {
   /** Grows when everything asked for earlier should be asked for again. */
   epoch = 0;
   readonly #env: Environment;
-  readonly events: LinkEvents;
+  readonly events: UplinkEvents;
   #client: Client | undefined;
   #retry: NodeJS.Timeout | undefined;
   #closed = false;
 
-  constructor(env: Environment, events: LinkEvents) {
+  constructor(env: Environment, events: UplinkEvents) {
     this.#env = env;
     this.events = events;
   }
@@ -67,12 +67,12 @@ export class Link {
     client.on('changed', this.events.changes);
     client.on('log', this.events.log);
     // Thousands of rows take longer to arrive than the console takes to start.
-    if (this.epoch === 0) this.#receive(await client.call('glance', { tasks: FIRST_TASKS }));
+    if (this.lostAt === undefined) this.#receive(await client.call('glance', { tasks: FIRST_TASKS }));
     this.#receive(await client.subscribe());
     await ended;
   }
 
-  #receive(snapshot: Snapshot): void {
+  #receive(snapshot: Snapshot & { tally?: Tally }): void {
     this.events.snapshot(snapshot);
     if (!this.online) this.epoch += 1;
     this.state = 'online';

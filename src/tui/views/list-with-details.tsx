@@ -20,14 +20,14 @@ interface Props extends ViewProps {
 }
 
 /** A list and the details of its selection: side by side on a wide screen, and else one above the other. */
-export function Browser(props: Props) {
+export function ListWithDetails(props: Props) {
   const { store, shape, list, describe, below, inset, roomyDetails } = props;
   const bottom = bottomRows(props);
   const above = shape.rows - bottom;
   const least = roomyDetails ? Math.round(above * 0.58) : clamp(Math.round(above * 0.4), 5, 14);
   const height = Math.max(least, above - shape.listRows);
   const width = Math.round(shape.width * (roomyDetails ? 0.46 : 0.33));
-  const details = glimpse(store, describe, bottom > 0 || shape.wide ? undefined : inset);
+  const details = headOfDetails(store, describe, bottom > 0 || shape.wide ? undefined : inset);
   return (
     <>
       <Box flexGrow={1} flexDirection={shape.wide ? 'row' : 'column'}>
@@ -50,7 +50,7 @@ function bottomRows({ shape: { rows, listRows, wide, dialogRows }, below, belowR
   return rows >= (wide ? 18 : 26) && share >= 3 ? share : 0;
 }
 
-function glimpse(store: Store, describe: Describe, inset?: Fill): Fill {
+function headOfDetails(store: Store, describe: Describe, inset?: Fill): Fill {
   return ({ width, height }) => {
     const details = describe(store, width);
     if (!details) return { lines: [] };
