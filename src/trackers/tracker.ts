@@ -32,8 +32,8 @@ export interface Tracker {
   renew(id: string, expiresAt: string): Promise<void>;
   /** Whether, read afresh, the task is still open, in the claim's round and state, and this claim's. */
   holds(id: string, claim: Claim): Promise<boolean>;
-  /** Gives a claim up without a result, and leaves the task's state to whoever changed it. */
-  abandon(id: string, claim: Claim, reason: string): Promise<void>;
+  /** Gives a claim up without a result, and leaves the task's state to whoever changed it. `text` is Markdown. */
+  abandon(id: string, claim: Claim, reason: string, text?: string): Promise<void>;
 
   /** Opens the branch's pull request or adopts it; a board saves the patch. */
   deliver(id: string, delivery: Delivery): Promise<PullLink | undefined>;

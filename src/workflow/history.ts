@@ -22,6 +22,8 @@ export interface History {
   latest?: Pick<Change, 'cause' | 'to' | 'summary'> & { at: string };
   /** Whether ccloop set the present `blocked`, and so may lift it. */
   blockedByCcloop: boolean;
+  /** The state that a person's `blocked` was added beside. */
+  beneathBlock?: 'review' | 'paused';
   /** Who is not trusted, and yet labelled an outsider's task or edited it after it was approved. */
   unapprovedBy?: string;
   /** This life's pull request, and those of earlier lives. */

@@ -13,6 +13,10 @@ export const Conversation = z.object({
   totals: Spend.optional(),
 });
 
+/** Files that ccloop took out of the commits of one run. */
+export const Withheld = z.object({ files: z.array(z.string()), backup: z.string().optional() });
+export type Withheld = z.infer<typeof Withheld>;
+
 /** What only this worker knows of a task, between its runs. */
 export const Memory = z.object({
   life: z.string(),
@@ -27,6 +31,10 @@ export const Memory = z.object({
   backup: z.string().optional(),
   /** What the next run is told of the last. */
   briefing: z.string().optional(),
+  /** Since the last delivery. */
+  withheld: z.array(Withheld).optional(),
+  /** Whether the branch has commits that the remote refused. */
+  stranded: z.boolean().optional(),
   /** A finished run whose push or pull request was refused. Its work needs delivering again, not doing again. */
   unpushed: z.object({ ending: Ending, remarks: z.array(z.string()) }).optional(),
   delay: z.object({ until: z.string(), reason: z.string() }).optional(),
@@ -43,6 +51,11 @@ export function recall(stored: Memory | undefined, history: History): Memory {
   if (history.latest?.cause === 'unpause') return { ...stored, round, attempts: 0, delay: undefined };
   if (stored.round !== round) return { ...stored, round, attempts, branch: branch ?? stored.branch, delay: undefined };
   return stored;
+}
+
+/** A merged pull request's branch is done with, unless it has commits that never reached the pull request. */
+export function needsNewBranch({ branch, stranded }: Memory, { pull }: History): boolean {
+  return pull?.state === 'merged' && pull.branch === branch && !stranded;
 }
 
 export function blankMemory({ life, round }: { life: string; round: string }): Memory {

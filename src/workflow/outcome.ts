@@ -2,7 +2,7 @@ import { type Ending, isAccountFailure } from './ending.ts';
 import { withFollowUpList, withoutFollowUpList } from './follow-ups.ts';
 import { readPullProposal, withoutPullProposal } from './pull-text.ts';
 import { type Report, readReport } from './report.ts';
-import { lastWords, outputOf, testLine } from './result-text.ts';
+import { lastWords, omissions, outputOf, testLine } from './result-text.ts';
 import type { Interruption, Outcome, Run } from './run.ts';
 import { counted, paragraphs } from './words.ts';
 
@@ -52,9 +52,10 @@ function judgeCode(run: Run, ending: Ending): Outcome {
     const output = outputOf(run.terms.testCommand, tests.output);
     return unfinished(run, 'The tests failed', output, paragraphs('The tests failed on your last commit.', output));
   }
+  const account = proposal.body ?? commits.map((subject) => `- ${subject}`).join('\n');
   const delivery = {
     title: proposal.title ?? run.task.title,
-    body: paragraphs(proposal.body ?? commits.map((subject) => `- ${subject}`).join('\n'), testLine(run)),
+    body: paragraphs(account, ...omissions(run.evidence), testLine(run)),
   };
   const text = run.trigger === 'task' ? undefined : answer;
   return { ...delivered(run, `Delivered ${counted(commits.length, 'commit')}.`), text, delivery, push: true };
@@ -107,7 +108,10 @@ function attemptsAfterSuccess(run: Run): number {
 }
 
 function onlyAnswers(run: Run): boolean {
-  return run.reviewed ? run.evidence.commit === run.reviewed : run.from === 'review' && !hasNewCommit(run);
+  const { commit, commits } = run.evidence;
+  // After a merge, the follow-up resumes on a new branch.
+  if (run.reviewed) return commit === run.reviewed || commits.length === 0;
+  return run.from === 'review' && !hasNewCommit(run);
 }
 
 function hasNewCommit({ evidence, place }: Run): boolean {

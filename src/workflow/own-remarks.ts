@@ -3,13 +3,19 @@ import type { LogLine } from './overview.ts';
 
 const QUOTED_LENGTH = 40;
 
-/** The tool calls in a run's log that may have posted a comment, each with what it answered. */
+/** Never a call that only reads comments: what it shows would be taken for the agent's own words. */
+const POSTING = [
+  /\bgh (?:issue|pr) (?:comment|review)\b/,
+  /\/comments\b.*(?:\bbody=|\bbody\\?":|--input\b)/,
+  /^mcp\S*(?:add|create|post|reply)\S*comment/i,
+];
+
+/** The tool calls in a run's log that may have posted a comment, each with the addresses that it answered. */
 export function commentingIn(log: LogLine[]): string[] {
   return log.flatMap(({ kind, text }, at) => {
-    const posts =
-      kind === 'tool' && /\bgh (?:issue|pr) (?:comment|review)\b|\/comments\b.*\bbody\b|^mcp\S*comment/i.test(text);
-    const answer = log.slice(at + 1, at + 2).filter((line) => line.kind === 'output');
-    return posts ? [text, ...answer.map((line) => line.text)].join('\n') : [];
+    if (kind !== 'tool' || !POSTING.some((form) => form.test(text))) return [];
+    const next = log[at + 1];
+    return [text, ...((next?.kind === 'output' && next.text.match(/#issuecomment-\d+/g)) || [])].join('\n');
   });
 }
 

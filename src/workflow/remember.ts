@@ -1,5 +1,5 @@
 import type { Memory } from './memory.ts';
-import { fileList, withheldLine } from './result-text.ts';
+import { fileList } from './result-text.ts';
 import type { Outcome, Run } from './run.ts';
 import { dayOf, doubling, HOUR, isoTime } from './time.ts';
 import { paragraphs } from './words.ts';
@@ -41,7 +41,7 @@ function workOf(memory: Memory, run: Run, outcome: Outcome): Partial<Memory> {
   const clean = ending?.kind === 'completed' && !['stopped', 'paused', 'postponed'].includes(outcome.cause);
   const cleaned =
     clean && evidence.backup && `These uncommitted files were removed first: ${fileList(evidence.backup.files)}`;
-  const briefing = outcome.briefing && paragraphs(outcome.briefing, cleaned || '', withheldLine(evidence));
+  const briefing = outcome.briefing && paragraphs(outcome.briefing, cleaned || '');
   const settled = outcome.cause === 'delivered' || outcome.cause === 'answered';
   return {
     // Work for failing checks stays that through a rejection, or it would escape the attempt budget.
@@ -53,6 +53,8 @@ function workOf(memory: Memory, run: Run, outcome: Outcome): Partial<Memory> {
         : memory.conversation,
     backup: clean ? undefined : evidence.backup?.id,
     briefing: briefing ?? (settled ? undefined : memory.briefing),
+    withheld: settled ? undefined : (evidence.withheld ?? memory.withheld),
+    stranded: outcome.refused || (outcome.push ? undefined : memory.stranded),
     unpushed:
       outcome.refused && clean && evidence.tests?.passed !== false ? { ending, remarks: run.remarks } : undefined,
   };

@@ -1,5 +1,6 @@
 import type { Change } from './change.ts';
 import type { Ending } from './ending.ts';
+import type { Withheld } from './memory.ts';
 import { type Evidence, type Outcome, type Run, spendOf, stateDuring } from './run.ts';
 import { DAY, isoTime, shortDuration } from './time.ts';
 import { counted, dollars, fenced, folded, paragraphs, tail } from './words.ts';
@@ -37,21 +38,23 @@ export function resultOf(run: Run, outcome: Outcome, now: number): Change {
 }
 
 function notesOf(run: Run, outcome: Outcome): (string | undefined)[] {
-  const { backup, sequels = [], skipped } = run.evidence;
+  const { backup, sequels = [] } = run.evidence;
   const earlier = outcome.delivery ? run.earlierPulls.map(({ number }) => `#${number}`) : [];
   return [
     run.pull ? `Pull request: ${run.pull.url}` : outcome.push ? `Branch: \`${run.branch}\`` : undefined,
     earlier.length > 0 ? `Earlier pull request: ${earlier.join(', ')}` : undefined,
-    skipped.length > 0 ? `Left out of the commit: ${fileList(skipped)}` : undefined,
-    withheldLine(run.evidence),
+    ...omissions(run.evidence),
     ...[backup, ...sequels].map(
       (one) => one && `Uncommitted work is kept in backup \`${one.id}\`: ${fileList(one.files)}`,
     ),
   ];
 }
 
-export function withheldLine({ withheld }: Evidence): string | undefined {
-  if (!withheld) return undefined;
+export function omissions({ skipped, withheld = [] }: Evidence): string[] {
+  return [skipped.length > 0 ? `Left out of the commit: ${fileList(skipped)}` : '', ...withheld.map(withheldLine)];
+}
+
+export function withheldLine(withheld: Withheld): string {
   const kept = withheld.backup ? ` Backup \`${withheld.backup}\` has them.` : '';
   return `Taken out of the commits, as secrets, files over 10 MB or links that point outside: ${fileList(withheld.files)}.${kept}`;
 }

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { Change } from './change.ts';
 import { AgentKind, Ending, NO_SPEND, Spend } from './ending.ts';
-import { Conversation, Trigger } from './memory.ts';
+import { Conversation, Trigger, Withheld } from './memory.ts';
 import { PullLink, TaskKind, TaskState } from './task.ts';
 
 export const Role = z.enum(['author', 'reviewer', 'maintenance']);
@@ -51,8 +51,8 @@ export const Evidence = z.object({
   sequels: z.array(Saved).optional(),
   /** Files that ccloop would not commit. */
   skipped: z.array(z.string()),
-  /** Files that it took out of the agent's own commits. */
-  withheld: z.object({ files: z.array(z.string()), backup: z.string().optional() }).optional(),
+  /** By this run and those before it, since the last delivery. */
+  withheld: z.array(Withheld).optional(),
   tests: z.object({ passed: z.boolean(), output: z.string() }).optional(),
   /** Why a run with no agent could not go on. */
   problem: z.object({ summary: z.string(), text: z.string().optional() }).optional(),

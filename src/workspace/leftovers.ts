@@ -37,10 +37,12 @@ async function commit(bench: Bench, { edits, untracked }: Status, message: strin
   const added: string[] = [];
   const skipped: string[] = [];
   const unstaged: string[] = [];
+  // What a merge brought in is not the agent's, and the screen of its commit tells the two apart.
+  const isMerging = bench.unfinished() === 'merge';
   for (const edit of edits) {
     if (edit.unstaged === 'D' || edit.staged === 'D') {
       removed.push(edit.path);
-    } else if (await mayCommit(git, edit.path, edit.staged === 'A' || edit.unstaged === 'A')) {
+    } else if (isMerging || (await mayCommit(git, edit.path, edit.staged === 'A' || edit.unstaged === 'A'))) {
       added.push(edit.path);
     } else {
       skipped.push(edit.path);

@@ -30,7 +30,7 @@ export async function mayCommit(git: Git, path: string, isNew: boolean): Promise
   const stats = statIn(git.dir, path);
   if (stats?.isSymbolicLink()) return !leadsOutside(path, readlinkSync(join(git.dir, path)));
   if (!stats?.isFile() || stats.size > LARGEST_FILE || (isNew && hasSecretName(path))) return false;
-  return !(await gainsSecret(git, readFileSync(join(git.dir, path), 'utf8'), isNew ? undefined : `HEAD:${path}`));
+  return !(await gainsSecret(git, readFileSync(join(git.dir, path), 'utf8'), ['HEAD']));
 }
 
 export function leadsOutside(link: string, target: string): boolean {
@@ -41,16 +41,23 @@ export function hasSecretName(path: string): boolean {
   return SECRET_NAMES.some((name) => name.test(basename(path)));
 }
 
-/** Whether the text holds a secret that the blob `before` did not. */
-export async function gainsSecret(git: Git, text: string, before: string | undefined): Promise<boolean> {
-  const secrets = secretsIn(text, git);
-  const committed = before && secrets.length > 0 ? (await git.attempt(['cat-file', 'blob', before])).stdout : '';
-  return secrets.some((secret) => !committed.includes(secret));
+/** Whether the text holds a secret that no file of these commits does. A test's dummy token may be moved or merged. */
+export async function gainsSecret(git: Git, text: string, commits: string[]): Promise<boolean> {
+  // git looks at one line at a time.
+  const lines = secretsIn(text, git).flatMap((secret) => secret.split(/[\r\n]+/).filter(Boolean));
+  if (lines.length === 0) return false;
+  const grep = ['grep', '--text', '--only-matching', '-h', '--no-color', '-F', '-f', '-', ...commits, '--'];
+  const { stdout } = await git.attempt(grep, { input: lines.join('\n') });
+  return lines.some((line) => !stdout.includes(line));
 }
 
 export function secretsIn(text: string, { env }: Git): string[] {
   const known = Object.entries(env).flatMap(([name, value = '']) =>
-    isSecretVariable(name) && value.length >= 12 && text.includes(value) ? value : [],
+    isSecretVariable(name) && value.length >= 12 && !namesFile(name, value) && text.includes(value) ? value : [],
   );
   return [...known, ...SECRET_TEXTS.flatMap((pattern) => text.match(pattern) ?? [])];
+}
+
+function namesFile(variable: string, value: string): boolean {
+  return /_(FILE|PATH|DIR)$/i.test(variable) || /^[\w./~-]+\.[a-z]{2,4}$/.test(value);
 }

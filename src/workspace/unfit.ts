@@ -22,28 +22,36 @@ export interface Unfit extends Edit {
   from: Version;
 }
 
-/** `commits` are oldest first. What the commit `start` already held passes under any name. */
-export async function unfitIn(git: Git, commits: string[], start: string): Promise<Unfit[]> {
+/** `commits` are oldest first. What the commits that they build on already held passes under any name. */
+export async function unfitIn(git: Git, commits: string[], builtOn: string[]): Promise<Unfit[]> {
   const unfit: Unfit[] = [];
-  let inherited: string | undefined;
+  let inherited: string[] | undefined;
   for await (const { text, ...edit } of withTexts(git, await editsIn(git, commits))) {
     const spoilt = unfit.find(({ path, to }) => path === edit.path && to.blob === edit.from.blob);
     const judged = { ...edit, from: spoilt?.from ?? edit.from };
-    if (await passes(git, judged, text)) continue;
-    inherited ??= await git.run(['ls-tree', '-r', '--full-tree', start]);
-    if (!inherited.includes(edit.to.blob)) unfit.push(judged);
+    if (await passes(git, judged, text, builtOn)) continue;
+    inherited ??= await Promise.all(builtOn.map((commit) => git.run(['ls-tree', '-r', '--full-tree', commit])));
+    if (!inherited.some((tree) => tree.includes(edit.to.blob))) unfit.push(judged);
   }
   return unfit;
 }
 
-async function passes(git: Git, { path, from, to }: Edit, text: string | undefined): Promise<boolean> {
+async function passes(
+  git: Git,
+  { path, from, to }: Edit,
+  text: string | undefined,
+  builtOn: string[],
+): Promise<boolean> {
   const isNew = from.mode === ABSENT;
-  if (text === undefined) return !isNew;
+  if (text === undefined) return !isNew && Number(await git.line(['cat-file', '-s', from.blob])) > LARGEST_FILE;
   if (to.mode === LINK) return !leadsOutside(path, text);
-  return !(isNew && hasSecretName(path)) && !(await gainsSecret(git, text, isNew ? undefined : from.blob));
+  return !(isNew && hasSecretName(path)) && !(await gainsSecret(git, text, builtOn));
 }
 
-/** Of a merge, only what differs from all of its parents. */
+/**
+ * Of a merge, only what differs from all of its parents. It counts as an edit of the side that was merged in: going back
+ * to the other would undo other people's work on the base.
+ */
 async function editsIn(git: Git, commits: string[]): Promise<Edit[]> {
   const args = ['diff-tree', '--stdin', '--no-commit-id', '--root', '-r', '-c', '--raw', '--no-abbrev', '-z'];
   const fields = splitZ(await git.run(args, { input: lines(commits) }));
@@ -54,7 +62,9 @@ async function editsIn(git: Git, commits: string[]): Promise<Edit[]> {
     const sides = (words.length - 1) / 2;
     const version = (side: number): Version => ({ mode: words[side] ?? ABSENT, blob: words[sides + side] ?? '' });
     const to = version(sides - 1);
-    return to.mode === ABSENT || to.mode === SUBMODULE ? [] : { path: fields[at + 1] ?? '', from: version(0), to };
+    const merged = words.slice(0, sides - 1).findLastIndex((mode) => mode !== ABSENT);
+    const from = version(Math.max(0, merged));
+    return to.mode === ABSENT || to.mode === SUBMODULE ? [] : { path: fields[at + 1] ?? '', from, to };
   });
 }
 

@@ -30,7 +30,8 @@ export async function withhold(bench: Bench, opened: Opened, since: string, base
   const commits = await commitsAfter(git, [since, ...opened.known, repo.published(base), '--remotes']);
   if (commits.length === 0) return [];
   const ids = commits.map(({ id }) => id);
-  const unfit = await unfitIn(git, ids, since);
+  const builtOn = commits.flatMap(({ parents }) => parents.filter((parent) => !ids.includes(parent)));
+  const unfit = await unfitIn(git, ids, [...new Set([since, ...builtOn])]);
   if (unfit.length === 0 && commits.every(({ message }) => secretsIn(message, git).length === 0)) return [];
 
   const remade = new Map<string, string>();

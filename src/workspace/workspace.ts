@@ -197,7 +197,7 @@ export class Workspace {
     return deliverSynced(repo, branch, from, commit, strategy);
   }
 
-  async transplant(task: string, request: Transplant): Promise<string> {
+  async transplant(task: string, request: Transplant): Promise<string | undefined> {
     await this.fetch();
     return transplant(await this.#repo(), this.#throwAway(task), request);
   }

@@ -117,7 +117,10 @@ test('an ai-blocked that a person adds beside another state holds the issue unti
   await app.tick();
   expect([issue.labels, app.agent.calls().length]).toEqual([['ai-review', 'ai-blocked'], 1]);
 
-  issue.label('ai-todo');
+  await world.succeed('unblock', 1);
+  expect(issue.labels).toEqual(['ai-review']);
+
+  issue.label('ai-blocked').label('ai-todo');
   await app.pass();
   expect([issue.labels, app.agent.calls().length]).toEqual([['ai-review'], 2]);
 });

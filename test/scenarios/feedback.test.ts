@@ -54,9 +54,10 @@ test('under a shared login, the agent’s own comments start nothing, and the ow
     { waitFor: 'go' },
     { shell: `true gh issue comment 1 --body-file notes.md; cat '${address}'` },
   ];
+  const reads = { shell: `true gh api repos/acme/app/issues/1/comments --jq '.[].body'; printf 'Why a %s?' loop` };
   app.agent.script([
     { nth: 2, steps: posts },
-    { nth: 3, steps: [{ waitFor: 'again' }, posts[0]] },
+    { nth: 3, steps: [{ waitFor: 'again' }, posts[0], reads] },
   ]);
   const duringRun = async (release, comment) => {
     const calls = app.agent.calls().length;

@@ -136,43 +136,6 @@ test('two agents that stash and pop in turn get their own work back, and the use
   expect(stashed()).toEqual(['On main: my own']);
 });
 
-test.for(['worktree', 'checkout'])(
-  'scratch files that the agent commits are in no pushed commit, in %s mode',
-  async (mode) => {
-    const world = await scenario();
-    const key = `ghp_${'k'.repeat(36)}`;
-    const scratch = 'ln -s /opt/modules node_modules && head -c 11000000 /dev/zero > dump.bin && git add -A';
-    const app = world.instance({
-      script: [
-        {
-          steps: [
-            { commit: '.env', content: 'COLOUR=blue\n', message: 'Only a secret' },
-            { commit: 'README.md', content: `${key}\n`, message: 'Try a key' },
-            { shell: `echo more >> README.md && git mv fixture.pem moved.pem && ${scratch}` },
-            { commit: 'a.txt', message: `Add a, with ${key}` },
-          ],
-        },
-      ],
-      files: { 'fixture.pem': `-----BEGIN PRIVATE KEY-----\n${'A'.repeat(64)}\n` },
-      settings: { WORKSPACE_MODE: mode },
-    });
-    const issue = app.queue();
-
-    await app.tick();
-
-    expect(issue.state).toBe('ai-review');
-    expect(app.git('log', '--format=%s', '--name-status', 'main..origin/ai/issue-1').split(/\n+/)).toEqual([
-      'Add a, with [redacted]',
-      'A\ta.txt',
-      'R100\tfixture.pem\tmoved.pem',
-    ]);
-    const [backup] = await backupsOf(world);
-    expect(backup.files).toEqual(['.env', 'README.md', 'dump.bin', 'node_modules']);
-    expect(issue.lastComment.body).toMatch(new RegExp(`Taken out of the commits.*\`.env\`.*${backup.id}`));
-    expect(app.git('status', '--porcelain')).toBe('');
-  },
-);
-
 test('nothing is claimed while the disk is low', async () => {
   const world = await scenario();
   const app = world.instance();

@@ -29,24 +29,75 @@ test('a merge that closes the issue during a follow-up gives the new commits a p
   await world.succeed('reopen', 1);
 });
 
-test('after a squash merge, the new pull request has only the new commits', async () => {
-  const paint = (content) => ({ commit: 'a.txt', content, message: content });
-  const { world, app, issue, pull } = await inReview([
-    { nth: 1, steps: [paint('Red')] },
-    { steps: [{ waitFor: 'go' }, paint('Blue')] },
+test.for([0, 1])(
+  'after a squash with %i of others’ commits, the new pull request has only the new ones',
+  async (more) => {
+    const paint = (content) => ({ commit: 'a.txt', content, message: content });
+    const { world, app, issue, pull } = await inReview([
+      { nth: 1, steps: [paint('Red')] },
+      { steps: [{ waitFor: 'go' }, paint('Blue')] },
+    ]);
+    issue.comment('Make it blue');
+    const tick = world.start('tick');
+    await expect.poll(() => app.agent.calls()).toHaveLength(2);
+
+    if (more) app.repo.commit('ai/issue-1', { 'typo.txt': 'x' });
+    pull.merge({ squash: true, deleteBranch: true });
+    app.agent.release('go');
+    await tick.exited;
+
+    expect(app.repo.log('ai/issue-1-2')).toEqual(['Blue']);
+    expect(app.repo.pulls[1].body).toContain('moved onto the base');
+    app.repo.pulls[1].merge();
+    expect(app.repo.file('main', 'a.txt')).toBe('Blue');
+  },
+);
+
+test('an answer is posted although the merge closed the issue meanwhile', async () => {
+  const { app, issue, pull } = await inReview([
+    { nth: 1, ...COMMIT },
+    { steps: [{ waitFor: 'go' }, { final: 'It locks.' }] },
   ]);
-  issue.comment('Make it blue');
-  const tick = world.start('tick');
+  issue.comment('Why is this safe?');
+  const tick = app.pass();
   await expect.poll(() => app.agent.calls()).toHaveLength(2);
 
-  pull.merge({ squash: true, deleteBranch: true });
+  pull.merge();
   app.agent.release('go');
-  await tick.exited;
+  await tick;
 
-  expect(app.repo.log('ai/issue-1-2')).toEqual(['Blue']);
-  expect(app.repo.pulls[1].body).toContain('moved onto the base');
-  app.repo.pulls[1].merge();
-  expect(app.repo.file('main', 'a.txt')).toBe('Blue');
+  expect([issue.isOpen, issue.lastComment.body]).toEqual([false, expect.stringContaining('It locks.')]);
+});
+
+test('a paused follow-up that has nothing left to do after the merge is back in review', async () => {
+  const { app, issue, pull } = await inReview([
+    { nth: 1, ...COMMIT },
+    { nth: 2, steps: [...COMMIT.steps, { end: 'max-turns' }] },
+  ]);
+  pull.edit({ body: 'Part of the work' });
+  issue.comment('One more thing');
+  await app.pass();
+
+  pull.merge();
+
+  await expect.poll(() => app.pass().then(() => issue.state)).toBe('ai-review');
+  expect(app.repo.pulls).toHaveLength(1);
+});
+
+test('commits whose push was refused before the merge get a pull request of their own', async () => {
+  const { world, app, issue, pull } = await inReview();
+  pull.edit({ body: 'Part of the work' });
+  issue.comment('One more thing');
+  app.repo.hook('pre-receive', 'exit 1');
+  await app.pass();
+  app.repo.hook('pre-receive', 'exit 0');
+  pull.merge();
+
+  await world.succeed('unpause', 1);
+  await app.pass();
+
+  expect([issue.state, app.repo.pulls.length, app.agent.calls().length]).toEqual(['ai-review', 2, 2]);
+  expect(app.repo.files('ai/issue-1-2')).toContain('file-2.txt');
 });
 
 test('a pull request that is closed during the push is not replaced', async () => {

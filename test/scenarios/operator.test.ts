@@ -76,6 +76,18 @@ test.for([
   expect(issue.ccloopEvents.map(({ type }) => type)).not.toContain('result');
 });
 
+test('a block that is added during a run leaves no ai-running behind, and unblock gets the work back', async () => {
+  const { world, app, issue, tick } = await midRun();
+
+  issue.label('ai-blocked');
+  await tick.exited;
+  expect(issue.labels).toEqual(['ai-blocked']);
+
+  await world.succeed('unblock', 1);
+  await app.pass();
+  expect(app.repo.files('ai/issue-1')).toEqual(['README.md', 'a.txt', 'draft.txt']);
+});
+
 test('reopen starts from the base on a new branch, and the result names the earlier pull request', async () => {
   const world = await scenario();
   const app = world.instance({ script: [{ steps: [{ commit: 'file-{{call}}.txt' }] }] });

@@ -41,6 +41,8 @@ export async function actOnTask(site: Site, action: OnTask, awaitRun: AwaitRun):
     case 'reopen':
       return moved({ cause: 'reopen', to: 'todo', summary: 'Reopened by the operator.' }, 'is queued afresh');
     case 'unblock': {
+      const to = history.beneathBlock;
+      if (to) return moved({ cause: 'waive', to, summary: 'Unblocked by the operator.' }, `is back in ${to}`);
       const summary = 'The operator waived its dependencies.';
       return moved({ cause: 'waive', to: 'todo', summary, ...countsOf(history) }, 'is unblocked and queued');
     }

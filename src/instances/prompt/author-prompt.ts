@@ -3,6 +3,7 @@ import { readText } from '../../storage/files.ts';
 import { feedbackOf } from '../../workflow/feedback.ts';
 import type { History } from '../../workflow/history.ts';
 import type { Memory } from '../../workflow/memory.ts';
+import { withheldLine } from '../../workflow/result-text.ts';
 import type { Run } from '../../workflow/run.ts';
 import type { Task } from '../../workflow/task.ts';
 import { counted, head, paragraphs } from '../../workflow/words.ts';
@@ -78,5 +79,6 @@ async function pastOf(
     memory.backup && 'The uncommitted changes in the checkout are from your last run.',
     history.report && quoted('report', 'Your report', head(history.report, LONGEST_EARLIER_REPORT)),
     briefed ? 'An independent reviewer failed your work. Mend what it found.' : memory.briefing,
+    ...(memory.withheld ?? []).map(withheldLine),
   ];
 }

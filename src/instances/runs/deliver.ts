@@ -7,6 +7,8 @@ import type { Job } from './job.ts';
 
 const MOVED =
   'The earlier pull request was merged during the run, so these commits were moved onto the base after any tests.';
+const NOT_MOVED =
+  'The earlier pull request was merged during the run, and these commits could not be moved onto the base. Expect conflicts.';
 
 /** Pushes the run's commit and opens its pull request. If either is refused, it returns another outcome. */
 export async function deliver(job: Job, outcome: Outcome): Promise<Partial<Run>> {
@@ -57,12 +59,14 @@ export async function deliveredCommit({ site, run }: Job, branch: string | undef
 /** The pull request was merged meanwhile, so the new commits get a branch and a pull request of their own. */
 async function deliverAnew(job: Job, judged: Outcome, tested: string, merged: string): Promise<Partial<Run>> {
   const { workspace } = job.site;
-  const { task, terms, evidence, pull, earlierPulls } = job.run;
-  const commit = await workspace.transplant(task.id, { commit: tested, merged, base: terms.base });
+  const { task, terms, evidence, pull, earlierPulls, reviewed, place } = job.run;
+  const known = reviewed ?? place?.commit ?? merged;
+  const moved = await workspace.transplant(task.id, { commit: tested, merged, known, base: terms.base });
+  const commit = moved ?? tested;
   const { delivery } = judged;
   const outcome =
-    delivery && commit !== tested
-      ? { ...judged, delivery: { ...delivery, body: paragraphs(delivery.body, MOVED) } }
+    delivery && moved !== tested
+      ? { ...judged, delivery: { ...delivery, body: paragraphs(delivery.body, moved ? MOVED : NOT_MOVED) } }
       : judged;
   job.save({
     branch: await workspace.freeBranch(task.id, commit),

@@ -1,6 +1,7 @@
 import { runnerState } from '../../agents/runner.ts';
 import { findProgram } from '../../processes/find-program.ts';
 import { NO_SPEND } from '../../workflow/ending.ts';
+import { needsNewBranch } from '../../workflow/memory.ts';
 import { rememberLaunch } from '../../workflow/remember.ts';
 import type { Evidence } from '../../workflow/run.ts';
 import { paragraphs } from '../../workflow/words.ts';
@@ -111,8 +112,8 @@ async function openWorkspace(
   const { task, kind, terms, from } = job.run;
   const memory = memories.of(job.run);
   if (kind === 'code' && !job.run.branch) {
-    const merged = history.pull?.state === 'merged' && history.pull.branch === memory.branch;
-    job.save({ branch: (merged ? undefined : memory.branch) ?? (await workspace.freeBranch(task.id)) });
+    const kept = needsNewBranch(memory, history) ? undefined : memory.branch;
+    job.save({ branch: kept ?? (await workspace.freeBranch(task.id)) });
   }
   const opened = await workspace.open(task.id, {
     base: terms.base,

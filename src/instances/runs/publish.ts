@@ -17,7 +17,8 @@ export async function publish(job: Job): Promise<Progress> {
   const { site, run } = job;
   const outcome = judged(run);
   if (!(await site.tracker.holds(run.task.id, job.claim))) {
-    if (outcome.delivery && !job.interruption && (await isClosedByMerge(job))) return deliverAfterMerge(job, outcome);
+    const isWanted = (outcome.delivery || outcome.cause === 'answered') && !job.interruption;
+    if (isWanted && (await isClosedByMerge(job))) return deliverAfterMerge(job, outcome);
     return { phase: 'withdrawing', withdrawn: 'It was closed, relabelled or taken over during the run.' };
   }
   await noteOwnRemarks(job);
@@ -41,11 +42,15 @@ export async function record(job: Job): Promise<Progress> {
   return { phase: 'done', endedAt: isoTime(now), withdrawn };
 }
 
-/** A closed task takes no result, so the claim's last comment names the new pull request. */
+/** A closed task takes no result, so the claim's last comment has the answer, and names any new pull request. */
 async function deliverAfterMerge(job: Job, outcome: Outcome): Promise<Progress> {
+  if (!outcome.delivery) return abandon(job, 'The merge closed it while the agent wrote this answer', outcome.text);
   const { pull, outcome: refused } = await deliver(job, outcome);
   if (!pull) return { phase: 'withdrawing', withdrawn: refused?.summary ?? 'Its pull request was merged.' };
-  return { pull, ...(await abandon(job, `The merge closed it, and the newer commits are in ${pull.url}`)) };
+  return {
+    pull,
+    ...(await abandon(job, `The merge closed it, and the newer commits are in ${pull.url}`, outcome.text)),
+  };
 }
 
 /** An agent that comments although it is told not to must not then be started to answer itself. */

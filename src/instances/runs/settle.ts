@@ -55,13 +55,14 @@ export async function gather(job: Job): Promise<Progress> {
 }
 
 async function screenCommits(job: Job, since: string): Promise<Evidence['withheld']> {
-  const { workspace } = job.site;
+  const { workspace, memories } = job.site;
+  const { withheld: earlier = [] } = memories.of(job.run);
   const { id, task, terms } = job.run;
   const files = await workspace.withhold(task.id, { since, base: terms.base });
-  if (files.length === 0) return undefined;
+  if (files.length === 0) return earlier;
   const backup = await workspace.sweep(task.id, { id: `${id}-withheld`, cause: 'taken out of the agent’s commits' });
   logBackup(job, backup);
-  return { files, backup: backup?.id };
+  return [...earlier, { files, backup: backup?.id }];
 }
 
 /** The tests run detached like an agent, so that they too outlive the supervisor and leave no process behind. */

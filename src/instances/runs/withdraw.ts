@@ -25,9 +25,9 @@ export async function withdraw(job: Job): Promise<Progress> {
 }
 
 /** Ends the run with no result. */
-export async function abandon(job: Job, reason: string): Promise<Partial<Run>> {
+export async function abandon(job: Job, reason: string, text?: string): Promise<Partial<Run>> {
   const { site, run } = job;
-  await site.tracker.abandon(run.task.id, job.claim, reason);
+  await site.tracker.abandon(run.task.id, job.claim, reason, text);
   await enterInLedger(site, 'outcome', `${run.id}-outcome`, { task: run.task.id, run: run.id, cause: 'withdrawn' });
   job.log('warn', `withdrawn: ${reason}`);
   return { phase: 'done', endedAt: isoTime(Date.now()) };

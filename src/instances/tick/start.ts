@@ -1,3 +1,4 @@
+import { needsNewBranch } from '../../workflow/memory.ts';
 import type { Run } from '../../workflow/run.ts';
 import type { RunStep, Situation } from '../../workflow/step.ts';
 import { kindOf } from '../../workflow/task.ts';
@@ -74,7 +75,8 @@ function newRun({ settings, reviewer }: Site, plan: Plan, base: string, agent: R
   const now = Date.now();
   const timeoutMs = settings.RUN_TIMEOUT_SECONDS * SECOND;
   const link = history.pull && { number: history.pull.number, url: history.pull.url };
-  const superseded = link && role === 'author' && history.pull?.state === 'merged';
+  const staysOnIt = history.pull?.branch === memory.branch && !needsNewBranch(memory, history);
+  const superseded = link && role === 'author' && history.pull?.state === 'merged' && !staysOnIt;
   return {
     id: newRunId(now),
     phase: 'claiming',

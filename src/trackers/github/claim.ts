@@ -1,4 +1,4 @@
-import { aroundBlocks, renderBlock } from '../../workflow/blocks.ts';
+import { aroundBlocks, closeFence, renderBlock } from '../../workflow/blocks.ts';
 import { isLive } from '../../workflow/claims.ts';
 import { type Entry, readEvent } from '../../workflow/events.ts';
 import { hasLabel, stateLabel } from '../../workflow/labels.ts';
@@ -10,7 +10,7 @@ import type { Repository } from './repository.ts';
 import type { Issue } from './shapes.ts';
 import { taskOf } from './task.ts';
 import { freshThread, type Thread } from './thread.ts';
-import { editComment, postOnce, setState } from './writes.ts';
+import { editComment, postOnce, removeState, setState } from './writes.ts';
 
 const CLAIMABLE: Record<Claim['role'], TaskState[]> = { author: ['todo', 'paused', 'review'], reviewer: ['verifying'] };
 const HELD_AS: Record<Claim['role'], TaskState> = { author: 'running', reviewer: 'verifying' };
@@ -52,9 +52,19 @@ export async function holdsIssue(repo: Repository, number: number, claim: Claim)
   return thread.state === HELD_AS[claim.role] && ownClaim(thread, claim) !== undefined && !rivalOf(thread, claim);
 }
 
-export async function abandonIssue(repo: Repository, number: number, claim: Claim, reason: string): Promise<void> {
+export async function abandonIssue(
+  repo: Repository,
+  number: number,
+  claim: Claim,
+  reason: string,
+  text?: string,
+): Promise<void> {
   const thread = await freshThread(repo, number);
-  if (thread) await giveUp(repo, thread, claim, reason);
+  if (!thread) return;
+  await giveUp(repo, thread, claim, reason, text);
+  // Left beside the label that a person added, it would outlast that one, with no claim behind it.
+  const isHeldByPerson = thread.state === 'blocked' || thread.state === 'stuck';
+  if (isHeldByPerson) await removeState(repo, repo.issues.known(number) ?? thread.issue, HELD_AS[claim.role]);
 }
 
 export async function renewLease(repo: Repository, number: number, expiresAt: string): Promise<void> {
@@ -109,8 +119,15 @@ function rivalOf({ open }: Thread, claim: Claim): Entry | undefined {
   return earliest?.op === claim.op ? undefined : earliest;
 }
 
-async function giveUp(repo: Repository, thread: Thread, { op, round }: Claim, reason: string): Promise<void> {
+async function giveUp(
+  repo: Repository,
+  thread: Thread,
+  { op, round }: Claim,
+  reason: string,
+  text = '',
+): Promise<void> {
   if (!thread.posted.has(keyOf('claim', op))) return;
   const summary = repo.filter(`${repo.worker} gives up its claim: ${reason.replace(/\.$/, '')}.`);
-  await postOnce(repo, thread, eventPosts({ type: 'abandon', worker: repo.worker, op, round }, summary));
+  const event = { type: 'abandon', worker: repo.worker, op, round } as const;
+  await postOnce(repo, thread, eventPosts(event, summary, closeFence(repo.filter(text))));
 }

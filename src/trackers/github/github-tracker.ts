@@ -90,8 +90,8 @@ export class GitHubTracker implements Tracker {
     return this.#about(id, (repo, number) => holdsIssue(repo, number, claim));
   }
 
-  abandon(id: string, claim: Claim, reason: string): Promise<void> {
-    return this.#about(id, (repo, number) => abandonIssue(repo, number, claim, reason));
+  abandon(id: string, claim: Claim, reason: string, text?: string): Promise<void> {
+    return this.#about(id, (repo, number) => abandonIssue(repo, number, claim, reason, text));
   }
 
   deliver(id: string, delivery: Delivery): Promise<PullLink> {

@@ -1,6 +1,7 @@
 import { aroundBlocks } from '../../workflow/blocks.ts';
 import { expiryOf } from '../../workflow/claims.ts';
 import type { History, Remark } from '../../workflow/history.ts';
+import { statesOf } from '../../workflow/labels.ts';
 import { NO_ROUND, recordedIn, roundsOfLife } from '../../workflow/rounds.ts';
 import { outsiderEdit } from './approval.ts';
 import { pullActivity } from './pull-activity.ts';
@@ -9,6 +10,8 @@ import { createdFrom, latestReport, proposalOf } from './reports.ts';
 import type { Repository } from './repository.ts';
 import type { Issue } from './shapes.ts';
 import { labelEvents, type Thread, threadOf } from './thread.ts';
+
+const RESTING = ['review', 'paused'] as const;
 
 export async function historyOf(repo: Repository, issue: Issue): Promise<History> {
   let thread = await threadOf(repo, issue);
@@ -31,6 +34,8 @@ export async function historyOf(repo: Repository, issue: Issue): Promise<History
     owner: thread.owner,
     lease: lease && { worker: lease.worker, op: lease.op, expiresAt: expiryOf(lease), login: claimant?.login },
     blockedByCcloop: isBlockedByCcloop(thread),
+    beneathBlock:
+      thread.state === 'blocked' ? RESTING.find((state) => statesOf(issue.labels).includes(state)) : undefined,
     unapprovedBy: await outsiderEdit(repo, thread),
     pull: activity?.pull,
     remarks: inOrder([...remarks, ...findingsIn(thread, life)]),

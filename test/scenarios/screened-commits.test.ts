@@ -1,0 +1,101 @@
+import { expect, test } from 'vitest';
+import { COMMIT, inReview } from '../support/in-review.ts';
+import { scenario } from '../support/scenario.ts';
+
+const KEY = `ghp_${'k'.repeat(36)}`;
+const LINES = Array.from({ length: 20 }, (_, at) => `line ${at}\n`).join('');
+
+test.for(['worktree', 'checkout'])(
+  'scratch files that the agent commits are in no pushed commit, in %s mode',
+  async (mode) => {
+    const world = await scenario();
+    const scratch = 'ln -s /opt/modules node_modules && head -c 11000000 /dev/zero > dump.bin && git add -A';
+    const app = world.instance({
+      script: [
+        {
+          steps: [
+            { commit: '.env', content: 'COLOUR=blue\n', message: 'Only a secret' },
+            { commit: 'README.md', content: `${KEY}\n`, message: 'Try a key' },
+            { shell: `echo more >> README.md && git mv fixture.pem moved.pem && ${scratch}` },
+            { commit: 'a.txt', message: `Add a, with ${KEY}` },
+          ],
+        },
+      ],
+      files: { 'fixture.pem': `-----BEGIN PRIVATE KEY-----\n${'A'.repeat(64)}\n` },
+      settings: { WORKSPACE_MODE: mode },
+    });
+    const issue = app.queue();
+
+    await app.pass();
+
+    expect(issue.state).toBe('ai-review');
+    expect(app.git('log', '--format=%s', '--name-status', 'main..origin/ai/issue-1').split(/\n+/)).toEqual([
+      'Add a, with [redacted]',
+      'A\ta.txt',
+      'R100\tfixture.pem\tmoved.pem',
+    ]);
+    const [backup] = (await world.succeed('backups', 'list', '--json')).json;
+    expect(backup.files).toEqual(['.env', 'README.md', 'dump.bin', 'node_modules']);
+    expect(issue.lastComment.body).toMatch(new RegExp(`Taken out of the commits.*\`.env\`.*${backup.id}`));
+    expect(app.git('status', '--porcelain')).toBe('');
+  },
+);
+
+test('a dummy token may move and a key file may be named, but a file that grows huge goes back', async () => {
+  const world = await scenario({ env: { GOOGLE_APPLICATION_CREDENTIALS: 'service-account.json' } });
+  const steps = [
+    { shell: 'git mv old.js new.js && echo more >> new.js && git commit -qam Move' },
+    { commit: '.gitignore', content: 'service-account.json\n' },
+    { commit: 'dump.sql', content: 'small' },
+    { shell: 'head -c 11000000 /dev/zero >> dump.sql && git commit -qam Grow' },
+  ];
+  const app = world.instance({ script: [{ steps }], files: { 'old.js': `${KEY}\n${LINES}` } });
+  app.queue();
+
+  await app.pass();
+
+  expect(app.repo.files('ai/issue-1')).toEqual(['.gitignore', 'README.md', 'dump.sql', 'new.js']);
+  expect(app.repo.file('ai/issue-1', 'dump.sql')).toBe('small');
+});
+
+test.for([
+  ['committed', 'git merge -q --no-edit origin/main', 'agent'],
+  ['left unfinished', 'git merge -q --no-commit origin/main', 'agent'],
+  [
+    'given a new secret',
+    `git merge -q --no-commit origin/main; echo ghp_${'n'.repeat(36)} >> t.js; git commit -qam M`,
+    'line 19',
+  ],
+])('a merge of the base that is %s undoes nothing of the base', async ([, merge, lastLine]) => {
+  const world = await scenario();
+  const app = world.instance({
+    script: [
+      { nth: 1, steps: [{ commit: 't.js', content: `${LINES}agent\n` }, ...COMMIT.steps] },
+      { steps: [{ shell: merge }] },
+    ],
+    files: { 't.js': LINES },
+  });
+  const issue = app.queue();
+  await app.pass();
+  app.repo.commit('main', { 't.js': `a fix\n${KEY}\n${LINES}`, '.env.test': 'PORT=1\n' });
+  issue.comment('Please merge main');
+
+  await app.pass();
+  app.repo.pulls[0].merge();
+
+  expect(app.repo.git('log', '--merges', '--format=%h', 'ai/issue-1')).not.toBe('');
+  expect(app.repo.file('main', 't.js')).toMatch(new RegExp(`^a fix\\n${KEY}\\n.*${lastLine}\\n$`, 's'));
+  expect(app.repo.files('main')).toContain('.env.test');
+});
+
+test('a file that was taken out of a paused run is named to the agent, and in the pull request', async () => {
+  const { app } = await inReview([
+    { nth: 1, steps: [{ commit: '.env.test' }, { commit: 'a.txt' }, { end: 'max-turns' }] },
+    COMMIT,
+  ]);
+
+  await app.pass();
+
+  for (const text of [app.agent.calls()[1].prompt, app.repo.pulls[0].body])
+    expect(text).toMatch(/Taken out.*\.env\.test/);
+});
