@@ -70,7 +70,8 @@ async function pastOf(
   run: Run,
   { history, memory }: Material,
 ): Promise<(string | undefined)[]> {
-  const commits = run.branch && run.place ? await workspace.commits(run.terms.base, run.place.commit) : [];
+  const continues = run.branch !== undefined && run.branch === memory.branch;
+  const commits = continues && run.place ? await workspace.commits(run.terms.base, run.place.commit) : [];
   const briefed = history.remarks.some(({ source, text }) => source === 'findings' && memory.briefing?.includes(text));
   return [
     commits.length > 0
