@@ -22,6 +22,7 @@ interface Props extends ViewProps {
 /** A list and the details of its selection: side by side on a wide screen, and else one above the other. */
 export function ListWithDetails(props: Props) {
   const { store, shape, list, describe, below, inset, roomyDetails } = props;
+  if (!shape.hasRows) return <Pane flexGrow={1} fill={list} />;
   const bottom = bottomRows(props);
   const above = shape.rows - bottom;
   const least = roomyDetails ? Math.round(above * 0.58) : clamp(Math.round(above * 0.4), 5, 14);

@@ -17,6 +17,8 @@ export interface Shape {
   listRows: number;
   /** Whether details fit beside the list. */
   wide: boolean;
+  /** With no rows there are no details. A filter that matches nothing does not count, or the panes would jump as it is typed. */
+  hasRows: boolean;
 }
 
 export interface ViewProps {
@@ -39,7 +41,8 @@ export function shapeOf(store: Store): Shape {
   const rows = free - dialogRows;
   const listRows = Math.min(height, 3 + LIST_STEP * Math.max(1, Math.ceil((store.list?.total ?? 0) / LIST_STEP)));
   const wide = width >= 120;
-  return { width, height, showing: showing(store), bannerRows, statusRows, dialogRows, rows, listRows, wide };
+  const hasRows = Boolean(store.list?.rows.length || store.list?.filter);
+  return { width, height, showing: showing(store), bannerRows, statusRows, dialogRows, rows, listRows, wide, hasRows };
 }
 
 function showing(store: Store): Shape['showing'] {
