@@ -22,15 +22,20 @@ export async function extractText(path: string, env: Environment, timeoutMs = 2 
     const { fileTypeFromFile } = await import('file-type');
     const type = (await fileTypeFromFile(path))?.mime;
 
-    const text = new TextDecoder().decode((await readFile(path)).subarray(0, 4 * MAX_CHARACTERS));
+    const text = new TextDecoder().decode(await readFile(path));
     // Text wins over a signature as weak as BMP's, which is the two letters BM.
-    const isText = type !== PDF && isReadable(text);
-    if (isText) return { type: 'text/plain', text: head(text.replaceAll('\r\n', '\n'), MAX_CHARACTERS) };
+    const isText = type !== PDF && isReadable(text.slice(0, MAX_CHARACTERS));
+    if (isText) return { type: 'text/plain', text: bothEnds(text.replaceAll('\r\n', '\n')) };
     if (type && READ_IN_CHILD.includes(type)) return await readInChild(resolve(path), type, env, timeoutMs);
     return { failure: type ? `no text can be read from ${type}` : 'the file is not an image, a PDF or UTF-8 text' };
   } catch (error) {
     return { failure: messageOf(error) };
   }
+}
+
+/** A long log says at its end what went wrong. */
+function bothEnds(text: string): string {
+  return text.length <= MAX_CHARACTERS ? text : head(text, MAX_CHARACTERS / 2) + tail(text, MAX_CHARACTERS / 2);
 }
 
 /** A log with a few stray bytes is still a log. */

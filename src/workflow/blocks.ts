@@ -63,7 +63,7 @@ function scan(text: string, name: string): { blocks: Block[]; fence?: string } {
         NAME.lastIndex = start + '<!--'.length;
         const found = start < reached ? undefined : NAME.exec(text)?.[1];
         if (found === undefined) continue;
-        reached = after(text, '-->', NAME.lastIndex);
+        reached = endOfBlock(text, NAME.lastIndex);
         const raw = text.slice(NAME.lastIndex, reached).replace(/-->$/, '').trim();
         if (found.toLowerCase() === name) blocks.push({ raw, start, end: reached });
       }
@@ -71,6 +71,14 @@ function scan(text: string, name: string): { blocks: Block[]; fence?: string } {
     at = Math.max(at + line.length, reached);
   }
   return { blocks, fence };
+}
+
+/** An agent may write an arrow inside a list's strings, so the end of the list counts before the first arrow does. */
+function endOfBlock(text: string, from: number): number {
+  const first = after(text, '-->', from);
+  if (blockValue(text.slice(from, first - '-->'.length))) return first;
+  const end = /\}\s{0,20}\]\s{0,20}-->/.exec(text.slice(from, after(text, '<!--', from)));
+  return end ? from + end.index + end[0].length : first;
 }
 
 /** Where blocks may start in a line, outside its code spans. */

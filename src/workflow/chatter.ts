@@ -12,5 +12,10 @@ export function isChatter(text: string): boolean {
   const said = text.normalize('NFKC').trim().toLowerCase();
   if (/^\/note(?![\w-])/.test(said)) return true;
   const ownWords = said.replace(/^>.*|@[\w-]+/gm, '');
-  return !/[\p{L}\p{N}?👎❌]/u.test(ownWords.replace(PLEASANTRY, ''));
+  return !/[\p{L}\p{N}?👎❌]/u.test(withoutPleasantries(ownWords));
+}
+
+/** Of text in lower case. */
+export function withoutPleasantries(said: string): string {
+  return said.replace(PLEASANTRY, '');
 }

@@ -33,7 +33,7 @@ const WORDS = [
   ['later', /先|暂时?|了|任何|(?:yet|for now|any|needed|necessary|is|are|creating)\b/],
   [
     'filler',
-    /请|麻烦|帮我|帮忙|把|那就|就|只要?|仅|吧|的|和|与|以?及|一下|其[他余它]|号|好|可以|谢谢|[\s:,、#&*`_~]|@[\w-]+|👍|🚀|🙏/,
+    /请|麻烦|帮我|帮忙|把|那就|就|只要?|仅|吧|也|的|和|与|以?及|一下|其[他余它]|号|好|可以|谢谢|[\s:,、#&*`_~]|@[\w-]+|👍|🚀|🙏/,
   ],
   [
     'filler',
@@ -59,6 +59,8 @@ export function readClause(clause: string): Clause | undefined {
     if (!row || row.meaning === 'unclear') return undefined;
     const [word = ''] = row.pattern.exec(rest) ?? [];
     if (row.meaning === 'range' || row.meaning === 'number') numbers.push(...numbersIn(word));
+    // In "create 1, 3, 2 not" nothing says where the order ends and the refusal begins.
+    if (row.meaning === 'not' && meanings.has('create') && !meanings.has('not') && numbers.length > 0) return undefined;
     meanings.add(row.meaning);
     rest = rest.slice(word.length);
   }

@@ -1,4 +1,4 @@
-import { isChatter } from './chatter.ts';
+import { isChatter, withoutPleasantries } from './chatter.ts';
 import { type Clause, readClause } from './confirmation-clause.ts';
 import { ownLines, withLineFeeds } from './fences.ts';
 import type { FollowUp } from './task.ts';
@@ -10,7 +10,9 @@ const CLAUSE_END = /[\n。!;]|\.(?!\d)|(?<=\D\s?)(?<!\d\s),(?!\s*(?:except|but|�
 
 /** Words beside a command that may take it back, narrow it, put it off, or only be about it. */
 const HEDGE =
-  /[\d:]|n't\b|\b(?:no|not|never|dont|nope|but|except|without|skip|only|just|if|unless|when|once|after|before|until|first|later|tomorrow|next|wait|hold|maybe|might|would|actually|cancel|ignore|instead|kidding|reply|replied|type[ds]?|said|says|example|second|third|last)\b|[不别勿没除但先等再若只吗呢]|如果|假如|之后|以后|稍后|明天|下周|算了|取消|撤回|可能|也许|回复|例如|比如|第|最后/;
+  /[\d:]|n't\b|\b(?:no|not|never|dont|nope|but|except|without|skip|only|just|if|unless|when|once|after|before|until|first|later|tomorrow|next|wait|hold|maybe|might|would|actually|cancel|ignore|instead|kidding|reply|replied|type[ds]?|said|says|example|second|third|last)\b|[不别勿没除但先等再若只吗呢]|如果|假如|的话|之后|以后|稍后|明天|下周|算了|取消|撤回|可能|也许|回复|例如|比如|第|最后/;
+
+const MAIL_ATTRIBUTION = /^(?:on .{1,200} wrote|.{1,200}写道):$/m;
 
 type Confirmation = { numbers: number[] } | 'declined' | 'unlisted';
 
@@ -24,6 +26,7 @@ export function readConfirmation(text: string, items: FollowUp[]): Confirmation 
   if (items.length === 0 || said.length > LONGEST_CONFIRMATION || /\?|^\/note/.test(said)) return undefined;
 
   const clauses = said
+    .replace(MAIL_ATTRIBUTION, '')
     .replace(/:\s*\n/g, ':')
     .split(CLAUSE_END)
     .map((words) => ({ words, clause: readClause(words) }));
@@ -37,7 +40,7 @@ export function readConfirmation(text: string, items: FollowUp[]): Confirmation 
 
   // Among other remarks, a casual "create 1" may be about anything.
   const isCasual = commands.some(({ namesFollowUps }) => !namesFollowUps);
-  if (rest.some(({ words }) => isCasual || HEDGE.test(words))) return undefined;
+  if (rest.some(({ words }) => isCasual || HEDGE.test(withoutPleasantries(words)))) return undefined;
   const isUnlisted = (number: number): boolean => number < 1 || number > items.length;
   if (commands.some(({ numbers }) => numbers.some(isUnlisted))) return isCasual ? undefined : 'unlisted';
   const chosen = commands.map((command) => chosenBy(command, items));

@@ -37,10 +37,13 @@ export function followUpList(text: string): { line: number; items: ListedFollowU
   if (heading < 0) return undefined;
 
   const items: ListedFollowUp[] = [];
+  let isUnderSubheading = false;
   for (const [line, written] of lines.entries()) {
     if (line <= heading) continue;
     if (/^(?:#{1,2} |<!--)/.test(written)) break;
-    const item = itemOn(line, written);
+    // After the list, a numbered line under another heading is a source or a step.
+    isUnderSubheading ||= items.length > 0 && written.startsWith('#');
+    const item = isUnderSubheading && !/\[[ xX]?\]/.test(written) ? undefined : itemOn(line, written);
     const last = items.at(-1);
     if (item) items.push(item);
     else if (last && /^\s+\S/.test(written)) last.body += `${written.trim()}\n`;

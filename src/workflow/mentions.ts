@@ -1,15 +1,17 @@
 import { withoutBlocks } from './blocks.ts';
 import { stretchesOf } from './fences.ts';
 
-const LINK = /https?:\/\/[^\s<>"'`()[\]，。；：！？（）、]+/;
+const LINK = /https?:\/\/[^\s<>"'`()[\]，。；：！？（）、“”【】]+/;
 const LINK_OR_NUMBER = new RegExp(
-  `${LINK.source}|(?<![\\w&/.#-])([\\w-]{1,39}/[\\w.-]{1,100})?[#＃](\\d{1,9})(?!\\w)`,
+  `${LINK.source}|(?<=^|[^\\w&/.#-]|\\b(?:[Ii]ssue|PR|pr)|#\\d{1,9}/)([\\w-]{1,39}/[\\w.-]{1,100})?[#＃](\\d{1,9})(?!\\w)`,
   'g',
 );
-const ISSUE_PATH = /^\/([^/]+\/[^/]+)\/(?:issues|pull)\/(\d{1,9})(?:\/|$)/;
+const ISSUE_PATH = /^\/([^/]+\/[^/]+)\/(?:issues|pull)\/(\d{1,9})(?!\w)/;
 
 const UPLOAD_PATH =
   /^\/(?:user-attachments\/(?:assets|files)\/|[^/]+\/[^/]+\/(?:assets|files)\/\d+\/|storage\/user\/)./;
+/** Chinese prose follows it with no space. */
+const ASSET = /^[!-~]{1,200}\/assets\/[\w/-]{1,100}(?=[^!-~])/;
 const IMAGE_HOSTS = ['user-images.githubusercontent.com', 'private-user-images.githubusercontent.com'];
 
 /** The issues and pull requests of this repository that the text mentions outside code, in order and each once. */
@@ -37,6 +39,6 @@ export function attachmentUrls(text: string, hosts: readonly string[]): string[]
 
 /** Less the punctuation of the sentence around it. */
 function linkAt(found: string): URL | undefined {
-  const text = found.replace(/[.,;:!?*]{1,4}$/, '').replaceAll('&amp;', '&');
+  const text = (ASSET.exec(found)?.[0] ?? found).replace(/[.,;:!?*]{1,4}$/, '').replaceAll('&amp;', '&');
   return URL.canParse(text) ? new URL(text) : undefined;
 }

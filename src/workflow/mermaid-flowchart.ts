@@ -77,7 +77,8 @@ function mendNode(parts: Record<string, string | undefined>, { ids, prefix }: Re
 
 function safeText(text: string): string {
   const bare = text.trim();
-  if (/^"[^"]*"$/.test(bare) || !/["()[\]{}]/.test(bare)) return text;
+  // A slash opens a slanted shape, which a path never closes.
+  if (/^"[^"]*"$/.test(bare) || !/["()[\]{}]|^\/.*[^/\\]$/.test(bare)) return text;
   const inner = /^"(?:[^"]*\s"|[^"]*\\"|[^"]*[^"\s]"[^"\s]).*"$/.test(bare) ? bare.slice(1, -1) : bare;
   return `"${inner.replace(/\\?"/g, '#quot;')}"`;
 }

@@ -17,9 +17,11 @@ const HEADINGS = [
 ];
 
 const CONCLUDING_TITLE =
-  /conclu|summary|finding|recommend|verdict|result|outcome|answer|decision|tl;? ?dr|bottom line|takeaway|in short|short version|root cause|diagnosis|assessment|proposal|what (?:i|we) (?:found|would|should)|what to do|结论|結論|总结|總結|小结|摘要|概要|推荐|建议|建議|结果|結果|发现|根因|根本原因|判断|答案|决定|一句话/i;
+  /conclu|summary|finding|recommend|verdict|result|outcome|answer|decision|tl;? ?dr|bottom line|takeaway|in short|short version|\bcauses?\b|\bfix|solution|diagnosis|assessment|proposal|what (?:i|we) (?:found|would|should)|what to do|结论|結論|总结|總結|小结|摘要|概要|推荐|建议|建議|结果|結果|发现|根因|原因|方案|判断|答案|决定|一句话/i;
 const CONCLUDING_WORDS =
   /\b(?:in conclusion|in short|overall|(?:i|we) (?:recommend|suggest|conclude)|(?:cause|culprit) (?:is|was)|is caused by|(?:you|we) should|(?:tests?|cases?|checks?) (?:pass|fail)(?:ed)?|\d (?:passed|failed))\b|综上|总之|总的来说|因此|所以|结论是|建议|推荐|原因是|根因是|全部通过/i;
+/** The prompt asks for the conclusion first, and a sentence in bold there needs no heading. */
+const OPENING_VERDICT = /^(?:#.*\n+)?\*\*[^*\n]{1,200}[.。!]\*\*/;
 const EVIDENCE = [
   /\b(?:evidence|results?|risks?|facts?|findings?|limit(?:ation)?s?|caveats?|trade-?offs?|observ|measur|reproduc|verif|unverified|benchmark|logs?\b|pass(?:ed|es)\b|fail(?:ed|s|ures?)\b)/i,
   /证据|證據|依据|结果|結果|风险|風險|事实|限制|发现|现状|复现|实测|验证|核验|日志|通过|失败|数据|对比/,
@@ -42,7 +44,10 @@ export function missingFrom(report: string): string[] {
   if (lengthOf(prose) === 0) return ['it has no content: no sections, conclusion or evidence'];
 
   const isOneLump = filled.length + (lengthOf(lead?.text ?? '') > 0 ? 1 : 0) < 2;
-  const concludes = filled.some(({ title }) => CONCLUDING_TITLE.test(title)) || CONCLUDING_WORDS.test(prose);
+  const concludes =
+    filled.some(({ title }) => CONCLUDING_TITLE.test(title)) ||
+    CONCLUDING_WORDS.test(prose) ||
+    OPENING_VERDICT.test(own);
   const substance = [prose, ...filled.map(({ title }) => title)].join('\n');
   const checks: [string, boolean][] = [
     ['it is too short', lengthOf(prose) >= SHORTEST_REPORT],

@@ -1,10 +1,11 @@
 import { HIDDEN } from './secret-patterns.ts';
 
 const PASSWORD = /(?:password|passwd|passphrase|pwd|[_-]pass|密码|口令)$/i;
-const KEY = /(?:secret|token|(?:api|access|secret|private|account)[_ -]?key|密钥|令牌)$/i;
+const KEY =
+  /(?:secret|token|(?:api|access|secret|private|account|encryption|signing|master)[_ -]?key(?:_base)?|[密秘]钥|令牌)$/i;
 
-const NAME_END = /(pass(?:word|wd|phrase)?|pwd|secret|token|key|密码|口令|密钥|令牌)/.source;
-const SIGN = /((?:["'*]{0,2} {0,3}(?:[:：]|=(?![=>]))\*{0,2}| is | ?[是为]|(?<=密码) ) {0,3})/.source;
+const NAME_END = /(pass(?:word|wd|phrase)?|pwd|secret|token|key(?:_base)?|密码|口令|[密秘]钥|令牌)/.source;
+const SIGN = /((?:["'*]{0,2} {0,3}(?:[:：]|=(?![=>]))\*{0,2}| is:? | ?[是为][:：]?| \| |(?<=密码) ?) {0,3})/.source;
 // A quoted value may hold spaces only in `NAME="…"`: after a colon it is as likely a message about the password.
 const VALUE = /(["'`]?)((?<=\w=["'])[ !#-&(-[\]-~]{1,200}(?=["'])|[!#-&(-+\--:<-[\]-_a-~]{1,500})/.source;
 const ASSIGNMENT = new RegExp(NAME_END + SIGN + VALUE, 'gi');
@@ -17,7 +18,7 @@ const NOT_A_VALUE = [
 const CODE = [
   /^[a-z_][\w$]*(?:[([<]|::|->)/,
   /^[a-z_][\w$]*(?:\??\.[a-z_]\w*)*\??\.(?:[a-z_]*(?:pass|pwd|token|secret|key)|[a-z_]+(?!\w))/i,
-  /^(?:bcrypt|argon2|sha-?\d|md5|base64|utf-?8|pbkdf2)/i,
+  /^(?:bcrypt|argon2|sha-?\d|md5|base64|utf-?8|pbkdf2|n?varchar|aes-?\d)/i,
 ];
 const IDENTIFIER = /^(?:[A-Za-z][a-z]*[A-Z][a-z]+|[a-z]+_[a-z]+)\D*$/;
 /** A type, or a variable that is named for what it holds. `my_pass_word` is neither. */

@@ -15,6 +15,7 @@ const SHAPES = [
   /\bAIza[\w-]{35}/g,
   /(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*/g,
   /(?<=hooks\.slack\.com\/services\/)[\w/]+/g,
+  /(?<=\/webhook\/send\?key=|\/bot\/v2\/hook\/)[\w-]{16,}/g,
   /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:\s|\\n|[\w+/=]{16,}|(?:Proc-Type|DEK-Info): \S+)*(?:[\w+/=]{0,16}(?:\s|\\n)*-----END [A-Z ]{0,40}-----)?/g,
   /\b(?:jdbc:[a-z]{2,12}|postgres(?:ql)?|mysql|mariadb|mssql|sqlserver|mongodb(?:\+srv)?|rediss?|amqps?)(?:\+[a-z0-9]{2,12})?:\/\/[\w:%@$[][^\s"'`<>)\\，。；）]*/gi,
 ];
@@ -26,6 +27,9 @@ const LED = [
   /(\bBearer )(?=[\w.~+/-]{0,200}\d)[\w.~+/=-]{16,}/g,
   /([?&](?:jwt|sig|signature|x-amz-signature|access_token|api_?key|password)=)[\w.%+/=-]{6,}/gi,
   /(\b(?:Set-)?Cookie: ?[\w.-]{1,40}=)[\w.%+/=-]{16,}/gi,
+  /(; ?(?:j?session(?:_?id)?|sid)=)[\w.%+/=-]{16,}/gi,
+  /(\b\w{1,40}:)(?![$<{*%[])[^\s:@"']{4,100}(?=@tcp\()/g,
+  /(\bcurl (?:\S{1,60} ){0,6}(?:-u|--user) ["']?[\w.@-]{1,60}:|\bsshpass -p ?["']?|\bredis-cli (?:\S{1,60} ){0,6}-a ["']?)(?![$<{[])[^\s"'`\\]{4,}/g,
   /(\bmysql(?:dump)? (?:\S{1,60} ){0,6}-p)(?![$<{[])[^\s"'`\\]{4,}/g,
   /(--password[= ])(?=[^\s"'`]{0,100}[\d!@#])(?![$<{[-])[^\s"'`\\]+/g,
   /((?:\b(?:otp|totp|2fa|mfa|passcode|(?:verification|one[- ]time|security|sms|login|2fa|mfa|otp) (?:code|password))|验证码|动态码|动态口令|校验码)(?: is| was|是|为)?[\s:：=*`"']{0,5})\d{4,8}\b(?! ?(?:ms|times|次|条|毫秒|秒))/gi,

@@ -16,7 +16,7 @@ const SECRET_NAMES = [
 
 /** Narrower than the filter for posted text: a false match here keeps a source file out of a pull request. */
 const SECRET_TEXTS = [
-  /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:\s|\\n){1,4}[\w+/:-]{9,80}/g,
+  /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:(?:\s|\\n){1,40}[\w+/=:,-]{9,8000}){1,200}/g,
   /\bgh[pousr]_[A-Za-z0-9]{36}/g,
   /\bgithub_pat_\w{40}/g,
   /\bsk-(?:ant|proj)-[\w-]{30}/g,
@@ -44,7 +44,7 @@ export function hasSecretName(path: string): boolean {
 /** Whether the text holds a secret that no file of these commits does. A test's dummy token may be moved or merged. */
 export async function gainsSecret(git: Git, text: string, commits: string[]): Promise<boolean> {
   // git looks at one line at a time.
-  const lines = secretsIn(text, git).flatMap((secret) => secret.split(/[\r\n]+/).filter(Boolean));
+  const lines = secretsIn(text, git).flatMap((secret) => secret.match(/\S.*/g) ?? []);
   if (lines.length === 0) return false;
   const grep = ['grep', '--text', '--only-matching', '-h', '--no-color', '-F', '-f', '-', ...commits, '--'];
   const { stdout } = await git.attempt(grep, { input: lines.join('\n') });

@@ -15,6 +15,7 @@ interface Edit {
   path: string;
   from: Version;
   to: Version;
+  inMerge: boolean;
 }
 
 export interface Unfit extends Edit {
@@ -28,7 +29,7 @@ export async function unfitIn(git: Git, commits: string[], builtOn: string[]): P
   let inherited: string[] | undefined;
   for await (const { text, ...edit } of withTexts(git, await editsIn(git, commits))) {
     const spoilt = unfit.find(({ path, to }) => path === edit.path && to.blob === edit.from.blob);
-    const judged = { ...edit, from: spoilt?.from ?? edit.from };
+    const judged = { ...edit, from: spoilt?.from ?? edit.from, inMerge: edit.inMerge || !!spoilt?.inMerge };
     if (await passes(git, judged, text, builtOn)) continue;
     inherited ??= await Promise.all(builtOn.map((commit) => git.run(['ls-tree', '-r', '--full-tree', commit])));
     if (!inherited.some((tree) => tree.includes(edit.to.blob))) unfit.push(judged);
@@ -48,10 +49,7 @@ async function passes(
   return !(isNew && hasSecretName(path)) && !(await gainsSecret(git, text, builtOn));
 }
 
-/**
- * Of a merge, only what differs from all of its parents. It counts as an edit of the side that was merged in: going back
- * to the other would undo other people's work on the base.
- */
+/** Of a merge, only what differs from all of its parents. */
 async function editsIn(git: Git, commits: string[]): Promise<Edit[]> {
   const args = ['diff-tree', '--stdin', '--no-commit-id', '--root', '-r', '-c', '--raw', '--no-abbrev', '-z'];
   const fields = splitZ(await git.run(args, { input: lines(commits) }));
@@ -62,9 +60,8 @@ async function editsIn(git: Git, commits: string[]): Promise<Edit[]> {
     const sides = (words.length - 1) / 2;
     const version = (side: number): Version => ({ mode: words[side] ?? ABSENT, blob: words[sides + side] ?? '' });
     const to = version(sides - 1);
-    const merged = words.slice(0, sides - 1).findLastIndex((mode) => mode !== ABSENT);
-    const from = version(Math.max(0, merged));
-    return to.mode === ABSENT || to.mode === SUBMODULE ? [] : { path: fields[at + 1] ?? '', from, to };
+    const edit = { path: fields[at + 1] ?? '', from: version(0), to, inMerge: sides > 2 };
+    return to.mode === ABSENT || to.mode === SUBMODULE ? [] : edit;
   });
 }
 

@@ -37,11 +37,11 @@ export async function withhold(bench: Bench, opened: Opened, since: string, base
   const remade = new Map<string, string>();
   const index = join(repo.gitDirOf(git.dir), 'ccloop-index');
   for (const commit of commits) {
-    const parents = commit.parents.map((parent) => remade.get(parent) ?? parent);
-    remade.set(
-      commit.id,
-      await remake(git, { ...commit, parents, tree: await treeWithout(git, commit, unfit, index) }),
-    );
+    const held = await heldBy(git, commit, unfit);
+    // A merge that lacks the other side's version of a file would undo that side's work, so it stops being a merge.
+    const kept = held.some(({ inMerge }) => inMerge) ? commit.parents.slice(0, 1) : commit.parents;
+    const parents = kept.map((parent) => remade.get(parent) ?? parent);
+    remade.set(commit.id, await remake(git, { ...commit, parents, tree: await treeWithout(git, commit, held, index) }));
   }
   const { head, branch } = await bench.status();
   // A branch that the agent wandered to may be the user's, and must not be moved.
@@ -63,11 +63,13 @@ async function commitsAfter(git: Git, known: string[]): Promise<Commit[]> {
   return commits;
 }
 
-async function treeWithout(git: Git, { tree }: Commit, unfit: Unfit[], index: string): Promise<string> {
+async function heldBy(git: Git, { tree }: Commit, unfit: Unfit[]): Promise<Unfit[]> {
   const files = new Set(splitZ(await git.run(['ls-tree', '-r', '-z', '--full-tree', tree])));
-  const undone = unfit
-    .filter(({ path, to }) => files.has(`${to.mode} blob ${to.blob}\t${path}`))
-    .map(({ path, from }) => `${from.mode} ${from.blob}\t${path}`);
+  return unfit.filter(({ path, to }) => files.has(`${to.mode} blob ${to.blob}\t${path}`));
+}
+
+async function treeWithout(git: Git, { tree }: Commit, unfit: Unfit[], index: string): Promise<string> {
+  const undone = unfit.map(({ path, from }) => `${from.mode} ${from.blob}\t${path}`);
   const env = { GIT_INDEX_FILE: index };
   rmSync(`${index}.lock`, { force: true });
   await git.run(['read-tree', tree], { env });

@@ -36,7 +36,9 @@ test('reads a scanned PDF by OCR', async () => {
 
 test('reads a text file as Windows saves it, and caps a long one', async () => {
   expect(await extractText(fileOf('\ufeffone\r\n二\r\n'), {})).toEqual({ type: 'text/plain', text: 'one\n二\n' });
-  expect((await extractText(fileOf('BMW 日志\n'.repeat(50_000)), {})).text).toMatch(/^BMW 日志\n.{19992}…$/s);
+  expect((await extractText(fileOf(`${'BMW 日志\n'.repeat(50_000)}FATAL`), {})).text).toMatch(
+    /^BMW 日志\n.{9992}…….{9994}FATAL$/s,
+  );
 });
 
 test.each([

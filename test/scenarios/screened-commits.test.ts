@@ -59,14 +59,14 @@ test('a dummy token may move and a key file may be named, but a file that grows 
 });
 
 test.for([
-  ['committed', 'git merge -q --no-edit origin/main', 'agent'],
-  ['left unfinished', 'git merge -q --no-commit origin/main', 'agent'],
+  ['committed', 'git merge -q --no-edit origin/main', true],
+  ['left unfinished', 'git merge -q --no-commit origin/main', true],
   [
     'given a new secret',
     `git merge -q --no-commit origin/main; echo ghp_${'n'.repeat(36)} >> t.js; git commit -qam M`,
-    'line 19',
+    false,
   ],
-])('a merge of the base that is %s undoes nothing of the base', async ([, merge, lastLine]) => {
+])('a merge of the base that is %s undoes nothing on either side', async ([, merge, staysMerge]) => {
   const world = await scenario();
   const app = world.instance({
     script: [
@@ -83,9 +83,24 @@ test.for([
   await app.pass();
   app.repo.pulls[0].merge();
 
-  expect(app.repo.git('log', '--merges', '--format=%h', 'ai/issue-1')).not.toBe('');
-  expect(app.repo.file('main', 't.js')).toMatch(new RegExp(`^a fix\\n${KEY}\\n.*${lastLine}\\n$`, 's'));
+  expect(app.repo.git('log', '--merges', '--format=%h', 'ai/issue-1') !== '').toBe(staysMerge);
+  expect(app.repo.file('main', 't.js')).toBe(`a fix\n${KEY}\n${LINES}agent\n`);
   expect(app.repo.files('main')).toContain('.env.test');
+});
+
+test('a key is not taken for the fixture that begins as it does', async () => {
+  const world = await scenario();
+  const key = (letter) => `-----BEGIN OPENSSH PRIVATE KEY-----\n${'b'.repeat(70)}\n${letter.repeat(70)}\n`;
+  const steps = [
+    { commit: 'deploy_key', content: key('R') },
+    { commit: 'copy', content: `${key('F')}# a\n` },
+  ];
+  const app = world.instance({ script: [{ steps }], files: { fixture: key('F') } });
+  app.queue();
+
+  await app.pass();
+
+  expect(app.repo.files('ai/issue-1')).toEqual(['README.md', 'copy', 'fixture']);
 });
 
 test('a file that was taken out of a paused run is named to the agent, and in the pull request', async () => {

@@ -1,6 +1,12 @@
 // Reports written for this table and labelled by a model.
 
 export const GOOD_REPORTS = {
+  'cause and fix':
+    '## Cause\nThe cache key omits the tenant, see src/cache.ts:12, so tenants share entries.\n## Fix\nAdd the tenant id to the key.\n## Risks\nA cold cache for an hour.',
+  原因和方案:
+    '## 原因\n我在本地用 200 个订单复现，日志显示 201 次查询。\n## 解决方案\n改成一次联表查询。\n## 风险\n加索引会锁表一分钟。',
+  'a verdict in bold':
+    '**Yes, it is safe to upgrade.** Nothing we use was removed in v5.\n## What I checked\nI ran the suite on v5, and all 212 are green.\n## Risks\nThe router changed its wildcard syntax.',
   'findings and conclusion': `## Findings
 The webhook handler writes the order before it checks the event id, so a retry from the provider inserts a second row. I saw 14 such pairs in yesterday's data.
 ## Conclusion

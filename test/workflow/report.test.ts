@@ -98,3 +98,15 @@ describe('follow-ups', () => {
     expect(tickedFollowUps('- [ ] 7. The rest of a split list\n- [x] 8. Its end')).toEqual([8]);
   });
 });
+
+test('an arrow in a body ends no block, and sources after the list are no follow-ups', () => {
+  const items = [{ title: 'Index it', body: 'A[x] --> B' }];
+  const list = '## Suggested follow-up issues\n- [ ] 1. Index it\n### Sources\n1. https://example.com';
+  const { followUps, markdown } = readReport(`${list}\n<!-- ccloop:follow-ups ${JSON.stringify(items)} -->`);
+  expect([followUps, markdown]).toEqual([[{ ...items[0], kind: 'code' }], list]);
+});
+
+test('a path in a node is quoted, and a slanted node is left', () => {
+  const diagram = (nodes) => `\`\`\`mermaid\nflowchart LR\n${nodes}\n\`\`\``;
+  expect(readReport(diagram('A[/api/orders] --> B[/in/]')).markdown).toBe(diagram('A["/api/orders"] --> B[/in/]'));
+});

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { isChatter } from '../../src/workflow/chatter.ts';
+import { attachmentUrls, mentionedNumbers } from '../../src/workflow/mentions.ts';
 import { PULL_PROPOSAL_FORMAT, readPullProposal } from '../../src/workflow/pull-text.ts';
 import { splitMarkdown } from '../../src/workflow/split.ts';
 import { plainText } from '../../src/workflow/terminal-text.ts';
@@ -81,4 +82,16 @@ describe('splitting', () => {
   test('never cuts through an emoji', () => {
     expect(splitMarkdown('😀'.repeat(5), 5)).toEqual(['😀😀', '😀😀', '😀']);
   });
+});
+
+test.each([
+  ['参考issue#728，见PR#95', [728, 95]],
+  ['#12/#13', [12, 13]],
+  ['参考https://github.com/o/r/issues/728的做法，和“https://github.com/o/r/pull/7”', [728, 7]],
+  ['page#12, &#39; a/#4 other/repo#5 https://github.com/o/r/issues/7x', []],
+])('%j refers to %j', (text, numbers) => expect(mentionedNumbers(text, 'o/r', ['github.com'])).toEqual(numbers));
+
+test('an upload’s address ends where Chinese prose begins', () => {
+  const url = 'https://github.com/user-attachments/assets/693a91f6-7aaa';
+  expect(attachmentUrls(`截图${url}里有报错`, ['github.com'])).toEqual([url]);
 });
