@@ -5,7 +5,7 @@ import { dirname } from 'node:path';
 import { createJSONRPCErrorResponse, JSONRPCErrorCode, JSONRPCErrorException, JSONRPCServer } from 'json-rpc-2.0';
 import * as z from 'zod';
 import type { Environment } from '../processes/spawn.ts';
-import { messageOf, Refusal } from '../workflow/errors.ts';
+import { hasCode, messageOf, Refusal } from '../workflow/errors.ts';
 import type { LogLine } from '../workflow/overview.ts';
 import { tally } from '../workflow/task-rows.ts';
 import { Connection } from './connection.ts';
@@ -54,7 +54,12 @@ export async function serve(env: Environment, handlers: Handlers): Promise<Serve
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     rmSync(path, { force: true });
     await withAddress(path, (address) => once(listener.listen(address), 'listening'));
-    chmodSync(path, 0o600);
+    try {
+      chmodSync(path, 0o600);
+    } catch (error) {
+      // Deleted already, which the supervisor mends as it would later.
+      if (!hasCode(error, 'ENOENT')) throw error;
+    }
   }
 
   await listen();
