@@ -34,7 +34,7 @@ test('chatter, bots and outsiders start nothing, and a question gets its answer'
 
   const quoted = issue.comments[1].body.replace(/^/gm, '> ');
   issue.comment(`${quoted}\n\nWhy a loop?`, { by: 'bot' });
-  await app.pass();
+  await app.tick();
 
   expect(app.agent.calls()[1].prompt).not.toContain('delete the tests');
   expect(issue.lastComment.body).toContain('Because it is faster.');

@@ -7,7 +7,7 @@ async function reported(steps) {
   const world = await scenario();
   const app = world.instance({ script: [{ steps }], settings: { MAX_OPEN_REVIEWS: 1 } });
   const issue = app.queue({ kind: 'investigate', title: 'Why is it slow?' });
-  await app.pass();
+  await app.tick();
   const made = () => app.repo.issues.slice(1).map(({ title }) => title);
   return { world, app, issue, made };
 }
