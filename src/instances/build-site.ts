@@ -9,7 +9,7 @@ import { SECOND } from '../workflow/time.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import type { Settings } from './config/settings.ts';
 import { findToken } from './config/token.ts';
-import { authorOf, reviewerOf } from './performers.ts';
+import { authorOf, lockPlaceOf, reviewerOf } from './performers.ts';
 import { cacheDir, type Ground, keyVariables, type Site } from './site.ts';
 
 const SHORTEST_SECRET = 8;
@@ -51,7 +51,7 @@ export class SiteBuilder {
       reviewer,
       tracker: await this.#trackerFor(settings, rules, { token, secrets, env }),
       workspace: this.workspaceFor(settings, extraEnv),
-      accounts: () => host.accounts({ dir: settings.CLAUDE_ACCOUNT_LOCK_DIR, url: settings.CLAUDE_ACCOUNT_LOCK_URL }),
+      accounts: () => host.accounts(lockPlaceOf(settings)),
       pollIntervalMs: () => (token ? host.budgets.pollInterval(interval, settings.GITHUB_API_URL, token) : interval),
       hide,
       log: (kind, text, about) => logFile.write({ ...about, kind, text: hide(text) }),

@@ -13,7 +13,7 @@ import { InstanceLog } from './log.ts';
 import { MemoryStore } from './memory-store.ts';
 import { act } from './operator/act.ts';
 import { detailOf, diffOf } from './operator/inspect.ts';
-import { accountKey } from './performers.ts';
+import { accountKey, lockPlaceOf } from './performers.ts';
 import type { InstanceEntry } from './registry.ts';
 import { RunRows } from './run-rows.ts';
 import { RunStore } from './run-store.ts';
@@ -130,8 +130,7 @@ export class Instance {
     if (!site) return undefined;
     const performers = site.reviewer ? [site.author, site.reviewer] : [site.author];
     const names = performers.flatMap(({ agent, accounts }) => accounts.map((name) => accountKey(agent.kind, name)));
-    const { CLAUDE_ACCOUNT_LOCK_DIR: dir, CLAUDE_ACCOUNT_LOCK_URL: url } = site.settings;
-    return { place: { dir, url }, names: [...new Set(names)] };
+    return { place: lockPlaceOf(site.settings), names: [...new Set(names)] };
   }
 
   reload(): void {

@@ -1,5 +1,6 @@
 import type { Agent } from '../agents/agent.ts';
 import { agentOf } from '../agents/agents.ts';
+import type { AccountPlace } from '../locks/accounts.ts';
 import type { Party } from '../workflow/change.ts';
 import type { AgentKind } from '../workflow/ending.ts';
 import type { Settings } from './config/settings.ts';
@@ -51,4 +52,8 @@ export function accountKey(kind: AgentKind, account: string): string {
 /** A `command` agent may well wrap Claude, so only Codex goes without a lease. */
 export function needsLease(kind: AgentKind, settings: Settings): boolean {
   return kind !== 'codex' && settings.CLAUDE_ACCOUNT_LOCK_ENABLED;
+}
+
+export function lockPlaceOf(settings: Settings): AccountPlace {
+  return { dir: settings.CLAUDE_ACCOUNT_LOCK_DIR, url: settings.CLAUDE_ACCOUNT_LOCK_URL };
 }

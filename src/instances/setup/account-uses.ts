@@ -3,7 +3,7 @@ import type { Environment } from '../../processes/spawn.ts';
 import { expandTilde } from '../../storage/home.ts';
 import { MACHINE_OPTIONS } from '../config/options.ts';
 import type { Settings } from '../config/settings.ts';
-import { accountKey, authorOf, type Performer, reviewerOf } from '../performers.ts';
+import { accountKey, authorOf, lockPlaceOf, type Performer, reviewerOf } from '../performers.ts';
 import { entriesOf, type GlobalConfig } from '../registry.ts';
 import { readInstance } from './read-instance.ts';
 
@@ -16,10 +16,6 @@ export interface AccountUse {
 
 export function performersOf(settings: Settings): Performer[] {
   return [authorOf(settings), reviewerOf(settings) ?? []].flat();
-}
-
-export function lockPlaceOf(settings: Settings): AccountPlace {
-  return { dir: settings.CLAUDE_ACCOUNT_LOCK_DIR, url: settings.CLAUDE_ACCOUNT_LOCK_URL };
 }
 
 /** The accounts of an instance's author and reviewer. None if its settings cannot be read. */

@@ -1,4 +1,3 @@
-import { needsNewBranch } from '../../workflow/memory.ts';
 import type { Run } from '../../workflow/run.ts';
 import type { RunStep, Situation } from '../../workflow/step.ts';
 import { kindOf } from '../../workflow/task.ts';
@@ -75,7 +74,7 @@ function newRun({ settings, reviewer }: Site, plan: Plan, base: string, agent: R
   const now = Date.now();
   const timeoutMs = settings.RUN_TIMEOUT_SECONDS * SECOND;
   const link = history.pull && { number: history.pull.number, url: history.pull.url };
-  const staysOnIt = history.pull?.branch === memory.branch && !needsNewBranch(memory, history);
+  const staysOnIt = memory.stranded && history.pull?.branch === memory.branch;
   const superseded = link && role === 'author' && history.pull?.state === 'merged' && !staysOnIt;
   return {
     id: newRunId(now),
