@@ -1,12 +1,14 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { COMMIT, inReview } from '../support/in-review.ts';
 
 /** A follow-up whose agent waits for `go`. A pull request with another body does not close its issue. */
-async function midFollowUp(pullBody = undefined) {
-  const { world, app, issue, pull } = await inReview([
-    { nth: 1, ...COMMIT },
-    { steps: [{ waitFor: 'go' }, ...COMMIT.steps] },
-  ]);
+async function midFollowUp(pullBody = undefined, settings = {}) {
+  const { world, app, issue, pull } = await inReview(
+    [{ nth: 1, ...COMMIT }, { steps: [{ waitFor: 'go' }, ...COMMIT.steps] }],
+    settings,
+  );
   if (pullBody) pull.edit({ body: pullBody });
   issue.comment('One more thing');
   const tick = world.start('tick');
@@ -52,6 +54,35 @@ test.for([0, 1])(
     expect(app.repo.file('main', 'a.txt')).toBe('Blue');
   },
 );
+
+test('commits that a squash moves onto the base are tested again, as they are pushed', async () => {
+  const { world, app, pull, tick } = await midFollowUp(undefined, {
+    TEST_COMMAND: 'git rev-parse HEAD >> "$HOME/tested"',
+  });
+
+  pull.merge({ squash: true });
+  app.agent.release('go');
+  await tick.exited;
+
+  const tested = readFileSync(join(world.home, 'tested'), 'utf8').trim().split('\n');
+  expect([new Set(tested).size, tested.at(-1)]).toEqual([3, app.repo.head('ai/issue-1-2')]);
+  expect(app.repo.pulls[1].branch).toBe('ai/issue-1-2');
+});
+
+test('moved commits that fail on the new base open no pull request, and are resumed there', async () => {
+  const settings = { TEST_COMMAND: 'test ! -e strict.txt -o -e file-3.txt', WORKSPACE_MODE: 'checkout' };
+  const { app, issue, pull, tick } = await midFollowUp('No keyword', settings);
+
+  pull.merge({ squash: true });
+  app.repo.commit('main', { 'strict.txt': 'x' });
+  app.agent.release('go');
+  await tick.exited;
+  expect([issue.state, app.repo.pulls.length]).toEqual(['ai-paused', 1]);
+
+  await app.pass();
+  expect([issue.state, app.repo.pulls[1].branch]).toEqual(['ai-review', 'ai/issue-1-2']);
+  expect(app.repo.log('ai/issue-1-2')).toHaveLength(2);
+});
 
 test('an answer is posted although the merge closed the issue meanwhile', async () => {
   const { app, issue, pull } = await inReview([

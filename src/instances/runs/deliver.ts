@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { Refusal } from '../../workflow/errors.ts';
 import { failed } from '../../workflow/outcome.ts';
 import type { Outcome, Run } from '../../workflow/run.ts';
@@ -5,12 +6,14 @@ import { fenced, paragraphs } from '../../workflow/words.ts';
 import { enterInLedger } from '../announce.ts';
 import type { Job } from './job.ts';
 
-const MOVED =
-  'The earlier pull request was merged during the run, so these commits were moved onto the base after any tests.';
+const MOVED = 'The earlier pull request was merged during the run, so these commits were moved onto the base.';
 const NOT_MOVED =
   'The earlier pull request was merged during the run, and these commits could not be moved onto the base. Expect conflicts.';
 
-/** Pushes the run's commit and opens its pull request. If either is refused, it returns another outcome. */
+/**
+ * Pushes the run's commit and opens its pull request. If either is refused, it returns another outcome; and if
+ * the commit had to change, an earlier phase.
+ */
 export async function deliver(job: Job, outcome: Outcome): Promise<Partial<Run>> {
   const { tracker, workspace } = job.site;
   const { task, terms, evidence, pull, branch, place, strategy } = job.run;
@@ -63,19 +66,30 @@ async function deliverAnew(job: Job, judged: Outcome, tested: string, merged: st
   const known = reviewed ?? place?.commit ?? merged;
   const moved = await workspace.transplant(task.id, { commit: tested, merged, known, base: terms.base });
   const commit = moved ?? tested;
-  const { delivery } = judged;
-  const outcome =
-    delivery && moved !== tested
-      ? { ...judged, delivery: { ...delivery, body: paragraphs(delivery.body, moved ? MOVED : NOT_MOVED) } }
-      : judged;
-  job.save({
-    branch: await workspace.freeBranch(task.id, commit),
+  const needsTests = commit !== tested && evidence.tests !== undefined;
+  const obstacle = needsTests && (await workspace.obstacle(task.id));
+  if (obstacle) throw new Error(`Its commits were moved onto the base, and cannot be tested yet: ${obstacle}`);
+
+  const branch = await workspace.freeBranch(task.id, commit);
+  const anew = {
+    branch,
     evidence: { ...evidence, commit },
-    outcome,
     pull: undefined,
     earlierPulls: pull ? [...earlierPulls, pull] : earlierPulls,
-  });
+  };
+  if (needsTests) {
+    await workspace.open(task.id, { base: terms.base, branch });
+    rmSync(job.folder('test'), { recursive: true, force: true });
+    return { ...anew, phase: 'testing', outcome: undefined };
+  }
+  const outcome = moved === tested ? judged : withNote(judged, moved ? MOVED : NOT_MOVED);
+  job.save({ ...anew, outcome });
   return deliver(job, outcome);
+}
+
+function withNote(outcome: Outcome, note: string): Outcome {
+  const { delivery } = outcome;
+  return delivery ? { ...outcome, delivery: { ...delivery, body: paragraphs(delivery.body, note) } } : outcome;
 }
 
 function pushRefused(run: Run, outcome: Outcome, refusal: string): Outcome {

@@ -45,7 +45,9 @@ export async function record(job: Job): Promise<Progress> {
 /** A closed task takes no result, so the claim's last comment has the answer, and names any new pull request. */
 async function deliverAfterMerge(job: Job, outcome: Outcome): Promise<Progress> {
   if (!outcome.delivery) return abandon(job, 'The merge closed it while the agent wrote this answer', outcome.text);
-  const { pull, outcome: refused } = await deliver(job, outcome);
+  const progress = await deliver(job, outcome);
+  if (progress.phase) return progress;
+  const { pull, outcome: refused } = progress;
   if (!pull) return { phase: 'withdrawing', withdrawn: refused?.summary ?? 'Its pull request was merged.' };
   return {
     pull,
