@@ -1,7 +1,7 @@
 import { withoutBlocks } from './blocks.ts';
 import { stretchesOf } from './fences.ts';
 
-const LINK = /https?:\/\/[^\s<>"'`()[\]，。；：！？（）、“”【】]+/;
+const LINK = /https?:\/\/(?:(?![,;](?:https?:|#\d))[^\s<>"'`()[\]，。；：！？（）、“”【】])+/;
 const LINK_OR_NUMBER = new RegExp(
   `${LINK.source}|(?<=^|[^\\w&/.#-]|\\b(?:[Ii]ssue|PR|pr)|#\\d{1,9}/)([\\w-]{1,39}/[\\w.-]{1,100})?[#＃](\\d{1,9})(?!\\w)`,
   'g',
