@@ -1,17 +1,32 @@
 import { join } from 'node:path';
 import { withMutex } from '../locks/mutex.ts';
+import type { TaskPast } from '../trackers/tracker.ts';
 import { counted, paragraphs } from '../workflow/words.ts';
 import { move } from './outbox.ts';
 import type { Subject } from './runs/job.ts';
 import type { Site } from './site.ts';
 
-/** Creates these of a report's suggested issues, each once however often it is asked, and says so on the task. */
+/** Creates these of a report's suggested issues, and says so on the task. */
 export async function createFollowUps(site: Site, { task, history }: Subject, numbers: number[]): Promise<string[]> {
   const { proposal, round } = history;
   if (!proposal) return [];
+  const lines = await createSuggested(site, { task, history }, numbers);
+  await move(site, task, round, {
+    cause: 'follow-ups',
+    to: task.state,
+    summary: `Created ${counted(lines.length, 'follow-up issue')}.`,
+    text: lines.map((line) => `- ${line}`).join('\n'),
+    created: { proposal: proposal.id, numbers },
+  });
+  return lines;
+}
+
+/** Each is created once, however often it is asked for. Returns their refs and titles. */
+export async function createSuggested(site: Site, { task, history }: TaskPast, numbers: number[]): Promise<string[]> {
+  const { proposal } = history;
   const lines = [];
   for (const number of numbers) {
-    const item = proposal.items[number - 1];
+    const item = proposal?.items[number - 1];
     if (!item) continue;
     const body = paragraphs(item.body, `Suggested in the report on ${task.ref}.`);
     const op = `follow-up-${task.id}-${proposal.id}-${number}`;
@@ -21,12 +36,5 @@ export async function createFollowUps(site: Site, { task, history }: Subject, nu
     );
     lines.push(`${made.ref} ${item.title}`);
   }
-  await move(site, task, round, {
-    cause: 'follow-ups',
-    to: task.state,
-    summary: `Created ${counted(lines.length, 'follow-up issue')}.`,
-    text: lines.map((line) => `- ${line}`).join('\n'),
-    created: { proposal: proposal.id, numbers },
-  });
   return lines;
 }

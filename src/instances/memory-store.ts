@@ -1,5 +1,6 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { listFolder } from '../storage/files.ts';
 import { readStoredOr, writeStored } from '../storage/stored.ts';
 import { blankMemory, Memory } from '../workflow/memory.ts';
 import type { Run } from '../workflow/run.ts';
@@ -16,6 +17,10 @@ export class MemoryStore {
 
   read(task: string): Memory | undefined {
     return existsSync(this.#path(task)) ? readStoredOr(this.#path(task), Memory, this.#report) : undefined;
+  }
+
+  tasks(): string[] {
+    return listFolder(this.#folder).flatMap((name) => /^(.+)\.json$/.exec(name)?.[1] ?? []);
   }
 
   of(run: Run): Memory {

@@ -20,6 +20,8 @@ export interface Tracker {
   read(id: string): Promise<Task | 'closed' | 'unlisted'>;
   /** Free while the task is unchanged, but for what must be polled, which is asked less often as it ages. */
   history(task: Task): Promise<History>;
+  /** A closed task's history, where people can say something as they close it. Nothing if it was deleted. */
+  lastLook?(id: string): Promise<TaskPast | undefined>;
   /** One sentence for each unmet dependency that nobody waived. Free for a task that has none. */
   blockers(task: Task): Promise<string[]>;
   /** The tasks that this one mentions, and its attachments, saved into `folder`. */
@@ -44,6 +46,11 @@ export interface Tracker {
   reply(id: string, text: string, op: string): Promise<void>;
 
   quota(): InstanceRow['quota'];
+}
+
+export interface TaskPast {
+  task: Pick<Task, 'id' | 'ref'>;
+  history: History;
 }
 
 export interface Claim {

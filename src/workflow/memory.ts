@@ -37,6 +37,8 @@ export const Memory = z.object({
   stranded: z.boolean().optional(),
   /** A finished run whose push or pull request was refused. Its work needs delivering again, not doing again. */
   unpushed: z.object({ ending: Ending, remarks: z.array(z.string()) }).optional(),
+  /** Whether a report of this worker has suggested follow-up issues. */
+  suggested: z.boolean().optional(),
   delay: z.object({ until: z.string(), reason: z.string() }).optional(),
   /** Reviewer's runs in a row that gave no verdict. */
   verdictless: z.number(),

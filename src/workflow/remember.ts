@@ -54,6 +54,7 @@ function workOf(memory: Memory, run: Run, outcome: Outcome): Partial<Memory> {
     backup: clean ? undefined : evidence.backup?.id,
     briefing: briefing ?? (settled ? undefined : memory.briefing),
     withheld: settled ? undefined : (evidence.withheld ?? memory.withheld),
+    suggested: outcome.followUps?.length ? true : memory.suggested,
     stranded: outcome.refused || (outcome.push ? undefined : memory.stranded),
     unpushed:
       outcome.refused && clean && evidence.tests?.passed !== false ? { ending, remarks: run.remarks } : undefined,

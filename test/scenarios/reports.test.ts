@@ -115,6 +115,21 @@ test('follow-up issues are created by ticks and a trusted rocket or by reply, on
   expect(app.agent.calls()).toHaveLength(1);
 });
 
+test.for(['worktree', 'checkout'])('a reply that closes the issue still confirms, in %s mode', async (mode) => {
+  const world = await scenario();
+  const script = [{ steps: [{ final: `${REPORT}\n\n${suggestions()}` }] }];
+  const app = world.instance({ script, settings: { WORKSPACE_MODE: mode } });
+  const issue = app.queue({ kind: 'investigate' });
+  await app.pass();
+
+  issue.comment('create follow-ups: 2');
+  issue.close();
+  await app.pass();
+
+  expect(app.repo.issues.slice(1)).toMatchObject([{ title: 'Measure it again', state: 'ai-todo' }]);
+  expect(app.repo.issue(2).body).toContain('#1');
+});
+
 test('an answer that repeats the suggestions leaves the report’s list in force, and a new list drops what exists', async () => {
   const { app, issue, made } = await reported([{ final: `${REPORT}\n\n${suggestions()}` }]);
   const report = issue.lastComment;

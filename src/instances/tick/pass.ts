@@ -6,7 +6,8 @@ import { flushOutbox } from '../outbox.ts';
 import type { Crew } from '../runs/crew.ts';
 import { probe } from '../runs/probe.ts';
 import type { Site } from '../site.ts';
-import { doChore, removeClosed } from './chores.ts';
+import { doChore } from './chores.ts';
+import { clearClosed } from './closed.ts';
 import type { Closed } from './gate.ts';
 import { isPaused, spentBudget } from './holds.ts';
 import { type QueueResult, workQueue } from './queue.ts';
@@ -59,12 +60,8 @@ export async function pass({ configuration, crew, maxStarts, earlier, unlisted }
   for (const entry of isPaused(site.stateDir) ? [] : entries) {
     wrote = (await doChore(site, entry).catch((error) => void failures.push(messageOf(error)))) || wrote;
   }
-  await removeClosed(
-    site,
-    tasks,
-    runs.map((run) => run.task.id),
-    unlisted,
-  ).catch((error) => site.log('warn', messageOf(error)));
+  const occupied = runs.map((run) => run.task.id);
+  await clearClosed(site, tasks, occupied, unlisted).catch((error) => site.log('warn', messageOf(error)));
   await tendHolds(site, crew, [...new Set(queue.closed.values())]);
 
   const failure = queue.failure ?? failures[0] ?? entries.find((entry) => entry.failure)?.failure;

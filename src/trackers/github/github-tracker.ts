@@ -5,7 +5,7 @@ import type { History } from '../../workflow/history.ts';
 import { isQueuedAndBlocked } from '../../workflow/labels.ts';
 import type { InstanceRow } from '../../workflow/overview.ts';
 import type { PullLink, PullRequest, Task } from '../../workflow/task.ts';
-import type { Claim, ClaimResult, Delivery, NewTask, TaskContext, Tracker } from '../tracker.ts';
+import type { Claim, ClaimResult, Delivery, NewTask, TaskContext, TaskPast, Tracker } from '../tracker.ts';
 import { blockersOf } from './blockers.ts';
 import { abandonIssue, claimIssue, holdsIssue, renewLease } from './claim.ts';
 import { contextOf } from './context.ts';
@@ -59,6 +59,13 @@ export class GitHubTracker implements Tracker {
     return this.#about(task.id, (repo, number) =>
       repo.notes(number).history(repo.issues.revision, async () => historyOf(repo, await this.#issue(number))),
     );
+  }
+
+  lastLook(id: string): Promise<TaskPast | undefined> {
+    return this.#about(id, async (repo, number) => {
+      const issue = repo.issues.known(number) ?? (await repo.issues.read(number));
+      return issue && { task: nameOf(issue), history: await historyOf(repo, issue) };
+    });
   }
 
   blockers(task: Task): Promise<string[]> {
