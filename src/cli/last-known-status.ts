@@ -1,8 +1,8 @@
 import { accountConfig } from '../instances/account-config.ts';
 import { loadSettings } from '../instances/config/settings.ts';
 import { readLastView } from '../instances/last-view.ts';
+import { usesOf } from '../instances/performers.ts';
 import { type InstanceEntry, readRegistry } from '../instances/registry.ts';
-import { usesOf } from '../instances/setup/account-uses.ts';
 import { isPaused, PAUSED } from '../instances/tick/holds.ts';
 import { type AccountPlace, openAccounts } from '../locks/accounts.ts';
 import type { Environment } from '../processes/spawn.ts';

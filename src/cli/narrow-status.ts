@@ -1,5 +1,5 @@
+import { usesOf } from '../instances/performers.ts';
 import type { InstanceEntry } from '../instances/registry.ts';
-import { usesOf } from '../instances/setup/account-uses.ts';
 import { readInstance } from '../instances/setup/read-instance.ts';
 import type { Environment } from '../processes/spawn.ts';
 import type { Status } from './status-text.ts';

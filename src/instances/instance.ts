@@ -1,6 +1,5 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { AccountPlace } from '../locks/accounts.ts';
 import { type Held, tryClaim } from '../locks/claims.ts';
 import { messageOf, Refusal } from '../workflow/errors.ts';
 import type { ActionResult, InstanceAction, InstanceRow, TaskDetail, TaskRow } from '../workflow/overview.ts';
@@ -13,7 +12,7 @@ import { InstanceLog } from './log.ts';
 import { MemoryStore } from './memory-store.ts';
 import { act } from './operator/act.ts';
 import { detailOf, diffOf } from './operator/inspect.ts';
-import { accountKey, lockPlaceOf } from './performers.ts';
+import { type AccountUse, usesOf } from './performers.ts';
 import type { InstanceEntry } from './registry.ts';
 import { RunRows } from './run-rows.ts';
 import { RunStore } from './run-store.ts';
@@ -125,12 +124,8 @@ export class Instance {
     return this.#view.taskRows();
   }
 
-  accountsInUse(): { place: AccountPlace; names: string[] } | undefined {
-    const { site } = this.#configuration;
-    if (!site) return undefined;
-    const performers = site.reviewer ? [site.author, site.reviewer] : [site.author];
-    const names = performers.flatMap(({ agent, accounts }) => accounts.map((name) => accountKey(agent.kind, name)));
-    return { place: lockPlaceOf(site.settings), names: [...new Set(names)] };
+  accountsInUse(): AccountUse[] {
+    return usesOf(this.#configuration.site?.settings);
   }
 
   reload(): void {

@@ -17,6 +17,13 @@ export interface Performer {
   accounts: string[];
 }
 
+export interface AccountUse {
+  /** As the store knows it: `codex:work` for the Codex login of `work`. */
+  key: string;
+  name: string;
+  place: AccountPlace;
+}
+
 export function authorOf(settings: Settings): Performer {
   const { WORKER_ID, AGENT_KIND, AGENT_MODEL, AGENT_LEVEL } = settings;
   return {
@@ -42,6 +49,19 @@ export function reviewerOf(settings: Settings): Performer | undefined {
     extraArgs: [],
     accounts: settings.REVIEWER_ACCOUNT,
   };
+}
+
+export function performersOf(settings: Settings): Performer[] {
+  return [authorOf(settings), reviewerOf(settings) ?? []].flat();
+}
+
+/** The accounts of an instance's author and reviewer. None if its settings cannot be read. */
+export function usesOf(settings: Settings | undefined): AccountUse[] {
+  if (!settings) return [];
+  const place = lockPlaceOf(settings);
+  return performersOf(settings).flatMap(({ agent, accounts }) =>
+    accounts.map((name) => ({ key: accountKey(agent.kind, name), name, place })),
+  );
 }
 
 /** The name under which an account rests and is leased. A Codex login is not the Claude login of the same name. */

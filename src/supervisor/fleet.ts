@@ -71,12 +71,10 @@ export class Fleet {
   accountPlaces(): Map<string, [AccountPlace, ...AccountPlace[]]> {
     const accounts = new Map<string, [AccountPlace, ...AccountPlace[]]>();
     for (const { instance } of this.members.values()) {
-      const used = instance.accountsInUse();
-      if (!used) continue;
-      for (const name of used.names) {
-        const places = accounts.get(name);
-        if (!places) accounts.set(name, [used.place]);
-        else if (!places.some((place) => isDeepStrictEqual(place, used.place))) places.push(used.place);
+      for (const { key, place } of instance.accountsInUse()) {
+        const places = accounts.get(key);
+        if (!places) accounts.set(key, [place]);
+        else if (!places.some((known) => isDeepStrictEqual(known, place))) places.push(place);
       }
     }
     const dir = expandTilde(MACHINE_OPTIONS.CLAUDE_ACCOUNT_LOCK_DIR.default, this.host.env);

@@ -52,7 +52,7 @@ async function resumeAccount(fleet: Fleet, name: string): Promise<ActionResult> 
   if (!places) throw new Refusal(`No instance uses an account named "${name}". See: ccloop accounts list`);
   for (const place of places) await (await fleet.host.accounts(place)).update(name, resumed);
   for (const { instance, timetable } of fleet.members.values()) {
-    if (instance.accountsInUse()?.names.includes(name)) void timetable.wake();
+    if (instance.accountsInUse().some(({ key }) => key === name)) void timetable.wake();
   }
   return { message: `Resumed ${name}.` };
 }

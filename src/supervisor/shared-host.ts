@@ -98,7 +98,7 @@ export class SharedHost extends PlainHost {
   }
 
   #placeOf(instance: string): AccountPlace | undefined {
-    return this.#around.members.get(instance)?.instance.accountsInUse()?.place;
+    return this.#around.members.get(instance)?.instance.accountsInUse()[0]?.place;
   }
 }
 

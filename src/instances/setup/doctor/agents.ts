@@ -1,9 +1,8 @@
 import { findProgram } from '../../../processes/find-program.ts';
 import type { AgentKind } from '../../../workflow/ending.ts';
 import { loginOf } from '../../account-config.ts';
-import { accountKey, lockPlaceOf, type Performer } from '../../performers.ts';
+import { accountKey, lockPlaceOf, type Performer, performersOf } from '../../performers.ts';
 import { placeKey } from '../../plain-host.ts';
-import { performersOf } from '../account-uses.ts';
 import { type Finding, fail, ok, type Patient, warn } from './finding.ts';
 import { checkLogin, type Login } from './logins.ts';
 
