@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import type { Bench } from './bench.ts';
 import { hasStrayCommits, returnToBranch } from './branch.ts';
 import { joinZ } from './git.ts';
@@ -33,23 +34,24 @@ export async function commitLeftovers(bench: Bench, opened: Opened, since: strin
 
 async function commit(bench: Bench, { edits, untracked }: Status, message: string): Promise<string[]> {
   const { git } = bench;
-  const removed: string[] = [];
+  const removed = edits.filter(({ staged, unstaged }) => staged === 'D' || unstaged === 'D').map(({ path }) => path);
+  const removedNames = new Set(removed.map((path) => basename(path)));
+  const isFit = (path: string, isAdded: boolean) => mayCommit(git, path, isAdded && !removedNames.has(basename(path)));
   const added: string[] = [];
   const skipped: string[] = [];
   const unstaged: string[] = [];
   // What a merge brought in is not the agent's, and the screen of its commit tells the two apart.
   const isMerging = bench.unfinished() === 'merge';
   for (const edit of edits) {
-    if (edit.unstaged === 'D' || edit.staged === 'D') {
-      removed.push(edit.path);
-    } else if (isMerging || (await mayCommit(git, edit.path, edit.staged === 'A' || edit.unstaged === 'A'))) {
+    if (edit.unstaged === 'D' || edit.staged === 'D') continue;
+    if (isMerging || (await isFit(edit.path, edit.staged === 'A' || edit.unstaged === 'A'))) {
       added.push(edit.path);
     } else {
       skipped.push(edit.path);
       if (edit.staged !== '.') unstaged.push(edit.path);
     }
   }
-  for (const path of untracked) ((await mayCommit(git, path, true)) ? added : skipped).push(path);
+  for (const path of untracked) ((await isFit(path, true)) ? added : skipped).push(path);
 
   const each = async (args: string[], paths: string[]) => paths.length > 0 && git.run(args, { input: joinZ(paths) });
   await each(['--literal-pathspecs', 'reset', '--quiet', '--pathspec-from-file=-', '--pathspec-file-nul'], unstaged);

@@ -16,7 +16,7 @@ const SECRET_NAMES = [
 
 /** Narrower than the filter for posted text: a false match here keeps a source file out of a pull request. */
 const SECRET_TEXTS = [
-  /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:(?:\s|\\n){1,40}[\w+/=:,-]{9,8000}){1,200}/g,
+  /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?=.{0,200}?[A-Za-z0-9+/]{40})(?:(?:\s|\\n){1,40}[\w+/=:,-]{9,8000}){1,200}/gs,
   /\bgh[pousr]_[A-Za-z0-9]{36}/g,
   /\bgithub_pat_\w{40}/g,
   /\bsk-(?:ant|proj)-[\w-]{30}/g,
@@ -24,6 +24,7 @@ const SECRET_TEXTS = [
   /\bxox[abprs]-\d[\w-]{20}/g,
   /\bnpm_[A-Za-z0-9]{36}/g,
 ];
+const PLACEHOLDER = /x{8}|0{8}|[-_]your[-_]/i;
 
 /** Whether ccloop may commit this file of the checkout. A repository of its own is left out too. */
 export async function mayCommit(git: Git, path: string, isNew: boolean): Promise<boolean> {
@@ -55,7 +56,8 @@ export function secretsIn(text: string, { env }: Git): string[] {
   const known = Object.entries(env).flatMap(([name, value = '']) =>
     isSecretVariable(name) && value.length >= 12 && !namesFile(name, value) && text.includes(value) ? value : [],
   );
-  return [...known, ...SECRET_TEXTS.flatMap((pattern) => text.match(pattern) ?? [])];
+  const shaped = SECRET_TEXTS.flatMap((pattern) => text.match(pattern) ?? []);
+  return [...known, ...shaped.filter((found) => !PLACEHOLDER.test(found))];
 }
 
 function namesFile(variable: string, value: string): boolean {

@@ -15,7 +15,10 @@ interface Edit {
   path: string;
   from: Version;
   to: Version;
-  inMerge: boolean;
+  /** Its path before, which differs if it moved. */
+  origin: string;
+  /** Whether it is a merge's, and the sides had different versions. */
+  joins: boolean;
 }
 
 export interface Unfit extends Edit {
@@ -28,8 +31,8 @@ export async function unfitIn(git: Git, commits: string[], builtOn: string[]): P
   const unfit: Unfit[] = [];
   let inherited: string[] | undefined;
   for await (const { text, ...edit } of withTexts(git, await editsIn(git, commits))) {
-    const spoilt = unfit.find(({ path, to }) => path === edit.path && to.blob === edit.from.blob);
-    const judged = { ...edit, from: spoilt?.from ?? edit.from, inMerge: edit.inMerge || !!spoilt?.inMerge };
+    const spoilt = unfit.find(({ path, to }) => path === edit.origin && to.blob === edit.from.blob);
+    const judged = { ...edit, from: spoilt?.from ?? edit.from, joins: edit.joins || !!spoilt?.joins };
     if (await passes(git, judged, text, builtOn)) continue;
     inherited ??= await Promise.all(builtOn.map((commit) => git.run(['ls-tree', '-r', '--full-tree', commit])));
     if (!inherited.some((tree) => tree.includes(edit.to.blob))) unfit.push(judged);
@@ -39,30 +42,34 @@ export async function unfitIn(git: Git, commits: string[], builtOn: string[]): P
 
 async function passes(
   git: Git,
-  { path, from, to }: Edit,
+  { path, origin, from, to }: Edit,
   text: string | undefined,
   builtOn: string[],
 ): Promise<boolean> {
   const isNew = from.mode === ABSENT;
   if (text === undefined) return !isNew && Number(await git.line(['cat-file', '-s', from.blob])) > LARGEST_FILE;
   if (to.mode === LINK) return !leadsOutside(path, text);
-  return !(isNew && hasSecretName(path)) && !(await gainsSecret(git, text, builtOn));
+  const takesSecretName = hasSecretName(path) && (isNew || !hasSecretName(origin));
+  return !takesSecretName && !(await gainsSecret(git, text, builtOn));
 }
 
 /** Of a merge, only what differs from all of its parents. */
 async function editsIn(git: Git, commits: string[]): Promise<Edit[]> {
-  const args = ['diff-tree', '--stdin', '--no-commit-id', '--root', '-r', '-c', '--raw', '--no-abbrev', '-z'];
+  const args = ['diff-tree', '--stdin', '--no-commit-id', '--root', '-r', '-c', '-M', '--raw', '--no-abbrev', '-z'];
   const fields = splitZ(await git.run(args, { input: lines(commits) }));
-  return fields.flatMap((header, at) => {
-    if (at % 2 === 1) return [];
-    // The modes, parents' first, then the blobs in the same order, then a status.
-    const words = header.replace(/^:+/, '').split(' ');
+  const edits: Edit[] = [];
+  for (let at = 0; at < fields.length; ) {
+    // The modes, parents' first, then the blobs in the same order, then a status. A move has two paths.
+    const words = (fields[at++] ?? '').replace(/^:+/, '').split(' ');
+    const origin = fields[at++] ?? '';
+    const path = /^R\d/.test(words.at(-1) ?? '') ? (fields[at++] ?? '') : origin;
     const sides = (words.length - 1) / 2;
     const version = (side: number): Version => ({ mode: words[side] ?? ABSENT, blob: words[sides + side] ?? '' });
     const to = version(sides - 1);
-    const edit = { path: fields[at + 1] ?? '', from: version(0), to, inMerge: sides > 2 };
-    return to.mode === ABSENT || to.mode === SUBMODULE ? [] : edit;
-  });
+    const joins = new Set(words.slice(sides, -2)).size > 1;
+    if (to.mode !== ABSENT && to.mode !== SUBMODULE) edits.push({ path, origin, from: version(0), to, joins });
+  }
+  return edits;
 }
 
 /** Reads many blobs with one git, but no more than fit in memory. A huge one gets no text. */

@@ -22,8 +22,8 @@ interface Commit {
 
 /**
  * Makes a run's unpublished commits again, without the files that fail the screen and with no secret in a message:
- * removing them in a later commit would publish them all the same. Returns those files, which stay in the checkout
- * for the next sweep.
+ * removing them in a later commit would publish them all the same. Returns those that the last commit had. They
+ * stay staged, so that the next sweep takes them even if git ignores them.
  */
 export async function withhold(bench: Bench, opened: Opened, since: string, base: string): Promise<string[]> {
   const { git, repo } = bench;
@@ -36,18 +36,19 @@ export async function withhold(bench: Bench, opened: Opened, since: string, base
 
   const remade = new Map<string, string>();
   const index = join(repo.gitDirOf(git.dir), 'ccloop-index');
+  let held: Unfit[] = [];
   for (const commit of commits) {
-    const held = await heldBy(git, commit, unfit);
+    held = await heldBy(git, commit, unfit);
     // A merge that lacks the other side's version of a file would undo that side's work, so it stops being a merge.
-    const kept = held.some(({ inMerge }) => inMerge) ? commit.parents.slice(0, 1) : commit.parents;
+    const kept = held.some(({ joins }) => joins) ? commit.parents.slice(0, 1) : commit.parents;
     const parents = kept.map((parent) => remade.get(parent) ?? parent);
     remade.set(commit.id, await remake(git, { ...commit, parents, tree: await treeWithout(git, commit, held, index) }));
   }
   const { head, branch } = await bench.status();
   // A branch that the agent wandered to may be the user's, and must not be moved.
   if (branch !== opened.branch) await git.run(['update-ref', '--no-deref', 'HEAD', head]);
-  await git.run(['reset', '--quiet', '--mixed', remade.get(head) ?? head, '--']);
-  return [...new Set(unfit.map(({ path }) => path))];
+  await git.run(['reset', '--quiet', '--soft', remade.get(head) ?? head, '--']);
+  return [...new Set(held.map(({ path }) => path))];
 }
 
 /** Parents first. */

@@ -60,6 +60,7 @@ test('a dummy token may move and a key file may be named, but a file that grows 
 
 test.for([
   ['committed', 'git merge -q --no-edit origin/main', true],
+  ['given a scratch file', 'git merge -q --no-commit origin/main; touch .env; git add -A; git commit -qm M', true],
   ['left unfinished', 'git merge -q --no-commit origin/main', true],
   [
     'given a new secret',
@@ -86,6 +87,29 @@ test.for([
   expect(app.repo.git('log', '--merges', '--format=%h', 'ai/issue-1') !== '').toBe(staysMerge);
   expect(app.repo.file('main', 't.js')).toBe(`a fix\n${KEY}\n${LINES}agent\n`);
   expect(app.repo.files('main')).toContain('.env.test');
+});
+
+test('placeholders pass, a moved file is never only deleted, and an ignored file is backed up before the tests', async () => {
+  const world = await scenario({ env: { TOKENIZER_NAME: 'bert-base-uncased' } });
+  const examples = `ghp_${'x'.repeat(36)} xoxb-1234567890-your-bot-token bert-base-uncased
+-----BEGIN PRIVATE KEY-----\nYOUR_KEY_HERE\n-----END PRIVATE KEY-----\n`;
+  const steps = [
+    { commit: 'SETUP.md', content: KEY },
+    { commit: 'SETUP.md', content: examples },
+    { shell: `mkdir web && git mv .env.ci web/ && echo B=2 >> web/.env.ci && git mv old.js new.js` },
+    { shell: `echo ${KEY} >> new.js && echo A=1 > .env.mine && git add -f .env.mine && git commit -qam Move` },
+    { shell: 'mv .env.test web/' },
+  ];
+  const files = { '.env.ci': `${LINES}ci`, '.env.test': 'T=1', 'old.js': LINES.toUpperCase(), '.gitignore': '*.mine' };
+  const app = world.instance({ script: [{ steps }], files, settings: { TEST_COMMAND: 'test ! -e .env.mine' } });
+  const issue = app.queue();
+
+  await app.pass();
+
+  expect(app.repo.files('ai/issue-1').join(' ')).toBe('.gitignore README.md SETUP.md new.js web/.env.ci web/.env.test');
+  expect(['SETUP.md', 'new.js'].map((path) => app.repo.file('ai/issue-1', path))).toEqual([examples, files['old.js']]);
+  expect(issue.state).toBe('ai-review');
+  expect(issue.lastComment.body).toContain('outside: `.env.mine`, `new.js`. Backup');
 });
 
 test('a key is not taken for the fixture that begins as it does', async () => {
