@@ -9,6 +9,7 @@ interface Block {
 const QUOTATION = /^[ \t]*>/;
 const TICKS_OR_OPENER = /`+|<!--[ \t]*(?=ccloop[ \t]*[:：]|\r?$)/gim;
 const NAME = /\s*ccloop[ \t]*[:：][ \t]*([a-z]+(?:-[a-z]+)?)/iy;
+const END_OF_LIST_OR_NEXT_BLOCK = /\}\s{0,20}\]\s{0,20}-->|<!--\s*ccloop/i;
 
 /** The raw JSON of each `<!-- ccloop:NAME … -->`. One inside code or a quotation is an example, and is left out. */
 export function findBlocks(text: string, name: string): string[] {
@@ -77,8 +78,8 @@ function scan(text: string, name: string): { blocks: Block[]; fence?: string } {
 function endOfBlock(text: string, from: number): number {
   const first = after(text, '-->', from);
   if (blockValue(text.slice(from, first - '-->'.length))) return first;
-  const end = /\}\s{0,20}\]\s{0,20}-->/.exec(text.slice(from, after(text, '<!--', from)));
-  return end ? from + end.index + end[0].length : first;
+  const found = END_OF_LIST_OR_NEXT_BLOCK.exec(text.slice(from));
+  return found?.[0].startsWith('}') ? from + found.index + found[0].length : first;
 }
 
 /** Where blocks may start in a line, outside its code spans. */

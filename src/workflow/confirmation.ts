@@ -10,7 +10,7 @@ const CLAUSE_END = /[\n。!;]|\.(?!\d)|(?<=\D\s?)(?<!\d\s),(?!\s*(?:except|but|�
 
 /** Words beside a command that may take it back, narrow it, put it off, or only be about it. */
 const HEDGE =
-  /[\d:]|n't\b|\b(?:no|not|never|dont|nope|but|except|without|skip|only|just|if|unless|when|once|after|before|until|first|later|tomorrow|next|wait|hold|maybe|might|would|actually|cancel|ignore|instead|kidding|reply|replied|type[ds]?|said|says|example|second|third|last)\b|[不别勿没除但先等再若只吗呢]|如果|假如|的话|之后|以后|稍后|明天|下周|算了|取消|撤回|可能|也许|回复|例如|比如|第|最后/;
+  /[\d:]|n't\b|\b(?:no|not|never|dont|nope|but|except|without|skip|only|just|if|unless|when|once|after|before|until|first|later|tomorrow|next|wait|hold|maybe|might|would|actually|cancel|ignore|instead|kidding|reply|replied|type[ds]?|said|says|example|second|third|last)\b|[不别勿没除但先等再若只吗呢]|如果|假如|要是|的话|后\s*$|之后|以后|稍后|明天|下周|算了|取消|撤回|可能|也许|回复|例如|比如|第|最后/;
 
 const MAIL_ATTRIBUTION = /^(?:on .{1,200} wrote|.{1,200}写道):$/m;
 

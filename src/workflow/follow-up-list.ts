@@ -1,3 +1,4 @@
+import { findBlocks } from './blocks.ts';
 import { stretchesOf } from './fences.ts';
 import type { TaskKind } from './task.ts';
 
@@ -37,15 +38,16 @@ export function followUpList(text: string): { line: number; items: ListedFollowU
   if (heading < 0) return undefined;
 
   const items: ListedFollowUp[] = [];
+  const quotedInBlock = new Set(findBlocks(text, 'follow-ups').at(-1)?.split('"'));
   let isUnderSubheading = false;
   for (const [line, written] of lines.entries()) {
     if (line <= heading) continue;
     if (/^(?:#{1,2} |<!--)/.test(written)) break;
-    // After the list, a numbered line under another heading is a source or a step.
-    isUnderSubheading ||= items.length > 0 && written.startsWith('#');
-    const item = isUnderSubheading && !/\[[ xX]?\]/.test(written) ? undefined : itemOn(line, written);
+    // After the list, a numbered line under another heading is a source or a step, unless the block names it.
+    isUnderSubheading ||= items.length > 0 && /^#|^\*\*[^*]+\*\*[:：]?\s*$/.test(written);
+    const item = itemOn(line, written);
     const last = items.at(-1);
-    if (item) items.push(item);
+    if (item && (!isUnderSubheading || /\[[ xX]?\]/.test(written) || quotedInBlock.has(item.title))) items.push(item);
     else if (last && /^\s+\S/.test(written)) last.body += `${written.trim()}\n`;
   }
   return { line: heading, items };

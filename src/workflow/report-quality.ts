@@ -21,7 +21,7 @@ const CONCLUDING_TITLE =
 const CONCLUDING_WORDS =
   /\b(?:in conclusion|in short|overall|(?:i|we) (?:recommend|suggest|conclude)|(?:cause|culprit) (?:is|was)|is caused by|(?:you|we) should|(?:tests?|cases?|checks?) (?:pass|fail)(?:ed)?|\d (?:passed|failed))\b|综上|总之|总的来说|因此|所以|结论是|建议|推荐|原因是|根因是|全部通过/i;
 /** The prompt asks for the conclusion first, and a sentence in bold there needs no heading. */
-const OPENING_VERDICT = /^(?:#.*\n+)?\*\*[^*\n]{1,200}[.。!]\*\*/;
+const OPENING_VERDICT = /^(?:.{1,200}\n+){0,2}\*\*[^*\n]{1,200}(?:[.。!]\*\*|\*\* ?[.。!,—–-])/;
 const EVIDENCE = [
   /\b(?:evidence|results?|risks?|facts?|findings?|limit(?:ation)?s?|caveats?|trade-?offs?|observ|measur|reproduc|verif|unverified|benchmark|logs?\b|pass(?:ed|es)\b|fail(?:ed|s|ures?)\b)/i,
   /证据|證據|依据|结果|結果|风险|風險|事实|限制|发现|现状|复现|实测|验证|核验|日志|通过|失败|数据|对比/,
@@ -46,6 +46,7 @@ export function missingFrom(report: string): string[] {
   const isOneLump = filled.length + (lengthOf(lead?.text ?? '') > 0 ? 1 : 0) < 2;
   const concludes =
     filled.some(({ title }) => CONCLUDING_TITLE.test(title)) ||
+    sections.some(({ title }) => concludesInTitle(title)) ||
     CONCLUDING_WORDS.test(prose) ||
     OPENING_VERDICT.test(own);
   const substance = [prose, ...filled.map(({ title }) => title)].join('\n');
@@ -56,6 +57,12 @@ export function missingFrom(report: string): string[] {
     ['it gives no evidence, results or risks', EVIDENCE.some((sign) => sign.test(substance))],
   ];
   return checks.flatMap(([fault, passed]) => (passed ? [] : [fault]));
+}
+
+/** As in "Verdict: pass", which needs no text below it. */
+function concludesInTitle(title: string): boolean {
+  const [name = '', said = ''] = title.split(':');
+  return CONCLUDING_TITLE.test(name) && lengthOf(said) > 0;
 }
 
 /** The first is what stands before any heading. A heading with nothing but subsections lends them its title. */

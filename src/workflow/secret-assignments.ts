@@ -18,8 +18,11 @@ const NOT_A_VALUE = [
 const CODE = [
   /^[a-z_][\w$]*(?:[([<]|::|->)/,
   /^[a-z_][\w$]*(?:\??\.[a-z_]\w*)*\??\.(?:[a-z_]*(?:pass|pwd|token|secret|key)|[a-z_]+(?!\w))/i,
-  /^(?:bcrypt|argon2|sha-?\d|md5|base64|utf-?8|pbkdf2|n?varchar|aes-?\d)/i,
+  /^(?:bcrypt|argon2|sha-?\d|md5|base64|utf-?8|pbkdf2|n?varchar|aes-?\d|[ex]d?25519|chacha20|oauth2)/i,
 ];
+/** What a table's next cell or a sentence about passwords holds: a file, a link, a measure, a range or a ticket. */
+const CITATION =
+  /^(?:[\w./-]+\.[a-z]{1,4}:\d+(?:-\d+)?|[\w.-]+\/[\w./-]+\.[a-z]{1,4}|https?:.*|[\d.]+(?:m?s|%|[KMG]B)|\d{1,3}-\d{1,3}|(?:[A-Z]{2,5}-|[Ii]ssue#|PR#)\d{1,5})$/;
 const IDENTIFIER = /^(?:[A-Za-z][a-z]*[A-Z][a-z]+|[a-z]+_[a-z]+)\D*$/;
 /** A type, or a variable that is named for what it holds. `my_pass_word` is neither. */
 const TELLING_NAME =
@@ -34,7 +37,8 @@ export function hideAssignments(text: string): string {
     const name = text.slice(Math.max(0, at - 12), at + word.length);
     const value = written.replace(/[.)\]}]{1,3}$/, '');
     const next = value === written ? text.charAt(at + whole.length) : '.';
-    if (!holdsSecret(name, value, writingOf(name, sign, quote, next))) return whole;
+    const isPipe = sign.includes('|') && /\$\w+$/.test(name);
+    if (isPipe || !holdsSecret(name, value, writingOf(name, sign, quote, next))) return whole;
     return word + sign + quote + HIDDEN + written.slice(value.length);
   });
 }
@@ -51,7 +55,7 @@ export function holdsSecret(name: string, value: string, writing: Writing): bool
 }
 
 function isCode(name: string, value: string, writing: Writing): boolean {
-  if (CODE.some((form) => form.test(value))) return true;
+  if (CODE.some((form) => form.test(value)) || CITATION.test(value)) return true;
   const mayBePassword = writing === 'alone' && PASSWORD.test(name) && !TELLING_NAME.test(value);
   return IDENTIFIER.test(value) && !mayBePassword;
 }

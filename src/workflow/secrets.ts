@@ -5,7 +5,7 @@ import { HIDDEN, hidePatterns } from './secret-patterns.ts';
 const SHORTEST_SECRET = 6;
 
 export function isSecretVariable(name: string): boolean {
-  return /TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIAL|_KEY$/i.test(name);
+  return /TOKEN(?!IZ)|SECRET|PASSWORD|PASSWD|CREDENTIAL|_KEY$/i.test(name);
 }
 
 /** Hides the known values and whatever looks like a credential. A line of JSON stays valid JSON. */

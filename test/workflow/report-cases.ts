@@ -7,6 +7,10 @@ export const GOOD_REPORTS = {
     '## 原因\n我在本地用 200 个订单复现，日志显示 201 次查询。\n## 解决方案\n改成一次联表查询。\n## 风险\n加索引会锁表一分钟。',
   'a verdict in bold':
     '**Yes, it is safe to upgrade.** Nothing we use was removed in v5.\n## What I checked\nI ran the suite on v5, and all 212 are green.\n## Risks\nThe router changed its wildcard syntax.',
+  'a verdict in its heading':
+    '## Conclusion: safe to upgrade\n## What I checked\nI ran the suite on v5 and read the changelog; router.ts:12 is the only caller.\n## Risks\nThe router changed its wildcard syntax, which two routes use.',
+  'a bold verdict after a lead-in':
+    'I have everything I need.\n\n**PASS** — in all 12 scenarios.\n## What I checked\nI ran the suite on v5 and read the changelog.\n## Risks\nThe router changed its wildcard syntax.',
   'findings and conclusion': `## Findings
 The webhook handler writes the order before it checks the event id, so a retry from the provider inserts a second row. I saw 14 such pairs in yesterday's data.
 ## Conclusion

@@ -100,10 +100,16 @@ describe('follow-ups', () => {
 });
 
 test('an arrow in a body ends no block, and sources after the list are no follow-ups', () => {
-  const items = [{ title: 'Index it', body: 'A[x] --> B' }];
+  const items = [{ title: 'Index it', body: 'A[x] --> B, and the <!-- TODO --> goes' }];
   const list = '## Suggested follow-up issues\n- [ ] 1. Index it\n### Sources\n1. https://example.com';
   const { followUps, markdown } = readReport(`${list}\n<!-- ccloop:follow-ups ${JSON.stringify(items)} -->`);
   expect([followUps, markdown]).toEqual([[{ ...items[0], kind: 'code' }], list]);
+});
+
+test('follow-ups may be grouped under headings, where the block names them', () => {
+  const list = '## Suggested follow-up issues\n### Now\n1. A\n### Later\n2. B\n**Sources**\n1. https://example.com';
+  const { followUps } = readReport(`${list}\n<!-- ccloop:follow-ups [{"title":"A"},{"title":"B"}] -->`);
+  expect(followUps.map(({ title }) => title)).toEqual(['A', 'B']);
 });
 
 test('a path in a node is quoted, and a slanted node is left', () => {

@@ -33,6 +33,9 @@ describe('chatter', () => {
     '谢谢，再补个测试',
     '不好的',
     '/notes is a 404',
+    '/note/123 returns 404',
+    '>= 0 here, not > 0',
+    '> Should I also add tests?\n\nOK',
     '👎',
     '@bot retry',
   ])('%j is feedback', (text) => expect(isChatter(text)).toBe(false));
