@@ -23,8 +23,8 @@ export interface Limits {
 interface Observer {
   /** Takes in some new output, and says whether there may be more. */
   advance?(): boolean;
-  /** Why this much silence is too much, if it is. */
-  judgeSilence?(ms: number): string | undefined;
+  /** Why the program has had long enough, if it has. */
+  judge?(time: { awakeMs: number; silentMs: number }): string | undefined;
 }
 
 /** Holds a runner to its limits until it has ended, and with it everything that it started. */
@@ -71,7 +71,7 @@ function limitChecker(dir: string, limits: Limits, observer: Observer): () => Cu
     if (bytes !== heard.bytes) heard = { bytes, at: now };
     if (bytes > maxOutputBytes) return `printed more than ${Math.round(maxOutputBytes / MEGABYTE)} MB`;
     if (now > timeoutMs) return `ran out of time after ${shortDuration(timeoutMs)}`;
-    return observer.judgeSilence?.(now - heard.at);
+    return observer.judge?.({ awakeMs: now, silentMs: now - heard.at });
   };
   return () => {
     const request = limits.stopRequested();

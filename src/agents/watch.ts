@@ -26,10 +26,12 @@ export async function watchAgent(dir: string, agent: Agent, options: AgentWatch)
   const { stallMs, maxOutputBytes = MAX_OUTPUT_BYTES } = options;
   const reader = agent.reader(options.before);
   let events = 0;
+  let finishedAt: number | undefined;
   const stream = new LineFollower(join(dir, 'stream'), (line) => {
     for (const event of reader.read(line)) {
       if (events <= MOST_EVENTS) options.onEvent(events++ < MOST_EVENTS ? event : ENOUGH);
     }
+    if (reader.phase() !== 'finished') finishedAt = undefined;
   });
   const patience: Record<Phase, number> = {
     thinking: stallMs,
@@ -39,9 +41,14 @@ export async function watchAgent(dir: string, agent: Agent, options: AgentWatch)
 
   const exit = await oversee(dir, options, {
     advance: () => stream.offset < maxOutputBytes && stream.advance(),
-    judgeSilence(ms) {
-      const limit = patience[reader.phase()];
-      return ms > limit ? `stalled: it was silent for ${shortDuration(limit)}` : undefined;
+    judge({ awakeMs, silentMs }) {
+      const phase = reader.phase();
+      const limit = patience[phase];
+      if (phase !== 'finished')
+        return silentMs > limit ? `stalled: it was silent for ${shortDuration(limit)}` : undefined;
+      // Not by silence: a server that it started may go on printing.
+      finishedAt ??= awakeMs;
+      return awakeMs - finishedAt > limit ? 'stayed on after its result' : undefined;
     },
   });
   if (stream.offset < maxOutputBytes) stream.finish();

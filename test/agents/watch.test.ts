@@ -1,5 +1,6 @@
+import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { runnerState, stopRunner } from '../../src/agents/runner.ts';
 import { identify } from '../../src/locks/identity.ts';
 import { builtEnv, scratch } from '../support/scratch.ts';
@@ -45,6 +46,14 @@ describe.each(['claude', 'codex'])('%s', (kind) => {
     expect(await watch({ stallMs: 500 })).toMatchObject({ kind: 'completed', text: 'All done.' });
     expect(identify(agent.calls()[0].pid)).toBeUndefined();
   });
+});
+
+test('noise after the result does not keep an agent alive', async () => {
+  const run = await start([{ final: 'All done.', linger: true }]);
+  await run.reach('All done.');
+  const noise = setInterval(() => appendFileSync(join(run.dir, 'stderr'), 'mcp: reconnecting\n'), 50);
+  onTestFinished(() => clearInterval(noise));
+  expect(await run.watch({ stallMs: 500, timeoutMs: 3_600_000 })).toMatchObject({ kind: 'completed' });
 });
 
 test('a plain command answers on stdout, with any line ends', async () => {
