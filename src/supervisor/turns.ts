@@ -11,6 +11,8 @@ export interface Resources {
 export interface Pace {
   /** How long a free resource is kept for the instance whose turn it is. */
   turnMs: number;
+  /** The same for one that is known to need longer. */
+  longestTurnMs: number;
   /** How often a wanted resource is looked at, since another process may free it. */
   lookMs: number;
 }
@@ -30,11 +32,13 @@ export class Turns {
   /** What each instance wants, the longest-waiting first. */
   readonly #waiters = new Map<string, string[]>();
   readonly #queues = new Map<string, Queue>();
+  /** How long each waiter's last turn took it. Without this, one with a slow remote would lose every turn. */
+  readonly #needs = new Map<string, number>();
   #poll?: NodeJS.Timeout;
 
   constructor(
     readonly resources: Resources,
-    readonly pace: Pace = { turnMs: 2 * SECOND, lookMs: SECOND / 4 },
+    readonly pace: Pace = { turnMs: 2 * SECOND, longestTurnMs: 20 * SECOND, lookMs: SECOND / 4 },
   ) {}
 
   /** After each tick. An instance that has just started a run goes to the back. */
@@ -44,6 +48,7 @@ export class Turns {
     for (const resource of before) late = this.#queues.get(resource)?.late.delete(instance) || late;
     if (started || late || wants.length === 0) this.#waiters.delete(instance);
     if (wants.length > 0) this.#waiters.set(instance, wants);
+    else this.#needs.delete(instance);
     for (const resource of wants) {
       if (!this.#queues.has(resource)) this.#queues.set(resource, { passed: new Set(), late: new Set() });
     }
@@ -116,9 +121,19 @@ export class Turns {
       if (this.#waiters.get(instance)?.includes(resource)) mark.add(instance);
       void this.#look(resource);
     };
-    const offer = { instance, deadline: setTimeout(() => endAs(queue.late), this.pace.turnMs) };
+    const offer = { instance, deadline: setTimeout(() => endAs(queue.late), this.#turnOf(instance)) };
     queue.offer = offer;
-    void this.resources.wake(instance).then(() => endAs(queue.passed));
+    const offeredAt = performance.now();
+    void this.resources.wake(instance).then(() => {
+      if (this.#waiters.has(instance)) this.#needs.set(instance, performance.now() - offeredAt);
+      endAs(queue.passed);
+    });
+  }
+
+  #turnOf(instance: string): number {
+    const { turnMs, longestTurnMs } = this.pace;
+    const need = this.#needs.get(instance) ?? 0;
+    return need > longestTurnMs ? turnMs : Math.min(Math.max(turnMs, 2 * need), longestTurnMs);
   }
 
   #withdraw(queue: Queue): void {

@@ -48,6 +48,15 @@ test('a waiter whose tick hangs loses its turn, and holds up no later one', asyn
   expect(world.took).toEqual(['b', 'b']);
 });
 
+test('a waiter with a slow remote loses one turn, and is then given the time that it needs', async () => {
+  const world = contest(['slow', 'fast'], { tickMs: { slow: 5000 } });
+  for (let round = 0; round < 6; round++) {
+    world.free = true;
+    await pass(10_000);
+  }
+  expect(world.took).toEqual(['fast', 'fast', 'slow', 'fast', 'slow', 'fast']);
+});
+
 test('when every tick is slower than a turn, the account is still taken', async () => {
   const world = contest(['a', 'b'], { tickMs: { a: 3000, b: 3000 } });
   world.free = true;
