@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { MACHINE_OPTIONS } from '../instances/config/options.ts';
 import { configPath, entriesOf, type GlobalConfig, readRegistry } from '../instances/registry.ts';
@@ -45,8 +46,10 @@ export class Fleet {
 
   reload(): void {
     const [before, errorBefore] = [this.#config, this.configError];
-    this.#configFile.set([configPath(this.host.env)]);
+    const path = configPath(this.host.env);
+    this.#configFile.set([path]);
     try {
+      if (this.members.size > 0 && !existsSync(path)) throw new Error(`${path} is gone. Put it back.`);
       this.#config = readRegistry(this.host.env);
       this.configError = undefined;
     } catch (error) {

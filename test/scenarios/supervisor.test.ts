@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { connect } from '../../src/supervisor/client.ts';
@@ -88,6 +88,10 @@ test('a bad config.json is shown while the last good one stays in force', async 
   writeFileSync(path, '{"instances": ');
   await polled(world, ({ supervisor }) => supervisor.notice).toContain('config.json cannot be read');
   expect((await world.succeed('status')).stdout).toMatch(/config\.json cannot be read[\s\S]*acme\/app/);
+  rmSync(path);
+  await polled(world, ({ supervisor, instances }) => `${instances.length} ${supervisor.notice}`).toMatch(
+    /^1 .*is gone/,
+  );
   writeFileSync(path, JSON.stringify({ ...config, instances: {} }));
   await polled(world, ({ supervisor, instances }) => [supervisor.notice, instances]).toEqual([undefined, []]);
 });
