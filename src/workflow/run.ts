@@ -30,6 +30,7 @@ export type Interruption = z.infer<typeof Interruption>;
 /** The settings that a run started with and keeps, whichever process finishes it. */
 const Terms = z.object({
   base: z.string(),
+  workspaceMode: z.enum(['worktree', 'checkout']).optional(),
   timeoutMs: z.number(),
   stallMs: z.number(),
   maxAttempts: z.number(),

@@ -43,6 +43,10 @@ export class Workspace {
     this.#defaultBranch = new DefaultBranch(options.stateDir);
   }
 
+  inMode(mode = this.#options.mode): Workspace {
+    return mode === this.#options.mode ? this : new Workspace({ ...this.#options, mode });
+  }
+
   async gitEnv(): Promise<Environment> {
     return (await this.#repo()).identity();
   }

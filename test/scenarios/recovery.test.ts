@@ -35,6 +35,27 @@ test.for([
   expectOneOfEach(app, issue);
 });
 
+test.for([
+  ['worktree', 'checkout'],
+  ['checkout', 'worktree'],
+])('a run that began in %s mode is finished in it, though the setting is now %s', async ([before, after]) => {
+  const world = await scenario();
+  const script = [{ steps: [{ waitFor: 'go' }, { write: 'a.txt' }] }];
+  const app = world.instance({ script, settings: { WORKSPACE_MODE: before } });
+  const issue = app.queue();
+  const tick = world.start('tick');
+  await expect.poll(() => app.agent.calls()).toHaveLength(1);
+  await tick.kill('SIGKILL');
+  app.set({ WORKSPACE_MODE: after });
+  app.agent.release('go');
+
+  await app.pass();
+
+  expectOneOfEach(app, issue);
+  expect(app.git('diff', '--name-only', 'origin/main', `origin/${app.repo.pulls[0].branch}`)).toBe('a.txt');
+  expect(app.git('status', '--short', '--branch')).toBe('## main...origin/main');
+});
+
 test('after kill -9 the next supervisor adopts the same agent, whose account stayed held and whose log is whole', async () => {
   const world = await scenario();
   const steps = [

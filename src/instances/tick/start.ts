@@ -91,6 +91,7 @@ function newRun({ settings, reviewer }: Site, plan: Plan, base: string, agent: R
     rejections: history.rejections,
     terms: {
       base,
+      workspaceMode: settings.WORKSPACE_MODE,
       timeoutMs,
       stallMs: settings.STALL_TIMEOUT_SECONDS * SECOND,
       maxAttempts: settings.MAX_ATTEMPTS,
