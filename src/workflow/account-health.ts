@@ -22,16 +22,22 @@ export const HEALTHY: AccountHealth = { failures: 0 };
 
 const FIRST_PROBE = 10 * MINUTE;
 
+/** One call of an agent. A question is a probe or a summary. */
+export interface AgentCall {
+  id: string;
+  isQuestion?: boolean;
+}
+
 export function afterRun(
   health: AccountHealth,
-  { run, instance }: { run: string; instance: string },
+  { id, isQuestion, instance }: AgentCall & { instance: string },
   ending: Ending,
   now: number,
 ): AccountHealth {
-  if (health.lastRun === run) return health;
+  if (health.lastRun === id) return health;
   const charged = {
     ...health,
-    lastRun: run,
+    lastRun: id,
     windows: ending.windows ?? health.windows,
     spent: { day: dayOf(now), usd: spentToday(health, now) + ending.spend.costUsd },
   };
@@ -55,12 +61,14 @@ export function afterRun(
       // A reset time in the past would have the account hammered, so it counts as unknown.
       const resets = ending.resetsAt && Date.parse(ending.resetsAt) > now ? ending.resetsAt : undefined;
       const until = resets ?? isoTime(now + doubling(MINUTE, failures, HOUR));
-      return { ...charged, failures, parked: undefined, rest: { until, reason: ending.detail } };
+      // A usage limit shows that the login works. An outage shows nothing.
+      const parked = ending.kind === 'outage' ? health.parked : undefined;
+      return { ...charged, failures, parked, rest: { until, reason: ending.detail } };
     }
     case 'completed':
-      return health.parked && !asSeenBy(instance, health).parked
-        ? charged
-        : { ...charged, failures: 0, parked: undefined };
+      if (health.parked && !asSeenBy(instance, health).parked) return charged;
+      // A short question may pass where real work fails, so the waits go on growing until a run completes.
+      return { ...charged, failures: isQuestion ? health.failures : 0, parked: undefined };
     default:
       return charged;
   }

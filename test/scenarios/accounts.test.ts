@@ -91,6 +91,37 @@ test('a lost login parks the account with one notice, and a later probe frees it
   await expect.poll(events).toEqual(Array(2).fill(['parked', 'review']));
 });
 
+test('a probe that hangs when its supervisor dies does not keep the account', async () => {
+  const world = await scenario();
+  const app = world.instance({ script: [{ when: 'one word', steps: [{ hang: true }] }, WORK] });
+  const issue = app.queue();
+  const parked = { since: PAST, probeAt: PAST, reason: 'logged out' };
+  await (await accountsOf(world)).update('default', () => ({ failures: 1, parked }));
+  const supervisor = await world.supervise();
+  await expect.poll(() => app.agent.calls()).toHaveLength(1);
+  await supervisor.kill();
+
+  await world.succeed('accounts', 'resume', 'default');
+  await app.pass();
+  expect([issue.state, identify(app.agent.calls()[0].pid)]).toEqual(['ai-review', undefined]);
+});
+
+test.for([
+  ['its supervisor', false],
+  ['no supervisor', true],
+])('stop ends a summary that hangs, with %s', async ([, killed]) => {
+  const world = await scenario();
+  const app = world.instance({ script: [{ steps: [{ hang: true }] }] });
+  app.repo.open({ body: 'Seen on retries.' });
+  const issue = app.queue({ body: 'Like #1.' });
+  const supervisor = await world.supervise();
+  await expect.poll(() => app.agent.calls()).toHaveLength(1);
+  if (killed) await supervisor.kill();
+
+  await world.succeed('stop', 'app', '2');
+  expect([issue.state, ...app.agent.calls().map(({ pid }) => identify(pid))]).toEqual(['ai-stuck', undefined]);
+});
+
 test('outages rest the account for a minute and then two, and spend no attempt', async () => {
   const world = await scenario();
   const script = [{ nth: 1, steps: [{ end: 'outage' }] }, { nth: 2, steps: [{ end: 'rate-limit' }] }, WORK];

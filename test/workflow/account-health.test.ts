@@ -6,7 +6,7 @@ import { DAY, HOUR, isoTime, MINUTE } from '../../src/workflow/time.ts';
 const now = Date.parse('2026-03-01T12:00:00Z');
 const ending = (kind, more = {}) => ({ kind, detail: kind, text: '', deniedTools: [], spend: NO_SPEND, ...more });
 
-const afterRun = (health, run, ...rest) => charged(health, { run, instance: 'app' }, ...rest);
+const afterRun = (health, id, ...rest) => charged(health, { id, instance: 'app' }, ...rest);
 
 test('outages rest the account for a minute, doubling to an hour, until a run completes', () => {
   let health = HEALTHY;
@@ -35,6 +35,23 @@ test.for(['login-lost', 'billing', 'unknown-model'])('%s parks the account until
   expect(ailment('a', parked, now + 30 * DAY)).toMatch(new RegExp(`^a is parked.*: ${kind}$`));
   expect(parked.parked.since).toBe(isoTime(now));
   expect(ailment('a', afterRun(parked, 'next', ending('completed'), now), now)).toBeUndefined();
+});
+
+test('a probe that meets an outage leaves the account parked', () => {
+  const parked = afterRun(HEALTHY, 'run', ending('login-lost'), now);
+  expect(afterRun(parked, 'probe', ending('outage'), now).parked).toEqual(parked.parked);
+});
+
+test('where probes pass and runs fail, the probes come ever more seldom', () => {
+  let health = HEALTHY;
+  const waits = [];
+  for (let round = 0; round < 4; round++) {
+    health = afterRun(health, `run-${round}`, ending('billing'), now);
+    waits.push((Date.parse(health.parked.probeAt) - now) / MINUTE);
+    health = charged(health, { id: `probe-${round}`, isQuestion: true, instance: 'app' }, ending('completed'), now);
+    expect(ailment('a', health, now)).toBeUndefined();
+  }
+  expect(waits).toEqual([10, 20, 40, 80]);
 });
 
 test('a run that is settled twice is charged once, and to its own day', () => {

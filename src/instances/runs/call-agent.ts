@@ -1,7 +1,8 @@
 import { mkdirSync } from 'node:fs';
 import { basename, delimiter, join } from 'node:path';
-import type { AgentRequest } from '../../agents/agent.ts';
+import type { Agent, AgentRequest } from '../../agents/agent.ts';
 import { agentEnvironment } from '../../agents/environment.ts';
+import type { Limits } from '../../agents/oversee.ts';
 import { type Runner, runnerState, spawnRunner } from '../../agents/runner.ts';
 import { scrubRunner } from '../../agents/scrub.ts';
 import { watchAgent } from '../../agents/watch.ts';
@@ -60,6 +61,7 @@ export async function readyAgent(site: Site, call: Call): Promise<Runner> {
 export async function askAgent(
   site: Site,
   question: Pick<Call, 'performer' | 'seat' | 'dir' | 'prompt'>,
+  stopRequested: Limits['stopRequested'] = () => undefined,
 ): Promise<Ending> {
   const { performer, seat, dir } = question;
   if (runnerState(dir) === 'unstarted') {
@@ -67,9 +69,12 @@ export async function askAgent(
     mkdirSync(cwd, { recursive: true });
     (await readyAgent(site, { ...question, cwd, gitDirs: [], readableDirs: [], answerOnly: true })).start();
   }
-  const limits = { timeoutMs: QUESTION_TIMEOUT, stallMs: QUESTION_TIMEOUT };
-  const ending = await watchAgent(dir, performer.agent, { ...limits, onEvent() {}, stopRequested: () => undefined });
+  const ending = await watchQuestion(dir, performer.agent, { stopRequested });
   await scrubRunner(dir, site.hide);
-  await charge(site, accountKey(performer.agent.kind, seat.account), basename(dir), ending);
+  await charge(site, accountKey(performer.agent.kind, seat.account), { id: basename(dir), isQuestion: true }, ending);
   return ending;
+}
+
+export function watchQuestion(dir: string, agent: Agent, limits: Omit<Limits, 'timeoutMs'>): Promise<Ending> {
+  return watchAgent(dir, agent, { ...limits, timeoutMs: QUESTION_TIMEOUT, stallMs: QUESTION_TIMEOUT, onEvent() {} });
 }

@@ -28,7 +28,7 @@ export async function follow(job: Job): Promise<Progress> {
   // Its parent died before it opened the gate.
   if (runnerState(dir) === 'unstarted') return { phase: 'launching' };
 
-  const call = `${run.id}${run.resumes ? '-resumed' : ''}`;
+  const call = { id: `${run.id}${run.resumes ? '-resumed' : ''}` };
   await charge(site, accountKey(run.agent.kind, run.agent.account), call, ending).catch((error) => {
     // An agent whose lease cannot be renewed is stopped, and that is not the task's failure.
     if (ending.kind === 'interrupted') job.suspend('the account’s lock was out of reach');

@@ -11,6 +11,7 @@ import { accountKey } from '../performers.ts';
 import { authorPrompt } from '../prompt/author-prompt.ts';
 import { gatherContext } from '../prompt/context.ts';
 import { reviewerPrompt } from '../prompt/reviewer-prompt.ts';
+import { outwaitSummaries } from '../prompt/summaries.ts';
 import { type Call, readyAgent } from './call-agent.ts';
 import { deliveredCommit } from './deliver.ts';
 import type { Job, Progress, Subject } from './job.ts';
@@ -26,6 +27,7 @@ const SET_ASIDE =
 export async function launch(job: Job): Promise<Progress> {
   const { site, run, performer } = job;
   if (runnerState(job.folder('agent')) !== 'unstarted') return { phase: 'running' };
+  await outwaitSummaries(job);
   if (job.interruption) return { phase: 'gathering' };
   const subject = await job.readSubject();
   if (!subject) return { phase: 'withdrawing', withdrawn: 'It was closed or relabelled.' };

@@ -1,6 +1,7 @@
 import type { Lease } from '../../locks/accounts.ts';
 import {
   type AccountHealth,
+  type AgentCall,
   afterRun,
   ailment,
   asSeenBy,
@@ -97,11 +98,11 @@ export async function ailmentOf(site: Site, key: string): Promise<string | undef
   return ailment(key, asSeenBy(site.name, await (await site.accounts()).health(key)), Date.now());
 }
 
-/** Books what an agent used, and what its ending says of the account. `call` makes that happen once. */
-export async function charge(site: Site, key: string, call: string, ending: Ending): Promise<void> {
+/** Books what an agent used, and what its ending says of the account. The call's id makes that happen once. */
+export async function charge(site: Site, key: string, call: AgentCall, ending: Ending): Promise<void> {
   const now = Date.now();
   const health = await (await site.accounts()).update(key, (before) =>
-    afterRun(before, { run: call, instance: site.name }, ending, now),
+    afterRun(before, { ...call, instance: site.name }, ending, now),
   );
   const unwell = isAccountFailure(ending) && ailment(key, health, now);
   if (unwell) site.log('warn', unwell);

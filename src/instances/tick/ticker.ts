@@ -3,6 +3,7 @@ import { doubling, HOUR, MINUTE, SECOND } from '../../workflow/time.ts';
 import type { Configuration } from '../configuration.ts';
 import { pruneRuns } from '../prune.ts';
 import type { Crew } from '../runs/crew.ts';
+import { endStrayProbes } from '../runs/probe.ts';
 import type { Ground } from '../site.ts';
 import type { View } from '../view.ts';
 import type { Closed } from './gate.ts';
@@ -39,6 +40,7 @@ export class Ticker {
   #failures = 0;
   #failure: string | undefined;
   #tidiedAt = 0;
+  #hasTakenOver = false;
 
   constructor(ground: Ground, configuration: Configuration, crew: Crew, view: View, own: () => Promise<boolean>) {
     this.#ground = ground;
@@ -62,6 +64,10 @@ export class Ticker {
     try {
       await this.#configuration.current();
       if (!(await this.#own())) return { ...this.#resultOf(undefined), busy: true, started, nextInMs: SECOND };
+      if (!this.#hasTakenOver) {
+        this.#hasTakenOver = true;
+        await endStrayProbes(this.#ground.stateDir);
+      }
       const parts = { configuration: this.#configuration, crew: this.#crew, unlisted: this.#unlisted };
       for (let passes = 0; passes < MOST_PASSES && (!latest || latest.wrote); passes++) {
         latest = await pass({ ...parts, maxStarts: maxStarts - started, earlier: this.#closed });
