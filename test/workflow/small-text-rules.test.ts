@@ -52,6 +52,11 @@ test.each([
   ['VERDICT: PASS, once the tests are fixed', undefined],
   ['I cannot give VERDICT: PASS', undefined],
   ['VERDICT: PASSABLE', undefined],
+  ['VERDICT: PASS\nThen I ran the tests.\nVERDICT: FAIL because two fail', 'fail'],
+  ['VERDICT: PASS\nVERDICT: FAIL (this replaces my verdict above)', 'fail'],
+  ['VERDICT: PASS\nVERDICT: FAIL测试失败', 'fail'],
+  ['VERDICT: PASS\nVERDICT: PASS only if the tests are mended', undefined],
+  ['VERDICT: FAIL or VERDICT: PASS', undefined],
 ])('the verdict of %j is %s', (text, verdict) => expect(readVerdict(text)).toBe(verdict));
 
 test.each([
