@@ -3,9 +3,11 @@ import { messageOf } from '../workflow/errors.ts';
 import { type Notice, notify } from './notify.ts';
 import type { Site } from './site.ts';
 
+export type Scribe = Pick<Site, 'stateDir' | 'log'> & { settings: { WORKER_ID: string } };
+
 /** The ledger is a record and decides nothing, so a fault in it is reported and stops no work. */
 export async function enterInLedger(
-  site: Site,
+  site: Scribe,
   action: string,
   requestId: string,
   params: Record<string, string | number | undefined>,

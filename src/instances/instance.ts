@@ -103,7 +103,8 @@ export class Instance {
   }
 
   async act(action: InstanceAction): Promise<ActionResult> {
-    const result = await act(await this.#configuration.current(), action, (run) => this.#awaitRun(run));
+    const site = () => this.#configuration.current();
+    const result = await act({ ground: this.#ground, site, awaitRun: (run) => this.#awaitRun(run) }, action);
     this.#ground.host.wake(this.name);
     return result;
   }

@@ -1,3 +1,5 @@
+import { readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { scenario } from '../support/scenario.ts';
 
@@ -152,4 +154,18 @@ test('a resumed run that a person labels ai-paused gets its work back at the nex
   await app.pass();
 
   expect(app.repo.files('ai/issue-1')).toEqual(['README.md', 'a.txt', 'draft.txt', 'first.txt']);
+});
+
+test('a backup is restored, and an instance paused, when its clone is gone and its settings are bad', async () => {
+  const world = await scenario();
+  const app = world.instance({ script: [{ steps: [{ write: 'a.txt', content: 'kept' }, { end: 'crash' }] }] });
+  app.queue();
+  await app.pass();
+  rmSync(app.workdir, { recursive: true });
+  app.set({ MAX_TURNS: 'lots' });
+
+  const [{ id }] = (await world.succeed('backups', 'list', '--json')).json;
+  await world.succeed('backups', 'restore', 'app', id, '--to', join(world.home, 'out'));
+  expect(readFileSync(join(world.home, 'out/a.txt'), 'utf8')).toBe('kept');
+  expect((await world.succeed('pause', 'app')).stdout).toContain('app is paused');
 });

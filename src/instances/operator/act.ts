@@ -4,27 +4,40 @@ import type { ActionResult, InstanceAction } from '../../workflow/overview.ts';
 import { usesWorkspace } from '../../workflow/run.ts';
 import { counted } from '../../workflow/words.ts';
 import { deleteBackup, restoreBackup } from '../../workspace/backups.ts';
-import { enterInLedger } from '../announce.ts';
-import type { Site } from '../site.ts';
+import { enterInLedger, type Scribe } from '../announce.ts';
+import type { Ground, Site } from '../site.ts';
 import { isPaused, PAUSED, setPaused } from '../tick/holds.ts';
 import { actOnTask } from './task-actions.ts';
 
 /** Sees a run through to its end after it was asked to end early. False if that takes long. */
 export type AwaitRun = (id: string) => Promise<boolean>;
 
-export async function act(site: Site, action: InstanceAction, awaitRun: AwaitRun): Promise<ActionResult> {
-  const result = await carryOut(site, action, awaitRun);
+/** Pausing and backups need no site, so they work when the settings are bad or the clone is gone. */
+export interface Reach {
+  ground: Ground;
+  site(): Promise<Site>;
+  awaitRun: AwaitRun;
+}
+
+export async function act(reach: Reach, action: InstanceAction): Promise<ActionResult> {
+  const result = await carryOut(reach, action);
+  const scribe = await reach.site().catch(() => scribeWithoutSettings(reach.ground));
   const task = 'task' in action ? action.task : result.task;
-  await enterInLedger(site, 'operator', randomUUID(), { action: action.type, task });
-  site.log('info', `operator: ${result.message}`, { task });
+  await enterInLedger(scribe, 'operator', randomUUID(), { action: action.type, task });
+  scribe.log('info', `operator: ${result.message}`, { task });
   return result;
 }
 
-async function carryOut(site: Site, action: InstanceAction, awaitRun: AwaitRun): Promise<ActionResult> {
-  const { name, stateDir, tracker, runs } = site;
+function scribeWithoutSettings({ name, stateDir, logFile }: Ground): Scribe {
+  return { stateDir, settings: { WORKER_ID: name }, log: (kind, text) => logFile.write({ kind, text }) };
+}
+
+async function carryOut({ ground, site, awaitRun }: Reach, action: InstanceAction): Promise<ActionResult> {
+  const { name, stateDir, host, runs } = ground;
   switch (action.type) {
     case 'add': {
       const { title, body, kind } = action;
+      const { tracker } = await site();
       const { id, ref, url, duplicate } = await tracker.create({ op: randomUUID(), title, body, kind });
       if (duplicate) return { message: `${ref} already asks for this, so nothing was added.`, task: id };
       return { message: `Queued ${ref}${url ? `: ${url}` : '.'}`, task: id };
@@ -42,7 +55,7 @@ async function carryOut(site: Site, action: InstanceAction, awaitRun: AwaitRun):
       setPaused(stateDir, false);
       return { message: `${name} takes work again.` };
     case 'restore-backup': {
-      const { restored } = await restoreBackup(stateDir, action.backup, action.to, site.env);
+      const { restored } = await restoreBackup(stateDir, action.backup, action.to, host.env);
       return { message: `Restored ${counted(restored.length, 'file')} to ${action.to}.` };
     }
     case 'delete-backup':
@@ -50,6 +63,6 @@ async function carryOut(site: Site, action: InstanceAction, awaitRun: AwaitRun):
       runs.revision++;
       return { message: `Deleted backup ${action.backup}.` };
     default:
-      return actOnTask(site, action, awaitRun);
+      return actOnTask(await site(), action, awaitRun);
   }
 }
