@@ -2,6 +2,7 @@ import { MINUTE } from '../workflow/time.ts';
 import { local, type Repository } from './repository.ts';
 import { Workdir } from './workdir.ts';
 
+const TASK_BRANCH = 'ai/';
 const QUESTION = { timeoutMs: MINUTE };
 
 /** A clone only notes the default branch that its remote had when it was made, so the remote is asked once. */
@@ -30,8 +31,18 @@ export class DefaultBranch {
       return this.#confirmed ?? this.#guessed;
     }
     const original = (await guess(repo)) ?? new Workdir(repo, this.#stateDir, []).originalBranch();
-    return original ?? ((await repo.git.line(['branch', '--show-current'])) || undefined);
+    return original ?? usersBranch(repo);
   }
+}
+
+/** The branch that is checked out. If that is a task's, as during a review, the last one before it that was not. */
+async function usersBranch(repo: Repository): Promise<string | undefined> {
+  const current = await repo.git.line(['branch', '--show-current']);
+  if (!current.startsWith(TASK_BRANCH)) return current || undefined;
+  const moves = await repo.git.run(['log', '--walk-reflogs', '--format=%gs', 'HEAD', '--']);
+  const earlier = [...moves.matchAll(/^checkout: moving from (\S+) to /gm)].map(([, name = '']) => name);
+  const branches = await repo.refs('refs/heads');
+  return earlier.find((name) => !name.startsWith(TASK_BRANCH) && branches.has(local(name)));
 }
 
 async function guess(repo: Repository): Promise<string | undefined> {
