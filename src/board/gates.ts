@@ -31,10 +31,7 @@ const GATES: Partial<Record<Action, Gate[]>> = {
   claim: [({ task, agent }) => unfitness(task, agent), dependenciesDone],
   renew: [notPaused],
   submit: [notPaused, sameModel, progressSigned, outputsExist, evidenceGiven],
-  block: [
-    ({ task, params }) =>
-      !params.reason?.trim() && !readPaper(task, 'BLOCKED.md')?.trim() && 'write BLOCKED.md or give --reason',
-  ],
+  block: [obstacleNamed],
   review: [({ task, agent, params }) => reviewerProblem(task, agent, params.model ?? ''), reviewWritten],
   approve: [reviewPassed],
   decline: [reviewPassed],
@@ -145,6 +142,14 @@ function outputsExist({ task, params }: Attempt): ReturnType<Gate> {
 
 function evidenceGiven({ params }: Attempt): ReturnType<Gate> {
   return !params.evidenceRefs?.some((ref) => ref.trim()) && 'give --evidence-ref, such as cat:output/result.txt';
+}
+
+function obstacleNamed({ task, agent, params }: Attempt): ReturnType<Gate> {
+  if (params.reason?.trim()) return undefined;
+  const text = head(readPaper(task, 'BLOCKED.md')?.trim() ?? '', LONGEST_FACT);
+  if (!text) return 'write BLOCKED.md or give --reason';
+  const writer = task.trail.find(({ action, facts }) => action === 'block' && facts.text === text)?.actor;
+  return writer && writer !== agent.name && `BLOCKED.md is from ${writer}: write it anew or give --reason`;
 }
 
 function reviewWritten({ task, agent, params }: Attempt): ReturnType<Gate> {

@@ -23,11 +23,7 @@ const DELIVERED: Status[] = ['awaiting_review', 'awaiting_user_approval'];
 const TABLE = {
   activate: { from: ['awaiting_user_approval'], by: ['user'], effect: queued },
   claim: { from: ['open'], by: ['agent'], effect: taken },
-  renew: {
-    from: ['claimed'],
-    by: ['executor'],
-    effect: (now, deed) => ({ lease: leaseOf(deed, deed.actor, now.lease?.op) }),
-  },
+  renew: { from: ['claimed'], by: ['executor'], effect: renewed },
   submit: { from: ['claimed'], by: ['executor'], effect: submitted },
   block: { from: ['claimed'], by: ['executor'], effect: halted('blocked') },
   review: { from: ['awaiting_review'], by: ['agent'], effect: reviewed },
@@ -91,6 +87,13 @@ function taken(_: Standing, deed: Deed): Partial<Standing> {
   return { status: 'claimed', executor, lease: leaseOf(deed, deed.actor), idle: undefined, passed: false };
 }
 
+/** Only a renewal that names its length may shorten a lease. */
+function renewed({ lease }: Standing, deed: Deed): Partial<Standing> {
+  const fresh = leaseOf(deed, deed.actor, lease?.op);
+  const isPlain = deed.params.leaseHours === undefined && deed.params.expiresAt === undefined;
+  return { lease: isPlain && lease && lease.expiresAt > fresh.expiresAt ? lease : fresh };
+}
+
 function submitted(now: Standing, deed: Deed): Partial<Standing> {
   return { status: 'awaiting_review', idle: undefined, lease: holdOf(deed), submissions: now.submissions + 1 };
 }
@@ -125,7 +128,11 @@ function halted(status: Status): (now: Standing, deed: Deed) => Partial<Standing
   return (_, { params, facts }) => ({ ...LET_GO, status, reason: params.reason ?? facts.text });
 }
 
-function leaseOf({ at, params, requestId }: Deed, holder: string, op = params.op ?? requestId): Standing['lease'] {
+function leaseOf(
+  { at, params, requestId }: Deed,
+  holder: string,
+  op = params.op ?? requestId,
+): NonNullable<Standing['lease']> {
   const expiresAt = params.expiresAt ?? isoTime(Date.parse(at) + (params.leaseHours ?? DEFAULT_LEASE_HOURS) * HOUR);
   return { holder, op, expiresAt };
 }

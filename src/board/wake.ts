@@ -84,9 +84,9 @@ function chooseCalls(agents: Agent[], readings: Reading[], wakes: Wakes, now: nu
   });
 }
 
-/** An agent with a live lease on its own claim is at work, and is left alone. */
+/** An agent with a live lease that it took or renewed itself is at work, and is left alone. */
 function isUnderWay({ step, task }: Job): boolean {
-  return step === 'resume' && !task.standing.idle;
+  return step === 'resume' && (!task.standing.idle || task.trail.at(-1)?.action === 'renew');
 }
 
 function keyOf({ step, task }: Job): string {

@@ -88,7 +88,9 @@ function whenVerifying(situation: Situation, rules: Rules, now: number): Step {
   if (history.pull?.state === 'closed') {
     return record({ cause: 'waved-through', to: 'review', summary: 'Not verified: its pull request was closed.' });
   }
-  const objection = rules.reviewer ? ineligibility(rules.worker, rules.reviewer, task.level) : 'no reviewer is set up';
+  const objection = rules.reviewer
+    ? (ineligibility(rules.worker, rules.reviewer, task.level) ?? task.barred)
+    : 'no reviewer is set up';
   if (objection) return record({ cause: 'waved-through', to: 'review', summary: `Not verified: ${objection}.` });
   const attempt = situation.memory.verdictless + 1;
   return (

@@ -37,7 +37,7 @@ export interface Task {
   level: Level;
   createdAt: string;
   updatedAt: string;
-  /** Why the tracker's own rules keep this worker from it, such as a capability that it lacks. */
+  /** Why the tracker's own rules keep this worker or its reviewer from it, such as a capability that it lacks. */
   barred?: string;
 }
 

@@ -6,7 +6,7 @@ import { requireTask } from '../../src/board/tasks.ts';
 import { fingerprint } from '../../src/ledger/chain.ts';
 import { familyOf, ineligibility } from '../../src/workflow/reviewers.ts';
 import { scratch } from '../support/scratch.ts';
-import { act, create, fileOf, review, submit, submitted } from './boards.ts';
+import { act, board, create, fileOf, review, submit, submitted } from './boards.ts';
 
 const refused = (promise, message, exitCode = 2) =>
   expect(promise).rejects.toMatchObject({ message: expect.stringMatching(message), exitCode });
@@ -85,6 +85,29 @@ test('a request id is granted once, and never for other parameters', async () =>
   await claim({});
   await refused(claim({ leaseHours: 5 }), /other parameters/);
   expect(readFileSync(fileOf(root, 'T1', 'events.jsonl'), 'utf8')).toBe(ledger);
+});
+
+test('a renewal shortens a lease only if it says so', async () => {
+  const root = scratch();
+  await create(root, 'T1');
+  const { lease } = await act(root, 'T1', 'claim', 'trae', { leaseHours: 48 });
+  expect((await act(root, 'T1', 'renew', 'trae')).lease).toEqual(lease);
+  const shortened = await act(root, 'T1', 'renew', 'trae', { leaseHours: 1 });
+  expect(Date.parse(shortened.lease.expiresAt)).toBeLessThan(Date.parse(lease.expiresAt));
+});
+
+test('one agent’s BLOCKED.md does not serve the next, and its repeated claim says that it is over', async () => {
+  const root = scratch();
+  await create(root, 'T1');
+  const claim = () => board(root, 'claim --task T1 --agent workbuddy --model glm-5 --request-id c1'.split(' '));
+  expect((await claim()).stdout).not.toContain('has ended');
+  writeFileSync(fileOf(root, 'T1', 'BLOCKED.md'), 'I need a key.');
+  await act(root, 'T1', 'block', 'workbuddy');
+  await act(root, 'T1', 'requeue', 'user');
+  await act(root, 'T1', 'claim', 'trae');
+
+  await refused(act(root, 'T1', 'block', 'trae'), /BLOCKED\.md is from workbuddy/);
+  expect(await claim()).toMatchObject({ code: 0, stdout: expect.stringContaining('That claim has ended') });
 });
 
 test('submit and block name the paper that is missing', async () => {

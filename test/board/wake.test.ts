@@ -39,6 +39,8 @@ test('one agent is woken for a job, with its prompt on stdin, and not again with
   expect(await wake(60)).toBe('codex review woken');
   await review(root, 'T1', 'codex', 'fail');
   expect(await wake(60)).toBe('trae resume woken');
+  await act(root, 'T1', 'renew', 'trae');
+  expect(await wake(90)).toBe('');
 });
 
 test('a field of agents.json may be spelt like its flag', async () => {

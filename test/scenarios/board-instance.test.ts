@@ -1,6 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { saveAgent } from '../../src/board/agents.ts';
+import { create, act as moveTask, review, submit } from '../board/boards.ts';
 import { REPORT, suggestions } from '../support/reports.ts';
 import { scenario } from '../support/scenario.ts';
 import { call, shown, shownTask } from '../support/socket.ts';
@@ -175,4 +177,49 @@ test('a reply during the run is worked in although the reviewer passes, and only
   await expect.poll(() => statusOf(id)).toBe('done');
   expect(app.runs.map(({ role }) => role)).toEqual(['author', 'reviewer', 'author', 'reviewer']);
   expect(app.agent.calls()[2].prompt).toContain('Call it --fast.');
+});
+
+test('a task learns the branch of its dependency, and goes to a person if the board bars its reviewer', async () => {
+  const world = await scenario();
+  const script = [
+    { when: 'independent reviewer', steps: [{ final: 'VERDICT: PASS' }] },
+    { steps: [{ commit: '{{call}}.txt' }] },
+  ];
+  world.agent.script(script);
+  const app = world.instance({ board: true, settings: { REVIEWER_CMD: world.agent.command } });
+  await create(app.boardRoot, 'T', { requiredCaps: ['worker-a'] });
+  await create(app.boardRoot, 'U', { requiredCaps: ['worker-a'], dependsOn: ['T'], complexity: 'L2' });
+  await app.pass();
+  await saveAgent(app.boardRoot, 'worker-a-reviewer', (agent) => ({ ...agent, max_review_level: 'L1' }));
+  for (let pass = 0; pass < 3; pass++) await app.pass();
+
+  expect(app.agent.calls().at(-1).prompt).toContain('Its work is on the branch ai/issue-T,');
+  expect((await world.succeed('status')).stdout).toMatch(/review +app +U .*Not verified: by the board/);
+});
+
+test('an outside agent’s delivery takes no reply, and a rejection reaches it in REVIEW.md', async () => {
+  const { app, act, file } = await supervisedBoard([]);
+  await create(app.boardRoot, 'G', { requiredCaps: ['codex'], governance: true });
+  await moveTask(app.boardRoot, 'G', 'activate', 'user');
+  await moveTask(app.boardRoot, 'G', 'claim', 'codex');
+  await submit(app.boardRoot, 'G', 'codex');
+  await review(app.boardRoot, 'G', 'claude', 'pass');
+
+  await expect(act('reply', 'G', { text: 'Add a flag.' })).rejects.toThrow(/codex delivered G.*Reject it/);
+  await act('reject', 'G', { text: 'Wrong colour.' });
+  expect(file('G', 'REVIEW.md')).toMatch(/FAIL.*Wrong colour\./s);
+});
+
+test('with no remote, a task’s branch that is checked out for review gives neither the policy nor the base', async () => {
+  const world = await scenario();
+  const script = [{ steps: [{ commit: '.ccloop-policy.env', content: 'TEST_COMMAND=false\n' }] }];
+  const app = world.instance({ board: true, script, policy: { TEST_COMMAND: 'true' } });
+  app.git('branch', '--move', 'trunk');
+  await create(app.boardRoot, 'T', { requiredCaps: ['worker-a'] });
+  await app.pass();
+  app.git('checkout', 'ai/issue-T');
+  await create(app.boardRoot, 'U', { requiredCaps: ['worker-a'] });
+  await app.pass();
+
+  expect(app.runs.map(({ terms }) => [terms.base, terms.testCommand])).toEqual(Array(2).fill(['trunk', 'true']));
 });

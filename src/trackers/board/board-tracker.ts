@@ -6,6 +6,7 @@ import { readTask, requireTask, unmetDependencies } from '../../board/tasks.ts';
 import { transition } from '../../board/transition.ts';
 import { writeText } from '../../storage/files.ts';
 import type { Change } from '../../workflow/change.ts';
+import { Refusal } from '../../workflow/errors.ts';
 import type { History } from '../../workflow/history.ts';
 import { USER } from '../../workflow/reviewers.ts';
 import type { Task } from '../../workflow/task.ts';
@@ -118,6 +119,12 @@ export class BoardTracker implements Tracker {
 
   async reply(id: string, text: string, op: string): Promise<void> {
     await this.#access.prepareToWrite();
+    const { status, executor } = requireTask(this.#root, id).standing;
+    if (status.startsWith('awaiting') && executor && !this.#outlook.isMine(executor.name)) {
+      throw new Refusal(
+        `${executor.name} delivered ${id}, and reads no replies. Reject it to send it back with your words.`,
+      );
+    }
     const params = { remark: this.#options.filter(text) };
     await transition(this.#root, id, { action: 'note', actor: USER, requestId: `reply:${op}`, params });
   }

@@ -115,7 +115,7 @@ function planToReach({ standing }: BoardTask, change: Change, { worker }: Partie
 /** ccloop's workers pass the same gates as any agent, so they write the same papers. */
 function writePapers(task: BoardTask, action: Action, by: Signature, change: Change, planned?: Params): Params {
   const said = [change.summary, change.text].filter(Boolean).join('\n\n');
-  if (action === 'review') {
+  if (action === 'review' || action === 'decline') {
     const review = renderReview({ task, reviewer: by, result: planned?.result, findings: said });
     writeText(join(task.dir, 'REVIEW.md'), `${review}\n`);
   }

@@ -8,7 +8,7 @@ import { HOUR } from '../../workflow/time.ts';
 import type { Claim, ClaimResult } from '../tracker.ts';
 import type { Access } from './access.ts';
 import type { Outlook } from './outlook.ts';
-import { checkReviewer, type Parties } from './worker.ts';
+import { objectionToReviewer, type Parties } from './worker.ts';
 
 export interface LeaseOptions extends Parties {
   root: string;
@@ -79,8 +79,9 @@ export class Leases {
     if (!action) return lost(`it is ${present ?? status} now${lease ? `, with ${lease.holder}` : ''}`);
     const isAnothers = lease && !this.#outlook.isMine(lease.holder) && Date.parse(lease.expiresAt) > Date.now();
     if (action === 'hold' && isAnothers) return lost(`${lease.holder} is having it reviewed`);
+    const objection = action === 'hold' && objectionToReviewer(this.#options.root, task, this.#options);
+    if (objection) return lost(objection);
     try {
-      if (action === 'hold') checkReviewer(this.#options.root, task, this.#options);
       const { repeated } = this.#move(task, action, `claim:${claim.op}`, { op: claim.op, expiresAt: claim.expiresAt });
       return repeated ? lost('this claim has ended') : { won: true };
     } catch (error) {

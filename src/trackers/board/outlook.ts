@@ -6,7 +6,7 @@ import { sameName } from '../../workflow/reviewers.ts';
 import type { Task, TaskState } from '../../workflow/task.ts';
 import type { Claim } from '../tracker.ts';
 import { listed, listedInQuarantine, shownState } from './listing.ts';
-import type { Parties } from './worker.ts';
+import { objectionToReviewer, type Parties } from './worker.ts';
 
 type Read = (id: string) => Reading | undefined;
 
@@ -65,8 +65,11 @@ export class Outlook {
     const { task } = reading;
     if (!task) return listedInQuarantine(reading);
     const state = this.stateOf(task, read);
-    const open = task.standing.status === 'open';
-    const barred = open ? (unfitness(task, self) ?? this.#modelProblem) : undefined;
-    return state && listed(task, state, barred);
+    return state && listed(task, state, this.#bar(task, state, self));
+  }
+
+  #bar(task: BoardTask, state: TaskState, self: Agent): string | undefined {
+    if (state === 'verifying') return objectionToReviewer(this.#root, task, this.#parties);
+    return task.standing.status === 'open' ? (unfitness(task, self) ?? this.#modelProblem) : undefined;
   }
 }

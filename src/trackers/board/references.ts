@@ -18,6 +18,11 @@ function referenceTo(task: BoardTask): Reference {
   const reports = task.trail.flatMap(({ actor, params }) =>
     params.change?.report ? [{ author: actor, text: params.change.report }] : [],
   );
+  const branch = task.trail.findLast(({ params }) => params.change?.branch)?.params.change?.branch;
+  // Done on a board is not merged, so the base may lack the code that a dependent task builds on.
+  const whereabouts = branch
+    ? [{ author: 'ccloop', text: `Its work is on the branch ${branch}, which may not be merged yet.` }]
+    : [];
   return {
     ref: task.id,
     title: task.contract.title,
@@ -25,7 +30,7 @@ function referenceTo(task: BoardTask): Reference {
     labels: [task.contract.kind],
     updatedAt: task.updatedAt,
     body: task.brief,
-    comments: [...remarksOf(task).map(({ author, text }) => ({ author, text })), ...reports.slice(-1)],
+    comments: [...remarksOf(task).map(({ author, text }) => ({ author, text })), ...reports.slice(-1), ...whereabouts],
     attachmentUrls: [],
   };
 }

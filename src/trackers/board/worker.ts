@@ -1,8 +1,7 @@
-import { knownAgent, readAgents, saveAgent, standardProfile } from '../../board/agents.ts';
+import { findAgent, readAgents, saveAgent, standardProfile } from '../../board/agents.ts';
 import { reviewerProblem } from '../../board/gates.ts';
 import type { BoardTask } from '../../board/tasks.ts';
 import type { Party } from '../../workflow/change.ts';
-import { Refusal } from '../../workflow/errors.ts';
 import { familyOf } from '../../workflow/reviewers.ts';
 
 /** Who works the board for one instance. */
@@ -21,8 +20,9 @@ export async function registerWorker(root: string, { name, model, level }: Party
   });
 }
 
-/** Refuses before a review is paid for whose verdict the board would not take. */
-export function checkReviewer(root: string, task: BoardTask, { reviewer }: Parties): void {
-  const problem = reviewer && reviewerProblem(task, knownAgent(readAgents(root), reviewer.name), reviewer.model);
-  if (problem) throw new Refusal(`By the board's agents.json, ${problem}.`);
+/** Why the board would not take this reviewer's verdict, so that no such review is paid for. */
+export function objectionToReviewer(root: string, task: BoardTask, { reviewer }: Parties): string | undefined {
+  const agent = reviewer && findAgent(readAgents(root), reviewer.name);
+  const problem = reviewer && agent && reviewerProblem(task, agent, reviewer.model);
+  return problem && `by the board's agents.json, ${problem}`;
 }

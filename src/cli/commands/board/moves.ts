@@ -3,6 +3,7 @@ import { MOVES } from '../../../board/moves.ts';
 import { DEFAULT_LEASE_HOURS } from '../../../board/standing.ts';
 import { statusOf } from '../../../board/tasks.ts';
 import { type Request, transition } from '../../../board/transition.ts';
+import { sameName } from '../../../workflow/reviewers.ts';
 import { clockTime } from '../../../workflow/time.ts';
 import { type Define, examples } from '../../command.ts';
 import { openDesk } from './desk.ts';
@@ -16,13 +17,18 @@ export const defineMoves: Define = (board, context) => {
   const make = async (id: string, request: Request) => {
     const { root, answer } = await openDesk(board, context);
     const { task, repeated } = await transition(root, id, request);
-    const { status, lease, idle } = task.standing;
+    const { status, lease, idle, executor } = task.standing;
     const held =
       status === 'claimed' && lease
         ? ` by ${lease.holder} until ${clockTime(Date.parse(lease.expiresAt), Date.now())}`
         : '';
     const again = repeated ? ' This request was granted before, so nothing was written.' : '';
-    answer({ ...statusOf(task), repeated }, `${id} is ${status}${idle === 'paused' ? ', and paused' : held}.${again}`);
+    const isHeld = status === 'claimed' && sameName(executor?.name ?? '', request.actor);
+    const over = request.action === 'claim' && !isHeld ? ' That claim has ended: do not work on the task.' : '';
+    answer(
+      { ...statusOf(task), repeated },
+      `${id} is ${status}${idle === 'paused' ? ', and paused' : held}.${again}${over}`,
+    );
   };
 
   board
