@@ -7,6 +7,8 @@ export interface Assignment {
   value: string;
   /** Single quotes, or a backslash, say that its dollar signs name no variables. */
   literal: boolean;
+  /** It was not written in one pair of quotes, so any that it has are a shell's, as in `"$HOME"/app`. */
+  bare: boolean;
   /** The file and the line, for messages. */
   place: string;
 }
@@ -46,7 +48,7 @@ export function readAssignments(file: string, content: string): Assignment[] {
     const value = quoted ? readQuoted(quoted) : readBare(rest);
     if (!quoted && OPENS_QUOTE.test(value)) throw new Error(`${place}: the quote that opens ${key} is not closed.`);
     if (value.includes('\ufffd')) throw new Error(`${place}: ${key} is not UTF-8 text. Save the file as UTF-8.`);
-    assignments.push({ key, value, place, literal: /^'|\\\$/.test(quoted ?? rest) });
+    assignments.push({ key, value, place, bare: !quoted, literal: /^'|\\\$/.test(quoted ?? rest) });
   }
   return assignments;
 }
@@ -55,6 +57,11 @@ export function readAssignments(file: string, content: string): Assignment[] {
 export function writeAssignment(key: string, value: string): string {
   if (/^[\w@%+=:,./-]*$/.test(value)) return `${key}=${value}`;
   return value.includes("'") ? `${key}="${value.replace(/["\\$`]/g, '\\$&')}"` : `${key}='${value}'`;
+}
+
+/** What a shell makes of a bare value. JSON keeps its quotes, and so does an apostrophe. */
+export function withoutQuotes(value: string): string {
+  return /^[{[]/.test(value) ? value : value.replace(/"([^"]*)"|(?<!\w)'([^']*)'/g, '$1$2');
 }
 
 // These files were written for a shell. dotenv differs from one on `#` inside a word, on backslashes and on inner

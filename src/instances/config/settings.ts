@@ -6,11 +6,11 @@ import type { AgentKind } from '../../workflow/ending.ts';
 import { messageOf } from '../../workflow/errors.ts';
 import { readRegistry } from '../registry.ts';
 import { kindOfCommand } from './command-words.ts';
-import { type Assignment, readAssignments } from './env-file.ts';
+import { type Assignment, readAssignments, withoutQuotes } from './env-file.ts';
 import { OPTIONS, type OptionValues, POLICY_OPTIONS } from './options.ts';
 import { belongsToAnotherProgram, unknownKeyWarning } from './unknown-keys.ts';
-import { splitList } from './value-types.ts';
-import { expandVariables } from './variables.ts';
+import { runsCommand, splitList } from './value-types.ts';
+import { expandVariables, isOneReference } from './variables.ts';
 
 export const POLICY_FILES = ['.ccloop-policy.env', '.ai-dispatcher-policy.env'] as const;
 export const ACCOUNT_FILE = '.claude-account';
@@ -57,6 +57,7 @@ export function parseSettings(stateDir: string, text: string, env: Environment, 
   const others = machine.assignments.filter(({ key }) => !(optionName(key) in OPTIONS));
   const named = others.length > 0 ? [...values.AGENT_ENV_PASS, ...accountKeyNames(env)] : [];
   const isPassed = ({ key }: Assignment) => belongsToAnotherProgram(key) || named.includes(key);
+  const passed = others.filter(isPassed);
   const ignored = [
     ...others.filter((assignment) => !isPassed(assignment)).map((assignment) => ({ ...assignment, inPolicy: false })),
     ...project.assignments
@@ -65,10 +66,11 @@ export function parseSettings(stateDir: string, text: string, env: Environment, 
   ];
   return {
     settings: withDerivedDefaults(values, stateDir),
-    warnings: ignored
-      .slice(0, MAX_WARNINGS)
-      .map(({ place, key, inPolicy }) => `${place}: ${whyIgnored(key, inPolicy)}`),
-    extraEnv: Object.fromEntries(others.filter(isPassed).map(({ key }) => [key, machine.variables[key]])),
+    warnings: [
+      ...ignored.slice(0, MAX_WARNINGS).map(({ place, key, inPolicy }) => `${place}: ${whyIgnored(key, inPolicy)}`),
+      ...passed.flatMap(unfilledWarning),
+    ].slice(0, MAX_WARNINGS),
+    extraEnv: Object.fromEntries(passed.map(({ key }) => [key, machine.variables[key]])),
   };
 }
 
@@ -80,7 +82,8 @@ export function optionName(key: string): string {
 function inScope(assignments: Assignment[], env: Environment): { assignments: Scoped[]; variables: Environment } {
   const variables = { ...env };
   const scoped = assignments.map((assignment) => {
-    const { key, value, literal } = assignment;
+    const { key, literal, bare } = assignment;
+    const value = bare ? withoutQuotes(assignment.value) : assignment.value;
     const visible = ['HOME', ...(value.match(/\w+/g) ?? [])].filter((name) => Object.hasOwn(variables, name));
     const scope = Object.fromEntries(visible.map((name) => [name, variables[name]]));
     variables[key] = literal ? value : blaming(assignment, () => expandTilde(expandVariables(value, scope), scope));
@@ -90,7 +93,9 @@ function inScope(assignments: Assignment[], env: Environment): { assignments: Sc
 }
 
 function readValues(assignments: Scoped[], stateDir: string, env: Environment): OptionValues {
-  const last = new Map(assignments.map((assignment) => [optionName(assignment.key), assignment]));
+  const last = new Map(assignments.map((assignment) => [assignment.key.toUpperCase(), assignment]));
+  const alias = last.get('GITHUB_TOKEN');
+  if (alias && !last.get('GH_TOKEN')?.value.trim()) last.set('GH_TOKEN', alias);
   const values: Record<string, unknown> = {};
   for (const [name, { type, required, default: fallback }] of Object.entries(OPTIONS)) {
     const folder = name in POLICY_OPTIONS ? String(values.WORKDIR) : stateDir;
@@ -139,6 +144,15 @@ function accountKeyNames(env: Environment): string[] {
     // Whoever reads the registry for its own sake reports it. It must not make every `.env` look bad too.
     return [];
   }
+}
+
+/** Another program's variable is not ccloop's to refuse, but one that a shell would have filled in is worth a word. */
+function unfilledWarning({ place, key, value, literal, variables }: Scoped): string[] {
+  if (literal) return [];
+  const handedOn = `${place}: ${key} is handed on as written`;
+  if (runsCommand(value)) return [`${handedOn}, since this file is never executed.`];
+  const isUnset = isOneReference(value) && expandVariables(value, variables) === value;
+  return isUnset ? [`${handedOn}, since ${value} is not set.`] : [];
 }
 
 function whyIgnored(key: string, inPolicy: boolean): string {

@@ -3,11 +3,13 @@ import type { Environment } from '../../processes/spawn.ts';
 import { expandTilde } from '../../storage/home.ts';
 import { head } from '../../workflow/words.ts';
 import { splitCommand, splitWords, withoutCodexWrapper } from './command-words.ts';
+import { withoutQuotes } from './env-file.ts';
 import { expandVariables, isOneReference } from './variables.ts';
 
 export interface Surroundings {
   variables: Environment;
   literal: boolean;
+  bare?: boolean;
   /** What a relative path starts from. */
   folder: string;
 }
@@ -18,10 +20,11 @@ export type ValueType<T> = (written: string, surroundings: Surroundings) => T | 
 /** Text for a shell or a model, which keeps its own `$VARIABLES`. */
 export const verbatim: ValueType<string> = (written) => written;
 
-export const text = (written: string, { variables, literal }: Surroundings): string => {
-  if (literal) return written;
-  refuseSubstitution(written);
-  return expandVariables(written, variables, (reference) => {
+export const text = (written: string, { variables, literal, bare }: Surroundings): string => {
+  const value = bare ? withoutQuotes(written) : written;
+  if (literal) return value;
+  refuseSubstitution(value);
+  return expandVariables(value, variables, (reference) => {
     throw new Error(`uses ${reference}, which is not set. For a plain $, put the value in single quotes`);
   }).trim();
 };
@@ -110,10 +113,10 @@ export const branch = checked("a branch's name", (value) =>
   /^-|\.\.|[\s~^:?*[\\]/.test(value) ? undefined : value.replace(/^refs\/heads\//, ''),
 );
 
-/** An address may hold a password, so it is read as a secret. */
+/** An address may hold a password, so it is read as a secret. Unlike a token it has no other source to fall back on. */
 export function url(...schemes: string[]): ValueType<string> {
   return (written, surroundings) => {
-    const value = secret(written, surroundings);
+    const value = isOneReference(written) ? text(written, surroundings) : secret(written, surroundings);
     if (!value || (URL.canParse(value) && schemes.includes(new URL(value).protocol.slice(0, -1)))) return value;
     throw new Error(`must be an address that starts with ${schemes.map((scheme) => `${scheme}://`).join(' or ')}`);
   };
@@ -128,5 +131,9 @@ function checked<T>(expected: string, read: (value: string) => T | undefined): V
 }
 
 function refuseSubstitution(written: string): void {
-  if (/\$\(|^`/.test(written)) throw new Error('runs a command, but this file is never executed: write the value out');
+  if (runsCommand(written)) throw new Error('runs a command, but this file is never executed: write the value out');
+}
+
+export function runsCommand(written: string): boolean {
+  return /\$\(|^`/.test(written);
 }

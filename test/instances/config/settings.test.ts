@@ -34,6 +34,14 @@ test.each([
   ],
   ['GH_TOKEN=ab$HOME#c', { GH_TOKEN: 'ab$HOME#c' }],
   ['GH_TOKEN=$MINE', { GH_TOKEN: 'a$&b' }],
+  ['GH_TOKEN=a\nGITHUB_TOKEN=', { GH_TOKEN: 'a' }],
+  ['GH_TOKEN=a\nGITHUB_TOKEN=b', { GH_TOKEN: 'a' }],
+  ['GITHUB_TOKEN=b\nGH_TOKEN=', { GH_TOKEN: 'b' }],
+  ['WORKDIR="$HOME"/o\'brien', { WORKDIR: "/home/me/o'brien" }],
+  [
+    'TRUSTED_USERS="ann", "bo"\nCLAUDE_ACCOUNT=\'a\',\'b\'',
+    { TRUSTED_USERS: ['ann', 'bo'], CLAUDE_ACCOUNT: ['a', 'b'] },
+  ],
   ['CLAUDE_CMD=/opt/old one/codex-worker.sh', { CLAUDE_CMD: ['codex'], AGENT_KIND: 'codex' }],
   ['CLAUDE_CMD=~/bin/claude --x "a b"', { CLAUDE_CMD: ['/home/me/bin/claude', '--x', 'a b'], AGENT_KIND: 'claude' }],
 ])('reads %j as it is meant', (lines, expected) => {
@@ -46,11 +54,18 @@ test.each([
   ['TEST_COMMAND="npm test\nMAX_TURNS=1', /line 4: the quote that opens TEST_COMMAND/],
   ['WORKDIR=$NOWHERE/app', /WORKDIR uses \$NOWHERE, which is not set/],
   ['GH_TOKEN=$(gh auth token)', /never executed/],
+  ['CLAUDE_ACCOUNT_LOCK_URL=$REDIS', /CLAUDE_ACCOUNT_LOCK_URL uses \$REDIS, which is not set/],
   ['BOARD_ROOT=/b', /not both/],
   [`A=xx\n${'A=$A$A\n'.repeat(60)}`, /grows past/],
   [Buffer.from(`\ufeff${BASE}`, 'utf16le'), /UTF-16/],
 ])('names the cause of a bad file (%#)', (lines, cause) => {
   expect(() => load(lines)).toThrow(cause);
+});
+
+test('a variable that is handed on loses a shell’s quotes, and one that only a shell could fill in is warned of', () => {
+  const { extraEnv, warnings } = load('AGENT_ENV_PASS=A,B,C,D\nA="$HOME/bin":/bin\nB={"a":1}\nC=$(cat key)\nD=$NOPE');
+  expect(extraEnv).toEqual({ A: '/home/me/bin:/bin', B: '{"a":1}', C: '$(cat key)', D: '$NOPE' });
+  expect(warnings.join()).toMatch(/^[^,]*, line 7: C .*never executed.*line 8: D .*\$NOPE is not set\.$/);
 });
 
 test('a command may be a path with spaces, followed by arguments', () => {
