@@ -52,6 +52,6 @@ async function remove(context: Context, given: string): Promise<void> {
     return { ...config, instances };
   });
   context.print(
-    `Removed ${name}. Its files are kept; to bring it back, run: ccloop init --state-dir ${shellWord(stateDir)}`,
+    `Removed ${name}. Its files are kept; to bring it back, run: ccloop init --instance ${shellWord(name)} --state-dir ${shellWord(stateDir)}`,
   );
 }

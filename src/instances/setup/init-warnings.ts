@@ -39,6 +39,7 @@ export async function otherWarnings(target: Target, options: InitOptions, env: E
   const [program = ''] = settings.CLAUDE_CMD;
   const warnings = [
     ...target.warnings,
+    ...overruledName(target, options),
     ...overruledOptions(target, options, env),
     ...(await overruledBase(target, options, env)),
     ...(await cloneWarnings(target, options, env)),
@@ -63,6 +64,11 @@ async function cloneWarnings(target: Target, { board }: InitOptions, env: Enviro
     warnings.push('origin is not on github.com, so tasks live on a file board. GitHub Enterprise needs --api-url.');
   }
   return warnings;
+}
+
+function overruledName({ name }: Target, { instance }: InitOptions): string[] {
+  if (!instance || instance === name) return [];
+  return [`--instance is ignored: this state dir is ${name}. To rename it, first run: ccloop instances remove ${name}`];
 }
 
 function overruledOptions({ settings, stateDir, isNew }: Target, options: InitOptions, env: Environment): string[] {

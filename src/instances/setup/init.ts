@@ -2,9 +2,8 @@ import { existsSync } from 'node:fs';
 import type { Environment } from '../../processes/spawn.ts';
 import { registerWorker } from '../../trackers/board/worker.ts';
 import { createLabels, inspectRepository } from '../../trackers/github/setup.ts';
-import { Refusal } from '../../workflow/errors.ts';
+import { messageOf, Refusal } from '../../workflow/errors.ts';
 import { writeAssignment } from '../config/env-file.ts';
-import { parseSettings } from '../config/settings.ts';
 import { inheritedToken, locateToken, type Token, tokenOfGh } from '../config/token.ts';
 import { authorOf } from '../performers.ts';
 import { clientOf } from './github.ts';
@@ -12,6 +11,7 @@ import { appendToEnv, cloneSteps, policySteps, registrySteps, type Step, stateSt
 import { findTarget, type InitOptions, type Target } from './init-target.ts';
 import { otherWarnings, twinWarnings } from './init-warnings.ts';
 import { LINGERING_FIX, NO_LINGERING, type ServiceState, WITHOUT_SERVICE } from './service-state.ts';
+import { settingsWithoutShell } from './without-shell.ts';
 
 export interface InitContext {
   env: Environment;
@@ -56,7 +56,7 @@ export async function init(options: InitOptions, context: InitContext): Promise<
     ...stateSteps(target, options, env),
     ...(await policySteps(target, options, env)),
     ...trackerSteps,
-    ...(service?.answers ? await tokenSteps(target, env) : []),
+    ...(service?.answers ? await tokenSteps(target, env, warn) : []),
     ...registrySteps(target, env),
     ...(service?.answers && !service.installed
       ? [{ does: `install and start the ${service.manager} service`, apply: context.service.install }]
@@ -103,11 +103,16 @@ function boardSteps({ settings, isRegistered }: Target): Step[] {
 }
 
 /** A service does not inherit this shell's variables. */
-async function tokenSteps(target: Target, env: Environment): Promise<Step[]> {
-  const inherited = inheritedToken(env);
-  // Read without the shell's token, a line such as GH_TOKEN=$GITHUB_TOKEN gives what the service would get: nothing.
-  const { settings } = parseSettings(target.stateDir, target.envText, { ...env, GH_TOKEN: '', GITHUB_TOKEN: '' });
-  if (!settings.REPO || settings.GH_TOKEN || !inherited || inherited === (await tokenOfGh(settings, env))) return [];
+async function tokenSteps(target: Target, env: Environment, warn: InitContext['warn']): Promise<Step[]> {
+  const { stateDir, envText, settings } = target;
+  try {
+    if (settingsWithoutShell(stateDir, envText, env).GH_TOKEN) return [];
+  } catch (error) {
+    warn(`The service will not have this shell's variables. ${messageOf(error)}`);
+    return [];
+  }
+  const inherited = settings.GH_TOKEN ?? inheritedToken(env);
+  if (!settings.REPO || !inherited || inherited === (await tokenOfGh(settings, env))) return [];
   const apply = () => appendToEnv(target, writeAssignment('GH_TOKEN', inherited));
   return [{ does: "save this shell's GitHub token to .env, where the service can read it", apply }];
 }

@@ -1,3 +1,4 @@
+import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { openAccounts } from '../../../src/locks/accounts.ts';
@@ -40,6 +41,26 @@ test('doctor passes a sound instance with its warnings, and gives the fix for ea
     'settings',
   ]);
   expect(failures[3].fix).toBe('Run: CLAUDE_CONFIG_DIR=/nowhere claude auth login');
+});
+
+test('what only this shell has is a warning for cron and a failure for the service, until init saves it', async () => {
+  const world = await scenario({ env: { HOOK: 'http://127.0.0.1:1/' } });
+  standIns(world, ANSWERING);
+  const app = world.instance();
+  const addLine = (line) => appendFileSync(join(app.stateDir, '.env'), `${line}\n`);
+  addLine('GH_TOKEN=$MINE');
+  const shell = { env: { MINE: world.github.token } };
+  const unattended = async () =>
+    (await world.ccloop('doctor', '--json', shell)).json
+      .filter(({ detail }) => /this shell only|^For /.test(detail))
+      .map(({ check, status }) => `${check} ${status}`);
+  expect(await unattended()).toEqual(['token warn']);
+  await world.succeed('service', 'install');
+  expect(await unattended()).toEqual(['token fail']);
+  await world.succeed('init', '--state-dir', app.stateDir, shell);
+  expect(await unattended()).toEqual([]);
+  addLine('NOTIFY_WEBHOOK_URL=$HOOK');
+  expect(await unattended()).toEqual(['settings fail']);
 });
 
 test('doctor fails an old git and a missing tar', async () => {

@@ -65,7 +65,9 @@ test('clones a missing workdir, uses a board off GitHub, and does without a serv
   expect(row).toMatchObject({ name: 'my-shop', workdir: join(world.home, 'my shop') });
   expect(readFileSync(join(row.source, 'agents.json'), 'utf8')).toContain(row.worker);
 
-  await world.succeed('instances', 'remove', 'my-shop');
+  const renamed = await world.succeed('init', '--state-dir', row.stateDir, '--instance', 'other');
+  expect(renamed.stderr).toContain('--instance is ignored');
+  expect((await world.succeed('instances', 'remove', 'my-shop')).stdout).toContain('init --instance my-shop');
   expect(world.config.instances).toEqual({});
   expect(existsSync(join(row.stateDir, '.env'))).toBe(true);
 });

@@ -10,6 +10,7 @@ import { checkAgents } from './agents.ts';
 import { attempt, type Finding, fail, ok, type Patient, warn } from './finding.ts';
 import { type Login, sharedLogins } from './logins.ts';
 import { checkTracker } from './tracker.ts';
+import { checkUnattended } from './unattended.ts';
 import { checkWorkdir } from './workdir.ts';
 
 /** Looks at the machine and at each instance. It changes nothing, and runs no model. */
@@ -24,7 +25,8 @@ export async function diagnose(entries: InstanceEntry[], env: Environment, servi
       const agents = await checkAgents(patient);
       logins.push(...agents.logins);
       const workdir = await attempt('workdir', 'Check WORKDIR in .env.', () => checkWorkdir(patient));
-      return [...settled, ...workdir, ...(await checkTracker(patient)), ...agents.findings];
+      const access = [...(await checkTracker(patient)), ...(await checkUnattended(patient))];
+      return [...settled, ...workdir, ...access, ...agents.findings];
     });
     findings.push(...own.map((finding) => ({ instance: entry.name, ...finding })));
   }

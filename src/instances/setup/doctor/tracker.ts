@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { inspectRepository } from '../../../trackers/github/setup.ts';
 import { shellWord } from '../../../workflow/shell-word.ts';
-import { locateToken, tokenOfGh } from '../../config/token.ts';
+import { locateToken } from '../../config/token.ts';
 import { clientOf } from '../github.ts';
 import { attempt, type Finding, fail, ok, type Patient, warn } from './finding.ts';
 
@@ -15,7 +15,7 @@ export async function checkTracker(patient: Patient): Promise<Finding[]> {
 }
 
 async function checkGitHub(patient: Patient, repo: string): Promise<Finding[]> {
-  const { settings, env, service } = patient;
+  const { settings, env } = patient;
   const token = await locateToken(settings, env);
   const { login, canPush, missingLabels, checksReadable } = await inspectRepository(
     clientOf(settings, token.value),
@@ -37,11 +37,6 @@ async function checkGitHub(patient: Patient, repo: string): Promise<Finding[]> {
   if (settings.FIX_FAILING_CHECKS && !checksReadable) {
     const fix = 'Use a token that may read checks, or set FIX_FAILING_CHECKS=false.';
     findings.push(warn('permissions', 'The token may not read checks, so failing ones go unmended.', fix));
-  }
-  if (service && token.source === 'the environment' && !(await tokenOfGh(settings, { ...env, PATH: service.path }))) {
-    findings.push(
-      fail('token', "The token is in this shell's environment only, so the service has none.", initAgain(patient)),
-    );
   }
   return findings;
 }
