@@ -1,19 +1,25 @@
 const VERDICT = /^(?:final )?verdict ?: ?(pass|fail)(?:ed)?(?![a-z])(.*)$/;
-const OFFERS_BOTH = /^ ?(?:[/|]|or\b) ?(?:verdict ?: ?)?(?:pass|fail)/;
+const OFFERS_BOTH = /^ ?(?:[/|]|or\b) ?(?:verdict ?: ?)?(?:pass|fail)\b/;
+const SPEAKS_OF_VERDICT = /^(?!>).*verdict ?:/;
 const PLAIN_REMARK = /^(?:$| ?[^\p{L}\p{N}\s/|?])/u;
 const DOUBT = /verdict|\b(?:fail|if|once|unless)\b/;
 
 /**
  * The reviewer's last `VERDICT: PASS` or `VERDICT: FAIL` line. A quotation, or a line that offers both, is none.
- * A last pass that is hedged is no verdict, and lets no earlier pass count.
+ * A pass counts only if it is not hedged, and no later line speaks of a verdict in other words.
  */
 export function readVerdict(text: string): 'pass' | 'fail' | undefined {
+  let isDoubted = false;
   for (const line of text.normalize('NFKC').toLowerCase().split('\n').reverse()) {
-    const bare = line.replace(/[*_`#]|\p{Extended_Pictographic}|\ufe0f/gu, '').replace(/\s+/g, ' ');
-    const [, verdict, remark = ''] = VERDICT.exec(bare.trim().replace(/^- /, '')) ?? [];
-    if (!verdict || OFFERS_BOTH.test(remark)) continue;
+    const bare = line
+      .replace(/[*_`#]|\p{Extended_Pictographic}|\ufe0f/gu, '')
+      .replace(/\s+/g, ' ')
+      .trim();
+    const [, verdict, remark = ''] = VERDICT.exec(bare.replace(/^- /, '')) ?? [];
+    if (OFFERS_BOTH.test(remark)) continue;
     if (verdict === 'fail') return 'fail';
-    return PLAIN_REMARK.test(remark) && !DOUBT.test(remark) ? 'pass' : undefined;
+    if (verdict === 'pass') return !isDoubted && PLAIN_REMARK.test(remark) && !DOUBT.test(remark) ? 'pass' : undefined;
+    isDoubted ||= SPEAKS_OF_VERDICT.test(bare);
   }
   return undefined;
 }

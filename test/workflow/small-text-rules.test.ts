@@ -57,6 +57,10 @@ test.each([
   ['VERDICT: PASS\nVERDICT: FAIL测试失败', 'fail'],
   ['VERDICT: PASS\nVERDICT: PASS only if the tests are mended', undefined],
   ['VERDICT: FAIL or VERDICT: PASS', undefined],
+  ['VERDICT: PASS\nRevised verdict: FAIL', undefined],
+  ['VERDICT: PASS\nVERDICT: NOT PASS', undefined],
+  ['VERDICT: PASS\nVERDICT: FAIL / passes 2 of 5 tests', 'fail'],
+  ['VERDICT: PASS\n> VERDICT: FAIL', 'pass'],
 ])('the verdict of %j is %s', (text, verdict) => expect(readVerdict(text)).toBe(verdict));
 
 test.each([
