@@ -91,16 +91,14 @@ export class Configuration {
   /** While a task's branch is checked out in the workdir, the policy there is the agent's to edit, so it is not read. */
   async #policy({ settings, extraEnv }: LoadedSettings): Promise<Policy> {
     const { stateDir, runs, logFile } = this.#ground;
-    const read = (): Promise<Policy> => findPolicy(this.#builder.workspaceFor(settings, extraEnv), settings.WORKDIR);
-    if (settings.WORKSPACE_MODE !== 'checkout') return read();
-
+    const { WORKSPACE_MODE: mode, WORKDIR } = settings;
     const path = join(cacheDir(stateDir), 'policy.json');
-    if (runs.unfinished().some(usesWorkspace)) {
+    if (runs.unfinished().some((run) => usesWorkspace(run) && (run.terms.workspaceMode ?? mode) === 'checkout')) {
       this.#stale = true;
       return readStoredOr(path, KeptPolicy, (text) => logFile.write({ kind: 'warn', text }))?.policy;
     }
-    const policy = await read();
-    if (!this.#readOnly) writeStored(path, { policy });
+    const policy = await findPolicy(this.#builder.workspaceFor(settings, extraEnv), WORKDIR);
+    if (mode === 'checkout' && !this.#readOnly) writeStored(path, { policy });
     return policy;
   }
 }
