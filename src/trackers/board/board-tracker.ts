@@ -119,8 +119,11 @@ export class BoardTracker implements Tracker {
 
   async reply(id: string, text: string, op: string): Promise<void> {
     await this.#access.prepareToWrite();
-    const { status, executor } = requireTask(this.#root, id).standing;
-    if (status.startsWith('awaiting') && executor && !this.#outlook.isMine(executor.name)) {
+    const { standing, trail } = requireTask(this.#root, id);
+    const { status, executor } = standing;
+    // Only ccloop's own workers attach a change to what they submit.
+    const isOutsiders = !trail.findLast(({ action }) => action === 'submit')?.params.change;
+    if (status.startsWith('awaiting') && executor && isOutsiders && !this.#outlook.isMine(executor.name)) {
       throw new Refusal(
         `${executor.name} delivered ${id}, and reads no replies. Reject it to send it back with your words.`,
       );
