@@ -16,6 +16,7 @@ export interface Assignment {
 const BLANK = /[^\S\n]*(?:[#＃][^\n]*)?(?:\n|$)/y;
 const KEY = /[^\S\n]*(?:export[^\S\n]+)?([A-Za-z_][\w.-]*)[^\S\n]*[=＝]/iy;
 const QUOTED = /[^\S\n]*("(?:[^"\\]|\\.)*"|'[^']*'|“[^”\n]*”)(?=[^\S\n]*(?:[#＃]|\n|$))/sy;
+const QUOTED_PART = /"([^"]*)"|(?<!\w)'([^']*)'/g;
 const OPENS_QUOTE = /^(?:"(?:[^"\\]|\\.)*|'[^']*)$/s;
 const REST_OF_LINE = /(?:\\\n|[^\n])*\n?/y;
 
@@ -59,9 +60,14 @@ export function writeAssignment(key: string, value: string): string {
   return value.includes("'") ? `${key}="${value.replace(/["\\$`]/g, '\\$&')}"` : `${key}='${value}'`;
 }
 
-/** What a shell makes of a bare value. JSON keeps its quotes, and so does an apostrophe. */
+/** What a shell makes of a bare value, except that an apostrophe stays. */
 export function withoutQuotes(value: string): string {
-  return /^[{[]/.test(value) ? value : value.replace(/"([^"]*)"|(?<!\w)'([^']*)'/g, '$1$2');
+  return value.replace(QUOTED_PART, '$1$2');
+}
+
+/** Unlike a command or JSON, whose quotes are its own. */
+export function isOneWord(value: string): boolean {
+  return !/^[{[]|\s/.test(value.replace(QUOTED_PART, ''));
 }
 
 // These files were written for a shell. dotenv differs from one on `#` inside a word, on backslashes and on inner

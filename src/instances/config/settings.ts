@@ -6,7 +6,7 @@ import type { AgentKind } from '../../workflow/ending.ts';
 import { messageOf } from '../../workflow/errors.ts';
 import { readRegistry } from '../registry.ts';
 import { kindOfCommand } from './command-words.ts';
-import { type Assignment, readAssignments, withoutQuotes } from './env-file.ts';
+import { type Assignment, isOneWord, readAssignments, withoutQuotes } from './env-file.ts';
 import { OPTIONS, type OptionValues, POLICY_OPTIONS } from './options.ts';
 import { belongsToAnotherProgram, unknownKeyWarning } from './unknown-keys.ts';
 import { runsCommand, splitList } from './value-types.ts';
@@ -83,7 +83,7 @@ function inScope(assignments: Assignment[], env: Environment): { assignments: Sc
   const variables = { ...env };
   const scoped = assignments.map((assignment) => {
     const { key, literal, bare } = assignment;
-    const value = bare ? withoutQuotes(assignment.value) : assignment.value;
+    const value = bare && isOneWord(assignment.value) ? withoutQuotes(assignment.value) : assignment.value;
     const visible = ['HOME', ...(value.match(/\w+/g) ?? [])].filter((name) => Object.hasOwn(variables, name));
     const scope = Object.fromEntries(visible.map((name) => [name, variables[name]]));
     variables[key] = literal ? value : blaming(assignment, () => expandTilde(expandVariables(value, scope), scope));
@@ -94,13 +94,13 @@ function inScope(assignments: Assignment[], env: Environment): { assignments: Sc
 
 function readValues(assignments: Scoped[], stateDir: string, env: Environment): OptionValues {
   const last = new Map(assignments.map((assignment) => [assignment.key.toUpperCase(), assignment]));
-  const alias = last.get('GITHUB_TOKEN');
-  if (alias && !last.get('GH_TOKEN')?.value.trim()) last.set('GH_TOKEN', alias);
   const values: Record<string, unknown> = {};
   for (const [name, { type, required, default: fallback }] of Object.entries(OPTIONS)) {
     const folder = name in POLICY_OPTIONS ? String(values.WORKDIR) : stateDir;
-    const written = last.get(name);
-    if (written?.value.trim()) values[name] = blaming(written, () => type(written.value, { ...written, folder }));
+    for (const key of name === 'GH_TOKEN' ? [name, 'GITHUB_TOKEN'] : [name]) {
+      const written = last.get(key);
+      if (written?.value.trim()) values[name] ??= blaming(written, () => type(written.value, { ...written, folder }));
+    }
     values[name] ??= fallback === undefined ? undefined : type(fallback, { variables: env, literal: true, folder });
     if (required && values[name] === undefined) throw new Error(`${join(stateDir, '.env')}: ${name} must be set.`);
   }

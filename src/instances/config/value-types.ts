@@ -21,6 +21,9 @@ export type ValueType<T> = (written: string, surroundings: Surroundings) => T | 
 export const verbatim: ValueType<string> = (written) => written;
 
 export const text = (written: string, { variables, literal, bare }: Surroundings): string => {
+  if (bare && written.includes('$') && /(?<!\w)'.*'/.test(written)) {
+    throw new Error('mixes single quotes and $. Put the whole value in one pair of quotes');
+  }
   const value = bare ? withoutQuotes(written) : written;
   if (literal) return value;
   refuseSubstitution(value);

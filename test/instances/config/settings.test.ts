@@ -34,6 +34,7 @@ test.each([
   ],
   ['GH_TOKEN=ab$HOME#c', { GH_TOKEN: 'ab$HOME#c' }],
   ['GH_TOKEN=$MINE', { GH_TOKEN: 'a$&b' }],
+  ['GH_TOKEN=$NOPE\nGITHUB_TOKEN=b', { GH_TOKEN: 'b' }],
   ['GH_TOKEN=a\nGITHUB_TOKEN=', { GH_TOKEN: 'a' }],
   ['GH_TOKEN=a\nGITHUB_TOKEN=b', { GH_TOKEN: 'a' }],
   ['GITHUB_TOKEN=b\nGH_TOKEN=', { GH_TOKEN: 'b' }],
@@ -55,6 +56,7 @@ test.each([
   ['WORKDIR=$NOWHERE/app', /WORKDIR uses \$NOWHERE, which is not set/],
   ['GH_TOKEN=$(gh auth token)', /never executed/],
   ['CLAUDE_ACCOUNT_LOCK_URL=$REDIS', /CLAUDE_ACCOUNT_LOCK_URL uses \$REDIS, which is not set/],
+  ["WORKDIR='/my dir'/$HOME", /WORKDIR mixes single quotes and \$/],
   ['BOARD_ROOT=/b', /not both/],
   [`A=xx\n${'A=$A$A\n'.repeat(60)}`, /grows past/],
   [Buffer.from(`\ufeff${BASE}`, 'utf16le'), /UTF-16/],
@@ -63,8 +65,16 @@ test.each([
 });
 
 test('a variable that is handed on loses a shell’s quotes, and one that only a shell could fill in is warned of', () => {
-  const { extraEnv, warnings } = load('AGENT_ENV_PASS=A,B,C,D\nA="$HOME/bin":/bin\nB={"a":1}\nC=$(cat key)\nD=$NOPE');
-  expect(extraEnv).toEqual({ A: '/home/me/bin:/bin', B: '{"a":1}', C: '$(cat key)', D: '$NOPE' });
+  const { extraEnv, warnings } = load(
+    'AGENT_ENV_PASS=A,B,C,D,E\nA="$HOME/bin":/bin\nB={"a":1}\nC=$(cat key)\nD=$NOPE\nE=ssh -i "/my key"',
+  );
+  expect(extraEnv).toEqual({
+    A: '/home/me/bin:/bin',
+    B: '{"a":1}',
+    C: '$(cat key)',
+    D: '$NOPE',
+    E: 'ssh -i "/my key"',
+  });
   expect(warnings.join()).toMatch(/^[^,]*, line 7: C .*never executed.*line 8: D .*\$NOPE is not set\.$/);
 });
 
