@@ -20,6 +20,8 @@ trap : TERM
 (exec "$@") <"$ccloop_dir/prompt" >>"$ccloop_dir/stream" 2>>"$ccloop_dir/stderr"
 echo $? >"$ccloop_dir/exit"`;
 
+const LEASE_LOST = 'lease-lost';
+
 const RunnerRecord = z.object({
   identity: ProcessIdentity,
   tag: z.string(),
@@ -41,6 +43,7 @@ export interface Program {
 export interface Runner {
   identity: ProcessIdentity;
   tag: string;
+  lossMark: string;
   start(): void;
   /** Sends the runner away with nothing run. After `start` it does nothing. */
   abort(): void;
@@ -50,7 +53,7 @@ export interface Runner {
 export async function spawnRunner(dir: string, { argv, cwd, env, input = '' }: Program): Promise<Runner> {
   if (runnerState(dir) !== 'unstarted') throw new Error(`${dir} already holds a run. Use a new folder.`);
   mkdirSync(dir, { recursive: true });
-  for (const name of ['cutoff.json', 'asleep.json']) rmSync(join(dir, name), { force: true });
+  for (const name of ['cutoff.json', 'asleep.json', LEASE_LOST]) rmSync(join(dir, name), { force: true });
   for (const [name, text] of Object.entries({ prompt: input, stream: '', stderr: '' })) {
     writeFileSync(join(dir, name), text, { mode: 0o600 });
   }
@@ -78,6 +81,7 @@ export async function spawnRunner(dir: string, { argv, cwd, env, input = '' }: P
   return {
     identity,
     tag,
+    lossMark: resolve(dir, LEASE_LOST),
     start() {
       if (gate.writable) gate.end('go\n');
     },
@@ -118,6 +122,10 @@ export function readRunner(dir: string): RunnerRecord | undefined {
 
 export function cutoffOf(dir: string): Cutoff | undefined {
   return readStored(join(dir, 'cutoff.json'), StoredCutoff);
+}
+
+export function hasLostLease(dir: string): boolean {
+  return existsSync(join(dir, LEASE_LOST));
 }
 
 export function exitCodeOf(dir: string): number | undefined {

@@ -24,6 +24,8 @@ export interface AccountHolder extends AccountUser {
 export interface LeaseRunner {
   identity: ProcessIdentity;
   tag: string;
+  /** A file to make before ending it for a lost lease, so that its watcher knows why it ended. */
+  lossMark?: string;
 }
 
 /** An account's name is any text. */

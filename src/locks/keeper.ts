@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
+import { evict } from './evict.ts';
 import { isAlive, ProcessIdentity } from './identity.ts';
 import { RedisServer } from './redis-server.ts';
-import { endTree } from './tree.ts';
 
 const LeaseTerms = z.object({ url: z.string(), key: z.string(), value: z.string(), leaseMs: z.number() });
 export type LeaseTerms = z.infer<typeof LeaseTerms>;
@@ -10,7 +10,7 @@ export type LeaseTerms = z.infer<typeof LeaseTerms>;
 /** Whom the lease is kept for: it lasts while either lives. */
 const Charge = z.object({
   parent: ProcessIdentity.optional(),
-  runner: z.object({ identity: ProcessIdentity, tag: z.string() }).optional(),
+  runner: z.object({ identity: ProcessIdentity, tag: z.string(), lossMark: z.string().optional() }).optional(),
 });
 export type Charge = z.infer<typeof Charge>;
 
@@ -57,8 +57,7 @@ export class Keeper {
       await sleep(WATCH_MS);
     }
     this.#over = true;
-    const { runner } = this.#charge;
-    if (runner && isAlive(runner.identity)) await endTree(runner.identity, runner.tag, this.#sixth);
+    await evict(this.#charge.runner, this.#sixth);
     await this.#free();
   }
 

@@ -2,9 +2,9 @@ import { spawn } from 'node:child_process';
 import { programPath } from '../processes/programs.ts';
 import type { Environment } from '../processes/spawn.ts';
 import type { Lease, LeaseRunner } from './accounts.ts';
-import { isAlive, self } from './identity.ts';
+import { evict } from './evict.ts';
+import { self } from './identity.ts';
 import type { Charge, LeaseTerms } from './keeper.ts';
-import { endTree } from './tree.ts';
 
 /** A lease on the server, renewed by a keeper: a process of its own, since the runner may outlive this one. */
 export function keptLease(terms: LeaseTerms, { NODE_EXTRA_CA_CERTS }: Environment): Lease {
@@ -21,9 +21,7 @@ export function keptLease(terms: LeaseTerms, { NODE_EXTRA_CA_CERTS }: Environmen
     keeper.on('error', () => resolve(false)).on('exit', () => resolve(false));
   });
   // If the keeper is killed, the lease will run out under the runner.
-  void gone
-    .then(() => (runner && isAlive(runner.identity) ? endTree(runner.identity, runner.tag) : undefined))
-    .catch(() => {});
+  void gone.then(() => evict(runner)).catch(() => {});
 
   let lastOrder = Promise.resolve(true);
   /** Resolves to whether the lease is in force under the new charge. */
@@ -44,11 +42,11 @@ export function keptLease(terms: LeaseTerms, { NODE_EXTRA_CA_CERTS }: Environmen
 
   return {
     async handTo(next, { keep = false } = {}) {
-      const { identity, tag } = next;
-      if (!(await order({ runner: { identity, tag }, parent: keep ? self() : undefined }))) {
+      const { identity, tag, lossMark } = next;
+      if (!(await order({ runner: { identity, tag, lossMark }, parent: keep ? self() : undefined }))) {
         throw new Error('The account lease was lost before the run could start. Check the account lock server.');
       }
-      runner = { identity, tag };
+      runner = { identity, tag, lossMark };
     },
     async release() {
       await order({ runner });

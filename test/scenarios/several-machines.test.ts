@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
@@ -34,7 +34,7 @@ async function twoMachines(context, script) {
     world.instance({ name: 'api', script, settings }),
     world.machine('b').instance({ name: 'web', script, settings }),
   ];
-  return { api, web, server, startServer };
+  return { api, web, url, server, startServer };
 }
 
 test('two supervisors with separate homes never overlap on an account', async (context) => {
@@ -81,4 +81,17 @@ test('losing the server stops the agent within its lease, and nothing starts unt
 
   startServer();
   await expect.poll(() => running.state).toBe('ai-review');
+});
+
+test('an agent whose lease the server has given to another is postponed, and not blamed', async (context) => {
+  const { api, url } = await twoMachines(context, [{ steps: [{ hang: true }] }]);
+  const issue = api.queue();
+  const tick = api.tick();
+  await expect.poll(() => api.agent.calls()).toHaveLength(1);
+  const redis = (...args) => execFileSync('redis-cli', ['-u', url, ...args], { encoding: 'utf8' }).trim();
+  redis('set', redis('keys', '*lease*'), 'another', 'px', '60000');
+  await tick;
+
+  expect(issue.state).toBe('ai-todo');
+  expect(issue.lastComment.body).toContain('Postponed: its lease on the account lock server was lost');
 });

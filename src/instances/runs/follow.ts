@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { agentOf } from '../../agents/agents.ts';
-import { runnerState } from '../../agents/runner.ts';
+import { hasLostLease, runnerState } from '../../agents/runner.ts';
 import { scrubRunner } from '../../agents/scrub.ts';
 import { watchAgent } from '../../agents/watch.ts';
 import { counted, dollars } from '../../workflow/words.ts';
@@ -29,11 +29,8 @@ export async function follow(job: Job): Promise<Progress> {
   if (runnerState(dir) === 'unstarted') return { phase: 'launching' };
 
   const call = { id: `${run.id}${run.resumes ? '-resumed' : ''}` };
-  await charge(site, accountKey(run.agent.kind, run.agent.account), call, ending).catch((error) => {
-    // An agent whose lease cannot be renewed is stopped, and that is not the task's failure.
-    if (ending.kind === 'interrupted') job.suspend('the account’s lock was out of reach');
-    throw error;
-  });
+  if (ending.kind === 'interrupted' && hasLostLease(dir)) job.suspend('its lease on the account lock server was lost');
+  await charge(site, accountKey(run.agent.kind, run.agent.account), call, ending);
   await job.leaveSeat();
   await scrubRunner(dir, site.hide);
 
