@@ -54,6 +54,8 @@ export interface Exit {
   cutoff?: Cutoff;
   /** The end of it. */
   stderr: string;
+  /** It wrote nothing to stdout. */
+  isMute?: boolean;
   /** When the agent last printed, and its `TZ`: a reset time may name neither a day nor a zone. */
   at: number;
   timeZone?: string;

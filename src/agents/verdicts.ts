@@ -10,11 +10,15 @@ const COMPLETED: Verdict = { kind: 'completed', detail: '' };
 export const STALE_SESSION: Verdict = { kind: 'stale-session', detail: 'its earlier conversation is gone' };
 const CONTEXT_FULL: Verdict = { kind: 'interrupted', detail: 'ran out of context' };
 
+const NOT_RUNNABLE = [126, 127];
+const USAGE_ERROR = /^error: (?:unknown option|unexpected argument|unrecognized subcommand|invalid value|option ')/im;
+
 const LABELS = {
   'usage-limit': 'usage limit reached',
   'login-lost': 'login lost',
   billing: 'billing problem',
   'unknown-model': 'unknown model',
+  'bad-command': 'its command does not start',
   outage: 'provider unavailable',
   interrupted: 'failed',
 };
@@ -40,6 +44,13 @@ export function failure(kind: FailureKind, message: string, exit: Exit): Verdict
 export function afterGoodResult(exit: Exit): Verdict {
   const { code, cutoff } = exit;
   return cutoff || !code || code > 128 ? COMPLETED : withoutResult(exit);
+}
+
+/** The CLI could not be run, or refused its arguments, as after an upgrade. Every other task would fail the same way. */
+export function refusedStart(exit: Exit): Verdict | undefined {
+  const { code = 0, isMute, cutoff, stderr } = exit;
+  const isRefusal = NOT_RUNNABLE.includes(code) || (code > 0 && USAGE_ERROR.test(stderr));
+  return isMute && !cutoff && isRefusal ? failure('bad-command', describeExit(exit), exit) : undefined;
 }
 
 /** `retrying` is what the agent was last waiting out: a limit that ends such a run is not the task's fault. */

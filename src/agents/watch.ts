@@ -55,6 +55,7 @@ export async function watchAgent(dir: string, agent: Agent, options: AgentWatch)
   return reader.ending({
     ...exit,
     stderr: readEnd(join(dir, 'stderr'), KEPT_BYTES),
+    isMute: stream.offset === 0,
     at: statOf(join(dir, 'stream'))?.mtime.getTime() ?? Date.now(),
     timeZone: readRunner(dir)?.timeZone,
   });

@@ -1,11 +1,11 @@
 import * as z from 'zod';
 import { type Ending, UsageWindows } from './ending.ts';
-import { clockTime, dayOf, doubling, HOUR, isoTime, MINUTE } from './time.ts';
+import { clockTime, DAY, dayOf, doubling, HOUR, isoTime, MINUTE } from './time.ts';
 
 /** What every process that uses an account knows of it. */
 export const AccountHealth = z.object({
   rest: z.object({ until: z.string(), reason: z.string() }).optional(),
-  /** With `only`, it is parked for that instance alone, whose model it does not know. */
+  /** With `only`, it is parked for that instance alone, whose model or command is at fault. */
   parked: z
     .object({ since: z.string(), reason: z.string(), probeAt: z.string(), only: z.string().optional() })
     .optional(),
@@ -39,17 +39,19 @@ export function afterRun(
     ...health,
     lastRun: id,
     windows: ending.windows ?? health.windows,
-    spent: { day: dayOf(now), usd: spentToday(health, now) + ending.spend.costUsd },
+    spent: { day: spentNow(health, now)?.day ?? dayOf(now), usd: spentToday(health, now) + ending.spend.costUsd },
   };
   const failures = health.failures + 1;
   switch (ending.kind) {
     case 'login-lost':
     case 'billing':
+    case 'bad-command':
     case 'unknown-model': {
       const probeAt = isoTime(now + doubling(FIRST_PROBE, failures, 6 * HOUR));
       const since = asSeenBy(instance, health).parked?.since ?? isoTime(now);
-      // If a second instance meets an unknown model, the account is parked for all.
-      const isOwn = ending.kind === 'unknown-model' && (!health.parked || health.parked.only === instance);
+      // A model and a command are one instance's settings. If a second instance fails so, the account is parked for all.
+      const isOwn =
+        ['unknown-model', 'bad-command'].includes(ending.kind) && (!health.parked || health.parked.only === instance);
       return {
         ...charged,
         failures,
@@ -83,7 +85,12 @@ export function resumed(health: AccountHealth): AccountHealth {
 }
 
 export function spentToday(health: AccountHealth, now: number): number {
-  return health.spent?.day === dayOf(now) ? health.spent.usd : 0;
+  return spentNow(health, now)?.usd ?? 0;
+}
+
+/** On another machine that shares the account it may be tomorrow already. */
+function spentNow({ spent }: AccountHealth, now: number): AccountHealth['spent'] {
+  return spent && spent.day >= dayOf(now) && spent.day <= dayOf(now + DAY) ? spent : undefined;
 }
 
 export function restsUntil(health: AccountHealth, now: number): number | undefined {

@@ -19,7 +19,14 @@ export type Spend = z.infer<typeof Spend>;
 export const NO_SPEND: Spend = { turns: 0, inputTokens: 0, outputTokens: 0, costUsd: 0 };
 
 /** Endings that are the account's failure and not the task's. They spend no attempt. */
-export const ACCOUNT_FAILURES = ['usage-limit', 'login-lost', 'billing', 'unknown-model', 'outage'] as const;
+export const ACCOUNT_FAILURES = [
+  'usage-limit',
+  'login-lost',
+  'billing',
+  'unknown-model',
+  'bad-command',
+  'outage',
+] as const;
 
 /** How an agent's process ended, read from its result and error events only. */
 export const Ending = z.object({

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
@@ -213,4 +213,20 @@ test('when a summary meets the usage limit, the run is not started', async () =>
   await app.tick();
   expect(app.agent.calls()).toMatchObject([{ prompt: expect.stringMatching(/^Summarise/) }]);
   expect(issue.state).toBe('ai-todo');
+});
+
+test.for([
+  ['claude', "error: unknown option '--verbose'"],
+  ['codex', "error: unexpected argument '--json' found"],
+])('a %s that refuses its arguments is parked, and marks no issue stuck', async ([name, complaint]) => {
+  const world = await scenario();
+  const command = join(world.home, name);
+  writeFileSync(command, `#!/bin/sh\necho "${complaint}" >&2\nexit 2\n`, { mode: 0o755 });
+  const app = world.instance({ settings: { CLAUDE_CMD: command } });
+  const issues = [app.queue(), app.queue()];
+  await app.pass();
+  await app.pass();
+
+  expect([app.runs.length, ...issues.map(({ state }) => state)]).toEqual([1, 'ai-todo', 'ai-todo']);
+  expect(app.log).toContain(`is parked for app: its command does not start: exited with code 2: ${complaint}`);
 });

@@ -54,6 +54,12 @@ test('where probes pass and runs fail, the probes come ever more seldom', () => 
   expect(waits).toEqual([10, 20, 40, 80]);
 });
 
+test('a machine whose date is a day behind adds to the shared spend, and does not erase it', () => {
+  const costly = ending('completed', { spend: { ...NO_SPEND, costUsd: 2 } });
+  const health = afterRun(afterRun(HEALTHY, 'east', costly, now + DAY), 'west', costly, now);
+  expect([0, 1, 2].map((days) => spentToday(health, now + days * DAY))).toEqual([4, 4, 0]);
+});
+
 test('a run that is settled twice is charged once, and to its own day', () => {
   const costly = ending('completed', { spend: { ...NO_SPEND, costUsd: 2 } });
   const health = afterRun(afterRun(HEALTHY, 'run', costly, now), 'run', costly, now);

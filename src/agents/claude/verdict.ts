@@ -5,6 +5,7 @@ import {
   contextFull,
   type FailureKind,
   failure,
+  refusedStart,
   STALE_SESSION,
   type Verdict,
   withoutResult,
@@ -51,7 +52,7 @@ const OWN_LIMITS = new Map([
 ]);
 
 export function verdictOf({ result, errorClass, limits, retry, resumedInVain }: Evidence, exit: Exit): Verdict {
-  if (!result) return withoutResult(exit, retry && verdictOfRetry(retry, exit));
+  if (!result) return refusedStart(exit) ?? withoutResult(exit, retry && verdictOfRetry(retry, exit));
   const message = (result.result ?? result.errors.join('; ')).trim();
   const ownLimit = OWN_LIMITS.get(result.subtype ?? '');
   if (ownLimit) return { kind: 'interrupted', detail: ownLimit };

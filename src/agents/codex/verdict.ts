@@ -4,6 +4,7 @@ import {
   contextFull,
   type FailureKind,
   failure,
+  refusedStart,
   STALE_SESSION,
   type Verdict,
   withoutResult,
@@ -38,5 +39,5 @@ export function verdictOf({ turn, error, resumedInVain }: Evidence, exit: Exit):
   }
   // This one ends Codex before its stream begins.
   if (exit.code === 1 && /^Error: .*no rollout found/m.test(exit.stderr)) return STALE_SESSION;
-  return withoutResult(exit, kind && failure(kind, message, exit));
+  return refusedStart(exit) ?? withoutResult(exit, kind && failure(kind, message, exit));
 }
