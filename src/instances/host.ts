@@ -14,6 +14,8 @@ export interface Host {
 
   /** Why the machine takes no further run from this instance just now. Asked in the same step that starts one. */
   refusal(instance: string): string | undefined;
+  /** Why a run that gave up its place, and now counts again, is one too many. */
+  overflow(): string | undefined;
   /** False while it is another waiting instance's turn at the account. */
   mayTake(instance: string, account: string): boolean;
 

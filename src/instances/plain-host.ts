@@ -31,6 +31,10 @@ export class PlainHost implements Host {
     return undefined;
   }
 
+  overflow(): string | undefined {
+    return undefined;
+  }
+
   mayTake(_instance: string, _account: string): boolean {
     return true;
   }

@@ -40,6 +40,10 @@ export function rowsOf({ name, tracker, hide }: Site, { entries, closed }: Pass,
   }));
 }
 
+export function rowOfRun(instance: string, { task, kind, from, startedAt }: Run): TaskRow {
+  return { instance, ...task, kind, state: from, reason: '', since: startedAt, actions: [] };
+}
+
 /** A run knows better than the last pass where its task is. */
 export function duringRun(row: TaskRow, site: Site, run: Run, halt: Halt | undefined, now: number): TaskRow {
   const state = run.phase === 'claiming' ? run.from : stateDuring(run);

@@ -5,7 +5,7 @@ import type { Task } from '../workflow/task.ts';
 import { isoTime } from '../workflow/time.ts';
 import type { Configuration } from './configuration.ts';
 import { saveLastView } from './last-view.ts';
-import { afterRun, duringRun, rowsOf } from './rows.ts';
+import { afterRun, duringRun, rowOfRun, rowsOf } from './rows.ts';
 import type { Crew } from './runs/crew.ts';
 import type { Ground } from './site.ts';
 import { isPaused, PAUSED } from './tick/holds.ts';
@@ -47,6 +47,10 @@ export class View {
     this.#held = [...pass.closed.values()].find(({ scope }) => scope === 'held')?.reason;
   }
 
+  drivenElsewhere(): void {
+    this.#held = 'another process, such as `ccloop tick`, drives it; it is taken over when that ends';
+  }
+
   /** A tick that failed leaves the rows of the last good pass. */
   ticked(nextInMs: number, failure?: string): void {
     this.#tick = { at: Date.now(), nextAt: Date.now() + nextInMs, failure };
@@ -71,7 +75,9 @@ export class View {
   }
 
   taskRows(): TaskRow[] {
-    return this.#rows.map((row) => {
+    // An adopted run is known before any pass, and with the tracker away it is all that is known.
+    const unlisted = this.#crew.runs.filter(({ task }) => !this.task(task.id));
+    return [...this.#rows, ...unlisted.map((run) => rowOfRun(this.#ground.name, run))].map((row) => {
       const job = this.#crew.of(row.id);
       return job ? duringRun(row, job.site, job.run, this.#crew.haltOf(job), Date.now()) : row;
     });

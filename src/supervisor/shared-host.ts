@@ -38,8 +38,12 @@ export class SharedHost extends PlainHost {
 
   override refusal(instance: string): string | undefined {
     if (this.draining) return 'the supervisor is draining';
-    if (this.#isFull()) return `the machine is at its limit of ${counted(this.config().maxRuns, 'run')} (maxRuns)`;
+    if (this.#isFull()) return this.#atLimit();
     return this.turns.mayTake(instance, MACHINE) ? undefined : 'waits its turn for a place on the machine (maxRuns)';
+  }
+
+  override overflow(): string | undefined {
+    return this.liveAgents() > this.config().maxRuns ? this.#atLimit() : undefined;
   }
 
   override mayTake(instance: string, account: string): boolean {
@@ -86,6 +90,10 @@ export class SharedHost extends PlainHost {
   override close(): Promise<void> {
     this.turns.close();
     return super.close();
+  }
+
+  #atLimit(): string {
+    return `the machine is at its limit of ${counted(this.config().maxRuns, 'run')} (maxRuns)`;
   }
 
   #isFull(): boolean {

@@ -91,7 +91,8 @@ async function supervise(options: SupervisorOptions, home: string, claim: Held):
 
   const requests = new EventEmitter();
   function drain() {
-    const live = counted(fleet.host.liveAgents(), 'run');
+    const unfinished = [...fleet.members.values()].reduce((sum, { instance }) => sum + instance.unfinished, 0);
+    const live = counted(Math.max(unfinished, fleet.host.liveAgents()), 'run');
     if (!fleet.host.draining) {
       journal.info(`Draining: ${live} to finish, and no new one starts.`);
       void fleet.drain().then(() => requests.emit('stop'));

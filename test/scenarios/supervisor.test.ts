@@ -1,8 +1,12 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { programPath } from '../../src/processes/programs.ts';
 import { connect } from '../../src/supervisor/client.ts';
 import { scenario } from '../support/scenario.ts';
+import { shownTask } from '../support/socket.ts';
 
 /** So long that whatever happens in a test happened on a wake-up, and never on a poll. */
 const NO_POLLING = { POLL_INTERVAL_SECONDS: 1_000_000 };
@@ -166,4 +170,39 @@ test('metrics count what the supervisor has', async () => {
 
   const taken = await world.machine('b').ccloop('supervise', '--metrics-port', new URL(origin).port);
   expect(taken).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('Choose another --metrics-port') });
+});
+
+test('an adopted run shows while GitHub is down, and one that has no agent yet keeps to maxRuns', async () => {
+  const world = await scenario();
+  const [first, second] = ['first', 'second'].map((name) =>
+    world.instance({ name, script: HELD, settings: { CLAUDE_ACCOUNT: name } }),
+  );
+  const issues = [first.queue(), second.queue()];
+  const ticks = [world.start('tick', 'first')];
+  await expect.poll(() => first.agent.calls()).toHaveLength(1);
+  const claim = world.github.pauseAt('POST /repos/acme/second/issues/1/comments', { landed: true });
+  ticks.push(world.start('tick', 'second'));
+  await claim.reached;
+  for (const tick of ticks) await tick.kill('SIGKILL');
+  claim.release();
+  world.configure({ maxRuns: 1 });
+  world.github.fail(/acme\/first/, 503, { times: Infinity });
+  await world.supervise();
+
+  await shownTask(first, 1).toBe('running: working on first');
+  await shownTask(second, 1).toMatch(/limit of 1 run/);
+  expect(second.agent.calls()).toEqual([]);
+  for (const { agent } of [first, second]) agent.release('go');
+  await expect.poll(() => issues[1].state).toBe('ai-review');
+});
+
+test('the work goes on when whoever reads the supervisor’s output goes away', async () => {
+  const world = await scenario();
+  const app = world.instance({ script: [{ steps: [{ commit: 'a.txt' }] }] });
+  const child = spawn(process.execPath, [programPath('ccloop'), 'supervise'], { env: world.env });
+  onTestFinished(() => void child.kill('SIGKILL'));
+  await once(child.stdout, 'data');
+  child.stdout.destroy();
+  const issue = app.queue();
+  await expect.poll(() => issue.state).toBe('ai-review');
 });

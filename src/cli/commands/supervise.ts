@@ -29,6 +29,8 @@ async function supervise(context: Context, metricsPort?: number): Promise<never>
   const signalled = new Promise<string>((resolve) => {
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, resolve);
   });
+  // Whoever reads its output may go away in the night. The work goes on, and the instances have their own logs.
+  process.stdout.removeAllListeners('error').on('error', () => {});
   for (const flag of FRUGAL_V8) setFlagsFromString(flag);
   const { startSupervisor } = await import('../../supervisor/supervisor.ts');
   const { env, print } = context;

@@ -4,7 +4,7 @@ import { isWedged, type Phase, usesWorkspace, wantsAccount } from '../../workflo
 import { isoTime } from '../../workflow/time.ts';
 import { claim } from './claim.ts';
 import { follow } from './follow.ts';
-import type { Job, Progress } from './job.ts';
+import type { Job, Progress, Waiting } from './job.ts';
 import { launch } from './launch.ts';
 import { publish, record } from './publish.ts';
 import { gather, judge, leaveWorkspace, test } from './settle.ts';
@@ -24,11 +24,6 @@ const STEPS: Record<Exclude<Phase, 'done'>, (job: Job) => Promise<Progress>> = {
   recording: record,
   withdrawing: withdraw,
 };
-
-export interface Waiting {
-  waits: string;
-  accounts: string[];
-}
 
 /** Takes a run as far as it can go: to its end, or to something that it must wait for. */
 export async function drive(job: Job): Promise<Waiting | undefined> {

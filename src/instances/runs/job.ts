@@ -99,5 +99,11 @@ export class Job {
   }
 }
 
+export interface Waiting {
+  waits: string;
+  /** Those that it waits for. With none, it waits for a place on the machine. */
+  accounts: string[];
+}
+
 /** What a step has achieved; or why it must wait, which is no failure; or that its claim was lost. */
-export type Progress = Partial<Run> | { waits: string; accounts: string[] } | { lost: string };
+export type Progress = Partial<Run> | Waiting | { lost: string };

@@ -47,6 +47,8 @@ export async function launch(job: Job): Promise<Progress> {
   if (!job.seat) {
     const { free, busy, reason } = await vacancies(site, kind, [account], Date.now());
     if (free.length === 0 && !busy) return job.suspend(reason);
+    const overflow = site.host.overflow();
+    if (overflow) return { waits: overflow, accounts: [] };
     job.seat = await takeSeat(site, kind, free, run.task.id);
     if (!job.seat) return { waits: reason || `waits for ${account}`, accounts: [accountKey(kind, account)] };
   }

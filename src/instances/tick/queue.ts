@@ -7,7 +7,7 @@ import { isPaused, PAUSED } from './holds.ts';
 import { SetupFailure } from './set-up.ts';
 import { examine, type Surveyed } from './survey.ts';
 
-const NEXT_PASS: Closed = { reason: 'waits for the next pass' };
+const NEXT_PASS = 'waits for the next pass';
 
 const MOST_WEDGED = 2;
 
@@ -54,7 +54,7 @@ export async function workQueue(site: Site, entries: Surveyed[], turn: Turn): Pr
   // With no start left nothing is examined, and an obstacle of the task's own is still the better reason.
   function deferred(id: string): Closed {
     const earlier = turn.earlier?.get(id);
-    return earlier?.scope === 'task' ? earlier : NEXT_PASS;
+    return earlier?.scope === 'task' ? earlier : { reason: site.host.refusal(site.name) ?? NEXT_PASS };
   }
 
   for (const entry of entries) {

@@ -63,7 +63,10 @@ export class Ticker {
     let failure: string | undefined;
     try {
       await this.#configuration.current();
-      if (!(await this.#own())) return { ...this.#resultOf(undefined), busy: true, started, nextInMs: SECOND };
+      if (!(await this.#own())) {
+        this.#view.drivenElsewhere();
+        return { ...this.#resultOf(undefined), busy: true, started, nextInMs: SECOND };
+      }
       if (!this.#hasTakenOver) {
         this.#hasTakenOver = true;
         await endStrayProbes(this.#ground.stateDir);
@@ -104,7 +107,9 @@ export class Ticker {
     const soonest = due.reduce<number>((first, time) => (time ? Math.min(first, time - Date.now()) : first), regular);
     return {
       waitsFor: [...new Set([...closed, ...halts].flatMap(({ accounts }) => accounts ?? []))],
-      waitsForMachine: closed.some(({ scope }) => scope === 'machine'),
+      waitsForMachine:
+        closed.some(({ scope }) => scope === 'machine') ||
+        halts.some(({ failed, accounts }) => !failed && accounts.length === 0),
       waitsForSetup: waitsForSetup(latest),
       nextInMs: Math.max(SOONEST, soonest),
     };
