@@ -7,7 +7,8 @@ export default defineConfig({
     exclude: ['test/real/**'],
     testTimeout: 90_000,
     hookTimeout: 90_000,
-    expect: { poll: { timeout: 45_000, interval: 50 } },
+    // A faster poll takes the cores from the processes that it waits for.
+    expect: { poll: { timeout: 45_000, interval: 150 } },
     // Most tests wait on other processes, so more workers than cores pays.
     maxWorkers: availableParallelism() * 2,
     // No module keeps state, so the files of one worker can share what they have loaded.
