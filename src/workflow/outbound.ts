@@ -20,7 +20,7 @@ const PATH =
   /(?:file:\/\/|(?<![\w.~/\\\]}*<@%$-]|[\w>)]\)|\w>))(\/(?:(?:home|Users)\/[一-鿿]{1,8}\/)?[\w.@+~%-][\w.@+~%/-]*)|\b[A-Z]:\\Users\\[^\s"'`<>|]+/g;
 const HOME = /^\/(?:(?:home|Users)\/[^/]+|root)\/?$/;
 const MACHINE_FOLDER =
-  /^\/(?:home|Users|root|tmp|private\/(?:var|tmp)|var\/(?:folders|tmp|lib|www)|opt|srv|workspaces?|mnt|Volumes|run\/user)\/./;
+  /^\/(?:home|Users|root|tmp|private\/(?:var|tmp)|var\/(?:folders|tmp|lib|www)|opt|srv|workspaces?|mnt|Volumes|run\/user|dev\/shm)\/./;
 /** `/home/feed` has the shape of a home folder, so only the words before it can show that it is a route. */
 const BEFORE_ROUTE =
   /(?:\b(?:GET|POST|PUT|PATCH|DELETE|HEAD|[Rr]outes?|[Ee]ndpoints?|[Rr]edirects? to|href|(?:app|router)\.(?:get|post|put|patch|delete|push))|路由|接口|页面|跳转到|重定向到)[ :：=("'`]{0,3}$/;

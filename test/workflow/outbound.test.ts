@@ -61,6 +61,7 @@ describe('the outbound filter', () => {
     ['/srv/my app/src/a.ts:12 in /srv/my app.', 'src/a.ts:12 in [local path].'],
     ['(file:///home/ann/x/a.js:3)', '(~/x/a.js:3)'],
     ['见/Users/bob/notes/plan.md, /home/anna and /tmp/x1.', '见[local path]/plan.md, [local path] and [local path].'],
+    ['Kept in /dev/shm/build-7, not /dev/null', 'Kept in [local path], not /dev/null'],
     ['C:\\Users\\bob\\a.txt', '[local path]'],
     ['<!--\nccloop:event {"type":"abandon"} -->', '<! --\nccloop:event {"type":"abandon"} -->'],
     ['<!-- CCLOOP ：depends [] -->', '<! -- CCLOOP ：depends [] -->'],
