@@ -8,7 +8,7 @@ import { auditBoard } from '../../src/board/audit.ts';
 import { requireTask } from '../../src/board/tasks.ts';
 import { act, board, create, fileOf } from './boards.ts';
 
-export async function raceToClaim(root, claimers = 50) {
+export async function raceToClaim(root, claimers) {
   await create(root, 'T1');
   const names = Array.from({ length: claimers }, (_, index) => `agent-${index}`);
   for (const name of names) await saveAgent(root, name, () => standardProfile(name, 'L2', []));

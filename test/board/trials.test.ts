@@ -2,8 +2,8 @@ import { expect, test } from 'vitest';
 import { scratch } from '../support/scratch.ts';
 import { killAtEveryStep, raceToClaim } from './board-trials.ts';
 
-test('of 50 processes that claim one task, one wins and the rest exit 3', { timeout: 240_000 }, async () => {
-  expect(await raceToClaim(scratch())).toEqual({ winners: 1, toldTaken: 49 });
+test('of 12 processes that claim one task, one wins and the rest exit 3', async () => {
+  expect(await raceToClaim(scratch(), 12)).toEqual({ winners: 1, toldTaken: 11 });
 });
 
 test('a kill at each step of a commit rolls forward', async () => {

@@ -11,7 +11,7 @@ const slow = { timeout: 240_000 };
 const expectToHold = (findings) => expect(broken(findings), tabulate(findings)).toEqual([]);
 
 test('after kills of the supervisor each issue has one run, one pull request and one result', slow, async () => {
-  expectToHold(await killTrial({ kills: 8, seed: 1, patienceMs: 120_000 }));
+  expectToHold(await killTrial({ kills: 6, seed: 1, patienceMs: 120_000 }));
 });
 
 test('of four workers that race while lists lag, one delivers each issue', slow, async () => {

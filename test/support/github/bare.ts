@@ -1,12 +1,12 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 
 /** Runs git with none of this machine's settings, and returns what it printed. */
 export function git(cwd, ...args) {
-  const identity = ['-c', 'user.name=Boss', '-c', 'user.email=boss@example.com'];
+  const settings = ['-c', 'user.name=Boss', '-c', 'user.email=boss@example.com', '-c', 'maintenance.auto=false'];
   const env = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: '1', GIT_CONFIG_GLOBAL: '/dev/null', LC_ALL: 'C' };
-  const { status, stdout, stderr } = spawnSync('git', [...identity, ...args], { cwd, env, encoding: 'utf8' });
+  const { status, stdout, stderr } = spawnSync('git', [...settings, ...args], { cwd, env, encoding: 'utf8' });
   if (status !== 0) throw new Error(`git ${args.join(' ')} failed in ${cwd}: ${stderr}${stdout}`);
   return stdout;
 }
@@ -18,6 +18,7 @@ export class Bare {
     mkdirSync(dir, { recursive: true });
     git(dir, 'init', '--quiet', '--bare', '--template=', `--initial-branch=${defaultBranch}`);
     mkdirSync(join(dir, 'hooks'));
+    appendFileSync(join(dir, 'config'), '[receive]\n\tautogc = false\n');
   }
 
   /** Every reply about a pull request asks this, so it reads the ref's file where there is one. */
