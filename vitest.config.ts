@@ -1,3 +1,4 @@
+import { existsSync, readFileSync, statfsSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
@@ -11,10 +12,21 @@ class LongFilesFirst extends BaseSequencer {
   }
 }
 
+/** A container's /dev/shm is often tiny, and may not run the scripted agents that tests put there. */
+function hasRoomInMemory() {
+  const mounts = existsSync('/proc/mounts') ? readFileSync('/proc/mounts', 'utf8').split('\n') : [];
+  const mount = mounts.findLast((line) => line.includes(' /dev/shm tmpfs rw'));
+  if (!mount || mount.includes('noexec')) return false;
+  const { bavail, bsize } = statfsSync('/dev/shm');
+  return bavail * bsize > 2 ** 31;
+}
+
 export default defineConfig({
   test: {
     include: ['test/**/*.test.{ts,tsx}'],
     exclude: ['test/real/**'],
+    // Scratch folders in memory spare every scenario its waits for fsync.
+    env: hasRoomInMemory() ? { TMPDIR: '/dev/shm' } : {},
     testTimeout: 90_000,
     hookTimeout: 90_000,
     // A faster poll takes the cores from the processes that it waits for.
@@ -24,7 +36,5 @@ export default defineConfig({
     // No module keeps state, so the files of one worker can share what they have loaded.
     isolate: false,
     sequence: { sequencer: LongFilesFirst },
-    // Little test code runs often enough to repay V8's optimising compiler.
-    execArgv: ['--no-opt'],
   },
 });
