@@ -6,20 +6,14 @@ import { expect, onTestFinished, test } from 'vitest';
 import { programPath } from '../../src/processes/programs.ts';
 import { connect } from '../../src/supervisor/client.ts';
 import { scenario } from '../support/scenario.ts';
-import { shownTask } from '../support/socket.ts';
+import { shown, shownTask } from '../support/socket.ts';
 
 /** So long that whatever happens in a test happened on a wake-up, and never on a poll. */
 const NO_POLLING = { POLL_INTERVAL_SECONDS: 1_000_000 };
 const HELD = [{ steps: [{ say: 'at work' }, { waitFor: 'go' }, { commit: 'a.txt' }] }];
 
-async function snapshotOf(world) {
-  const client = await connect(world.env);
-  return client.call('snapshot', {}).finally(() => client.close());
-}
-
-const polled = (world, pick) => expect.poll(async () => pick(await snapshotOf(world)));
-const overlaps = (calls) => calls.filter((call, n) => n > 0 && call.startedAt < calls[n - 1].endedAt);
-const instanceOf = (call) => /instances\/(\w+)\//.exec(call.cwd)[1];
+const overlaps = (calls) => calls.filter(({ startedAt }, n) => n > 0 && startedAt < calls[n - 1].endedAt);
+const instanceOf = ({ cwd }) => /instances\/(\w+)\//.exec(cwd)[1];
 
 test.for([
   ['an account', () => 'shared', 4],
@@ -34,7 +28,7 @@ test.for([
   });
   await world.supervise();
   const waits = ({ state, reason }) => state === 'todo' && /shared|maxRuns/.test(reason);
-  await polled(world, ({ tasks }) => tasks.filter(waits).length).toBe(2);
+  await shown(world, ({ tasks }) => tasks.filter(waits).length).toBe(2);
   world.agent.release('go');
 
   await expect.poll(() => issues.map((issue) => issue.state)).toEqual(Array(4).fill('ai-review'));
@@ -54,11 +48,27 @@ test('a waiting instance starts when another process frees its account', async (
   const app = world.instance({ script: [{ steps: [{ commit: 'b.txt' }] }], settings: NO_POLLING });
   const issue = app.queue();
   await world.supervise();
-  await polled(world, ({ accounts }) => accounts).toMatchObject([{ holder: { instance: 'lone' }, waiting: ['app'] }]);
+  await shown(world, ({ accounts }) => accounts).toMatchObject([{ holder: { instance: 'lone' }, waiting: ['app'] }]);
 
   lone.agent.release('go');
   await expect.poll(() => issue.state).toBe('ai-review');
   expect(await ticking.exited).toMatchObject({ exitCode: 0, stdout: expect.stringContaining('| at work') });
+});
+
+test('an instance that a lone tick drives says so, and is taken over when the tick ends', async () => {
+  const world = await scenario();
+  const app = world.instance({ script: HELD });
+  const first = app.queue();
+  const ticking = world.start('tick');
+  await expect.poll(() => app.agent.calls()).toHaveLength(1);
+  await world.supervise();
+  await shown(world, ({ instances }) => instances[0].reason).toContain('another process, such as `ccloop tick`');
+
+  app.agent.release('go');
+  expect(await ticking.exited).toMatchObject({ exitCode: 0 });
+  const second = app.queue();
+  await expect.poll(() => [first.state, second.state]).toEqual(['ai-review', 'ai-review']);
+  expect(app.agent.calls()).toHaveLength(2);
 });
 
 test('a broken .env and a hanging remote delay no third instance, and mending needs no restart', async () => {
@@ -70,7 +80,7 @@ test('a broken .env and a hanging remote delay no third instance, and mending ne
   hanging.git('config', 'remote.origin.uploadpack', `touch '${reached}'; sleep 600; :`);
   const [mended, stalled] = [broken.queue(), hanging.queue()];
   await world.supervise();
-  await polled(world, ({ instances }) => instances[0]).toMatchObject({
+  await shown(world, ({ instances }) => instances[0]).toMatchObject({
     health: 'failing',
     reason: expect.stringContaining('MAX_TURNS'),
   });
@@ -90,14 +100,12 @@ test('a bad config.json is shown while the last good one stays in force', async 
   await world.supervise();
   const path = join(world.ccloopHome, 'config.json');
   writeFileSync(path, '{"instances": ');
-  await polled(world, ({ supervisor }) => supervisor.notice).toContain('config.json cannot be read');
+  await shown(world, ({ supervisor }) => supervisor.notice).toContain('config.json cannot be read');
   expect((await world.succeed('status')).stdout).toMatch(/config\.json cannot be read[\s\S]*acme\/app/);
   rmSync(path);
-  await polled(world, ({ supervisor, instances }) => `${instances.length} ${supervisor.notice}`).toMatch(
-    /^1 .*is gone/,
-  );
+  await shown(world, ({ supervisor, instances }) => `${instances.length} ${supervisor.notice}`).toMatch(/^1 .*is gone/);
   writeFileSync(path, JSON.stringify({ ...config, instances: {} }));
-  await polled(world, ({ supervisor, instances }) => [supervisor.notice, instances]).toEqual([undefined, []]);
+  await shown(world, ({ supervisor, instances }) => [supervisor.notice, instances]).toEqual([undefined, []]);
 });
 
 test('a change on a board wakes its instance, and a subscriber hears of it', async () => {
@@ -105,7 +113,7 @@ test('a change on a board wakes its instance, and a subscriber hears of it', asy
   const app = world.instance({ board: true, script: [{ steps: [{ commit: 'a.txt' }] }], settings: NO_POLLING });
   mkdirSync(app.boardRoot);
   await world.supervise();
-  await polled(world, ({ instances }) => instances[0].health).toBe('ok');
+  await shown(world, ({ instances }) => instances[0].health).toBe('ok');
   const client = await connect(world.env);
   const states = [];
   client.on('changed', ({ tasks = [] }) => states.push(...tasks.map((task) => task.state)));
@@ -131,6 +139,7 @@ test('Ctrl-C leaves the agent running, logs -f goes on through the restart, and 
   const draining = world.start('supervise', '--drain');
   await expect.poll(() => draining.stdout).toContain('finished 1 run');
   expect(second.ended).toBe(false);
+  await shownTask(app, 2).toContain('the supervisor is draining');
   app.agent.release('go');
   expect((await Promise.all([second.exited, draining.exited])).map((each) => each.exitCode)).toEqual([0, 0]);
   expect(issues.map((issue) => issue.state)).toEqual(['ai-review', 'ai-todo']);
