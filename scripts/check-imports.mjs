@@ -5,7 +5,17 @@ import { dirname, join, relative } from 'node:path';
 const source = process.argv[2] ?? join(import.meta.dirname, '../src');
 
 const FLOOR = ['workflow', 'processes', 'storage'];
-const BELOW_INSTANCES = ['trackers', 'agents', 'workspace', 'attachments', 'ledger', 'locks', ...FLOOR];
+const BELOW_INSTANCES = [
+  'trackers',
+  'runner',
+  'agents',
+  'sandbox',
+  'workspace',
+  'attachments',
+  'ledger',
+  'locks',
+  ...FLOOR,
+];
 const MAY_IMPORT = {
   cli: ['tui', 'demo', 'supervisor', 'instances', 'board', ...BELOW_INSTANCES],
   tui: ['supervisor/protocol.ts', 'supervisor/client.ts', 'workflow'],
@@ -14,8 +24,10 @@ const MAY_IMPORT = {
   instances: BELOW_INSTANCES,
   trackers: ['board', 'ledger', 'locks', ...FLOOR],
   board: ['ledger', 'locks', ...FLOOR],
-  agents: ['locks', ...FLOOR],
-  workspace: ['locks', ...FLOOR],
+  runner: ['agents', 'sandbox', 'locks', ...FLOOR],
+  agents: ['sandbox', ...FLOOR],
+  sandbox: FLOOR,
+  workspace: ['sandbox', 'locks', ...FLOOR],
   attachments: FLOOR,
   ledger: ['locks', ...FLOOR],
   locks: FLOOR,

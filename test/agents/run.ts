@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { agentOf } from '../../src/agents/agents.ts';
-import { spawnRunner, stopRunner } from '../../src/agents/runner.ts';
-import { watchAgent } from '../../src/agents/watch.ts';
+import { spawnRunner, stopRunner } from '../../src/runner/runner.ts';
+import { watchAgent } from '../../src/runner/watch.ts';
 import { scratch } from '../support/scratch.ts';
 
 export const REQUEST = { extraArgs: [], maxTurns: 20, gitDirs: [], readableDirs: [] };

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { readRunner } from '../../src/agents/runner.ts';
+import { readRunner } from '../../src/runner/runner.ts';
 import { scenario } from '../support/scenario.ts';
 
 const COMMITS = [{ steps: [{ commit: 'a.txt' }] }];

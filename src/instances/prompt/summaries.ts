@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import * as z from 'zod';
-import { runnerState } from '../../agents/runner.ts';
+import { runnerState } from '../../runner/runner.ts';
 import { listFolder } from '../../storage/files.ts';
 import { readStoredOr, writeStored } from '../../storage/stored.ts';
 import type { Reference } from '../../trackers/tracker.ts';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { agentOf } from '../../agents/agents.ts';
-import { runnerState, stopRunner } from '../../agents/runner.ts';
-import { watchAgent } from '../../agents/watch.ts';
+import { runnerState, stopRunner } from '../../runner/runner.ts';
+import { watchAgent } from '../../runner/watch.ts';
 import { messageOf } from '../../workflow/errors.ts';
 import { type Run, wantsAccount } from '../../workflow/run.ts';
 import { doubling, MINUTE, SECOND } from '../../workflow/time.ts';

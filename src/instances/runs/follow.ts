@@ -1,8 +1,8 @@
 import { rmSync } from 'node:fs';
 import { agentOf } from '../../agents/agents.ts';
-import { hasLostLease, runnerState } from '../../agents/runner.ts';
-import { scrubRunner } from '../../agents/scrub.ts';
-import { watchAgent } from '../../agents/watch.ts';
+import { hasLostLease, runnerState } from '../../runner/runner.ts';
+import { scrubRunner } from '../../runner/scrub.ts';
+import { watchAgent } from '../../runner/watch.ts';
 import { counted, dollars } from '../../workflow/words.ts';
 import { accountKey } from '../performers.ts';
 import type { Job, Progress } from './job.ts';

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Limits } from '../../agents/oversee.ts';
+import type { Limits } from '../../runner/oversee.ts';
 import type { Claim } from '../../trackers/tracker.ts';
 import type { History } from '../../workflow/history.ts';
 import type { LogLine } from '../../workflow/overview.ts';

@@ -1,5 +1,5 @@
-import { runnerState } from '../../agents/runner.ts';
 import { findProgram } from '../../processes/find-program.ts';
+import { runnerState } from '../../runner/runner.ts';
 import { NO_SPEND } from '../../workflow/ending.ts';
 import { needsNewBranch } from '../../workflow/memory.ts';
 import { rememberLaunch } from '../../workflow/remember.ts';

@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { stopRunner } from '../../agents/runner.ts';
+import { stopRunner } from '../../runner/runner.ts';
 import { listFolder } from '../../storage/files.ts';
 import { isoTime, MINUTE } from '../../workflow/time.ts';
 import { accountKey, type Performer } from '../performers.ts';

@@ -1,8 +1,8 @@
 // From an ended agent to an outcome on disk. Nothing here touches the tracker.
 import { rmSync } from 'node:fs';
-import { runnerState, spawnRunner } from '../../agents/runner.ts';
-import { scrubRunner } from '../../agents/scrub.ts';
-import { watchCommand } from '../../agents/watch.ts';
+import { runnerState, spawnRunner } from '../../runner/runner.ts';
+import { scrubRunner } from '../../runner/scrub.ts';
+import { watchCommand } from '../../runner/watch.ts';
 import { type Ending, NO_SPEND } from '../../workflow/ending.ts';
 import { judgeMaintenance } from '../../workflow/maintenance-outcome.ts';
 import { judgeAuthor, needsTests } from '../../workflow/outcome.ts';

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { runnerState } from '../../agents/runner.ts';
+import { runnerState } from '../../runner/runner.ts';
 import { listFolder } from '../../storage/files.ts';
 import { RunStore, runDir } from '../run-store.ts';
 import { setUpsDir } from '../site.ts';

@@ -1,8 +1,8 @@
 // SETUP_COMMAND runs detached like an agent, so that no tick awaits it and the next supervisor finds it.
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { runnerState, spawnRunner, stopRunner } from '../../agents/runner.ts';
-import { type CommandResult, watchCommand } from '../../agents/watch.ts';
+import { runnerState, spawnRunner, stopRunner } from '../../runner/runner.ts';
+import { type CommandResult, watchCommand } from '../../runner/watch.ts';
 import { fileList } from '../../workflow/result-text.ts';
 import { SECOND } from '../../workflow/time.ts';
 import { tail } from '../../workflow/words.ts';

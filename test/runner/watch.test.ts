@@ -1,11 +1,11 @@
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { runnerState, stopRunner } from '../../src/agents/runner.ts';
 import { identify } from '../../src/locks/identity.ts';
+import { runnerState, stopRunner } from '../../src/runner/runner.ts';
+import { startAgent } from '../agents/run.ts';
 import { builtEnv, scratch } from '../support/scratch.ts';
 import { scriptedAgent } from '../support/scripted-agent.ts';
-import { startAgent } from './run.ts';
 
 async function start(steps, kind = 'claude') {
   const cwd = scratch();

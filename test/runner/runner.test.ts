@@ -3,11 +3,11 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { expect, onTestFinished, test } from 'vitest';
-import { awakeClock } from '../../src/agents/awake-clock.ts';
-import { runnerState, spawnRunner, stopRunner } from '../../src/agents/runner.ts';
-import { scrubRunner } from '../../src/agents/scrub.ts';
-import { watchCommand } from '../../src/agents/watch.ts';
 import { isAlive } from '../../src/locks/identity.ts';
+import { awakeClock } from '../../src/runner/awake-clock.ts';
+import { runnerState, spawnRunner, stopRunner } from '../../src/runner/runner.ts';
+import { scrubRunner } from '../../src/runner/scrub.ts';
+import { watchCommand } from '../../src/runner/watch.ts';
 import { builtEnv, scratch } from '../support/scratch.ts';
 
 const LIMITS = { timeoutMs: 80_000, stopRequested: () => undefined };
@@ -34,7 +34,7 @@ function spawnAndDie({ cwd, dir, program }, then) {
   const outfile = join(cwd, 'parent.mjs');
   const js = "import { createRequire as from } from 'node:module'; const require = from(import.meta.url);";
   const define = { __filename: 'import.meta.filename' };
-  const stdin = { contents, resolveDir: join(import.meta.dirname, '../../src/agents') };
+  const stdin = { contents, resolveDir: join(import.meta.dirname, '../../src/runner') };
   buildSync({ stdin, outfile, bundle: true, platform: 'node', format: 'esm', banner: { js }, define });
   expect(() => execFileSync(process.execPath, [outfile], { env: program.env, encoding: 'utf8' })).toThrow(
     expect.objectContaining({ signal: 'SIGKILL' }),

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
+import type { Agent, AgentEvent, Phase } from '../agents/agent.ts';
 import type { Ending, Spend } from '../workflow/ending.ts';
 import { SECOND, shortDuration } from '../workflow/time.ts';
-import type { Agent, AgentEvent, Phase } from './agent.ts';
 import { LineFollower, readEnd, statOf } from './output.ts';
 import { type Limits, MAX_OUTPUT_BYTES, oversee } from './oversee.ts';
 import { readRunner } from './runner.ts';

@@ -3,12 +3,12 @@ import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { execa } from 'execa';
 import * as z from 'zod';
+import type { Cutoff } from '../agents/agent.ts';
 import { identify, isAlive, ProcessIdentity } from '../locks/identity.ts';
 import { endTree, RUN_TAG } from '../locks/tree.ts';
 import type { Environment } from '../processes/spawn.ts';
 import { readText } from '../storage/files.ts';
 import { readStored, writeStored } from '../storage/stored.ts';
-import type { Cutoff } from './agent.ts';
 import { monotonicMs } from './awake-clock.ts';
 
 /** The gate is a line on stdin, so the parent's death closes it. The trap lets the shell record a TERM's exit code. */

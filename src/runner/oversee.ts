@@ -1,8 +1,8 @@
 import { type FSWatcher, watch } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
+import type { Cutoff } from '../agents/agent.ts';
 import { shortDuration } from '../workflow/time.ts';
-import type { Cutoff } from './agent.ts';
 import { awakeClock } from './awake-clock.ts';
 import { sizeOf } from './output.ts';
 import { cutoffOf, exitCodeOf, readRunner, runnerState, stopRunner } from './runner.ts';
