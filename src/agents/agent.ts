@@ -16,8 +16,6 @@ export interface AgentRequest {
   allowedTools?: string;
   maxTurns: number;
   cwd: string;
-  /** The folders that a commit writes to, which in a linked worktree lie outside `cwd`. */
-  gitDirs: string[];
   /** Where the attachments are. */
   readableDirs: string[];
   /** The session to continue. */

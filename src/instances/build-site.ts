@@ -10,6 +10,7 @@ import { Workspace } from '../workspace/workspace.ts';
 import type { Settings } from './config/settings.ts';
 import { findToken } from './config/token.ts';
 import { authorOf, lockPlaceOf, reviewerOf } from './performers.ts';
+import { sandboxOf } from './sandbox-of.ts';
 import { cacheDir, type Ground, keyVariables, type Site } from './site.ts';
 
 const SHORTEST_SECRET = 8;
@@ -27,7 +28,7 @@ export class SiteBuilder {
   }
 
   async build(settings: Settings, extraEnv: Environment): Promise<Site> {
-    const { host, logFile } = this.#ground;
+    const { host, logFile, stateDir } = this.#ground;
     const env = { ...host.env, ...extraEnv };
     const token = settings.REPO ? await findToken(settings, env) : undefined;
     const secrets = [token, ...this.#secretsOf(settings, env)].filter((secret) => secret !== undefined);
@@ -51,6 +52,7 @@ export class SiteBuilder {
       reviewer,
       tracker: await this.#trackerFor(settings, rules, { token, secrets, env }),
       workspace: this.workspaceFor(settings, extraEnv),
+      sandbox: sandboxOf(stateDir, settings, env),
       accounts: () => host.accounts(lockPlaceOf(settings)),
       pollIntervalMs: () => (token ? host.budgets.pollInterval(interval, settings.GITHUB_API_URL, token) : interval),
       hide,

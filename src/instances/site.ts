@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { withoutCredentials } from '../agents/environment.ts';
 import type { Accounts } from '../locks/accounts.ts';
 import type { Environment } from '../processes/spawn.ts';
+import type { Sandbox } from '../sandbox/sandbox.ts';
 import type { Tracker } from '../trackers/tracker.ts';
 import type { LogLine } from '../workflow/overview.ts';
 import type { Rules } from '../workflow/step.ts';
@@ -31,6 +32,7 @@ export interface Site extends Ground {
   readonly env: Environment;
   readonly tracker: Tracker;
   readonly workspace: Workspace;
+  readonly sandbox: Sandbox;
   readonly author: Performer;
   readonly reviewer?: Performer;
   accounts(): Promise<Accounts>;

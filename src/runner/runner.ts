@@ -6,7 +6,7 @@ import * as z from 'zod';
 import type { Cutoff } from '../agents/agent.ts';
 import { identify, isAlive, ProcessIdentity } from '../locks/identity.ts';
 import { endTree, RUN_TAG } from '../locks/tree.ts';
-import type { Environment } from '../processes/spawn.ts';
+import type { Confined } from '../sandbox/access.ts';
 import { readText } from '../storage/files.ts';
 import { readStored, writeStored } from '../storage/stored.ts';
 import { monotonicMs } from './awake-clock.ts';
@@ -33,13 +33,6 @@ export type RunnerRecord = z.infer<typeof RunnerRecord>;
 
 const StoredCutoff = z.object({ reason: z.string(), requested: z.boolean() });
 
-export interface Program {
-  argv: readonly string[];
-  cwd: string;
-  env: Environment;
-  input?: string;
-}
-
 export interface Runner {
   identity: ProcessIdentity;
   tag: string;
@@ -50,7 +43,8 @@ export interface Runner {
 }
 
 /** A detached shell, recorded in `dir`, that runs the program once it is told to and outlives this process. */
-export async function spawnRunner(dir: string, { argv, cwd, env, input = '' }: Program): Promise<Runner> {
+export async function spawnRunner(dir: string, program: Confined & { input?: string }): Promise<Runner> {
+  const { wrapper, argv, cwd, env, input = '' } = program;
   if (runnerState(dir) !== 'unstarted') throw new Error(`${dir} already holds a run. Use a new folder.`);
   mkdirSync(dir, { recursive: true });
   for (const name of ['cutoff.json', 'asleep.json', LEASE_LOST]) rmSync(join(dir, name), { force: true });
@@ -59,7 +53,7 @@ export async function spawnRunner(dir: string, { argv, cwd, env, input = '' }: P
   }
 
   const tag = randomUUID();
-  const shell = execa('/bin/sh', ['-c', SCRIPT, 'ccloop-runner', resolve(dir), ...argv], {
+  const shell = execa('/bin/sh', ['-c', SCRIPT, 'ccloop-runner', resolve(dir), ...wrapper, ...argv], {
     cwd,
     env: { ...env, [RUN_TAG]: tag },
     extendEnv: false,

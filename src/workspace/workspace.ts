@@ -1,5 +1,6 @@
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import type { Environment } from '../processes/spawn.ts';
+import type { Access } from '../sandbox/access.ts';
 import { listFolder } from '../storage/files.ts';
 import { messageOf, Refusal } from '../workflow/errors.ts';
 import { Bench, type Reason } from './bench.ts';
@@ -45,6 +46,12 @@ export class Workspace {
 
   inMode(mode = this.#options.mode): Workspace {
     return mode === this.#options.mode ? this : new Workspace({ ...this.#options, mode });
+  }
+
+  /** What a program that works in this task's folder, or this throw-away one, must be able to touch. */
+  accessTo(dir: string): Access {
+    const privateDir = join(this.#options.stateDir, 'workspaces', '.private', basename(dir));
+    return { write: [dir, this.#repository?.commonDir ?? dir], read: [], privateDir };
   }
 
   async gitEnv(): Promise<Environment> {

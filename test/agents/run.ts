@@ -5,7 +5,7 @@ import { spawnRunner, stopRunner } from '../../src/runner/runner.ts';
 import { watchAgent } from '../../src/runner/watch.ts';
 import { scratch } from '../support/scratch.ts';
 
-export const REQUEST = { extraArgs: [], maxTurns: 20, gitDirs: [], readableDirs: [] };
+export const REQUEST = { extraArgs: [], maxTurns: 20, readableDirs: [] };
 
 /** Starts an agent as ccloop does. `watch` may be called any number of times. */
 export async function startAgent(kind, env, request, prompt = 'Do the task.') {
@@ -13,6 +13,7 @@ export async function startAgent(kind, env, request, prompt = 'Do the task.') {
   const agent = agentOf(kind);
   const invocation = agent.invocation({ ...REQUEST, ...request });
   const runner = await spawnRunner(dir, {
+    wrapper: [],
     argv: invocation.argv,
     cwd: request.cwd,
     env: { ...env, ...invocation.env },

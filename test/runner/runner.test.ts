@@ -16,7 +16,7 @@ function setUp(script, ...args) {
   const cwd = scratch();
   const dir = join(cwd, 'a "run" $dir');
   onTestFinished(() => stopRunner(dir));
-  return { cwd, dir, program: { argv: ['sh', '-c', script, 'sh', ...args], cwd, env: builtEnv(cwd) } };
+  return { cwd, dir, program: { wrapper: [], argv: ['sh', '-c', script, 'sh', ...args], cwd, env: builtEnv(cwd) } };
 }
 
 async function run(script, limits) {

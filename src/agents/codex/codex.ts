@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { type Agent, type AgentRequest, UNATTENDED } from '../agent.ts';
 import { option, setsOption } from '../command-line.ts';
 import { CodexReader } from './reader.ts';
@@ -34,7 +35,7 @@ function argvOf(request: AgentRequest): string[] {
     ...['-C', request.cwd],
     ...(answerOnly
       ? [...unlessSet('--skip-git-repo-check'), ...unlessSet('--ephemeral')]
-      : request.gitDirs.flatMap((dir) => ['--add-dir', dir])),
+      : ['--add-dir', join(request.cwd, '.git')]),
     ...(setsOption(own, '-m', '--model') ? [] : option('-m', request.model)),
     ...extraArgs,
     ...option('resume', request.resume),

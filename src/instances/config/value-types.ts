@@ -60,6 +60,17 @@ export const list: ValueType<string[]> = (written, surroundings) => splitList(te
 export const names: ValueType<string[]> = (written, surroundings) =>
   splitList(text(written, surroundings).replace(/\s+/g, ',')).map((name) => name.replace(/^@/, ''));
 
+export const paths: ValueType<string[]> = (written, surroundings) =>
+  splitList(text(written, surroundings)).flatMap(
+    (item) => path(item, { ...surroundings, literal: true, bare: false }) ?? [],
+  );
+
+export const ports: ValueType<number[]> = (written, surroundings) =>
+  splitList(text(written, surroundings).normalize('NFKC').replace(/\s+/g, ',')).map((item) => {
+    if (/^\d{1,5}$/.test(item) && Number(item) >= 1 && Number(item) <= 65535) return Number(item);
+    throw new Error(`must be port numbers from 1 to 65535, not ${JSON.stringify(head(item, 60))}`);
+  });
+
 export function splitList(items: string): string[] {
   const trimmed = items.split(/[,，、;；\n]/).map((item) => item.trim());
   return [...new Set(trimmed.filter(Boolean))];

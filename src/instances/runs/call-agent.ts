@@ -1,5 +1,5 @@
 import { mkdirSync } from 'node:fs';
-import { basename, delimiter, join } from 'node:path';
+import { basename, join } from 'node:path';
 import type { Agent, AgentRequest } from '../../agents/agent.ts';
 import { agentEnvironment } from '../../agents/environment.ts';
 import type { Limits } from '../../runner/oversee.ts';
@@ -13,13 +13,11 @@ import { accountKey, type Performer } from '../performers.ts';
 import { keyVariables, type Site } from '../site.ts';
 import { charge, type Seat } from './seat.ts';
 
-export interface Call extends Pick<AgentRequest, 'cwd' | 'gitDirs' | 'readableDirs' | 'resume' | 'answerOnly'> {
+export interface Call extends Pick<AgentRequest, 'cwd' | 'readableDirs' | 'resume' | 'answerOnly'> {
   performer: Performer;
   seat: Seat;
   dir: string;
   prompt: string;
-  /** A folder for the front of its PATH. */
-  bin?: string;
 }
 
 const QUESTION_TIMEOUT = 5 * MINUTE;
@@ -28,7 +26,7 @@ const QUESTION_TURNS = 3;
 /** Spawns an agent's runner and hands it the lease. The agent itself waits for `start()`. */
 export async function readyAgent(site: Site, call: Call): Promise<Runner> {
   const { settings, host, workspace } = site;
-  const { performer, seat, dir, prompt, bin, ...request } = call;
+  const { performer, seat, dir, prompt, ...request } = call;
   const { agent, command, model, extraArgs } = performer;
   const invocation = agent.invocation({
     ...request,
@@ -44,10 +42,12 @@ export async function readyAgent(site: Site, call: Call): Promise<Runner> {
     ...agentEnvironment(site.env, { ...login, withhold: keyVariables(site) }),
     ...(await workspace.gitEnv()),
     ...invocation.env,
-    ...(bin && { PATH: `${bin}${delimiter}${site.env.PATH}` }),
   };
 
-  const runner = await spawnRunner(dir, { argv: invocation.argv, cwd: call.cwd, env, input: prompt });
+  const folders = call.answerOnly ? { write: [call.cwd], read: [] } : workspace.accessTo(call.cwd);
+  const access = { ...folders, read: [...folders.read, ...call.readableDirs], online: true };
+  const confined = site.sandbox.confine({ argv: invocation.argv, cwd: call.cwd, env }, access);
+  const runner = await spawnRunner(dir, { ...confined, input: prompt });
   try {
     await seat.lease?.handTo(runner, { keep: call.answerOnly });
   } catch (error) {
@@ -67,7 +67,7 @@ export async function askAgent(
   if (runnerState(dir) === 'unstarted') {
     const cwd = join(dir, 'empty');
     mkdirSync(cwd, { recursive: true });
-    (await readyAgent(site, { ...question, cwd, gitDirs: [], readableDirs: [], answerOnly: true })).start();
+    (await readyAgent(site, { ...question, cwd, readableDirs: [], answerOnly: true })).start();
   }
   const ending = await watchQuestion(dir, performer.agent, { stopRequested });
   await scrubRunner(dir, site.hide);

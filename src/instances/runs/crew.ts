@@ -80,7 +80,7 @@ export class Crew {
       const run = site.runs.read(id);
       if (run && run.phase !== 'done') {
         site.log('info', `adopted while ${run.phase}`, { task: run.task.id, run: id });
-        this.take({ ...site, workspace: site.workspace.inMode(run.terms.workspaceMode) }, run);
+        this.take(site, run);
       } else {
         // Without its record, nothing that an agent still does could ever be published.
         await stopRunner(join(runDir(site.stateDir, id), 'agent'));

@@ -7,8 +7,9 @@ import { follow } from './follow.ts';
 import type { Job, Progress, Waiting } from './job.ts';
 import { launch } from './launch.ts';
 import { publish, record } from './publish.ts';
-import { gather, judge, leaveWorkspace, test } from './settle.ts';
+import { gather, judge, leaveWorkspace } from './settle.ts';
 import { sync } from './sync.ts';
+import { test } from './test.ts';
 import { abandon, withdraw } from './withdraw.ts';
 
 /** A run's whole way. Each step may be repeated, so a crash anywhere rolls forward from the phase on disk. */

@@ -1,11 +1,9 @@
-import { findProgram } from '../../processes/find-program.ts';
 import { runnerState } from '../../runner/runner.ts';
 import { NO_SPEND } from '../../workflow/ending.ts';
 import { needsNewBranch } from '../../workflow/memory.ts';
 import { rememberLaunch } from '../../workflow/remember.ts';
 import type { Evidence } from '../../workflow/run.ts';
 import { paragraphs } from '../../workflow/words.ts';
-import { writeStashGuard } from '../../workspace/own-stash.ts';
 import { enterInLedger } from '../announce.ts';
 import { accountKey } from '../performers.ts';
 import { authorPrompt } from '../prompt/author-prompt.ts';
@@ -18,7 +16,7 @@ import type { Job, Progress, Subject } from './job.ts';
 import { ailmentOf, takeSeat, vacancies } from './seat.ts';
 import { logBackup } from './settle.ts';
 
-type Stage = Pick<Call, 'cwd' | 'gitDirs' | 'readableDirs' | 'prompt'>;
+type Stage = Pick<Call, 'cwd' | 'readableDirs' | 'prompt'>;
 
 const SET_ASIDE =
   'Your last commits conflicted with the remote branch, and are no longer on it. Do that work again, in new commits.';
@@ -65,7 +63,6 @@ export async function launch(job: Job): Promise<Progress> {
     performer,
     seat,
     dir: job.folder('agent'),
-    bin: guardStash(job),
     resume: run.resumes?.id,
   });
   try {
@@ -82,22 +79,15 @@ export async function launch(job: Job): Promise<Progress> {
   return {};
 }
 
-function guardStash(job: Job): string | undefined {
-  const git = findProgram('git', job.site.env);
-  if (!git) return undefined;
-  writeStashGuard(job.folder('bin'), git, `${job.site.stateDir} ${job.run.task.id}`);
-  return job.folder('bin');
-}
-
 async function stageAuthor(job: Job, subject: Subject): Promise<Stage> {
-  const { dir, gitDirs } = await openWorkspace(job, subject);
+  const { dir } = await openWorkspace(job, subject);
   const context = await gatherContext(job, subject.task);
   const memory = job.site.memories.of(job.run);
   const prompt = await authorPrompt(job.site, job.run, { ...subject, memory, context });
   const { remarks, proposal } = subject.history;
   const suggested = proposal?.items.map(({ title }, at) => ({ title, created: proposal.created.includes(at + 1) }));
   job.save({ remarks: remarks.map((remark) => remark.id), suggested });
-  return { cwd: dir, gitDirs, prompt, readableDirs: context.attachments.length > 0 ? [job.folder('attachments')] : [] };
+  return { cwd: dir, prompt, readableDirs: context.attachments.length > 0 ? [job.folder('attachments')] : [] };
 }
 
 function conflictProblem(backup: string): Evidence['problem'] {
@@ -108,10 +98,7 @@ function conflictProblem(backup: string): Evidence['problem'] {
 }
 
 /** `setAside` is the backup of commits that were never pushed, and that conflict with the remote's. */
-async function openWorkspace(
-  job: Job,
-  { history }: Subject,
-): Promise<{ dir: string; gitDirs: string[]; setAside?: string }> {
+async function openWorkspace(job: Job, { history }: Subject): Promise<{ dir: string; setAside?: string }> {
   const { workspace, memories } = job.site;
   const { task, kind, terms, from } = job.run;
   const memory = memories.of(job.run);
@@ -143,8 +130,8 @@ async function stageReviewer(job: Job, { task, history }: Subject): Promise<Stag
   const { id, kind, terms } = job.run;
   const delivered = await deliveredCommit(job, history.branch);
   const commit = (kind === 'code' && delivered) || terms.base;
-  const { dir, gitDirs } = await workspace.openThrowAway(id, commit);
+  const { dir } = await workspace.openThrowAway(id, commit);
   job.save({ place: { dir, commit }, branch: history.branch });
   const work = kind === 'code' ? { diff: await workspace.diff(terms.base, commit) } : { report: history.report ?? '' };
-  return { cwd: dir, gitDirs, readableDirs: [], prompt: reviewerPrompt(task, work) };
+  return { cwd: dir, readableDirs: [], prompt: reviewerPrompt(task, work) };
 }

@@ -1,8 +1,4 @@
 // From an ended agent to an outcome on disk. Nothing here touches the tracker.
-import { rmSync } from 'node:fs';
-import { runnerState, spawnRunner } from '../../runner/runner.ts';
-import { scrubRunner } from '../../runner/scrub.ts';
-import { watchCommand } from '../../runner/watch.ts';
 import { type Ending, NO_SPEND } from '../../workflow/ending.ts';
 import { judgeMaintenance } from '../../workflow/maintenance-outcome.ts';
 import { judgeAuthor, needsTests } from '../../workflow/outcome.ts';
@@ -10,10 +6,7 @@ import { judgeReviewer } from '../../workflow/review-outcome.ts';
 import type { Evidence, Outcome } from '../../workflow/run.ts';
 import type { Backup } from '../../workspace/backups.ts';
 import { sequelsOf } from '../../workspace/manifest.ts';
-import { commandEnv } from '../site.ts';
 import type { Job, Progress } from './job.ts';
-
-const LOGGED_TEST_LINES = 20;
 
 const NEVER_STARTED: Ending = {
   kind: 'interrupted',
@@ -63,35 +56,6 @@ async function screenCommits(job: Job, since: string): Promise<Evidence['withhel
   const backup = await workspace.sweep(task.id, { id: `${id}-withheld`, cause: 'taken out of the agent’s commits' });
   logBackup(job, backup);
   return [...earlier, { files, backup: backup?.id }];
-}
-
-/** The tests run detached like an agent, so that they too outlive the supervisor and leave no process behind. */
-export async function test(job: Job): Promise<Progress> {
-  const { site, run } = job;
-  const { testCommand } = run.terms;
-  if (!testCommand || !run.place) return { phase: 'judging' };
-
-  const dir = job.folder('test');
-  const adopted = runnerState(dir) !== 'unstarted';
-  if (!adopted) {
-    job.log('info', `testing: ${testCommand}`);
-    const env = commandEnv(site);
-    (await spawnRunner(dir, { argv: ['/bin/sh', '-c', testCommand], cwd: run.place.dir, env })).start();
-  }
-  const { passed, lost, output } = await watchCommand(dir, job.limits);
-  if (adopted && lost && !job.interruption) {
-    rmSync(dir, { recursive: true });
-    return {};
-  }
-  await scrubRunner(dir, site.hide);
-  job.log(passed ? 'info' : 'warn', passed ? 'the tests passed' : 'the tests failed');
-  // As ccloop's own lines: the agent's are counted, so that an adopted run repeats none.
-  if (!passed && output.trim()) job.log('info', output.trimEnd().split('\n').slice(-LOGGED_TEST_LINES).join('\n'));
-  logBackup(
-    job,
-    await site.workspace.sweep(run.task.id, { id: `${run.id}-tests`, cause: 'left over after the tests' }),
-  );
-  return { phase: 'judging', evidence: { ...run.evidence, tests: { passed, output: site.hide(output) } } };
 }
 
 export async function judge(job: Job): Promise<Progress> {

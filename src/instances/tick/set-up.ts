@@ -1,13 +1,14 @@
 // SETUP_COMMAND runs detached like an agent, so that no tick awaits it and the next supervisor finds it.
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { runnerState, spawnRunner, stopRunner } from '../../runner/runner.ts';
+import { runnerState, stopRunner } from '../../runner/runner.ts';
 import { type CommandResult, watchCommand } from '../../runner/watch.ts';
 import { fileList } from '../../workflow/result-text.ts';
 import { SECOND } from '../../workflow/time.ts';
 import { tail } from '../../workflow/words.ts';
 import type { Crew } from '../runs/crew.ts';
-import { commandEnv, type Site, setUpsDir } from '../site.ts';
+import { startCommand } from '../runs/start-command.ts';
+import { type Site, setUpsDir } from '../site.ts';
 
 export class SetupFailure extends Error {}
 
@@ -43,7 +44,7 @@ async function begin(site: Site, task: string, base: string): Promise<boolean> {
   if (!needsSetup || !command) return false;
 
   site.log('info', `setting up: ${command}`, { task });
-  (await spawnRunner(folderOf(site, task), { argv: ['/bin/sh', '-c', command], cwd, env: commandEnv(site) })).start();
+  await startCommand(site, folderOf(site, task), command, cwd);
   return true;
 }
 
