@@ -11,8 +11,8 @@ const POLL_MS = 250;
 const MEGABYTE = 1024 * 1024;
 export const MAX_OUTPUT_BYTES = 256 * MEGABYTE;
 
-export interface Limits {
-  timeoutMs: number;
+export interface Watch {
+  timeoutMs?: number;
   /** Why the program should be stopped now, if it should. */
   stopRequested(): string | undefined;
   maxOutputBytes?: number;
@@ -30,7 +30,7 @@ interface Observer {
 /** Holds a runner to its limits until it has ended, and with it everything that it started. */
 export async function oversee(
   dir: string,
-  limits: Limits,
+  limits: Watch,
   observer: Observer = {},
 ): Promise<{ code?: number; cutoff?: Cutoff }> {
   const findCutoff = limitChecker(dir, limits, observer);
@@ -60,8 +60,8 @@ export async function oversee(
   return { code: exitCodeOf(dir), cutoff: cutoffOf(dir) ?? cutoff };
 }
 
-function limitChecker(dir: string, limits: Limits, observer: Observer): () => Cutoff | undefined {
-  const { timeoutMs, maxOutputBytes = MAX_OUTPUT_BYTES } = limits;
+function limitChecker(dir: string, limits: Watch, observer: Observer): () => Cutoff | undefined {
+  const { timeoutMs = Number.POSITIVE_INFINITY, maxOutputBytes = MAX_OUTPUT_BYTES } = limits;
   const awake = awakeClock(dir, readRunner(dir)?.spawnedAt ?? 0);
   let heard = { bytes: -1, at: 0 };
 

@@ -10,6 +10,7 @@ import type { Confined } from '../sandbox/access.ts';
 import { readText } from '../storage/files.ts';
 import { readStored, writeStored } from '../storage/stored.ts';
 import { monotonicMs } from './awake-clock.ts';
+import type { Limits } from './limits.ts';
 
 /** The gate is a line on stdin, so the parent's death closes it. The trap lets the shell record a TERM's exit code. */
 const SCRIPT = `
@@ -43,7 +44,10 @@ export interface Runner {
 }
 
 /** A detached shell, recorded in `dir`, that runs the program once it is told to and outlives this process. */
-export async function spawnRunner(dir: string, program: Confined & { input?: string }): Promise<Runner> {
+export async function spawnRunner(
+  dir: string,
+  program: Confined & { input?: string; limits: Limits },
+): Promise<Runner> {
   const { wrapper, argv, cwd, env, input = '' } = program;
   if (runnerState(dir) !== 'unstarted') throw new Error(`${dir} already holds a run. Use a new folder.`);
   mkdirSync(dir, { recursive: true });

@@ -3,7 +3,7 @@ import type { Agent, AgentEvent, Phase } from '../agents/agent.ts';
 import type { Ending, Spend } from '../workflow/ending.ts';
 import { SECOND, shortDuration } from '../workflow/time.ts';
 import { LineFollower, readEnd, statOf } from './output.ts';
-import { type Limits, MAX_OUTPUT_BYTES, oversee } from './oversee.ts';
+import { MAX_OUTPUT_BYTES, oversee, type Watch } from './oversee.ts';
 import { readRunner } from './runner.ts';
 
 /** A build or a test suite is silent for much longer than a model. */
@@ -14,8 +14,10 @@ const MOST_EVENTS = 100_000;
 const ENOUGH: AgentEvent = { type: 'note', text: `Only the first ${MOST_EVENTS} events of a run are shown` };
 const KEPT_BYTES = 64 * 1024;
 
-export interface AgentWatch extends Limits {
-  stallMs: number;
+export type { Watch };
+
+export interface AgentWatch extends Watch {
+  stallMs?: number;
   /** The `sessionTotals` of the run that this one continues. */
   before?: Spend;
   onEvent(event: AgentEvent): void;
@@ -23,7 +25,7 @@ export interface AgentWatch extends Limits {
 
 /** Follows an agent from its first line to its end, whoever started it and whether or not it still runs. */
 export async function watchAgent(dir: string, agent: Agent, options: AgentWatch): Promise<Ending> {
-  const { stallMs, maxOutputBytes = MAX_OUTPUT_BYTES } = options;
+  const { stallMs = Number.POSITIVE_INFINITY, maxOutputBytes = MAX_OUTPUT_BYTES } = options;
   const reader = agent.reader(options.before);
   let events = 0;
   let finishedAt: number | undefined;
@@ -69,7 +71,7 @@ export interface CommandResult {
 }
 
 /** The same for a test or setup command. Its output is the end of stdout and then of stderr, 64 KB in all. */
-export async function watchCommand(dir: string, limits: Limits): Promise<CommandResult> {
+export async function watchCommand(dir: string, limits: Watch): Promise<CommandResult> {
   const { code, cutoff } = await oversee(dir, limits);
   const stream = join(dir, 'stream');
   const errors = readEnd(join(dir, 'stderr'), KEPT_BYTES - Math.min(statOf(stream)?.size ?? 0, KEPT_BYTES / 2));

@@ -13,6 +13,7 @@ export async function startAgent(kind, env, request, prompt = 'Do the task.') {
   const agent = agentOf(kind);
   const invocation = agent.invocation({ ...REQUEST, ...request });
   const runner = await spawnRunner(dir, {
+    limits: { timeoutMs: 60_000 },
     wrapper: [],
     argv: invocation.argv,
     cwd: request.cwd,

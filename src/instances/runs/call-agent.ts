@@ -2,10 +2,10 @@ import { mkdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Agent, AgentRequest } from '../../agents/agent.ts';
 import { agentEnvironment } from '../../agents/environment.ts';
-import type { Limits } from '../../runner/oversee.ts';
+import type { Limits } from '../../runner/limits.ts';
 import { type Runner, runnerState, spawnRunner } from '../../runner/runner.ts';
 import { scrubRunner } from '../../runner/scrub.ts';
-import { watchAgent } from '../../runner/watch.ts';
+import { type Watch, watchAgent } from '../../runner/watch.ts';
 import type { Ending } from '../../workflow/ending.ts';
 import { MINUTE } from '../../workflow/time.ts';
 import { loginOf } from '../account-config.ts';
@@ -18,15 +18,16 @@ export interface Call extends Pick<AgentRequest, 'cwd' | 'readableDirs' | 'resum
   seat: Seat;
   dir: string;
   prompt: string;
+  limits: Pick<Limits, 'timeoutMs' | 'stallMs'>;
 }
 
-const QUESTION_TIMEOUT = 5 * MINUTE;
+const QUESTION_LIMITS = { timeoutMs: 5 * MINUTE, stallMs: 5 * MINUTE };
 const QUESTION_TURNS = 3;
 
 /** Spawns an agent's runner and hands it the lease. The agent itself waits for `start()`. */
 export async function readyAgent(site: Site, call: Call): Promise<Runner> {
   const { settings, host, workspace } = site;
-  const { performer, seat, dir, prompt, ...request } = call;
+  const { performer, seat, dir, prompt, limits, ...request } = call;
   const { agent, command, model, extraArgs } = performer;
   const invocation = agent.invocation({
     ...request,
@@ -47,7 +48,7 @@ export async function readyAgent(site: Site, call: Call): Promise<Runner> {
   const folders = call.answerOnly ? { write: [call.cwd], read: [] } : workspace.accessTo(call.cwd);
   const access = { ...folders, read: [...folders.read, ...call.readableDirs], online: true };
   const confined = site.sandbox.confine({ argv: invocation.argv, cwd: call.cwd, env }, access);
-  const runner = await spawnRunner(dir, { ...confined, input: prompt });
+  const runner = await spawnRunner(dir, { ...confined, input: prompt, limits: { ...limits, agent: agent.kind } });
   try {
     await seat.lease?.handTo(runner, { keep: call.answerOnly });
   } catch (error) {
@@ -61,13 +62,13 @@ export async function readyAgent(site: Site, call: Call): Promise<Runner> {
 export async function askAgent(
   site: Site,
   question: Pick<Call, 'performer' | 'seat' | 'dir' | 'prompt'>,
-  stopRequested: Limits['stopRequested'] = () => undefined,
+  stopRequested: Watch['stopRequested'] = () => undefined,
 ): Promise<Ending> {
   const { performer, seat, dir } = question;
   if (runnerState(dir) === 'unstarted') {
     const cwd = join(dir, 'empty');
     mkdirSync(cwd, { recursive: true });
-    (await readyAgent(site, { ...question, cwd, readableDirs: [], answerOnly: true })).start();
+    (await readyAgent(site, { ...question, cwd, readableDirs: [], answerOnly: true, limits: QUESTION_LIMITS })).start();
   }
   const ending = await watchQuestion(dir, performer.agent, { stopRequested });
   await scrubRunner(dir, site.hide);
@@ -75,6 +76,6 @@ export async function askAgent(
   return ending;
 }
 
-export function watchQuestion(dir: string, agent: Agent, limits: Omit<Limits, 'timeoutMs'>): Promise<Ending> {
-  return watchAgent(dir, agent, { ...limits, timeoutMs: QUESTION_TIMEOUT, stallMs: QUESTION_TIMEOUT, onEvent() {} });
+export function watchQuestion(dir: string, agent: Agent, watch: Watch): Promise<Ending> {
+  return watchAgent(dir, agent, { ...watch, onEvent() {} });
 }

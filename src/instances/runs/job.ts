@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Limits } from '../../runner/oversee.ts';
+import type { Watch } from '../../runner/watch.ts';
 import type { Claim } from '../../trackers/tracker.ts';
 import type { History } from '../../workflow/history.ts';
 import type { LogLine } from '../../workflow/overview.ts';
@@ -51,7 +51,7 @@ export class Job {
     return this.site.runs.interruption(this.run.id);
   }
 
-  get limits(): Limits {
+  get limits(): Watch {
     return { timeoutMs: this.run.terms.timeoutMs, signal: this.signal, stopRequested: () => this.interruption?.reason };
   }
 

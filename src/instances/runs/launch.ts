@@ -64,6 +64,7 @@ export async function launch(job: Job): Promise<Progress> {
     seat,
     dir: job.folder('agent'),
     resume: run.resumes?.id,
+    limits: { timeoutMs: run.terms.timeoutMs, stallMs: run.terms.stallMs },
   });
   try {
     // The one gate of every launch: it is counted on disk before the agent starts.

@@ -18,7 +18,7 @@ export async function test(job: Job): Promise<Progress> {
   const adopted = runnerState(dir) !== 'unstarted';
   if (!adopted) {
     job.log('info', `testing: ${testCommand}`);
-    await startCommand(site, dir, testCommand, run.place.dir);
+    await startCommand(site, dir, testCommand, run.place.dir, run.terms.timeoutMs);
   }
   const { passed, lost, output } = await watchCommand(dir, job.limits);
   if (adopted && lost && !job.interruption) {

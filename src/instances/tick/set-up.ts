@@ -44,7 +44,7 @@ async function begin(site: Site, task: string, base: string): Promise<boolean> {
   if (!needsSetup || !command) return false;
 
   site.log('info', `setting up: ${command}`, { task });
-  await startCommand(site, folderOf(site, task), command, cwd);
+  await startCommand(site, folderOf(site, task), command, cwd, site.settings.RUN_TIMEOUT_SECONDS * SECOND);
   return true;
 }
 
