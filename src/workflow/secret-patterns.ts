@@ -1,46 +1,94 @@
+import { TOKEN } from './secret-tokens.ts';
+
 export const HIDDEN = '[redacted]';
 
-/** Credentials that their own shape gives away. */
-const SHAPES = [
-  /\bgh[pousr]_[A-Za-z0-9]{20,}/g,
-  /\bgithub_pat_\w{20,}/g,
-  /\bglpat-[\w-]{20,}/g,
-  /(?<![\w-])sk-(?:(?:ant|proj|svcacct|admin|or)-[\w-]{16,}|[A-Za-z0-9]{20,})/g,
-  /\b(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,}/g,
-  /\b(?:npm|hf)_[A-Za-z0-9]{30,}/g,
-  /\bpypi-AgE[\w-]{30,}/g,
-  /\bxox[abeprs]-[\w-]{10,}/g,
-  /\b(?:AKIA|ASIA)[A-Z0-9]{16}\b/g,
-  /\bLTAI[A-Za-z0-9]{12,24}\b/g,
-  /\bAIza[\w-]{35}/g,
-  /(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*/g,
-  /(?<=hooks\.slack\.com\/services\/)[\w/]+/g,
-  /(?<=\/webhook\/send\?key=|\/bot\/v2\/hook\/)[\w-]{16,}/g,
-  /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:\s|\\n|[\w+/=]{16,}|(?:Proc-Type|DEK-Info): \S+)*(?:[\w+/=]{0,16}(?:\s|\\n)*-----END [A-Z ]{0,40}-----)?/g,
-  /\b(?:jdbc:[a-z]{2,12}|postgres(?:ql)?|mysql|mariadb|mssql|sqlserver|mongodb(?:\+srv)?|rediss?|amqps?)(?:\+[a-z0-9]{2,12})?:\/\/[\w:%@$[][^\s"'`<>)\\，。；）]*/gi,
-];
-
-/** Credentials that follow a telling lead-in, which is the first group and stays. */
-const LED = [
-  /(:\/\/)[^\s/:@"'`<>]{0,200}:(?![$<{*])[^\s/"'`<>]{1,300}(?=@)/g,
-  /(\bAuthorization["']?: ?["']?(?:Bearer|Basic|token) )[\w.~+/=-]{8,}/gi,
-  /(\bBearer )(?=[\w.~+/-]{0,200}\d)[\w.~+/=-]{16,}/g,
-  /([?&](?:jwt|sig|signature|x-amz-signature|access_token|api_?key|password)=)[\w.%+/=-]{6,}/gi,
-  /(\b(?:Set-)?Cookie: ?[\w.-]{1,40}=)[\w.%+/=-]{16,}/gi,
-  /(; ?(?:j?session(?:_?id)?|sid)=)(?=[\w.%+/=-]{0,200}\d)[\w.%+/=-]{16,}/gi,
-  /(\b\w{1,40}:)(?![$<{*%[])[^\s:@"']{4,100}(?=@tcp\()/g,
-  /(\bcurl (?:\S{1,60} ){0,6}(?:-u|--user) ["']?[\w.@-]{1,60}:|\bsshpass -p ?["']?|\bredis-cli (?:\S{1,60} ){0,6}-a ["']?)(?![$<{[]|[A-Z]{1,20}(?:_[A-Z]{1,20}){1,4}\b)[^\s"'`\\]{4,}/g,
-  /(\bmysql(?:dump)? (?:\S{1,60} ){0,6}-p)(?![$<{[])[^\s"'`\\]{4,}/g,
-  /(--password[= ])(?=[^\s"'`]{0,100}[\d!@#])(?![$<{[-])[^\s"'`\\]+/g,
-  /((?:\b(?:otp|totp|2fa|mfa|passcode|(?:verification|one[- ]time|security|sms|login|2fa|mfa|otp) (?:code|password))|验证码|动态码|动态口令|校验码)(?: is| was|是|为)?[\s:：=*`"']{0,5})\d{4,8}\b(?! ?(?:ms|times|次|条|毫秒|秒))/gi,
-];
-
-export function hidePatterns(text: string): string {
-  const shapesHidden = SHAPES.reduce((rest, shape) => rest.replace(shape, keepingLastSpace), text);
-  return LED.reduce((rest, led) => rest.replace(led, `$1${HIDDEN}`), shapesHidden);
+interface Row {
+  /** The match is the secret, but for a group named `lead` at its start. */
+  pattern: RegExp;
+  // A false match in a commit keeps a source file out of a pull request, so a row may narrow or leave that scan.
+  /** What a match in a commit must also hold. */
+  inCommitsIf?: RegExp;
+  /** Why commits are not scanned for it. */
+  notInCommits?: string;
 }
 
-/** A private key that was cut short ends in the line break before the next paragraph. */
-function keepingLastSpace(match: string): string {
-  return HIDDEN + match.slice(match.trimEnd().length);
+const NO_SHAPE = 'Only the words before it tell, and manuals and tests are full of them.';
+
+/** The one table for comments, logs and commits. */
+const TABLE: Row[] = [
+  {
+    pattern:
+      /-----BEGIN [A-Z\d ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:(?:[\s"'+,#>]|\\[rn]){0,80}(?:[\w+/=]{16,}|(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{1,100})){0,400}(?:(?:[\s"'+,#>]|\\[rn]|[\w/=]){0,120}-----END [A-Z\d ]{0,40}-----)?/g,
+    // The armour alone is in every program that reads keys.
+    inCommitsIf: /[A-Za-z\d+/]{40}/,
+  },
+  // What is shorter, or is words joined by dashes, is an identifier or a sample.
+  { pattern: TOKEN, inCommitsIf: /^(?![a-z]{1,12}(?:[_-][a-z]{1,12}){2,12}$)(?:.{24}|[A-Z]{4})/ },
+  {
+    pattern:
+      /(?<lead>hooks\.slack\.com\/(?:services|workflows|triggers)\/|discord(?:app)?\.com\/api\/webhooks\/|\/webhook\/send\?key=|\/robot\/send\?access_token=|\/bot\/v2\/hook\/)[\w/-]{16,}/g,
+    inCommitsIf: /[\w-]{24}/,
+  },
+  { pattern: /(?<lead>\b(?:Account|SharedAccess)Key=)(?!Eby8vdM02xNO)[A-Za-z\d+/]{43,}={0,2}/g },
+  { pattern: /\b[sr]k_test_[A-Za-z\d]{16,}/g, notInCommits: 'A test key moves no money, and manuals print them.' },
+  {
+    pattern: /(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*(?:\.[\w-]{16,}){0,2}/g,
+    notInCommits: 'Signed tokens in source are samples, fixtures or public keys of a web page.',
+  },
+  {
+    pattern:
+      /\b(?:jdbc:[a-z]{2,12}|postgres(?:ql)?|mysql|mariadb|mssql|sqlserver|mongodb(?:\+srv)?|rediss?|amqps?)(?:\+[a-z0-9]{2,12})?:\/\/[\w:%@$[][^\s"'`<>)\\，。；）]*/gi,
+    notInCommits: 'An address is no secret. The next row finds a password in one.',
+  },
+  {
+    pattern: /(?<lead>:\/\/)[^\s/:@"'`<>]{0,200}:(?![$<{*])[^\s/"'`<>]{1,300}(?=@(?<host>[\w.-]{0,100}))/g,
+    // A real password has letters and digits, no template, and opens a host other than this machine or a container.
+    inCommitsIf:
+      /^[^:]*:(?!.*(?:pass|secret|test|[{}$]))(?=[^@]*\d)(?=[^@]*[a-z]).{8,}@(?!127\.|0\.|host\.docker)[\w-]+\./i,
+  },
+  { pattern: /(?<lead>\bAuthorization["']?: ?["']?(?:Bearer|Basic|token) )[\w.~+/=-]{8,}/gi, notInCommits: NO_SHAPE },
+  { pattern: /(?<lead>\bBearer )(?=[\w.~+/-]{0,200}\d)[\w.~+/=-]{16,}/g, notInCommits: NO_SHAPE },
+  {
+    pattern: /(?<lead>[?&](?:jwt|sig|signature|x-amz-signature|access_token|api_?key|password)=)[\w.%+/=-]{6,}/gi,
+    notInCommits: NO_SHAPE,
+  },
+  { pattern: /(?<lead>\b(?:Set-)?Cookie: ?[\w.-]{1,40}=)[\w.%+/=-]{16,}/gi, notInCommits: NO_SHAPE },
+  {
+    pattern: /(?<lead>; ?(?:j?session(?:_?id)?|sid)=)(?=[\w.%+/=-]{0,200}\d)[\w.%+/=-]{16,}/gi,
+    notInCommits: NO_SHAPE,
+  },
+  { pattern: /(?<lead>\b\w{1,40}:)(?![$<{*%[])[^\s:@"']{4,100}(?=@tcp\()/g, notInCommits: NO_SHAPE },
+  {
+    pattern:
+      /(?<lead>\bcurl (?:\S{1,60} ){0,6}(?:-u|--user) ["']?[\w.@-]{1,60}:|\bsshpass -p ?["']?|\bredis-cli (?:\S{1,60} ){0,6}-a ["']?)(?![$<{[]|[A-Z]{1,20}(?:_[A-Z]{1,20}){1,4}\b)[^\s"'`\\]{4,}/g,
+    notInCommits: NO_SHAPE,
+  },
+  { pattern: /(?<lead>\bmysql(?:dump)? (?:\S{1,60} ){0,6}-p)(?![$<{[])[^\s"'`\\]{4,}/g, notInCommits: NO_SHAPE },
+  { pattern: /(?<lead>--password[= ])(?=[^\s"'`]{0,100}[\d!@#])(?![$<{[-])[^\s"'`\\]+/g, notInCommits: NO_SHAPE },
+  {
+    pattern:
+      /(?<lead>(?:\b(?:otp|totp|2fa|mfa|passcode|(?:verification|one[- ]time|security|sms|login|2fa|mfa|otp) (?:code|password))|验证码|动态码|动态口令|校验码)(?: is| was|是|为)?[\s:：=*`"']{0,5})\d{4,8}\b(?! ?(?:ms|times|次|条|毫秒|秒))/gi,
+    notInCommits: NO_SHAPE,
+  },
+];
+
+const PLACEHOLDER = /x{8}|0{8}|(?<![a-z\d])your[_-]|example|placeholder|redacted|changeme/i;
+
+export function hidePatterns(text: string): string {
+  return TABLE.reduce((rest, { pattern }) => rest.replace(pattern, replacementFor(pattern)), text);
+}
+
+/** The credentials that must not be committed. */
+export function findPatterns(text: string): string[] {
+  return TABLE.filter(({ notInCommits }) => !notInCommits).flatMap(({ pattern, inCommitsIf }) =>
+    [...text.matchAll(pattern)].flatMap(({ 0: match, groups: { lead = '', host } = {} }) => {
+      const secret = match.slice(lead.length);
+      const isReal = inCommitsIf?.test(host === undefined ? secret : `${secret}@${host}`) ?? true;
+      return isReal && !PLACEHOLDER.test(secret) ? secret : [];
+    }),
+  );
+}
+
+function replacementFor({ source }: RegExp): string {
+  return source.startsWith('(?<lead>') ? `$<lead>${HIDDEN}` : HIDDEN;
 }

@@ -1,11 +1,27 @@
 import { hideAssignments, holdsSecret } from './secret-assignments.ts';
-import { HIDDEN, hidePatterns } from './secret-patterns.ts';
+import { findPatterns, HIDDEN, hidePatterns } from './secret-patterns.ts';
+import { isSecretVariable } from './secret-variables.ts';
+
+export { isSecretVariable };
 
 /** Hiding a shorter value would shred ordinary words. */
 const SHORTEST_SECRET = 6;
 
-export function isSecretVariable(name: string): boolean {
-  return /TOKEN(?!IZ)|SECRET|PASSWORD|PASSWD|CREDENTIAL|_KEY$/i.test(name);
+/** A shorter value may stand in a source file by chance. */
+const SHORTEST_IN_COMMITS = 12;
+
+/** The values of an environment that must not be committed. */
+export function secretValues(env: Readonly<Record<string, string | undefined>>): string[] {
+  return Object.entries(env).flatMap(([name, value = '']) =>
+    value.length >= SHORTEST_IN_COMMITS && isSecretVariable(name, value) ? value : [],
+  );
+}
+
+/** Each whole secret in a text that is about to be committed. Placeholders pass. */
+export function secretsIn(text: string, known: readonly string[]): string[] {
+  const values = known.map((value) => value.trim()).filter((value) => value !== '' && text.includes(value));
+  // The longest comes first, so that replacing them in turn leaves no tail.
+  return [...new Set([...values, ...findPatterns(text)])].sort((a, b) => b.length - a.length);
 }
 
 /** Hides the known values and whatever looks like a credential. A line of JSON stays valid JSON. */
