@@ -71,6 +71,8 @@ async function setUpProject(
     // A real agent has one login, whatever the accounts are called.
     CLAUDE_ACCOUNT: casting.agent ? 'default' : accounts.join(','),
     CLAUDE_ACCOUNT_LOCK_DIR: join(folder, 'account-locks'),
+    // The script is ccloop's own, so the demo opens on a machine that has no sandbox yet.
+    SANDBOX: casting.agent ? 'on' : 'off',
     MAX_ATTEMPTS: '2',
     RETRY_DELAY_SECONDS: casting.watched && reviewed ? '90' : '0',
     REFERENCE_SUMMARY_MODE: 'mechanical',

@@ -1,6 +1,9 @@
 import type { Environment } from '../processes/spawn.ts';
+import { orNothing } from '../sandbox/links.ts';
 import { Sandbox } from '../sandbox/sandbox.ts';
+import { expandTilde } from '../storage/home.ts';
 import type { Settings } from './config/settings.ts';
+import { homeOf, readRegistry } from './registry.ts';
 
 export function sandboxOf(stateDir: string, settings: Settings, env: Environment): Sandbox {
   return new Sandbox({
@@ -12,6 +15,18 @@ export function sandboxOf(stateDir: string, settings: Settings, env: Environment
     hosts: settings.SANDBOX_HOSTS,
     stateDir,
     workdir: settings.WORKDIR,
+    hidden: hiddenFolders(settings, env),
     env,
   });
+}
+
+function hiddenFolders({ BOARD_ROOT, CLAUDE_ACCOUNT_LOCK_DIR }: Settings, env: Environment): string[] {
+  // Whoever reads the registry for its own sake reports a bad one, and no run starts on it.
+  const { instances = {}, accounts = {} } = orNothing(() => readRegistry(env)) ?? {};
+  return [
+    ...[homeOf(env), BOARD_ROOT, CLAUDE_ACCOUNT_LOCK_DIR],
+    ...Object.values(instances).map(({ stateDir }) => stateDir),
+    ...Object.values(accounts).map(({ configDir }) => configDir),
+    ...['~/.claude', '~/.claude.json', '~/.codex'].map((path) => expandTilde(path, env)),
+  ].filter((path) => path !== undefined);
 }

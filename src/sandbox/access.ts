@@ -14,6 +14,29 @@ export interface Access {
   privateDir?: string;
   /** Whether it has a network. Only a runner can serve one. */
   online?: boolean;
+  /** A command as the user set it. What its words name is opened: a script, a file of settings. */
+  command?: readonly string[];
+  /** What an agent needs besides: its login and the user's settings for it. */
+  rules?: readonly Rule[];
+  /** The addresses of its model, which it reaches whatever the settings say. */
+  endpoints?: readonly string[];
+  /** Whether it keeps its login in macOS's Keychain. */
+  keychain?: boolean;
+}
+
+/** One row of the table of paths. The row with the longest path decides, and of two with the same path the later. */
+export type Rule =
+  Mount | { kind: 'link'; path: string; target: string } | { kind: 'file'; path: string; text: string };
+
+export interface Mount {
+  /**
+   * `hide` covers what another row would show. `seal` also makes writes fail where a private folder would take them.
+   * `private` is a folder of the sandbox's own, which is thrown away unless it has a source.
+   */
+  kind: 'read' | 'write' | 'hide' | 'seal' | 'private';
+  path: string;
+  /** Where it is outside, if not at `path`. */
+  source?: string;
 }
 
 /** A program as the sandbox starts it: `[...wrapper, ...argv]`. With the sandbox off, the wrapper is empty. */

@@ -1,5 +1,18 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { findProgram } from '../processes/find-program.ts';
 import type { Environment } from '../processes/spawn.ts';
 import type { Access, Confined, Program } from './access.ts';
+import { bubblewrapArguments } from './bubblewrap.ts';
+import { open, realOf } from './links.ts';
+import { networkOf } from './network.ts';
+import { registrySettings } from './packages.ts';
+import { preparePrivateFolders } from './private-folder.ts';
+import { redirect, SANDBOX_EXEC, seatbeltArguments } from './seatbelt.ts';
+import type { Table } from './table.ts';
+import { pathFolders } from './toolchains.ts';
+import { withoutDeadEnds } from './variables.ts';
+import { View } from './view.ts';
 
 export interface SandboxOptions {
   isOn: boolean;
@@ -10,18 +23,64 @@ export interface SandboxOptions {
   hosts: readonly string[];
   stateDir: string;
   workdir: string;
+  /** What stays hidden even inside a folder that is shown: ccloop's own folders, and the accounts' logins. */
+  hidden: readonly string[];
   env: Environment;
+  platform?: NodeJS.Platform;
 }
 
 export class Sandbox {
   readonly options: SandboxOptions;
+  readonly view: View;
 
   constructor(options: SandboxOptions) {
     this.options = options;
+    this.view = new View(options);
+  }
+
+  get isSeatbelt(): boolean {
+    return (this.options.platform ?? process.platform) === 'darwin';
+  }
+
+  /** The program that confines, if it is installed. */
+  get program(): string | undefined {
+    return this.isSeatbelt ? SANDBOX_EXEC : findProgram('bwrap', { PATH: pathFolders(this.options.env).join(':') });
   }
 
   /** Every process that runs an agent's or a repository's code is started as this says. */
-  confine(program: Program, _access: Access): Confined {
-    return { ...program, wrapper: [] };
+  confine(program: Program, wanted: Access): Confined {
+    const { options, view, isSeatbelt } = this;
+    if (!options.isOn) return { ...program, wrapper: [] };
+
+    const access = this.#completed(wanted);
+    const registries = access.online ? registrySettings(view.home, options.env, program.env) : undefined;
+    const table = view.tableFor(program, access, registries);
+    preparePrivateFolders(table);
+
+    const sharesNetwork = access.online === true && options.network === 'host';
+    const addresses = { endpoints: access.endpoints ?? [], registries: registries?.addresses ?? [] };
+    const network = access.online && !sharesNetwork ? networkOf({ ...options, ...addresses }, !isSeatbelt) : undefined;
+    const args = isSeatbelt
+      ? seatbeltArguments(table, { network: sharesNetwork ? 'host' : network, keychain: access.keychain })
+      : bubblewrapArguments(table, program.cwd, sharesNetwork);
+    // With no bubblewrap the start fails. It never goes ahead unconfined.
+    const wrapper = [this.program ?? '/usr/bin/bwrap', ...args];
+    return { ...program, env: this.#environment(program.env, table), wrapper, network };
+  }
+
+  #completed(access: Access): Access {
+    // macOS has no folder that goes away with the process.
+    const privateDir =
+      access.privateDir ?? (this.isSeatbelt ? join(this.options.stateDir, 'cache', 'home') : undefined);
+    if (privateDir) mkdirSync(privateDir, { recursive: true, mode: 0o700 });
+    const keychain = access.keychain && this.isSeatbelt ? open('write', join(this.view.home, 'Library/Keychains')) : [];
+    return { ...access, privateDir: privateDir && realOf(privateDir), rules: [...(access.rules ?? []), ...keychain] };
+  }
+
+  #environment(env: Environment, table: Table): Environment {
+    const inside = { ...withoutDeadEnds(env, table), HOME: this.view.home };
+    if (!this.isSeatbelt) return inside;
+    const tmp = realOf('/tmp');
+    return redirect(table, { ...inside, TMPDIR: tmp, CLAUDE_CODE_TMPDIR: tmp });
   }
 }

@@ -7,6 +7,7 @@ import { setTimeout } from 'node:timers/promises';
 import { programPath } from '../../src/processes/programs.ts';
 import { socketPath, withAddress } from '../../src/supervisor/socket-path.ts';
 import { git } from './github/bare.ts';
+import { hasSandbox } from './needs.ts';
 import { builtEnv } from './scratch.ts';
 import { scriptedAgent } from './scripted-agent.ts';
 import { dotenv, WorldInstance } from './world-instance.ts';
@@ -18,6 +19,9 @@ export class Machine {
     this.home = join(this.dir, 'home');
     this.ccloopHome = join(this.home, '.ccloop');
     this.env = builtEnv(this.home, env);
+    /** For files that a test and a run's commands pass to each other. */
+    this.shared = join(root, 'shared');
+    mkdirSync(this.shared, { recursive: true });
     /** Shared by the instances that have no script of their own. */
     this.agent = scriptedAgent(join(this.dir, 'agent'));
   }
@@ -47,8 +51,14 @@ export class Machine {
     const names = ['--instance', instance.name, '--worker-id', settings.WORKER_ID, '--worker-cmd', settings.CLAUDE_CMD];
     const where = { cwd: instance.workdir, env: { GH_TOKEN: this.github.token } };
     await this.succeed('init', '--no-service', ...tracker, ...names, ...args, where);
-    instance.set({ GH_TOKEN: settings.GH_TOKEN, ...options.settings });
+    instance.set({ GH_TOKEN: settings.GH_TOKEN, ...this.sandboxSettings(instance.agent), ...options.settings });
     return instance;
+  }
+
+  /** The sandbox is on wherever it works. Runs may change the scripted agents' folders, and `world.shared`. */
+  sandboxSettings(agent = this.agent) {
+    if (!hasSandbox()) return { SANDBOX: 'off' };
+    return { SANDBOX_WRITE: [...new Set([agent.dir, this.agent.dir, this.shared])].join(',') };
   }
 
   /** A clone of the repository, in a folder of this machine. */
@@ -135,6 +145,7 @@ export class Machine {
       CLAUDE_CMD: agent.command,
       POLL_INTERVAL_SECONDS: 1,
       RETRY_DELAY_SECONDS: 0,
+      ...this.sandboxSettings(agent),
     };
     return { instance, settings: { ...defaults, ...settings } };
   }

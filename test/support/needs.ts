@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 
@@ -8,6 +9,20 @@ export function needs(context, ...programs) {
   const message = `needs ${missing.join(' and ')} on the PATH`;
   if (process.env.CI) throw new Error(`This test ${message}, and CI skips nothing.`);
   context.skip(message);
+}
+
+let sandboxWorks: boolean | undefined;
+
+/** Whether this machine can confine a run. Scenarios run with SANDBOX=off where it cannot, except in CI. */
+export function hasSandbox() {
+  const trial = ['--unshare-user', '--unshare-pid', '--unshare-net', '--ro-bind', '/', '/', '--proc', '/proc', 'true'];
+  sandboxWorks ??= spawnSync('bwrap', trial).status === 0;
+  if (!sandboxWorks && process.env.CI) throw new Error('The tests need a working bubblewrap, and CI skips nothing.');
+  return sandboxWorks;
+}
+
+export function needsSandbox(context) {
+  if (!hasSandbox()) context.skip('needs a working bubblewrap');
 }
 
 /** The program's full path, for tests whose built environment has a shorter PATH than this process. */

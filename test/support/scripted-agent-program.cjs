@@ -33,7 +33,7 @@ function recordCall() {
   const session = resume < 0 ? require('node:crypto').randomUUID() : argv[resume + 1];
   const prompt = fs.readFileSync(0, 'utf8');
   const call = { n: 0, kind, argv, prompt, cwd: process.cwd(), env, pid, session, resumed: resume >= 0, startedAt };
-  const draft = path.join(dir, `draft-${pid}`);
+  const draft = path.join(dir, `draft-${require('node:crypto').randomUUID()}`);
   // A link fails if its name is taken, so calls at the same moment get different numbers.
   for (call.n = fs.readdirSync(path.join(dir, 'calls')).length + 1; ; call.n++) {
     fs.writeFileSync(draft, JSON.stringify(call));

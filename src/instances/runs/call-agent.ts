@@ -46,7 +46,12 @@ export async function readyAgent(site: Site, call: Call): Promise<Runner> {
   };
 
   const folders = call.answerOnly ? { write: [call.cwd], read: [] } : workspace.accessTo(call.cwd);
-  const access = { ...folders, read: [...folders.read, ...call.readableDirs], online: true };
+  const access = {
+    ...folders,
+    read: [...folders.read, ...call.readableDirs],
+    online: true,
+    command: [...command, ...extraArgs],
+  };
   const confined = site.sandbox.confine({ argv: invocation.argv, cwd: call.cwd, env }, access);
   const runner = await spawnRunner(dir, { ...confined, input: prompt, limits: { ...limits, agent: agent.kind } });
   try {
