@@ -14,8 +14,14 @@ interface ProcessTable {
   bootId(): string;
   row(pid: number): ProcessRow | undefined;
   rows(): ProcessRow[];
-  /** Whether the process was started with this NAME=value in its environment. */
-  carries(pid: number, variable: string): boolean;
+  /** The value that a variable had when the process started. */
+  variable(pid: number, name: string): string | undefined;
+  /** The file name of its program. */
+  name(pid: number): string;
+  /** The program and its arguments, with spaces between. */
+  commandLine(pid: number): string;
+  /** Its limit on file locks, which only Linux has. */
+  lockLimit(pid: number): string | undefined;
 }
 
 const procfs: ProcessTable = {
@@ -30,18 +36,27 @@ const procfs: ProcessTable = {
     return { pid, parent: Number(parent), group: Number(group), startTime };
   },
   rows: () => readdirSync('/proc').flatMap((name) => (/^\d+$/.test(name) ? (procfs.row(Number(name)) ?? []) : [])),
-  carries: (pid, variable) => readProc(`${pid}/environ`).split('\0').includes(variable),
+  variable: (pid, name) => valueIn(readProc(`${pid}/environ`).split('\0'), name),
+  name: (pid) => readProc(`${pid}/comm`).trim(),
+  commandLine: (pid) => readProc(`${pid}/cmdline`).replaceAll('\0', ' '),
+  lockLimit: (pid) => /^Max file locks +(\d+)/m.exec(readProc(`${pid}/limits`))?.[1],
 };
 
 export const psTable: ProcessTable = {
   bootId: () => ask('/usr/sbin/sysctl', '-n', 'kern.bootsessionuuid').trim(),
   row: (pid) => psRows('-p', String(pid))[0],
   rows: () => psRows('-A'),
-  carries: (pid, variable) =>
-    ask('/bin/ps', '-Eww', '-o', 'command=', '-p', String(pid)).split(/\s/).includes(variable),
+  variable: (pid, name) => valueIn(ask('/bin/ps', '-Eww', '-o', 'command=', '-p', String(pid)).split(/\s/), name),
+  name: (pid) => ask('/bin/ps', '-o', 'ucomm=', '-p', String(pid)).trim(),
+  commandLine: (pid) => ask('/bin/ps', '-ww', '-o', 'command=', '-p', String(pid)).trim(),
+  lockLimit: () => undefined,
 };
 
 export const processTable = process.platform === 'linux' ? procfs : psTable;
+
+function valueIn(entries: string[], name: string): string | undefined {
+  return entries.find((entry) => entry.startsWith(`${name}=`))?.slice(name.length + 1);
+}
 
 function readProc(path: string): string {
   try {

@@ -1,19 +1,29 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { hasCode } from '../workflow/errors.ts';
 import { SECOND } from '../workflow/time.ts';
-import { BOOT_ID, type ProcessIdentity } from './identity.ts';
+import type { ProcessIdentity } from './identity.ts';
 import { type ProcessRow, processTable } from './process-table.ts';
 
 /** The variable that marks every process of one run, those that leave its process group too. */
 export const RUN_TAG = 'CCLOOP_RUN_TAG';
 
+export const GRACE_MS = 5 * SECOND;
+
 const POLL_MS = 15;
 /** A process stuck in the kernel outlasts even SIGKILL, but it will run no more code. */
 const KILL_PATIENCE_MS = 5 * SECOND;
 
+/**
+ * A shell command that marks a run's processes a second time, for those that drop their variables too. The mark is a
+ * limit on file locks, which is inherited and which Linux does not enforce. dash calls it -w, and bash -x.
+ */
+export function markCommand(tag: string): string {
+  return `{ ulimit -S -w ${markOf(tag)} || ulimit -S -x ${markOf(tag)}; } 2>/dev/null`;
+}
+
 /** Ends the leader, its group, whatever carries its tag, and their descendants: SIGTERM first, then SIGKILL. */
-export async function endTree(leader: ProcessIdentity, tag: string, graceMs = 5 * SECOND): Promise<void> {
-  if (leader.bootId !== BOOT_ID) return;
+export async function endTree(leader: ProcessIdentity, tag: string, graceMs = GRACE_MS): Promise<void> {
+  if (leader.bootId !== processTable.bootId()) return;
   const killAt = performance.now() + graceMs;
   const known = new Set([keyOf(leader)]);
   const warned = new Set<string>();
@@ -24,8 +34,10 @@ export async function endTree(leader: ProcessIdentity, tag: string, graceMs = 5 
     for (const member of members) {
       const key = keyOf(member);
       known.add(key);
-      if (!warned.has(key)) signal(member, 'SIGTERM', 'SIGCONT');
-      warned.add(key);
+      if (!warned.has(key) && !isSandbox(member)) {
+        signal(member, 'SIGTERM', 'SIGCONT');
+        warned.add(key);
+      }
       if (performance.now() >= killAt) signal(member, 'SIGKILL');
     }
     await sleep(POLL_MS);
@@ -34,8 +46,10 @@ export async function endTree(leader: ProcessIdentity, tag: string, graceMs = 5 
 
 /** A dead leader's number may since have gone to a stranger, so its group counts only with a proven member in it. */
 function membersOf(leader: ProcessIdentity, tag: string, known: ReadonlySet<string>): ProcessRow[] {
-  const rows = processTable.rows().filter(({ pid }) => pid !== process.pid);
-  const proven = rows.filter((row) => known.has(keyOf(row)) || processTable.carries(row.pid, `${RUN_TAG}=${tag}`));
+  const rows = processTable.rows();
+  const isMarked = (pid: number) =>
+    processTable.variable(pid, RUN_TAG) === tag || processTable.lockLimit(pid) === markOf(tag);
+  const proven = rows.filter((row) => known.has(keyOf(row)) || isMarked(row.pid));
   const members = new Set(proven);
   // A set's loop also visits what is added during it.
   for (const member of members) {
@@ -44,7 +58,19 @@ function membersOf(leader: ProcessIdentity, tag: string, known: ReadonlySet<stri
       if (row.parent === member.pid || (inLeadersGroup && row.group === leader.pid)) members.add(row);
     }
   }
-  return [...members];
+  // The row of the `ps` that made the list is out of date already.
+  return [...members].filter(
+    ({ pid, parent }) => pid !== process.pid && (parent !== process.pid || processTable.row(pid)),
+  );
+}
+
+function markOf(tag: string): string {
+  return String(Number.parseInt(`1${tag.replaceAll('-', '').slice(0, 12).padEnd(12, '0')}`, 16));
+}
+
+/** At SIGTERM bubblewrap dies, and takes all inside with it before they can clean up. It leaves when they have. */
+function isSandbox({ pid }: ProcessRow): boolean {
+  return processTable.name(pid) === 'bwrap';
 }
 
 function keyOf({ pid, startTime }: { pid: number; startTime: string }): string {

@@ -1,4 +1,14 @@
+import type { Phase, StreamReader } from '../agents/agent.ts';
 import type { AgentKind } from '../workflow/ending.ts';
+import { SECOND, shortDuration } from '../workflow/time.ts';
+import { awakeClock } from './awake-clock.ts';
+import { LineSplitter } from './output.ts';
+
+const MEGABYTE = 1024 * 1024;
+const MAX_OUTPUT_BYTES = 256 * MEGABYTE;
+/** A build or a test suite is silent for much longer than a model. */
+const TOOL_PATIENCE = 4;
+const AFTER_RESULT_MS = 10 * SECOND;
 
 /** What a runner holds its program to. */
 export interface Limits {
@@ -8,4 +18,64 @@ export interface Limits {
   /** Whose stream the program prints, which tells whether it thinks, waits for a tool or has finished. */
   agent?: AgentKind;
   maxOutputBytes?: number;
+}
+
+/** Sees all that a program prints, and says when it has had enough. */
+export class LimitKeeper {
+  readonly #limits: Limits;
+  readonly #awake: () => number;
+  readonly #lines?: LineSplitter;
+  #phase: Phase = 'thinking';
+  #bytes = 0;
+  #heardAt = 0;
+  #finishedAt?: number;
+
+  static async of(limits: Limits): Promise<LimitKeeper> {
+    const agent = limits.agent && (await import('../agents/agents.ts')).agentOf(limits.agent);
+    return new LimitKeeper(limits, agent?.reader());
+  }
+
+  constructor(limits: Limits, reader?: StreamReader, awake = awakeClock()) {
+    this.#limits = limits;
+    this.#awake = awake;
+    if (!reader) return;
+    this.#phase = reader.phase();
+    this.#lines = new LineSplitter((line) => {
+      reader.read(line);
+      this.#phase = reader.phase();
+      this.#finishedAt = this.#phase === 'finished' ? (this.#finishedAt ?? this.#heardAt) : undefined;
+    });
+  }
+
+  /** Whether these bytes are still to be kept. */
+  admit(source: 'stream' | 'stderr', bytes: Buffer): boolean {
+    if (this.flood()) return false;
+    this.#bytes += bytes.length;
+    this.#heardAt = this.#awake();
+    if (source === 'stream') this.#lines?.push(bytes);
+    return true;
+  }
+
+  flood(): string | undefined {
+    const { maxOutputBytes = MAX_OUTPUT_BYTES } = this.#limits;
+    return this.#bytes > maxOutputBytes ? `printed more than ${Math.round(maxOutputBytes / MEGABYTE)} MB` : undefined;
+  }
+
+  /** The limit that the program has broken, if any. */
+  broken(): string | undefined {
+    const { timeoutMs } = this.#limits;
+    const now = this.#awake();
+    return this.flood() ?? (now > timeoutMs ? `ran out of time after ${shortDuration(timeoutMs)}` : this.#stall(now));
+  }
+
+  #stall(now: number): string | undefined {
+    const { stallMs } = this.#limits;
+    if (stallMs === undefined) return undefined;
+    // Not by silence: a server that it started may go on printing.
+    if (this.#finishedAt !== undefined) {
+      return now - this.#finishedAt > Math.min(stallMs, AFTER_RESULT_MS) ? 'stayed on after its result' : undefined;
+    }
+    const patience = this.#phase === 'in-tool' ? stallMs * TOOL_PATIENCE : stallMs;
+    return now - this.#heardAt > patience ? `stalled: it was silent for ${shortDuration(patience)}` : undefined;
+  }
 }

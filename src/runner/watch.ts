@@ -1,14 +1,10 @@
 import { join } from 'node:path';
-import type { Agent, AgentEvent, Phase } from '../agents/agent.ts';
+import type { Agent, AgentEvent } from '../agents/agent.ts';
 import type { Ending, Spend } from '../workflow/ending.ts';
-import { SECOND, shortDuration } from '../workflow/time.ts';
 import { LineFollower, readEnd, statOf } from './output.ts';
-import { MAX_OUTPUT_BYTES, oversee, type Watch } from './oversee.ts';
-import { readRunner } from './runner.ts';
+import { readRunner } from './state.ts';
+import { type Watch, waitForEnd } from './wait.ts';
 
-/** A build or a test suite is silent for much longer than a model. */
-const TOOL_PATIENCE = 4;
-const AFTER_RESULT_MS = 10 * SECOND;
 /** Far beyond real work. The rest of a flood is still read, for its result, but fills no log. */
 const MOST_EVENTS = 100_000;
 const ENOUGH: AgentEvent = { type: 'note', text: `Only the first ${MOST_EVENTS} events of a run are shown` };
@@ -17,7 +13,6 @@ const KEPT_BYTES = 64 * 1024;
 export type { Watch };
 
 export interface AgentWatch extends Watch {
-  stallMs?: number;
   /** The `sessionTotals` of the run that this one continues. */
   before?: Spend;
   onEvent(event: AgentEvent): void;
@@ -25,35 +20,15 @@ export interface AgentWatch extends Watch {
 
 /** Follows an agent from its first line to its end, whoever started it and whether or not it still runs. */
 export async function watchAgent(dir: string, agent: Agent, options: AgentWatch): Promise<Ending> {
-  const { stallMs = Number.POSITIVE_INFINITY, maxOutputBytes = MAX_OUTPUT_BYTES } = options;
   const reader = agent.reader(options.before);
   let events = 0;
-  let finishedAt: number | undefined;
   const stream = new LineFollower(join(dir, 'stream'), (line) => {
     for (const event of reader.read(line)) {
       if (events <= MOST_EVENTS) options.onEvent(events++ < MOST_EVENTS ? event : ENOUGH);
     }
-    if (reader.phase() !== 'finished') finishedAt = undefined;
   });
-  const patience: Record<Phase, number> = {
-    thinking: stallMs,
-    'in-tool': stallMs * TOOL_PATIENCE,
-    finished: Math.min(stallMs, AFTER_RESULT_MS),
-  };
-
-  const exit = await oversee(dir, options, {
-    advance: () => stream.offset < maxOutputBytes && stream.advance(),
-    judge({ awakeMs, silentMs }) {
-      const phase = reader.phase();
-      const limit = patience[phase];
-      if (phase !== 'finished')
-        return silentMs > limit ? `stalled: it was silent for ${shortDuration(limit)}` : undefined;
-      // Not by silence: a server that it started may go on printing.
-      finishedAt ??= awakeMs;
-      return awakeMs - finishedAt > limit ? 'stayed on after its result' : undefined;
-    },
-  });
-  if (stream.offset < maxOutputBytes) stream.finish();
+  const exit = await waitForEnd(dir, options, () => stream.advance());
+  stream.finish();
   return reader.ending({
     ...exit,
     stderr: readEnd(join(dir, 'stderr'), KEPT_BYTES),
@@ -71,8 +46,8 @@ export interface CommandResult {
 }
 
 /** The same for a test or setup command. Its output is the end of stdout and then of stderr, 64 KB in all. */
-export async function watchCommand(dir: string, limits: Watch): Promise<CommandResult> {
-  const { code, cutoff } = await oversee(dir, limits);
+export async function watchCommand(dir: string, watch: Watch): Promise<CommandResult> {
+  const { code, cutoff } = await waitForEnd(dir, watch);
   const stream = join(dir, 'stream');
   const errors = readEnd(join(dir, 'stderr'), KEPT_BYTES - Math.min(statOf(stream)?.size ?? 0, KEPT_BYTES / 2));
   const parts = [

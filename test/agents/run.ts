@@ -8,12 +8,12 @@ import { scratch } from '../support/scratch.ts';
 export const REQUEST = { extraArgs: [], maxTurns: 20, readableDirs: [] };
 
 /** Starts an agent as ccloop does. `watch` may be called any number of times. */
-export async function startAgent(kind, env, request, prompt = 'Do the task.') {
+export async function startAgent(kind, env, request, prompt = 'Do the task.', limits = {}) {
   const dir = join(scratch(), 'agent');
   const agent = agentOf(kind);
   const invocation = agent.invocation({ ...REQUEST, ...request });
   const runner = await spawnRunner(dir, {
-    limits: { timeoutMs: 60_000 },
+    limits: { timeoutMs: 80_000, stallMs: 80_000, agent: kind, ...limits },
     wrapper: [],
     argv: invocation.argv,
     cwd: request.cwd,
@@ -26,8 +26,6 @@ export async function startAgent(kind, env, request, prompt = 'Do the task.') {
   async function watch(options = {}) {
     const events = [];
     const ending = await watchAgent(dir, agent, {
-      timeoutMs: 80_000,
-      stallMs: 80_000,
       stopRequested: () => undefined,
       ...options,
       onEvent(event) {

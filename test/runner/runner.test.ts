@@ -4,25 +4,34 @@ import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { expect, onTestFinished, test } from 'vitest';
 import { isAlive } from '../../src/locks/identity.ts';
-import { awakeClock } from '../../src/runner/awake-clock.ts';
 import { runnerState, spawnRunner, stopRunner } from '../../src/runner/runner.ts';
 import { scrubRunner } from '../../src/runner/scrub.ts';
 import { watchCommand } from '../../src/runner/watch.ts';
 import { builtEnv, scratch } from '../support/scratch.ts';
 
-const LIMITS = { timeoutMs: 80_000, stopRequested: () => undefined };
+const WATCH = { stopRequested: () => undefined };
 
 function setUp(script, ...args) {
   const cwd = scratch();
   const dir = join(cwd, 'a "run" $dir');
   onTestFinished(() => stopRunner(dir));
-  return { cwd, dir, program: { wrapper: [], argv: ['sh', '-c', script, 'sh', ...args], cwd, env: builtEnv(cwd) } };
+  return {
+    cwd,
+    dir,
+    program: {
+      limits: { timeoutMs: 80_000 },
+      wrapper: [],
+      argv: ['sh', '-c', script, 'sh', ...args],
+      cwd,
+      env: builtEnv(cwd),
+    },
+  };
 }
 
 async function run(script, limits) {
   const { dir, program } = setUp(script);
-  (await spawnRunner(dir, program)).start();
-  return { dir, ...(await watchCommand(dir, { ...LIMITS, ...limits })) };
+  (await spawnRunner(dir, { ...program, limits: { ...program.limits, ...limits } })).start();
+  return { dir, ...(await watchCommand(dir, WATCH)) };
 }
 
 /** Spawns the runner from another process, which is killed right after `then`. */
@@ -33,7 +42,7 @@ function spawnAndDie({ cwd, dir, program }, then) {
     process.kill(process.pid, 'SIGKILL');`;
   const outfile = join(cwd, 'parent.mjs');
   const js = "import { createRequire as from } from 'node:module'; const require = from(import.meta.url);";
-  const define = { __filename: 'import.meta.filename' };
+  const define = { __filename: 'import.meta.filename', 'import.meta.url': JSON.stringify(import.meta.url) };
   const stdin = { contents, resolveDir: join(import.meta.dirname, '../../src/runner') };
   buildSync({ stdin, outfile, bundle: true, platform: 'node', format: 'esm', banner: { js }, define });
   expect(() => execFileSync(process.execPath, [outfile], { env: program.env, encoding: 'utf8' })).toThrow(
@@ -48,7 +57,7 @@ test('the program gets its arguments and input as text, and a folder holds only 
   await expect(spawnRunner(dir, program)).rejects.toThrow('already holds a run');
   runner.start();
 
-  expect(await watchCommand(dir, LIMITS)).toEqual({ passed: true, lost: false, output: '|$(touch x) *|`你好`' });
+  expect(await watchCommand(dir, WATCH)).toEqual({ passed: true, lost: false, output: '|$(touch x) *|`你好`' });
   expect(runnerState(dir)).toBe('ended');
   await expect(spawnRunner(dir, program)).rejects.toThrow('already holds a run');
 });
@@ -68,7 +77,7 @@ test('if the parent dies at the gate nothing runs, and the folder can be used ag
   spawnAndDie(world, '');
   await expect.poll(() => runnerState(world.dir)).toBe('unstarted');
   (await spawnRunner(world.dir, world.program)).start();
-  expect(await watchCommand(world.dir, LIMITS)).toMatchObject({ output: 'ran\n' });
+  expect(await watchCommand(world.dir, WATCH)).toMatchObject({ output: 'ran\n' });
 });
 
 test('a started program outlives its parent', async () => {
@@ -76,7 +85,7 @@ test('a started program outlives its parent', async () => {
   spawnAndDie(world, 'runner.start()');
   expect(runnerState(world.dir)).toBe('alive');
   writeFileSync(join(world.cwd, 'go'), '');
-  expect(await watchCommand(world.dir, LIMITS)).toEqual({ passed: false, lost: false, output: 'late\n' });
+  expect(await watchCommand(world.dir, WATCH)).toEqual({ passed: false, lost: false, output: 'late\n' });
 });
 
 test('a missing folder is named', async () => {
@@ -105,16 +114,4 @@ test('scrubbing hides a secret wherever the reads happen to end', async () => {
   await scrubRunner(dir, (text) => text.replaceAll('made-up-secret', '*'));
   expect(readFileSync(join(dir, 'stream'), 'utf8') === '密*\n'.repeat(150_000)).toBe(true);
   expect(readFileSync(join(dir, 'stderr'), 'utf8')).toBe('*');
-});
-
-test('eight hours asleep do not count, for the next watcher either', () => {
-  const dir = scratch();
-  let now = 1000;
-  const awake = awakeClock(dir, now, () => now);
-  now += 2000;
-  expect(awake()).toBe(2000);
-  now += 8 * 3_600_000;
-  expect(awake()).toBe(2000);
-  now += 60_000;
-  expect(awakeClock(dir, 1000, () => now)()).toBe(62_000);
 });

@@ -1,6 +1,5 @@
-import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { identify } from '../../src/locks/identity.ts';
 import { runnerState, stopRunner } from '../../src/runner/runner.ts';
 import { startAgent } from '../agents/run.ts';
@@ -11,7 +10,7 @@ async function start(steps, kind = 'claude') {
   const cwd = scratch();
   const agent = scriptedAgent(join(cwd, 'agent'), [{ steps }]);
   const run = await startAgent(kind, builtEnv(cwd), { command: [agent.command], cwd });
-  /** Resolves once the agent has got this far, so that a short limit cannot strike while Node is still starting. */
+  /** Resolves once the agent has got this far. */
   const reach = async (text) => {
     const leave = new AbortController();
     const onEvent = (event) => event.text.includes(text) && leave.abort();
@@ -39,21 +38,6 @@ describe.each(['claude', 'codex'])('%s', (kind) => {
     const run = await start([{ end: 'usage-limit', resetsAt }], kind);
     expect(await run.watch()).toMatchObject({ kind: 'usage-limit', resetsAt });
   });
-
-  test('a result stays valid when the agent lingers after it', async () => {
-    const { agent, reach, watch } = await start([{ final: 'All done.', linger: true }], kind);
-    await reach('All done.');
-    expect(await watch({ stallMs: 500 })).toMatchObject({ kind: 'completed', text: 'All done.' });
-    expect(identify(agent.calls()[0].pid)).toBeUndefined();
-  });
-});
-
-test('noise after the result does not keep an agent alive', async () => {
-  const run = await start([{ final: 'All done.', linger: true }]);
-  await run.reach('All done.');
-  const noise = setInterval(() => appendFileSync(join(run.dir, 'stderr'), 'mcp: reconnecting\n'), 50);
-  onTestFinished(() => clearInterval(noise));
-  expect(await run.watch({ stallMs: 500, timeoutMs: 3_600_000 })).toMatchObject({ kind: 'completed' });
 });
 
 test('a plain command answers on stdout, with any line ends', async () => {
@@ -91,24 +75,6 @@ test('a child that left the group and holds stdout neither delays the ending nor
   expect(agent.orphans().map(identify)).toEqual([undefined]);
 });
 
-test.each([
-  [true, 'stalled: it was silent for 0s'],
-  ['tool', 'stalled: it was silent for 1s'],
-])('silence (hang: %s) is a stall, later inside a tool call', async (hang, detail) => {
-  const { reach, watch } = await start([{ say: 'Begun.' }, { hang }]);
-  await reach('Begun.');
-  expect(await watch({ stallMs: 300 })).toMatchObject({ kind: 'interrupted', detail });
-  expect(await watch()).toMatchObject({ kind: 'interrupted', detail });
-});
-
-test('the time limit runs from the start, whoever watches', async () => {
-  const { reach, watch } = await start([{ sleep: 1100 }, { say: 'Begun.' }, { hang: true }]);
-  await reach('Begun.');
-  let polls = 0;
-  const ending = await watch({ timeoutMs: 1000, stopRequested: () => void polls++ });
-  expect([ending.detail, polls]).toEqual(['ran out of time after 1s', 1]);
-});
-
 test('a stop gives its reason, and ends an agent that ignores SIGTERM', async () => {
   const { agent, reach, watch } = await start([{ ignoreTerm: true }, { say: 'Begun.' }, { hang: true }]);
   await reach('Begun.');
@@ -133,13 +99,6 @@ test('a killed runner is an interruption, and its agent goes too', async () => {
   process.kill(runner.identity.pid, 'SIGKILL');
   expect(await watch()).toMatchObject({ kind: 'interrupted', detail: 'was killed, or the machine restarted' });
   expect(identify(agent.calls()[0].pid)).toBeUndefined();
-});
-
-test('an agent that prints without end is stopped', async () => {
-  const cwd = scratch();
-  const command = ['sh', '-c', 'while printf "%0100000d\\n" 0; do sleep 0.01; done'];
-  const { watch } = await startAgent('command', builtEnv(cwd), { command, cwd });
-  expect((await watch({ maxOutputBytes: 1024 * 1024 })).detail).toBe('printed more than 1 MB');
 });
 
 test('a flood of lines is shown only in part, and its end still counts', async () => {

@@ -40,12 +40,12 @@ export async function summarise(job: Job, references: Reference[]): Promise<stri
   return summaries;
 }
 
-/** A summary that an earlier process asked for holds the account until it ends, so somebody must see that it does. */
+/** A summary that an earlier process asked for holds the account until it ends. */
 export async function outwaitSummaries(job: Job): Promise<void> {
   for (const name of listFolder(job.folder('.'))) {
     const dir = job.folder(name);
     if (name.startsWith(FOLDER_PREFIX) && runnerState(dir) === 'alive')
-      await watchQuestion(dir, job.site.author.agent, job.limits);
+      await watchQuestion(dir, job.site.author.agent, job.watch);
   }
 }
 
@@ -59,7 +59,7 @@ async function askForSummary(job: Job, name: string, reference: Reference): Prom
     quoted('issue', `${ref}: ${title}`, head(source, LONGEST_SOURCE)),
   );
   const dir = job.folder(`${FOLDER_PREFIX}${name}-${job.run.id}`);
-  const ending = await askAgent(site, { performer: site.author, seat, dir, prompt }, job.limits.stopRequested);
+  const ending = await askAgent(site, { performer: site.author, seat, dir, prompt }, job.watch.stopRequested);
   book(job, ending);
   if (ending.kind === 'completed' && ending.text.trim()) return head(site.hide(ending.text.trim()), LONGEST_SUMMARY);
   job.log('warn', `${ref} gets a mechanical summary, since the model gave none: ${ending.detail}`);

@@ -1,12 +1,10 @@
 import { join } from 'node:path';
-import { agentOf } from '../../agents/agents.ts';
-import { runnerState, stopRunner } from '../../runner/runner.ts';
-import { watchAgent } from '../../runner/watch.ts';
+import { stopRunner } from '../../runner/runner.ts';
 import { messageOf } from '../../workflow/errors.ts';
 import { type Run, wantsAccount } from '../../workflow/run.ts';
 import { doubling, MINUTE, SECOND } from '../../workflow/time.ts';
 import { runDir } from '../run-store.ts';
-import type { Ground, Site } from '../site.ts';
+import type { Site } from '../site.ts';
 import { drive } from './drive.ts';
 import { Job, type Start } from './job.ts';
 
@@ -112,7 +110,7 @@ export class Crew {
     this.#active.add(tracked);
   }
 
-  /** Holds the runner in `dir` to its limits, once however often it is asked. A watch that fails is begun again. */
+  /** Waits for the runner in `dir`, once however often it is asked. A watch that fails is begun again. */
   watch(dir: string, watching: (signal: AbortSignal) => Promise<unknown>): Promise<void> {
     const forget = (): void => void this.#watched.delete(dir);
     const watch = this.#watched.get(dir) ?? watching(this.#closing.signal).then(forget, forget);
@@ -122,17 +120,6 @@ export class Crew {
 
   isWatching(dir: string): boolean {
     return this.#watched.has(dir);
-  }
-
-  /** With no usable settings no run can be driven, but its agent must still keep to the limits that it started with. */
-  guard({ stateDir, runs }: Ground): void {
-    for (const { id, phase, agent, terms } of runs.unfinished()) {
-      if (phase !== 'running' || !agent) continue;
-      const dir = join(runDir(stateDir, id), 'agent');
-      const limits = { ...terms, onEvent() {}, stopRequested: () => undefined };
-      if (runnerState(dir) === 'alive')
-        void this.watch(dir, (signal) => watchAgent(dir, agentOf(agent.kind), { ...limits, signal }));
-    }
   }
 
   async settled(): Promise<void> {

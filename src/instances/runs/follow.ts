@@ -16,8 +16,7 @@ export async function follow(job: Job): Promise<Progress> {
 
   let alreadyLogged = site.logFile.agentEvents(run.id) - (run.staleEvents ?? 0);
   const ending = await watchAgent(dir, agentOf(run.agent.kind), {
-    ...job.limits,
-    stallMs: run.terms.stallMs,
+    ...job.watch,
     before: run.resumes?.totals,
     onEvent(event) {
       if (event.type === 'note') {

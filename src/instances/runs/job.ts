@@ -51,8 +51,8 @@ export class Job {
     return this.site.runs.interruption(this.run.id);
   }
 
-  get limits(): Watch {
-    return { timeoutMs: this.run.terms.timeoutMs, signal: this.signal, stopRequested: () => this.interruption?.reason };
+  get watch(): Watch {
+    return { signal: this.signal, stopRequested: () => this.interruption?.reason };
   }
 
   folder(name: string): string {

@@ -20,7 +20,7 @@ export async function test(job: Job): Promise<Progress> {
     job.log('info', `testing: ${testCommand}`);
     await startCommand(site, dir, testCommand, run.place.dir, run.terms.timeoutMs);
   }
-  const { passed, lost, output } = await watchCommand(dir, job.limits);
+  const { passed, lost, output } = await watchCommand(dir, job.watch);
   if (adopted && lost && !job.interruption) {
     rmSync(dir, { recursive: true });
     return {};

@@ -21,14 +21,14 @@ export async function setUp(site: Site, crew: Crew, task: string, base: string):
   if (!isSettingUp(site, task) && !(await begin(site, task, base))) return true;
 
   const dir = folderOf(site, task);
-  const limits = { timeoutMs: site.settings.RUN_TIMEOUT_SECONDS * SECOND, stopRequested: () => undefined };
+  const watch = { stopRequested: () => undefined };
   if (runnerState(dir) === 'alive' || crew.isWatching(dir)) {
     crew.track(
-      crew.watch(dir, (signal) => watchCommand(dir, { ...limits, signal })).then(() => site.host.wake(site.name)),
+      crew.watch(dir, (signal) => watchCommand(dir, { ...watch, signal })).then(() => site.host.wake(site.name)),
     );
     return false;
   }
-  return (await finish(site, task, await watchCommand(dir, limits))) || setUp(site, crew, task, base);
+  return (await finish(site, task, await watchCommand(dir, watch))) || setUp(site, crew, task, base);
 }
 
 export async function cancelSetUp(site: Site, task: string): Promise<void> {

@@ -83,7 +83,6 @@ export class Ticker {
       this.#tidy();
     } catch (error) {
       failure = messageOf(error);
-      if (!this.#configuration.site) this.#crew.guard(this.#ground);
     }
     // The cure may lie where nothing watches, such as a new login of `gh`.
     if (failure) this.#configuration.invalidate();

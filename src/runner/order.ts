@@ -1,0 +1,18 @@
+import type { ProcessIdentity } from '../locks/identity.ts';
+import type { Confined } from '../sandbox/access.ts';
+import type { Limits } from './limits.ts';
+
+/** The first line on a runner's stdin. It holds secrets, so it is neither an argument nor a file. */
+export interface Order {
+  dir: string;
+  program: Confined;
+  limits: Limits;
+  identity: ProcessIdentity;
+  tag: string;
+}
+
+/** The second line, without which nothing runs. */
+export const GO = 'go';
+
+/** Among a runner's arguments, just before its folder. */
+export const RUNNER_NAME = 'ccloop-runner';

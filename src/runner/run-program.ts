@@ -1,0 +1,85 @@
+import { appendFileSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { finished } from 'node:stream/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { endTree, GRACE_MS } from '../locks/tree.ts';
+import { messageOf } from '../workflow/errors.ts';
+import { SECOND } from '../workflow/time.ts';
+import { LimitKeeper } from './limits.ts';
+import type { Order } from './order.ts';
+import { startProgram } from './start-program.ts';
+
+const POLL_MS = 100;
+const CANNOT_RUN = 126;
+
+/** A runner's whole life after its gate. `exit` is written last, when nothing of the run is left. */
+export async function runProgram(order: Order): Promise<void> {
+  const { dir } = order;
+  writeFileSync(join(dir, 'started'), '');
+  let code = CANNOT_RUN;
+  try {
+    code = await supervise(order);
+  } catch (error) {
+    await endTree(order.identity, order.tag);
+    appendFileSync(join(dir, 'stderr'), `Error: ${messageOf(error)}\n`);
+  }
+  replace(join(dir, 'exit'), `${code}\n`);
+}
+
+async function supervise(order: Order): Promise<number> {
+  const { dir, identity, tag } = order;
+  let cutOff: (reason: string) => void = () => {};
+  const cutoff = new Promise<string>((resolve) => {
+    cutOff = resolve;
+  });
+  process.on('uncaughtException', (error) => cutOff(`was ended, because its runner failed: ${messageOf(error)}`));
+  // A stop or a shutdown signals the program too, and a second signal could cut its clean-up short.
+  for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) {
+    process.on(signal, () => setTimeout(cutOff, GRACE_MS, `was ended by ${signal}`));
+  }
+
+  const keeper = await LimitKeeper.of(order.limits);
+  const { exited, output } = await startProgram(order);
+  for (const name of ['stream', 'stderr'] as const) {
+    output[name].on('data', (bytes: Buffer) => {
+      if (keeper.admit(name, bytes)) appendFileSync(join(dir, name), bytes, { mode: 0o600 });
+    });
+  }
+  const drained = Promise.allSettled(Object.values(output).map((each) => finished(each, { writable: false })));
+  const poll = setInterval(() => {
+    const reason = existsSync(dir) ? keeper.broken() : 'lost its folder';
+    if (reason) cutOff(reason);
+  }, POLL_MS);
+
+  // A flood may be over before the next poll.
+  const reason = await Promise.race([cutoff, exited.then(() => keeper.flood())]);
+  clearInterval(poll);
+  if (reason) recordCutoff(dir, reason);
+  await endTree(identity, tag);
+  // A process that could not be found or ended may hold the pipes for ever.
+  await Promise.race([drained, sleep(SECOND)]);
+  return Promise.race([exited, sleep(SECOND, 137)]);
+}
+
+function recordCutoff(dir: string, reason: string): void {
+  const path = join(dir, 'cutoff.json');
+  try {
+    if (!wasRequested(path)) replace(path, `${JSON.stringify({ v: 1, reason, requested: false })}\n`);
+  } catch {
+    // A full disk may cost the reason, but must not keep the program alive.
+  }
+}
+
+/** A stop that is under way keeps its own reason. */
+function wasRequested(path: string): boolean {
+  try {
+    return JSON.parse(readFileSync(path, 'utf8')).requested === true;
+  } catch {
+    return false;
+  }
+}
+
+function replace(path: string, text: string): void {
+  rmSync(path, { force: true, recursive: true });
+  writeFileSync(path, text, { mode: 0o600 });
+}

@@ -1,0 +1,35 @@
+import { spawn } from 'node:child_process';
+import { constants } from 'node:os';
+import type { Readable } from 'node:stream';
+import { markCommand, RUN_TAG } from '../locks/tree.ts';
+import type { Order } from './order.ts';
+import { openStdio } from './stdio.ts';
+
+export interface Started {
+  /** Its exit code, as a shell would give it. */
+  exited: Promise<number>;
+  output: { stream: Readable; stderr: Readable };
+}
+
+/** Starts the program in its wrapper. A shell in between prepares it, and exits with 126 or 127 if it cannot be run. */
+export async function startProgram({ dir, program, tag }: Order): Promise<Started> {
+  const served = program.network && (await (await import('./network/serve.ts')).serve(dir, program, program.network));
+  const { wrapper, argv, cwd, env } = { ...program, ...served };
+  const script = [markCommand(tag), served?.prelude ?? '', 'exec "$@"'].join('\n');
+  const [file = '', ...args] = [...wrapper, '/bin/sh', '-c', script, 'ccloop', ...argv];
+
+  const stdio = openStdio(dir);
+  const child = spawn(file, args, {
+    cwd,
+    env: { ...env, [RUN_TAG]: tag },
+    stdio: served?.prelude ? [...stdio.ends, 'ipc'] : stdio.ends,
+  });
+  await new Promise((resolve, reject) => child.on('spawn', resolve).on('error', reject));
+  served?.attach?.(child);
+  return {
+    exited: new Promise((resolve) => {
+      child.on('exit', (code, signal) => resolve(signal ? 128 + constants.signals[signal] : (code ?? 1)));
+    }),
+    output: stdio.connect(child),
+  };
+}

@@ -1,0 +1,79 @@
+// What a runner's folder says. A file that is missing or damaged says nothing: above all, not that the runner is dead.
+import { existsSync, readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import * as z from 'zod';
+import type { Cutoff } from '../agents/agent.ts';
+import { BOOT_ID, isAlive, ProcessIdentity } from '../locks/identity.ts';
+import { processTable } from '../locks/process-table.ts';
+import { RUN_TAG } from '../locks/tree.ts';
+import { hasCode } from '../workflow/errors.ts';
+import { RUNNER_NAME } from './order.ts';
+import { sizeOf } from './output.ts';
+
+const RunnerRecord = z.object({
+  identity: ProcessIdentity,
+  tag: z.string(),
+  /** On the machine's monotonic clock. */
+  spawnedAt: z.number(),
+  timeZone: z.string().optional(),
+});
+export type RunnerRecord = z.infer<typeof RunnerRecord>;
+type LiveRunner = Pick<RunnerRecord, 'identity' | 'tag'>;
+
+const StoredCutoff = z.object({ reason: z.string(), requested: z.boolean() });
+
+/** A runner that waits at its gate is alive: the word to start may already be on its way. */
+export function runnerState(dir: string): 'unstarted' | 'alive' | 'ended' {
+  if (!existsSync(dir)) return 'unstarted';
+  if (liveRunner(dir)) return 'alive';
+  const hasRun = existsSync(join(dir, 'started')) || existsSync(join(dir, 'exit')) || sizeOf(join(dir, 'stream')) > 0;
+  return hasRun ? 'ended' : 'unstarted';
+}
+
+export function liveRunner(dir: string): LiveRunner | undefined {
+  const record = readRunner(dir);
+  if (record && isAlive(record.identity)) return record;
+  const isOver = record && exitCodeOf(dir) !== undefined;
+  const wasSpawned = existsSync(join(dir, 'stream')) || existsSync(join(dir, 'started'));
+  return wasSpawned && !isOver ? findByArguments(dir) : undefined;
+}
+
+function findByArguments(dir: string): LiveRunner | undefined {
+  for (const { pid, group, startTime } of processTable.rows()) {
+    if (pid !== group || !`${processTable.commandLine(pid)} `.includes(` ${RUNNER_NAME} ${resolve(dir)} `)) continue;
+    const tag = processTable.variable(pid, RUN_TAG);
+    if (tag) return { identity: { pid, startTime, bootId: BOOT_ID }, tag };
+  }
+  return undefined;
+}
+
+export function readRunner(dir: string): RunnerRecord | undefined {
+  return readJson(join(dir, 'runner.json'), RunnerRecord);
+}
+
+export function cutoffOf(dir: string): Cutoff | undefined {
+  return readJson(join(dir, 'cutoff.json'), StoredCutoff);
+}
+
+export function exitCodeOf(dir: string): number | undefined {
+  const text = read(join(dir, 'exit'));
+  return /^\d+\n$/.test(text) ? Number(text) : undefined;
+}
+
+function readJson<T>(path: string, schema: z.ZodType<T>): T | undefined {
+  const text = read(path);
+  try {
+    return text ? schema.parse(JSON.parse(text)) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function read(path: string): string {
+  try {
+    return readFileSync(path, 'utf8');
+  } catch (error) {
+    if (hasCode(error, 'ENOENT', 'ENOTDIR', 'EISDIR', 'EACCES')) return '';
+    throw error;
+  }
+}
