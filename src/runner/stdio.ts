@@ -1,11 +1,13 @@
 // The program is given none of the runner's files, since it could open them again through /dev/fd and rewrite them.
 import { type ChildProcess, spawnSync } from 'node:child_process';
-import { closeSync, constants, copyFileSync, openSync, readFileSync, rmSync } from 'node:fs';
+import { closeSync, constants, copyFileSync, existsSync, openSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 
 const SYSTEM_PATH = '/usr/bin:/bin:/run/current-system/sw/bin';
+/** Node sets it on all that it opens itself. */
+const CLOSE_ON_EXEC = 0o2000000;
 
 interface Stdio {
   ends: (number | 'pipe')[];
@@ -15,7 +17,19 @@ interface Stdio {
 
 /** Node's own pipes are sockets, on which `echo >/dev/stderr` fails on Linux. There it gets real ones. */
 export function openStdio(dir: string): Stdio {
-  return (process.platform === 'linux' && realPipes(dir)) || sockets(dir);
+  if (process.platform !== 'linux') return sockets(dir);
+  closeInherited();
+  return realPipes(dir) ?? sockets(dir);
+}
+
+/** What the user's shell left open, such as the lock of `flock 200`, would be open inside the sandbox too. */
+function closeInherited(): void {
+  for (const name of readdirSync('/proc/self/fdinfo')) {
+    const path = `/proc/self/fdinfo/${name}`;
+    if (Number(name) <= 2 || !existsSync(path)) continue;
+    const flags = /^flags:\s*(\d+)/m.exec(readFileSync(path, 'utf8'))?.[1];
+    if (flags && !(Number.parseInt(flags, 8) & CLOSE_ON_EXEC)) closeSync(Number(name));
+  }
 }
 
 /** Nothing if the file system has no named pipes. */
