@@ -13,6 +13,8 @@ export interface AgentRequest {
   command: string[];
   model?: string;
   extraArgs: string[];
+  /** For Codex, which does not read OPENAI_BASE_URL and would send the gateway's token to the provider. */
+  gatewayUrl?: string;
   allowedTools?: string;
   maxTurns: number;
   cwd: string;

@@ -115,7 +115,7 @@ export class SiteBuilder {
   #secretsOf(settings: Settings, env: Environment): string[] {
     const keyNames = keyVariables(this.#ground);
     const values = Object.keys(env)
-      .filter((name) => isSecretVariable(name) || keyNames.includes(name))
+      .filter((name) => isSecretVariable(name, env[name]) || keyNames.includes(name))
       .map((name) => env[name]);
     return [...values, settings.NOTIFY_WEBHOOK_URL, settings.CLAUDE_ACCOUNT_LOCK_URL].flatMap((value) =>
       value && value.length >= SHORTEST_SECRET ? [value] : [],

@@ -12,10 +12,11 @@ interface Row {
   notInCommits?: string;
 }
 
+const ONLY_AN_ADDRESS = 'An address opens nothing, and another row finds a password in one.';
 const NO_SHAPE = 'Only the words before it tell, and manuals and tests are full of them.';
 
 /** The one table for comments, logs and commits. */
-const TABLE: Row[] = [
+const ROWS: Row[] = [
   {
     pattern:
       /-----BEGIN [A-Z\d ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:(?:[\s"'+,#>]|\\[rn]){0,80}(?:[\w+/=]{16,}|(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{1,100})){0,400}(?:(?:[\s"'+,#>]|\\[rn]|[\w/=]){0,120}-----END [A-Z\d ]{0,40}-----)?/g,
@@ -38,13 +39,13 @@ const TABLE: Row[] = [
   {
     pattern:
       /\b(?:jdbc:[a-z]{2,12}|postgres(?:ql)?|mysql|mariadb|mssql|sqlserver|mongodb(?:\+srv)?|rediss?|amqps?)(?:\+[a-z0-9]{2,12})?:\/\/[\w:%@$[][^\s"'`<>)\\，。；）]*/gi,
-    notInCommits: 'An address is no secret. The next row finds a password in one.',
+    notInCommits: ONLY_AN_ADDRESS,
   },
   {
     pattern: /(?<lead>:\/\/)[^\s/:@"'`<>]{0,200}:(?![$<{*])[^\s/"'`<>]{1,300}(?=@(?<host>[\w.-]{0,100}))/g,
     // A real password has letters and digits, no template, and opens a host other than this machine or a container.
     inCommitsIf:
-      /^[^:]*:(?!.*(?:pass|secret|test|[{}$]))(?=[^@]*\d)(?=[^@]*[a-z]).{8,}@(?!127\.|0\.|host\.docker)[\w-]+\./i,
+      /^[^:]*:(?!.*(?:pass|secret|test|[{}$\\]))(?=[^@]*\d)(?=[^@]*[a-z]).{8,}@(?!127\.|0\.|host\.docker)[\w-]+\./i,
   },
   { pattern: /(?<lead>\bAuthorization["']?: ?["']?(?:Bearer|Basic|token) )[\w.~+/=-]{8,}/gi, notInCommits: NO_SHAPE },
   { pattern: /(?<lead>\bBearer )(?=[\w.~+/-]{0,200}\d)[\w.~+/=-]{16,}/g, notInCommits: NO_SHAPE },
@@ -72,10 +73,20 @@ const TABLE: Row[] = [
   },
 ];
 
+// A repeat such as `{20,}` overflows the stack on a run of some megabytes, so each gets an upper bound.
+const TABLE = ROWS.map((row) => ({
+  ...row,
+  pattern: new RegExp(row.pattern.source.replaceAll(',}', ',20000}'), row.pattern.flags),
+}));
+
 const PLACEHOLDER = /x{8}|0{8}|(?<![a-z\d])your[_-]|example|placeholder|redacted|changeme/i;
 
 export function hidePatterns(text: string): string {
   return TABLE.reduce((rest, { pattern }) => rest.replace(pattern, replacementFor(pattern)), text);
+}
+
+export function hasPattern(text: string): boolean {
+  return TABLE.some(({ pattern, notInCommits }) => notInCommits !== ONLY_AN_ADDRESS && text.search(pattern) >= 0);
 }
 
 /** The credentials that must not be committed. */

@@ -1,5 +1,5 @@
 import { hideAssignments, holdsSecret } from './secret-assignments.ts';
-import { findPatterns, HIDDEN, hidePatterns } from './secret-patterns.ts';
+import { findPatterns, HIDDEN, hasPattern, hidePatterns } from './secret-patterns.ts';
 import { isSecretVariable } from './secret-variables.ts';
 
 export { isSecretVariable };
@@ -10,11 +10,19 @@ const SHORTEST_SECRET = 6;
 /** A shorter value may stand in a source file by chance. */
 const SHORTEST_IN_COMMITS = 12;
 
+const HEADER =
+  /(?:^|[\s,'"=])(?:[\w-]{0,40}(?:authorization|-auth|-key|-token)|cookie)(?:: ?|=(?=Bearer|Basic))\S.{7}/i;
+
 /** The values of an environment that must not be committed. */
 export function secretValues(env: Readonly<Record<string, string | undefined>>): string[] {
   return Object.entries(env).flatMap(([name, value = '']) =>
     value.length >= SHORTEST_IN_COMMITS && isSecretVariable(name, value) ? value : [],
   );
+}
+
+/** Whether a variable's value gives a credential away: a token, a URL with a password, a header or an option. */
+export function holdsCredential(value: string): boolean {
+  return HEADER.test(value) || hasPattern(value) || hideAssignments(value) !== value;
 }
 
 /** Each whole secret in a text that is about to be committed. Placeholders pass. */

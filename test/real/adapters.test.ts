@@ -41,7 +41,7 @@ function put(path, text) {
 
 describe.each(['claude', 'codex'])('%s', (kind) => {
   test('commits in a linked worktree, on its own login, without the GitHub token', async () => {
-    const keys = { ANTHROPIC_API_KEY: 'made-up-key', CODEX_API_KEY: 'made-up-key', GH_TOKEN: 'made-up-token' };
+    const keys = { ANTHROPIC_API_KEY: 'sk-ant-made-up', CODEX_API_KEY: 'made-up-key', GH_TOKEN: 'made-up-token' };
     const { run, git, model, real } = await setUp(kind, [COMMIT, { shell: 'echo "[$GH_TOKEN]"' }, DONE], keys);
     const ending = await run();
 

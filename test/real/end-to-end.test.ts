@@ -34,7 +34,7 @@ async function supervise(world) {
 
 test('init, then supervise: Claude takes an issue to one pull request, and the checkout is untouched', async () => {
   const { world, model } = await machineWith(commitsThenAnswers);
-  world.env.ANTHROPIC_API_KEY = 'made-up-inherited-key';
+  world.env.ANTHROPIC_API_KEY = 'sk-ant-made-up';
   const app = await world.init({ settings: { CLAUDE_CMD: 'claude' } });
   app.write('README.md', 'An edit of my own');
   app.write('notes.txt', 'Not for git');

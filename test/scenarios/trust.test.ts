@@ -42,7 +42,7 @@ test('an outsider’s comments, forged events and later edits steer nothing', as
 
 test('the agent gets no credential, and one that it finds and prints is neither posted nor stored', async () => {
   const keys = { ANTHROPIC_API_KEY: 'made-up-anthropic-value', OPENAI_API_KEY: 'made-up-openai-value' };
-  const inherited = { ANTHROPIC_BASE_URL: 'http://models.invalid', EDITOR: 'vi' };
+  const inherited = { ANTHROPIC_MODEL: 'made-up-model', EDITOR: 'vi' };
   const world = await scenario({ env: { ...keys, ...inherited } });
   // It has the shape of no token, so only knowing its value can hide it.
   const token = world.github.tokenOf('bot', 'plain-made-up-words');

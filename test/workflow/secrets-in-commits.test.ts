@@ -83,3 +83,7 @@ test('the values of secret variables are found, but not paths, settings or short
   };
   expect(secretsIn(Object.values(env).join('\n'), secretValues(env))).toEqual([env.DEPLOY_PAT]);
 });
+
+test('a file that is one run of ten megabytes is scanned', () => {
+  expect(secretsIn(token('ghp_', 10_000_000, 'k'), [])).toHaveLength(1);
+});

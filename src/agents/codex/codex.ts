@@ -31,6 +31,7 @@ function argvOf(request: AgentRequest): string[] {
     ...(command.slice(1).includes('exec') ? [] : ['exec']),
     ...unlessSet('--json'),
     ...SETTINGS.flatMap((setting) => ['-c', setting]),
+    ...option('-c', request.gatewayUrl && `openai_base_url=${JSON.stringify(request.gatewayUrl)}`),
     ...(setsOption(own, ...SANDBOX_OPTIONS) ? [] : ['-s', answerOnly ? 'read-only' : 'workspace-write']),
     ...['-C', request.cwd],
     ...(answerOnly

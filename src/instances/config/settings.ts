@@ -1,4 +1,6 @@
 import { join } from 'node:path';
+import { withheldNames } from '../../agents/environment.ts';
+import { type ModelRoutes, modelRoutes } from '../../agents/model-routes.ts';
 import type { Environment } from '../../processes/spawn.ts';
 import { readText } from '../../storage/files.ts';
 import { expandTilde } from '../../storage/home.ts';
@@ -22,6 +24,7 @@ export type Settings = OptionValues & {
   readonly REVIEWER_ID: string;
   readonly CLAUDE_ACCOUNT: string[];
   readonly REVIEWER_ACCOUNT: string[];
+  readonly MODEL_ROUTES: ModelRoutes;
 };
 
 export interface LoadedSettings {
@@ -55,7 +58,8 @@ export function parseSettings(stateDir: string, text: string, env: Environment, 
   const values = readValues([...allowed, ...machine.assignments], stateDir, env);
 
   const others = machine.assignments.filter(({ key }) => !(optionName(key) in OPTIONS));
-  const named = others.length > 0 ? [...values.AGENT_ENV_PASS, ...accountKeyNames(env)] : [];
+  const accountKeys = accountKeyNames(env);
+  const named = [...values.AGENT_ENV_PASS, ...accountKeys];
   const isPassed = ({ key }: Assignment) => belongsToAnotherProgram(key) || named.includes(key);
   const passed = others.filter(isPassed);
   const ignored = [
@@ -64,13 +68,17 @@ export function parseSettings(stateDir: string, text: string, env: Environment, 
       .filter(({ key }) => !(optionName(key) in POLICY_OPTIONS))
       .map((assignment) => ({ ...assignment, inPolicy: true })),
   ];
+  const extraEnv = Object.fromEntries(passed.map(({ key }) => [key, machine.variables[key]]));
+  const routes = modelRoutes(env, extraEnv, accountKeys);
+  const withheld = withheldNames(extraEnv, [...named, ...routes.claude.variables, ...routes.codex.variables]);
   return {
-    settings: withDerivedDefaults(values, stateDir),
+    settings: { ...withDerivedDefaults(values, stateDir), MODEL_ROUTES: routes },
     warnings: [
       ...ignored.slice(0, MAX_WARNINGS).map(({ place, key, inPolicy }) => `${place}: ${whyIgnored(key, inPolicy)}`),
       ...passed.flatMap(unfilledWarning),
+      ...passed.filter(({ key }) => withheld.includes(key)).map(withheldWarning),
     ].slice(0, MAX_WARNINGS),
-    extraEnv: Object.fromEntries(passed.map(({ key }) => [key, machine.variables[key]])),
+    extraEnv,
   };
 }
 
@@ -110,7 +118,7 @@ function readValues(assignments: Scoped[], stateDir: string, env: Environment): 
   return values as OptionValues;
 }
 
-function withDerivedDefaults(values: OptionValues, stateDir: string): Settings {
+function withDerivedDefaults(values: OptionValues, stateDir: string): Omit<Settings, 'MODEL_ROUTES'> {
   const accounts = values.CLAUDE_ACCOUNT?.length
     ? values.CLAUDE_ACCOUNT
     : (readAccountFile(values.WORKDIR) ?? readAccountFile(stateDir) ?? ['default']);
@@ -153,6 +161,10 @@ function unfilledWarning({ place, key, value, literal, variables }: Scoped): str
   if (runsCommand(value)) return [`${handedOn}, since this file is never executed.`];
   const isUnset = isOneReference(value) && expandVariables(value, variables) === value;
   return isUnset ? [`${handedOn}, since ${value} is not set.`] : [];
+}
+
+function withheldWarning({ place, key }: Assignment): string {
+  return `${place}: ${key} looks secret, so agents, setup and tests do not get it. If they should, name it in AGENT_ENV_PASS.`;
 }
 
 function whyIgnored(key: string, inPolicy: boolean): string {

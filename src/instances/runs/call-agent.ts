@@ -34,13 +34,14 @@ export async function readyAgent(site: Site, call: Call): Promise<Runner> {
     command,
     model,
     extraArgs,
+    gatewayUrl: settings.MODEL_ROUTES.codex.token && site.env.OPENAI_BASE_URL,
     allowedTools: settings.AGENT_ALLOWED_TOOLS,
     maxTurns: call.answerOnly ? QUESTION_TURNS : settings.MAX_TURNS,
   });
   const { configDir, apiKeyEnv } = loginOf(host.config(), settings, agent.kind, seat.account);
   const login = { kind: agent.kind, account: seat.account, configDir, apiKeyEnv, pass: settings.AGENT_ENV_PASS };
   const env = {
-    ...agentEnvironment(site.env, { ...login, withhold: keyVariables(site) }),
+    ...agentEnvironment(site.env, { ...login, routes: settings.MODEL_ROUTES, withhold: keyVariables(site) }),
     ...(await workspace.gitEnv()),
     ...invocation.env,
   };

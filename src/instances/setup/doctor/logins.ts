@@ -22,6 +22,7 @@ export async function checkLogin(patient: Patient, { agent: { kind }, command }:
     ...loginOf(config, settings, kind, account),
     kind,
     account,
+    routes: settings.MODEL_ROUTES,
     pass: settings.AGENT_ENV_PASS,
   });
   const [program = '', ...args] = command;
