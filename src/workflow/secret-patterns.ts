@@ -19,7 +19,7 @@ const NO_SHAPE = 'Only the words before it tell, and manuals and tests are full 
 const ROWS: Row[] = [
   {
     pattern:
-      /-----BEGIN [A-Z\d ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:(?:[\s"'+,#>]|\\[rn]){0,80}(?:[\w+/=]{16,}|(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{1,100})){0,400}(?:(?:[\s"'+,#>]|\\[rn]|[\w/=]){0,120}-----END [A-Z\d ]{0,40}-----)?/g,
+      /-----BEGIN [A-Z\d ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:(?:[\s"'+,#>]|\\[rn]){0,80}(?:[\w+/=]{16,1000}|(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{1,100})){0,400}(?:(?:[\s"'+,#>]|\\[rn]|[\w/=]){0,120}-----END [A-Z\d ]{0,40}-----)?/g,
     // The armour alone is in every program that reads keys.
     inCommitsIf: /[A-Za-z\d+/]{40}/,
   },
