@@ -13,7 +13,7 @@ export interface AgentRequest {
   command: string[];
   model?: string;
   extraArgs: string[];
-  /** For Codex, which does not read OPENAI_BASE_URL and would send the gateway's token to the provider. */
+  /** For Codex, which takes its address from its own settings and would send the gateway's token there. */
   gatewayUrl?: string;
   allowedTools?: string;
   maxTurns: number;

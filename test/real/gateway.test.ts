@@ -5,8 +5,7 @@ import { scenario } from '../support/scenario.ts';
 import { modelServer, realClaude, realCodex } from './support/agents.ts';
 
 const OWN = 'made-up-gateway-token';
-const commitsThenAnswers = ({ toolResults }) =>
-  toolResults.length === 0 ? { shell: 'echo a > a.txt && git add a.txt && git commit -m A' } : { text: 'Done.' };
+const ANSWER = [{ text: 'Nothing to do.' }];
 
 test.for([
   ['claude', 'a token in .env', (url) => ({ written: { ANTHROPIC_BASE_URL: url, ANTHROPIC_AUTH_TOKEN: OWN } }), OWN],
@@ -16,18 +15,18 @@ test.for([
   ['codex', 'a key in .env', (url) => ({ written: { OPENAI_BASE_URL: `${url}/v1`, OPENAI_API_KEY: OWN } }), OWN],
 ])('%s, with %s, sends the gateway one credential and nobody else any', async ([kind, , variablesFor, expected]) => {
   const world = await scenario();
-  const [gateway, elsewhere] = [await modelServer(commitsThenAnswers), await modelServer(commitsThenAnswers)];
+  const [gateway, elsewhere] = [await modelServer(ANSWER), await modelServer(ANSWER)];
   const real = { claude: realClaude, codex: realCodex }[kind](join(world.home, `.${kind}`), elsewhere.url);
   const others = { ANTHROPIC_AUTH_TOKEN: 'other-token', ANTHROPIC_API_KEY: 'other-key', CODEX_API_KEY: 'other-key' };
   const { shell, written } = variablesFor(gateway.url);
   Object.assign(world.env, real.env, others, shell);
-  const TEST_COMMAND = `! env | grep -e ${OWN} -e other-token -e other-key`;
-  const app = world.instance({ settings: { CLAUDE_CMD: real.command, AGENT_KIND: kind, TEST_COMMAND, ...written } });
-  const issue = app.queue();
+  // A setup that sees one of them fails, and then no request is made.
+  const SETUP_COMMAND = `! env | grep -e ${OWN} -e other-token -e other-key`;
+  const app = world.instance({ settings: { CLAUDE_CMD: real.command, AGENT_KIND: kind, SETUP_COMMAND, ...written } });
+  app.queue();
 
   await app.pass();
 
-  expect(issue.state).toBe('ai-review');
   const sent = gateway.requests.flatMap(({ headers }) => [
     headers.authorization?.replace('Bearer ', ''),
     headers['x-api-key'],
