@@ -1,4 +1,8 @@
+import type { Environment } from '../processes/spawn.ts';
+import type { Rule } from '../sandbox/access.ts';
 import type { AgentKind, Ending, Spend } from '../workflow/ending.ts';
+import type { Uncovered } from './login-folder.ts';
+import type { Placement } from './own-folder.ts';
 
 /** One kind of agent: what to run, and how to read what it prints. */
 export interface Agent {
@@ -7,6 +11,19 @@ export interface Agent {
   invocation(request: AgentRequest): { argv: string[]; env: Record<string, string> };
   /** `before` is the `sessionTotals` of the run that this one continues. */
   reader(before?: Spend): StreamReader;
+  needs(placement: Placement, argv: readonly string[]): Needs;
+}
+
+/** What an agent needs in the sandbox, besides the task's folder. */
+export interface Needs {
+  rules: Rule[];
+  env: Environment;
+  /** What the user's settings start: hooks and MCP servers. */
+  programs: string[];
+  /** The addresses of its model. */
+  endpoints: string[];
+  uncovered: Uncovered;
+  keychain?: boolean;
 }
 
 export interface AgentRequest {
@@ -24,6 +41,8 @@ export interface AgentRequest {
   resume?: string;
   /** A summary or a probe: it needs no tools, and `cwd` may be no repository. */
   answerOnly?: boolean;
+  /** ccloop's sandbox is around it, so it needs none of its own. */
+  isConfined?: boolean;
 }
 
 /** A piece of the stream as a person would read it. */

@@ -1,6 +1,7 @@
 import { NO_SPEND } from '../workflow/ending.ts';
 import { tail } from '../workflow/words.ts';
 import { type Agent, type StreamReader, UNATTENDED } from './agent.ts';
+import { claudeNeeds } from './claude/needs.ts';
 import { said } from './events.ts';
 import { afterGoodResult, withoutResult } from './verdicts.ts';
 
@@ -14,6 +15,8 @@ export const command: Agent = {
     env: { ...UNATTENDED, ...(request.model && { AGENT_MODEL: request.model }) },
   }),
   reader,
+  // It may well wrap Claude Code, whose folder is the one that its account names.
+  needs: claudeNeeds,
 };
 
 function reader(): StreamReader {

@@ -14,8 +14,8 @@ export interface Access {
   privateDir?: string;
   /** Whether it has a network. Only a runner can serve one. */
   online?: boolean;
-  /** A command as the user set it. What its words name is opened: a script, a file of settings. */
-  command?: readonly string[];
+  /** Commands as the user set them. What their words name is opened: a script, a file of settings. */
+  commands?: readonly (readonly string[])[];
   /** What an agent needs besides: its login and the user's settings for it. */
   rules?: readonly Rule[];
   /** The addresses of its model, which it reaches whatever the settings say. */

@@ -63,16 +63,24 @@ function modulesOf(path: string): string[] {
   return [root ?? [], entriesOf(dirname(real)).filter((file) => extname(file) === extname(real))].flat();
 }
 
-/** The programs that a shell script names by their paths. What it only reads, such as a file of keys, stays closed. */
 function startedBy(path: string, env: Environment): string[] {
   const head = scriptHead(path);
   if (!/^#!.*sh\b/.test(head)) return [];
-  const text = head
-    .replace(/^\s*(?:#|\. |source ).*/gm, '')
-    .replace(/"?\$\{?HOME\}?"?(?=\/)|~(?=\/)/g, () => env.HOME ?? '')
-    .replace(/"?\$\(dirname "?\$0"?\)"?|\$basedir/g, () => dirname(realOf(path)));
-  const words = [...text.matchAll(/'(\/[^'\n]+)'|"(\/[^"\n]+)"|(?<![\w.$}])(\/[^\s'";|&)]+)/g)];
-  return words.map((match) => join(match[1] ?? match[2] ?? match[3] ?? '')).filter(isRunnable);
+  const commands = head.replace(/^\s*(?:#|\. |source ).*/gm, '');
+  return programsNamedIn(
+    commands.replace(/"?\$\(dirname "?\$0"?\)"?|\$basedir/g, () => dirname(realOf(path))),
+    env,
+  );
+}
+
+/** The programs that a script or a file of settings names by their paths. Other files, such as keys, stay closed. */
+export function programsNamedIn(text: string, env: Environment): string[] {
+  const expanded = text.replace(/"?\$\{?HOME\}?"?(?=\/)|~(?=\/)/g, () => env.HOME ?? '');
+  const paths = [/(?<=')\/[^'\n]+/g, /(?<=")\/[^"\n]+/g, /(?<![\w.$}/:])\/[^\s'";|&)\\]+/g];
+  return paths
+    .flatMap((pattern) => expanded.match(pattern) ?? [])
+    .map((path) => join(path))
+    .filter(isRunnable);
 }
 
 function scriptHead(path: string): string {

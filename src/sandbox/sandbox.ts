@@ -4,10 +4,13 @@ import { findProgram } from '../processes/find-program.ts';
 import type { Environment } from '../processes/spawn.ts';
 import type { Access, Confined, Program } from './access.ts';
 import { bubblewrapArguments } from './bubblewrap.ts';
+import { hintsIn, showsTrouble } from './hints.ts';
 import { open, realOf } from './links.ts';
 import { networkOf } from './network.ts';
 import { registrySettings } from './packages.ts';
 import { preparePrivateFolders } from './private-folder.ts';
+import { probeSandbox } from './probe.ts';
+import type { Fault } from './remedies.ts';
 import { redirect, SANDBOX_EXEC, seatbeltArguments } from './seatbelt.ts';
 import type { Table } from './table.ts';
 import { pathFolders } from './toolchains.ts';
@@ -32,6 +35,7 @@ export interface SandboxOptions {
 export class Sandbox {
   readonly options: SandboxOptions;
   readonly view: View;
+  #holds = false;
 
   constructor(options: SandboxOptions) {
     this.options = options;
@@ -66,6 +70,28 @@ export class Sandbox {
     // With no bubblewrap the start fails. It never goes ahead unconfined.
     const wrapper = [this.program ?? '/usr/bin/bwrap', ...args];
     return { ...program, env: this.#environment(program.env, table), wrapper, network };
+  }
+
+  /** Why nothing can be confined just now. A fault is looked for again at every call, and a pass is remembered. */
+  async fault(): Promise<Fault | undefined> {
+    if (!this.options.isOn || (this.#holds && this.program)) return undefined;
+    const fault = await probeSandbox((changes) => new Sandbox({ ...this.options, ...changes }));
+    this.#holds = !fault;
+    return fault;
+  }
+
+  /** A start has failed, so the next claim waits for a new probe. */
+  doubt(): void {
+    this.#holds = false;
+  }
+
+  /** Which settings would open what a failed program seems to have lacked. */
+  hints(output: string): string[] {
+    const { options, view } = this;
+    if (!options.isOn || !showsTrouble(output)) return [];
+    const table = view.tableFor({ argv: [], cwd: '/', env: options.env }, { write: [], read: [] });
+    const ports = options.network === 'proxy' ? options.ports : undefined;
+    return hintsIn(output, { table, ports, isGuarded: (real) => view.isGuarded(real) });
   }
 
   #completed(access: Access): Access {

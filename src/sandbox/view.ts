@@ -32,13 +32,12 @@ export class View {
   }
 
   tableFor({ argv, env }: Program, access: Access, registries?: RegistrySettings): Table {
-    const { stateDir, workdir, read, write, hidden } = this.#options;
-    const closed = [...hidden, ...SECRETS_IN_HOME.map((name) => join(this.home, name))];
-    const covers = [...cover('hide', closed), ...cover('seal', [workdir, stateDir])];
+    const { stateDir, read, write } = this.#options;
+    const covers = this.#covers();
     const program = findProgram(argv[0] ?? '', env, '/');
     const programs = [
       ...(program ? needsOfProgram(program, env) : []),
-      ...(access.command ? needsOfCommand(access.command, env) : []),
+      ...(access.commands ?? []).flatMap((command) => needsOfCommand(command, env)),
       ...(access.online ? [...runnerPaths(), ...certificatesOf(env), ...(registries?.certificates ?? [])] : []),
     ];
     return new Table([
@@ -53,6 +52,17 @@ export class View {
       ...access.read.flatMap((path) => given('read', path, access)),
       ...access.write.flatMap((path) => given('write', path, access)),
     ]);
+  }
+
+  /** Whether this real path is the home itself, or lies in what is hidden on purpose. */
+  isGuarded(real: string): boolean {
+    return contains(real, this.home) || this.#covers().some(({ path }) => contains(path, real));
+  }
+
+  #covers(): Rule[] {
+    const { stateDir, workdir, hidden } = this.#options;
+    const secrets = SECRETS_IN_HOME.map((name) => join(this.home, name));
+    return [...cover('hide', [...hidden, ...secrets]), ...cover('seal', [workdir, stateDir])];
   }
 
   /** The system and the toolchains. A git call reuses the last scan unless a folder that it looked into has changed. */

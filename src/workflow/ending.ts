@@ -40,6 +40,8 @@ export const Ending = z.object({
   resetsAt: z.string().optional(),
   windows: UsageWindows.optional(),
   deniedTools: z.array(z.string()),
+  /** Where the sandbox may have stood in its way, and which setting opens it. */
+  sandboxHints: z.array(z.string()).optional(),
   spend: Spend,
   /** The conversation's running totals, where the agent reports only those: the next resume subtracts them. */
   sessionTotals: Spend.optional(),

@@ -2,7 +2,7 @@ import { type Ending, isAccountFailure } from './ending.ts';
 import { withFollowUpList, withoutFollowUpList } from './follow-ups.ts';
 import { readPullProposal, withoutPullProposal } from './pull-text.ts';
 import { type Report, readReport } from './report.ts';
-import { lastWords, omissions, outputOf, testLine } from './result-text.ts';
+import { denials, lastWords, omissions, outputOf, testLine } from './result-text.ts';
 import type { Interruption, Outcome, Run } from './run.ts';
 import { counted, paragraphs } from './words.ts';
 
@@ -46,18 +46,24 @@ function judgeCode(run: Run, ending: Ending): Outcome {
   const { commits, tests } = run.evidence;
   const proposal = readPullProposal(ending.text);
   const answer = withoutPullProposal(ending.text) || proposal.body;
-  if (onlyAnswers(run)) return { ...answered(run), text: answer ?? 'The agent gave no answer.' };
+  if (onlyAnswers(run))
+    return { ...answered(run), text: paragraphs(answer ?? 'The agent gave no answer.', denials(ending)) };
   if (commits.length === 0) return failed(run, 'The agent finished and changed nothing.', lastWords(ending));
   if (tests && !tests.passed) {
     const output = outputOf(run.terms.testCommand, tests.output);
-    return unfinished(run, 'The tests failed', output, paragraphs('The tests failed on your last commit.', output));
+    return unfinished(
+      run,
+      'The tests failed',
+      paragraphs(denials(ending), output),
+      paragraphs('The tests failed on your last commit.', output),
+    );
   }
   const account = proposal.body ?? commits.map((subject) => `- ${subject}`).join('\n');
   const delivery = {
     title: proposal.title ?? run.task.title,
-    body: paragraphs(account, ...omissions(run.evidence), testLine(run)),
+    body: paragraphs(account, ...omissions(run.evidence), denials(ending), testLine(run)),
   };
-  const text = run.trigger === 'task' ? undefined : answer;
+  const text = paragraphs(run.trigger === 'task' ? undefined : answer, denials(ending)) || undefined;
   return { ...delivered(run, `Delivered ${counted(commits.length, 'commit')}.`), text, delivery, push: true };
 }
 
@@ -66,7 +72,7 @@ function judgeReport(run: Run, ending: Ending): Outcome {
   const { markdown, followUps, missing } = report;
   if (run.trigger !== 'task') return { ...answered(run), ...answerOn(run, report) };
   if (missing.length > 0) return failed(run, `The report falls short: ${missing.join('; ')}.`, lastWords(ending));
-  return { ...delivered(run, 'Delivered a report.'), report: markdown, followUps };
+  return { ...delivered(run, 'Delivered a report.'), text: denials(ending) || undefined, report: markdown, followUps };
 }
 
 /** Agents repeat their suggestions in an answer. Only a list with something new takes the place of the report's. */

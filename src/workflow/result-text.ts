@@ -65,9 +65,16 @@ function figuresOf(run: Run, now: number): string {
   return run.agent ? `${time} · ${counted(turns, 'turn')} · ${dollars(costUsd)}` : time;
 }
 
-export function lastWords({ text, deniedTools }: Ending): string {
+export function denials({ deniedTools }: Ending): string {
+  if (deniedTools.length === 0) return '';
+  return `The agent was denied these tools (see AGENT_ALLOWED_TOOLS): ${deniedTools.join(', ')}`;
+}
+
+export function lastWords(ending: Ending): string {
+  const { text, sandboxHints = [] } = ending;
   return paragraphs(
-    deniedTools.length > 0 ? `It was denied these tools (see AGENT_ALLOWED_TOOLS): ${deniedTools.join(', ')}` : '',
+    denials(ending),
+    ...sandboxHints,
     text ? folded('The agent’s last words', fenced(tail(text, LONGEST_QUOTE))) : 'The agent said nothing.',
   );
 }

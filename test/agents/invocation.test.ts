@@ -17,8 +17,8 @@ test('the user’s own permission mode replaces the default', () => {
 });
 
 test('Codex gets every option once, ahead of resume', () => {
-  expect(commandLine('codex', { gitDirs: ['/git'], model: 'm', resume: 'id' })).toMatch(
-    /^codex exec --json .* -s workspace-write -C \/repo --add-dir \/git -m m resume id -$/,
+  expect(commandLine('codex', { model: 'm', resume: 'id' })).toMatch(
+    /^codex exec --json .* -s workspace-write -C \/repo --add-dir \/repo\/.git -m m resume id -$/,
   );
   expect(
     commandLine('codex', { command: ['codex', 'exec'], model: 'm', extraArgs: ['-s', 'read-only', '-m', 'n'] }),

@@ -5,7 +5,6 @@ import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { openAccounts } from '../../src/locks/accounts.ts';
-import { identify } from '../../src/locks/identity.ts';
 
 import { MINUTE } from '../../src/workflow/time.ts';
 import { scenario } from '../support/scenario.ts';
@@ -103,7 +102,7 @@ test('a probe that hangs when its supervisor dies does not keep the account', as
 
   await world.succeed('accounts', 'resume', 'default');
   await app.pass();
-  expect([issue.state, identify(app.agent.calls()[0].pid)]).toEqual(['ai-review', undefined]);
+  expect([issue.state, app.agent.running()]).toEqual(['ai-review', []]);
 });
 
 test.for([
@@ -119,7 +118,7 @@ test.for([
   if (killed) await supervisor.kill();
 
   await world.succeed('stop', 'app', '2');
-  expect([issue.state, ...app.agent.calls().map(({ pid }) => identify(pid))]).toEqual(['ai-stuck', undefined]);
+  expect([issue.state, app.agent.calls().length, app.agent.running()]).toEqual(['ai-stuck', 1, []]);
 });
 
 test('outages rest the account for a minute and then two, and spend no attempt', async () => {
@@ -188,12 +187,7 @@ test('an agent over its time is ended with its children, and one that lingers ke
 
   await expect.poll(() => issues.map(({ state }) => state)).toEqual(['ai-stuck', 'ai-review']);
   expect(issues[0].lastComment.body).toMatch(/8 ?s/);
-  const pids = [
-    ...slow.agent.orphans(),
-    ...[slow, lingering].flatMap(({ agent }) => agent.calls().map(({ pid }) => pid)),
-  ];
-  expect(pids).toHaveLength(3);
-  expect(pids.filter((pid) => identify(pid))).toEqual([]);
+  expect([slow.agent.orphans().length, slow.agent.running(), lingering.agent.running()]).toEqual([1, [], []]);
 });
 
 test('an added account pays for Codex too', async () => {

@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest';
-import { identify } from '../../src/locks/identity.ts';
 import { scenario } from '../support/scenario.ts';
 
 async function ticked(options) {
@@ -84,7 +83,7 @@ test('an agent that falls silent is ended, with the descendants that left its gr
 
   expect(issue.state).toBe('ai-paused');
   expect(issue.lastComment.body).toContain('stalled');
-  await expect.poll(() => app.agent.orphans().filter(isRunning)).toEqual([]);
+  await expect.poll(() => app.agent.running()).toEqual([]);
 });
 
 test('a usage limit spends no attempt: the account rests and the issue goes back', async () => {
@@ -174,7 +173,3 @@ test.for([
   expect(app.agent.calls()).toMatchObject([{ kind }]);
   expect(issue.state).toBe('ai-review');
 });
-
-function isRunning(pid) {
-  return identify(pid) !== undefined;
-}

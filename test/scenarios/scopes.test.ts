@@ -2,7 +2,6 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { identify } from '../../src/locks/identity.ts';
 import { scenario } from '../support/scenario.ts';
 import { shown, shownTask } from '../support/socket.ts';
 
@@ -128,7 +127,7 @@ test('an agent keeps to its time limit while its instance’s settings are broke
   app.set({ MAX_TURNS: 'lots' });
   await world.supervise();
 
-  await expect.poll(() => identify(app.agent.calls()[0].pid)).toBeUndefined();
+  await expect.poll(() => app.agent.running()).toEqual([]);
 });
 
 test('SETUP_COMMAND is shown, outlives the supervisor, runs once, and a pause during it holds', async () => {

@@ -2,7 +2,6 @@ import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
-import { identify } from '../../src/locks/identity.ts';
 import { RedisServer } from '../../src/locks/redis-server.ts';
 import { MINUTE } from '../../src/workflow/time.ts';
 import { needs } from '../support/needs.ts';
@@ -63,14 +62,14 @@ test('losing the server stops the agent within its lease, and nothing starts unt
   const running = api.queue();
   await api.machine.supervise();
   await expect.poll(() => api.agent.calls()).toHaveLength(1);
-  const [{ pid }] = api.agent.calls();
+  expect(api.agent.running()).not.toEqual([]);
   server.kill('SIGKILL');
   await once(server, 'exit');
   const lostAt = Date.now();
 
   const waiting = web.queue();
   expect((await web.machine.ccloop('tick')).output).toMatch(/lock server/);
-  await expect.poll(() => identify(pid), { timeout: MINUTE, interval: 250 }).toBeUndefined();
+  await expect.poll(() => api.agent.running(), { timeout: MINUTE, interval: 250 }).toEqual([]);
   expect(Date.now() - lostAt).toBeLessThan(MINUTE);
 
   await expect

@@ -7,6 +7,7 @@
 //   ]);
 //   CLAUDE_CMD = agent.command      or agent.codex, or agent.plain with AGENT_KIND=command
 //   agent.calls()                   [{ n, kind, argv, prompt, cwd, env, pid, session, resumed, startedAt, endedAt }]
+//   agent.running()                 the live processes of its calls and orphans; a recorded pid may be the sandbox's own
 //   agent.script(rules)             replaces the rules for later calls
 //   agent.release('go')             ends { waitFor: 'go' }
 //   agent.setLoggedIn(false)        what `auth status` and `login status` answer; those are not recorded as calls
@@ -38,6 +39,7 @@
 import { mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { processesNaming } from './stragglers.ts';
 
 const PROGRAM = fileURLToPath(new URL('./scripted-agent-program.cjs', import.meta.url));
 
@@ -67,6 +69,7 @@ export function scriptedAgent(dir, rules = []) {
     setLoggedIn: (loggedIn) => save({ loggedIn }),
     release: (name) => writeFileSync(resolve(dir, name), ''),
     orphans: () => readdirSync(join(dir, 'orphans')).map(Number),
+    running: () => processesNaming(dir),
     calls: () =>
       readdirSync(join(dir, 'calls'))
         .map((name) => JSON.parse(readFileSync(join(dir, 'calls', name), 'utf8')))

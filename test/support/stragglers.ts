@@ -26,6 +26,18 @@ export function stragglers(root) {
     .filter((pid) => pid > 0 && unlessGone(() => isTagged(pid)));
 }
 
+/** The live processes that have this word among their arguments. */
+export function processesNaming(word) {
+  if (process.platform !== 'linux') {
+    const table = execFileSync('ps', ['-xww', '-o', 'pid=,command='], { encoding: 'utf8', maxBuffer: Infinity });
+    return table.split('\n').flatMap((line) => (line.split(' ').includes(word) ? [Number.parseInt(line, 10)] : []));
+  }
+  const namesIt = (pid) => readFileSync(`/proc/${pid}/cmdline`, 'utf8').split('\0').includes(word);
+  return readdirSync('/proc')
+    .map(Number)
+    .filter((pid) => pid > 0 && unlessGone(() => namesIt(pid)));
+}
+
 function unlessGone(act) {
   try {
     return act();

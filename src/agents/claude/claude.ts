@@ -1,5 +1,6 @@
 import { type Agent, type AgentRequest, UNATTENDED } from '../agent.ts';
 import { option, setsOption } from '../command-line.ts';
+import { claudeNeeds } from './needs.ts';
 import { ClaudeReader } from './reader.ts';
 
 /** `bypassPermissions` refuses to run as root, so what real work needs is allowed by name. */
@@ -12,6 +13,7 @@ export const claude: Agent = {
   kind: 'claude',
   invocation: (request) => ({ argv: argvOf(request), env: UNATTENDED }),
   reader: (before) => new ClaudeReader(before),
+  needs: claudeNeeds,
 };
 
 function argvOf(request: AgentRequest): string[] {

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { type Agent, type AgentRequest, UNATTENDED } from '../agent.ts';
 import { option, setsOption } from '../command-line.ts';
+import { codexNeeds } from './needs.ts';
 import { CodexReader } from './reader.ts';
 
 const SETTINGS = [
@@ -17,8 +18,9 @@ const SANDBOX_OPTIONS = ['-s', '--sandbox', '--approve-for-me', '--dangerously-b
 
 export const codex: Agent = {
   kind: 'codex',
-  invocation: (request) => ({ argv: argvOf(request), env: UNATTENDED }),
+  invocation: (request) => ({ argv: argvOf(request), env: { ...UNATTENDED, ...cachesOf(request) } }),
   reader: (before) => new CodexReader(before),
+  needs: codexNeeds,
 };
 
 /** A resumed thread forgets its options, and takes them only ahead of `resume`. */
@@ -32,7 +34,7 @@ function argvOf(request: AgentRequest): string[] {
     ...unlessSet('--json'),
     ...SETTINGS.flatMap((setting) => ['-c', setting]),
     ...option('-c', request.gatewayUrl && `openai_base_url=${JSON.stringify(request.gatewayUrl)}`),
-    ...(setsOption(own, ...SANDBOX_OPTIONS) ? [] : ['-s', answerOnly ? 'read-only' : 'workspace-write']),
+    ...(setsOption(own, ...SANDBOX_OPTIONS) ? [] : ['-s', sandboxMode(request)]),
     ...['-C', request.cwd],
     ...(answerOnly
       ? [...unlessSet('--skip-git-repo-check'), ...unlessSet('--ephemeral')]
@@ -42,4 +44,17 @@ function argvOf(request: AgentRequest): string[] {
     ...option('resume', request.resume),
     '-',
   ];
+}
+
+/** Inside ccloop's sandbox, Codex's own fails every command for root. A question needs no commands. */
+function sandboxMode({ answerOnly, isConfined }: AgentRequest): string {
+  if (answerOnly) return 'read-only';
+  return isConfined ? 'danger-full-access' : 'workspace-write';
+}
+
+/** Codex's own sandbox closes the home, where package managers keep their caches. */
+function cachesOf({ cwd, answerOnly, isConfined }: AgentRequest): Record<string, string> {
+  if (answerOnly || isConfined) return {};
+  const cache = join(cwd, '.git', 'cache');
+  return { XDG_CACHE_HOME: cache, npm_config_cache: join(cache, 'npm') };
 }

@@ -11,6 +11,7 @@ import { MINUTE } from '../../workflow/time.ts';
 import { loginOf } from '../account-config.ts';
 import { accountKey, type Performer } from '../performers.ts';
 import { keyVariables, type Site } from '../site.ts';
+import { afterSandbox, confineAgent } from './confine-agent.ts';
 import { charge, type Seat } from './seat.ts';
 
 export interface Call extends Pick<AgentRequest, 'cwd' | 'readableDirs' | 'resume' | 'answerOnly'> {
@@ -35,6 +36,7 @@ export async function readyAgent(site: Site, call: Call): Promise<Runner> {
     model,
     extraArgs,
     gatewayUrl: settings.MODEL_ROUTES.codex.token && site.env.OPENAI_BASE_URL,
+    isConfined: site.sandbox.options.isOn,
     allowedTools: settings.AGENT_ALLOWED_TOOLS,
     maxTurns: call.answerOnly ? QUESTION_TURNS : settings.MAX_TURNS,
   });
@@ -46,14 +48,7 @@ export async function readyAgent(site: Site, call: Call): Promise<Runner> {
     ...invocation.env,
   };
 
-  const folders = call.answerOnly ? { write: [call.cwd], read: [] } : workspace.accessTo(call.cwd);
-  const access = {
-    ...folders,
-    read: [...folders.read, ...call.readableDirs],
-    online: true,
-    command: [...command, ...extraArgs],
-  };
-  const confined = site.sandbox.confine({ argv: invocation.argv, cwd: call.cwd, env }, access);
+  const confined = confineAgent(site, call, { argv: invocation.argv, cwd: call.cwd, env });
   const runner = await spawnRunner(dir, { ...confined, input: prompt, limits: { ...limits, agent: agent.kind } });
   try {
     await seat.lease?.handTo(runner, { keep: call.answerOnly });
@@ -76,7 +71,7 @@ export async function askAgent(
     mkdirSync(cwd, { recursive: true });
     (await readyAgent(site, { ...question, cwd, readableDirs: [], answerOnly: true, limits: QUESTION_LIMITS })).start();
   }
-  const ending = await watchQuestion(dir, performer.agent, { stopRequested });
+  const ending = afterSandbox(site, dir, await watchQuestion(dir, performer.agent, { stopRequested }));
   await scrubRunner(dir, site.hide);
   await charge(site, accountKey(performer.agent.kind, seat.account), { id: basename(dir), isQuestion: true }, ending);
   return ending;

@@ -94,7 +94,8 @@ export class Crew {
       const { job } = shift;
       const isSameSource =
         job.site.settings.REPO === site.settings.REPO && job.site.settings.BOARD_ROOT === site.settings.BOARD_ROOT;
-      if (isSameSource) job.site = { ...job.site, tracker: site.tracker, hide: site.hide, log: site.log };
+      const { tracker, sandbox, hide, log } = site;
+      if (isSameSource) job.site = { ...job.site, tracker, sandbox, hide, log };
       this.#work(shift);
     }
   }

@@ -5,6 +5,7 @@ import { scrubRunner } from '../../runner/scrub.ts';
 import { watchAgent } from '../../runner/watch.ts';
 import { counted, dollars } from '../../workflow/words.ts';
 import { accountKey } from '../performers.ts';
+import { afterSandbox } from './confine-agent.ts';
 import type { Job, Progress } from './job.ts';
 import { charge } from './seat.ts';
 
@@ -15,7 +16,7 @@ export async function follow(job: Job): Promise<Progress> {
   if (!run.agent || runnerState(dir) === 'unstarted') return { phase: 'launching' };
 
   let alreadyLogged = site.logFile.agentEvents(run.id) - (run.staleEvents ?? 0);
-  const ending = await watchAgent(dir, agentOf(run.agent.kind), {
+  const watched = await watchAgent(dir, agentOf(run.agent.kind), {
     ...job.watch,
     before: run.resumes?.totals,
     onEvent(event) {
@@ -27,6 +28,7 @@ export async function follow(job: Job): Promise<Progress> {
   // Its parent died before it opened the gate.
   if (runnerState(dir) === 'unstarted') return { phase: 'launching' };
 
+  const ending = afterSandbox(site, dir, watched);
   const call = { id: `${run.id}${run.resumes ? '-resumed' : ''}` };
   if (ending.kind === 'interrupted' && hasLostLease(dir)) job.suspend('its lease on the account lock server was lost');
   await charge(site, accountKey(run.agent.kind, run.agent.account), call, ending);

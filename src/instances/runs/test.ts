@@ -4,7 +4,7 @@ import { scrubRunner } from '../../runner/scrub.ts';
 import { watchCommand } from '../../runner/watch.ts';
 import type { Job, Progress } from './job.ts';
 import { logBackup } from './settle.ts';
-import { startCommand } from './start-command.ts';
+import { explainCommand, startCommand, throwIfCommandNeverStarted } from './start-command.ts';
 
 const LOGGED_TEST_LINES = 20;
 
@@ -20,7 +20,8 @@ export async function test(job: Job): Promise<Progress> {
     job.log('info', `testing: ${testCommand}`);
     await startCommand(site, dir, testCommand, run.place.dir, run.terms.timeoutMs);
   }
-  const { passed, lost, output } = await watchCommand(dir, job.watch);
+  const { passed, lost, output } = explainCommand(site, dir, await watchCommand(dir, job.watch));
+  await throwIfCommandNeverStarted(site, dir, run.place.dir);
   if (adopted && lost && !job.interruption) {
     rmSync(dir, { recursive: true });
     return {};

@@ -5,7 +5,7 @@ import type { Task } from '../../workflow/task.ts';
 import { accountKey, type Performer } from '../performers.ts';
 import { vacancies } from '../runs/seat.ts';
 import type { Site } from '../site.ts';
-import { holdOn } from './holds.ts';
+import { holdOn, sandboxHold } from './holds.ts';
 import { isSettingUp } from './set-up.ts';
 
 /** Why a run cannot start just now. */
@@ -41,7 +41,7 @@ export async function checkGate(site: Site, { task, step, memory }: Candidate, l
   const { settings, workspace, host } = site;
   if (load.running.length >= settings.MAX_PARALLEL)
     return { reason: `no free slot: ${load.running.join(', ')} ${load.running.length > 1 ? 'are' : 'is'} running` };
-  const hold = holdOn(site, task, step, load.openReviews);
+  const hold = holdOn(site, task, step, load.openReviews) ?? (await sandboxHold(site));
   if (hold) return { reason: hold, scope: 'held' };
 
   const obstacle =

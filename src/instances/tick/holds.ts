@@ -28,6 +28,12 @@ export function holdOn(site: Site, task: Task, step: RunStep, openReviews: numbe
   return spentBudget(site) ?? lowDisk(site);
 }
 
+/** No run starts unconfined unless the settings say so. */
+export async function sandboxHold({ sandbox }: Site): Promise<string | undefined> {
+  const fault = await sandbox.fault();
+  return fault && `held back: ${fault.problem} ${fault.fix}`;
+}
+
 export function spentBudget({ settings: { DAILY_BUDGET_USD }, runs }: Site): string | undefined {
   if (DAILY_BUDGET_USD === undefined || runs.spentToday(Date.now()) < DAILY_BUDGET_USD) return undefined;
   return `held back until tomorrow: the daily budget of ${dollars(DAILY_BUDGET_USD)} is spent`;

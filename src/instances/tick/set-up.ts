@@ -7,7 +7,7 @@ import { fileList } from '../../workflow/result-text.ts';
 import { SECOND } from '../../workflow/time.ts';
 import { tail } from '../../workflow/words.ts';
 import type { Crew } from '../runs/crew.ts';
-import { startCommand } from '../runs/start-command.ts';
+import { explainCommand, startCommand } from '../runs/start-command.ts';
 import { type Site, setUpsDir } from '../site.ts';
 
 export class SetupFailure extends Error {}
@@ -28,7 +28,8 @@ export async function setUp(site: Site, crew: Crew, task: string, base: string):
     );
     return false;
   }
-  return (await finish(site, task, await watchCommand(dir, watch))) || setUp(site, crew, task, base);
+  const result = explainCommand(site, dir, await watchCommand(dir, watch));
+  return (await finish(site, task, result)) || setUp(site, crew, task, base);
 }
 
 export async function cancelSetUp(site: Site, task: string): Promise<void> {

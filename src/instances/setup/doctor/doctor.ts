@@ -9,6 +9,7 @@ import { LINGERING_FIX, NO_LINGERING, type ServiceState, WITHOUT_SERVICE } from 
 import { checkAgents } from './agents.ts';
 import { attempt, type Finding, fail, ok, type Patient, warn } from './finding.ts';
 import { type Login, sharedLogins } from './logins.ts';
+import { checkSandbox } from './sandbox.ts';
 import { checkTracker } from './tracker.ts';
 import { checkUnattended } from './unattended.ts';
 import { checkWorkdir } from './workdir.ts';
@@ -26,7 +27,8 @@ export async function diagnose(entries: InstanceEntry[], env: Environment, servi
       logins.push(...agents.logins);
       const workdir = await attempt('workdir', 'Check WORKDIR in .env.', () => checkWorkdir(patient));
       const access = [...(await checkTracker(patient)), ...(await checkUnattended(patient))];
-      return [...settled, ...workdir, ...access, ...agents.findings];
+      const sandbox = await attempt('sandbox', 'Check that /tmp can be written to.', () => checkSandbox(patient));
+      return [...settled, ...sandbox, ...workdir, ...access, ...agents.findings];
     });
     findings.push(...own.map((finding) => ({ instance: entry.name, ...finding })));
   }
