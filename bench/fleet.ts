@@ -17,7 +17,13 @@ export function addFleet(world, count) {
     cpSync(join(world.dir, 'model'), workdir, { recursive: true });
     mkdirSync(stateDir, { recursive: true, mode: 0o700 });
     const tracker = { REPO: fullName, GITHUB_API_URL: github.url, GH_TOKEN: github.token };
-    const settings = { ...tracker, WORKER_ID: 'bench', WORKDIR: workdir, CLAUDE_CMD: world.agent.command };
+    const settings = {
+      ...tracker,
+      WORKER_ID: 'bench',
+      WORKDIR: workdir,
+      CLAUDE_CMD: world.agent.command,
+      ...world.sandboxSettings(),
+    };
     writeFileSync(join(stateDir, '.env'), dotenv(settings), { mode: 0o600 });
     instances[name] = { stateDir };
   }

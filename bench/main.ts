@@ -11,6 +11,7 @@ import { idle } from './measurements/idle.ts';
 import { label } from './measurements/label.ts';
 import { logs } from './measurements/logs.ts';
 import { requests } from './measurements/requests.ts';
+import { sandbox } from './measurements/sandbox.ts';
 import { status } from './measurements/status.ts';
 
 /** Each takes `{world, quick}`, and yields its figures. */
@@ -18,6 +19,7 @@ const MEASUREMENTS = {
   requests,
   label,
   'hand-off': handOff,
+  sandbox,
   status,
   logs,
   board,

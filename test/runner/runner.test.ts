@@ -1,51 +1,21 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { closeSync, existsSync, mkdirSync, openSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { buildSync } from 'esbuild';
-import { expect, onTestFinished, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { isAlive } from '../../src/locks/identity.ts';
+import { processTable } from '../../src/locks/process-table.ts';
 import { runnerState, spawnRunner, stopRunner } from '../../src/runner/runner.ts';
 import { scrubRunner } from '../../src/runner/scrub.ts';
 import { watchCommand } from '../../src/runner/watch.ts';
-import { builtEnv, scratch } from '../support/scratch.ts';
+import { needs, needsSandbox } from '../support/needs.ts';
+import { begin, bubblewrap, run, setUp, spawner, survivors, WATCH } from './programs.ts';
 
-const WATCH = { stopRequested: () => undefined };
-
-function setUp(script, ...args) {
-  const cwd = scratch();
-  const dir = join(cwd, 'a "run" $dir');
-  onTestFinished(() => stopRunner(dir));
-  return {
-    cwd,
-    dir,
-    program: {
-      limits: { timeoutMs: 80_000 },
-      wrapper: [],
-      argv: ['sh', '-c', script, 'sh', ...args],
-      cwd,
-      env: builtEnv(cwd),
-    },
-  };
-}
-
-async function run(script, limits) {
-  const { dir, program } = setUp(script);
-  (await spawnRunner(dir, { ...program, limits: { ...program.limits, ...limits } })).start();
-  return { dir, ...(await watchCommand(dir, WATCH)) };
-}
+const UNTIL_GO = 'echo begun; until [ -e go ]; do sleep 0.05; done';
 
 /** Spawns the runner from another process, which is killed right after `then`. */
-function spawnAndDie({ cwd, dir, program }, then) {
-  const contents = `import { spawnRunner } from './runner.ts';
-    const runner = await spawnRunner(...${JSON.stringify([dir, program])});
-    ${then};
-    process.kill(process.pid, 'SIGKILL');`;
-  const outfile = join(cwd, 'parent.mjs');
-  const js = "import { createRequire as from } from 'node:module'; const require = from(import.meta.url);";
-  const define = { __filename: 'import.meta.filename', 'import.meta.url': JSON.stringify(import.meta.url) };
-  const stdin = { contents, resolveDir: join(import.meta.dirname, '../../src/runner') };
-  buildSync({ stdin, outfile, bundle: true, platform: 'node', format: 'esm', banner: { js }, define });
-  expect(() => execFileSync(process.execPath, [outfile], { env: program.env, encoding: 'utf8' })).toThrow(
+function spawnAndDie(world, then, stdio = 'pipe') {
+  const argv = [spawner(world, `${then}; process.kill(process.pid, 'SIGKILL')`)];
+  expect(() => execFileSync(process.execPath, argv, { env: world.program.env, stdio })).toThrow(
     expect.objectContaining({ signal: 'SIGKILL' }),
   );
 }
@@ -96,7 +66,7 @@ test('a missing folder is named', async () => {
 
 test('a command whose runner was killed is lost, and one over its time has failed', async () => {
   expect(await run('kill -9 $PPID')).toMatchObject({ passed: false, lost: true });
-  expect(await run('sleep 600', { timeoutMs: 100 })).toMatchObject({
+  expect(await run('sleep 600', { limits: { timeoutMs: 100 } })).toMatchObject({
     passed: false,
     lost: false,
     output: expect.stringContaining('ran out of time'),
@@ -114,4 +84,119 @@ test('scrubbing hides a secret wherever the reads happen to end', async () => {
   await scrubRunner(dir, (text) => text.replaceAll('made-up-secret', '*'));
   expect(readFileSync(join(dir, 'stream'), 'utf8') === '密*\n'.repeat(150_000)).toBe(true);
   expect(readFileSync(join(dir, 'stderr'), 'utf8')).toBe('*');
+});
+
+test('a program that is missing exits as in a shell', async () => {
+  const { dir, output } = await run('', { argv: ['no-such-program'] });
+  expect([readFileSync(join(dir, 'exit'), 'utf8'), output]).toEqual(['127\n', expect.stringContaining('not found')]);
+});
+
+test('a wrapper that is missing runs nothing, and is named', async () => {
+  const { cwd, passed, output } = await run('touch ran', { wrapper: ['/no/such/bwrap'] });
+  expect([passed, existsSync(join(cwd, 'ran')), output]).toEqual([false, false, expect.stringContaining('/bwrap')]);
+});
+
+test("the program's variables are its own, and are neither in an argument nor in a file", async () => {
+  const world = setUp(`${UNTIL_GO}; echo "$NODE_OPTIONS \${#KEY}"`);
+  Object.assign(world.program.env, { NODE_OPTIONS: '--require=/no/such/file', KEY: 'made-up-secret' });
+  const { identity } = await begin(world);
+  const family = processTable.rows().filter(({ group }) => group === identity.pid);
+  const files = readdirSync(world.dir).map((name) => readFileSync(join(world.dir, name), 'utf8'));
+  expect([...files, ...family.map(({ pid }) => processTable.commandLine(pid))].join()).not.toContain('made-up-secret');
+  writeFileSync(join(world.cwd, 'go'), '');
+  expect((await watchCommand(world.dir, WATCH)).output).toBe('begun\n--require=/no/such/file 14\n');
+});
+
+test('a program that opens its streams again loses nothing, and cannot change its prompt', async () => {
+  const script = 'echo a; echo b >/dev/stdout; echo c >&2; echo d >/dev/stderr; cat /dev/stdin; : >/dev/stdin';
+  const { dir, output } = await run(script, { input: 'prompt\n' });
+  expect([output, readFileSync(join(dir, 'prompt'), 'utf8')]).toEqual(['a\nb\nprompt\nc\nd\n', 'prompt\n']);
+});
+
+test('a file that the parent was left with does not reach the program', async (context) => {
+  if (process.platform !== 'linux') context.skip();
+  const world = setUp('ls /proc/self/fd');
+  const file = openSync(join(world.cwd, 'lock'), 'w');
+  spawnAndDie(world, 'runner.start()', [...Array(40).fill('ignore'), file]);
+  closeSync(file);
+  expect((await watchCommand(world.dir, WATCH)).output).toBe('0\n1\n2\n3\n');
+});
+
+describe.for(['on', 'off'])('with the sandbox %s, and nobody watching', (sandbox) => {
+  function setUpIn(context, script, limits = {}) {
+    needs(context, 'setsid');
+    if (sandbox === 'on') needsSandbox(context);
+    // The child has no parent, session, variable or open file in common with the run.
+    const orphan = `(setsid env -i /bin/sh -c ': >here; while sleep 1; do :; done' "$PWD" <&- >&- 2>&- &)`;
+    const world = setUp(`${orphan}; until [ -e here ]; do sleep 0.02; done; ${script}`);
+    Object.assign(world.program.limits, limits);
+    if (sandbox === 'on') world.program.wrapper = bubblewrap(world.cwd);
+    return world;
+  }
+  const CLEANS_UP =
+    "trap 'echo term; sleep 0.3; echo clean; exit 3' TERM; echo begun; while :; do sleep 1 & wait; done";
+
+  test('nothing outlives the program', async (context) => {
+    const world = setUpIn(context, UNTIL_GO);
+    await begin(world);
+    expect(survivors(world)).not.toEqual([]);
+    writeFileSync(join(world.cwd, 'go'), '');
+    await expect.poll(() => runnerState(world.dir)).toBe('ended');
+    expect(survivors(world)).toEqual([]);
+  });
+
+  test('at a limit the program cleans up, and nothing is left', async (context) => {
+    const world = setUpIn(context, CLEANS_UP.replace('begun', 'begun; seq 400 >&2'), { maxOutputBytes: 1000 });
+    await begin(world);
+    await expect.poll(() => runnerState(world.dir)).toBe('ended');
+    expect([readFileSync(join(world.dir, 'exit'), 'utf8'), survivors(world)]).toEqual(['3\n', []]);
+  });
+
+  test('a stop is one SIGTERM, and waits for the clean-up', async (context) => {
+    const world = setUpIn(context, CLEANS_UP);
+    await begin(world);
+    await stopRunner(world.dir);
+    expect([readFileSync(join(world.dir, 'stream'), 'utf8'), survivors(world)]).toEqual(['begun\nterm\nclean\n', []]);
+  });
+});
+
+describe.for([
+  ['deleted', (path) => rmSync(path, { force: true })],
+  ['emptied', (path) => writeFileSync(path, '')],
+  ['garbled', (path) => writeFileSync(path, '{"v":7,"identity":\0')],
+  ['set to 0', (path) => writeFileSync(path, '0\n')],
+  ['made folders', (path) => [rmSync(path, { force: true }), mkdirSync(path)]],
+])("with the runner's files %s", ([, damage]) => {
+  async function damaged() {
+    const world = setUp(`${UNTIL_GO}; echo done`);
+    const runner = await begin(world);
+    for (const name of ['runner.json', 'started', 'exit', 'cutoff.json']) damage(join(world.dir, name));
+    expect(runnerState(world.dir)).toBe('alive');
+    return { ...world, runner };
+  }
+
+  test('the run is followed to its end', async () => {
+    const { cwd, dir } = await damaged();
+    const watching = watchCommand(dir, WATCH);
+    writeFileSync(join(cwd, 'go'), '');
+    expect(await watching).toEqual({ passed: true, lost: false, output: 'begun\ndone\n' });
+    expect(runnerState(dir)).toBe('ended');
+  });
+
+  test('the run can be stopped', async () => {
+    const { dir, runner } = await damaged();
+    expect(await watchCommand(dir, { stopRequested: () => 'enough' })).toMatchObject({
+      passed: false,
+      output: expect.stringContaining('ended: enough'),
+    });
+    expect(isAlive(runner.identity)).toBe(false);
+  });
+});
+
+test('a run whose folder is gone ends', async () => {
+  const world = setUp(UNTIL_GO);
+  const { identity } = await begin(world);
+  rmSync(world.dir, { recursive: true });
+  await expect.poll(() => isAlive(identity)).toBe(false);
+  expect(processTable.rows().filter(({ group }) => group === identity.pid)).toEqual([]);
 });

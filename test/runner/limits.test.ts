@@ -1,0 +1,61 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { agentOf } from '../../src/agents/agents.ts';
+import { awakeClock } from '../../src/runner/awake-clock.ts';
+import { LimitKeeper } from '../../src/runner/limits.ts';
+import { runnerState } from '../../src/runner/runner.ts';
+import { startAgent } from '../agents/run.ts';
+import { builtEnv, scratch } from '../support/scratch.ts';
+
+const line = (event) => `${JSON.stringify(event)}\n`;
+const SAID = line({ type: 'assistant', message: { content: [{ type: 'text', text: 'Begun.' }] } });
+const TOOL = line({ type: 'assistant', message: { content: [{ type: 'tool_use', id: 'a', name: 'Bash' }] } });
+const RESULT = line({ type: 'result', subtype: 'success', is_error: false, result: 'All done.' });
+const CODEX_RESULT = line({ type: 'turn.completed' });
+const STAYED = 'stayed on after its result';
+
+test.for([
+  ['silence from the start', 'claude', {}, 60, 'stalled: it was silent for 1m'],
+  ['silence after words', 'claude', { 50: SAID }, 110, 'stalled: it was silent for 1m'],
+  ['silence in a tool call', 'claude', { 0: TOOL }, 240, 'stalled: it was silent for 4m'],
+  ['silence of a plain command', 'command', {}, 240, 'stalled: it was silent for 4m'],
+  ['staying on', 'claude', { 5: RESULT }, 15, STAYED],
+  ['staying on', 'codex', { 5: CODEX_RESULT }, 15, STAYED],
+  ['noise after the result', 'claude', { 5: RESULT, 14: 'mcp: reconnecting\n' }, 15, STAYED],
+  ['another turn after a result', 'claude', { 5: RESULT, 14: SAID }, 74, 'stalled: it was silent for 1m'],
+  ['a line in two pieces', 'claude', { 1: RESULT.slice(0, 9), 2: RESULT.slice(9) }, 12, STAYED],
+  ['working on and on', 'command', { 200: 'a', 400: 'b' }, 600, 'ran out of time after 10m'],
+])('%s (%s)', ([, kind, printed, lastSecond, reason]) => {
+  let now = 0;
+  const keeper = new LimitKeeper({ timeoutMs: 600_000, stallMs: 60_000 }, agentOf(kind).reader(), () => now * 1000);
+  for (; now <= lastSecond; now++) {
+    if (printed[now]) keeper.admit('stream', Buffer.from(printed[now]));
+    expect(keeper.broken()).toBeUndefined();
+  }
+  expect(keeper.broken()).toBe(reason);
+});
+
+test('eight hours asleep do not count', () => {
+  let now = 1000;
+  const awake = awakeClock(() => now);
+  now += 2000;
+  expect(awake()).toBe(2000);
+  now += 8 * 3_600_000;
+  expect(awake()).toBe(2000);
+  now += 100;
+  expect(awake()).toBe(2100);
+});
+
+test.for([
+  ['time', 'exec sleep 600', { timeoutMs: 1000 }, { kind: 'interrupted', detail: 'ran out of time after 1s' }],
+  ['silence', 'exec sleep 600', { stallMs: 1000 }, { kind: 'interrupted', detail: 'stalled: it was silent for 1s' }],
+  ['output', 'yes "$(seq -s, 999)"', { maxOutputBytes: 2 ** 20 }, { detail: 'printed more than 1 MB' }],
+  ['staying on', `printf '${RESULT}'; exec sleep 600`, { stallMs: 2000 }, { kind: 'completed', text: 'All done.' }],
+])('the limit on %s holds with nobody watching', async ([, script, limits, ending]) => {
+  const cwd = scratch();
+  const { dir, watch } = await startAgent('claude', builtEnv(cwd), { command: ['sh', '-c', script], cwd }, '', limits);
+  await expect.poll(() => runnerState(dir)).toBe('ended');
+  expect(await watch()).toMatchObject(ending);
+  expect(readFileSync(join(dir, 'stream')).length).toBeLessThan(2 ** 21);
+});
