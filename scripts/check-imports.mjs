@@ -6,6 +6,7 @@ const source = process.argv[2] ?? join(import.meta.dirname, '../src');
 
 const FLOOR = ['workflow', 'processes', 'storage'];
 const BELOW_INSTANCES = [
+  'upgrade',
   'trackers',
   'runner',
   'agents',
@@ -24,6 +25,7 @@ const MAY_IMPORT = {
   instances: BELOW_INSTANCES,
   trackers: ['board', 'ledger', 'locks', ...FLOOR],
   board: ['ledger', 'locks', ...FLOOR],
+  upgrade: ['workspace', 'runner', 'locks', ...FLOOR],
   runner: ['agents', 'sandbox', 'locks', ...FLOOR],
   agents: ['sandbox', ...FLOOR],
   sandbox: FLOOR,

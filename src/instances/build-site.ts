@@ -6,12 +6,13 @@ import { filterOutbound } from '../workflow/outbound.ts';
 import { isSecretVariable, secretHider } from '../workflow/secrets.ts';
 import type { Rules } from '../workflow/step.ts';
 import { SECOND } from '../workflow/time.ts';
-import { Workspace } from '../workspace/workspace.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import type { Settings } from './config/settings.ts';
 import { findToken } from './config/token.ts';
 import { authorOf, lockPlaceOf, reviewerOf } from './performers.ts';
 import { sandboxOf } from './sandbox-of.ts';
 import { cacheDir, type Ground, keyVariables, type Site } from './site.ts';
+import { workspaceOf } from './workspace-of.ts';
 
 const SHORTEST_SECRET = 8;
 
@@ -62,12 +63,11 @@ export class SiteBuilder {
 
   workspaceFor(settings: Settings, extraEnv: Environment): Workspace {
     const { stateDir, host } = this.#ground;
-    const remote = settings.REPO ? ('origin' as const) : undefined;
-    const ownFolders = settings.BOARD_ROOT ? [settings.BOARD_ROOT] : [];
-    const options = { workdir: settings.WORKDIR, mode: settings.WORKSPACE_MODE, remote, ownFolders };
-    const key = JSON.stringify([options, extraEnv]);
+    const { WORKDIR, REPO, GH_TOKEN, AGENT_ENV_PASS } = settings;
+    const ofSandbox = Object.entries(settings).filter(([name]) => name.startsWith('SANDBOX'));
+    const key = JSON.stringify([WORKDIR, REPO, GH_TOKEN, AGENT_ENV_PASS, ofSandbox, extraEnv]);
     if (this.#workspace?.key !== key) {
-      this.#workspace = { key, value: new Workspace({ ...options, stateDir, env: { ...host.env, ...extraEnv } }) };
+      this.#workspace = { key, value: workspaceOf(stateDir, settings, { ...host.env, ...extraEnv }) };
     }
     return this.#workspace.value;
   }

@@ -1,15 +1,8 @@
-import { join } from 'node:path';
-import * as z from 'zod';
-import { readStoredOr, writeStored } from '../storage/stored.ts';
 import { messageOf } from '../workflow/errors.ts';
-import { usesWorkspace } from '../workflow/run.ts';
 import { SiteBuilder } from './build-site.ts';
-import { findPolicy } from './config/policy.ts';
+import { findPolicy, type Policy } from './config/policy.ts';
 import { type LoadedSettings, loadSettings, type Settings } from './config/settings.ts';
-import { cacheDir, type Ground, type Site } from './site.ts';
-
-const KeptPolicy = z.object({ policy: z.object({ name: z.string(), text: z.string() }).optional() });
-type Policy = z.infer<typeof KeptPolicy>['policy'];
+import type { Ground, Site } from './site.ts';
 
 /** The settings in force. A bad edit leaves the last good ones in force, and is shown. */
 export class Configuration {
@@ -88,17 +81,7 @@ export class Configuration {
     }
   }
 
-  /** While a task's branch is checked out in the workdir, the policy there is the agent's to edit, so it is not read. */
-  async #policy({ settings, extraEnv }: LoadedSettings): Promise<Policy> {
-    const { stateDir, runs, logFile } = this.#ground;
-    const { WORKSPACE_MODE: mode, WORKDIR } = settings;
-    const path = join(cacheDir(stateDir), 'policy.json');
-    if (runs.unfinished().some((run) => usesWorkspace(run) && (run.terms.workspaceMode ?? mode) === 'checkout')) {
-      this.#stale = true;
-      return readStoredOr(path, KeptPolicy, (text) => logFile.write({ kind: 'warn', text }))?.policy;
-    }
-    const policy = await findPolicy(this.#builder.workspaceFor(settings, extraEnv), WORKDIR);
-    if (mode === 'checkout' && !this.#readOnly) writeStored(path, { policy });
-    return policy;
+  #policy({ settings, extraEnv }: LoadedSettings): Promise<Policy | undefined> {
+    return findPolicy(this.#builder.workspaceFor(settings, extraEnv), settings.WORKDIR);
   }
 }

@@ -38,7 +38,8 @@ export function rememberOutcome(memory: Memory, run: Run, outcome: Outcome, now:
 
 function workOf(memory: Memory, run: Run, outcome: Outcome): Partial<Memory> {
   const { ending, agent, evidence } = run;
-  const clean = ending?.kind === 'completed' && !['stopped', 'paused', 'postponed'].includes(outcome.cause);
+  const isCutShort = ['stopped', 'paused', 'postponed'].includes(outcome.cause) || evidence.problem !== undefined;
+  const clean = ending?.kind === 'completed' && !isCutShort;
   const cleaned =
     clean && evidence.backup && `These uncommitted files were removed first: ${fileList(evidence.backup.files)}`;
   const briefing = outcome.briefing && paragraphs(outcome.briefing, cleaned || '');

@@ -30,7 +30,6 @@ export type Interruption = z.infer<typeof Interruption>;
 /** The settings that a run started with and keeps, whichever process finishes it. */
 const Terms = z.object({
   base: z.string(),
-  workspaceMode: z.enum(['worktree', 'checkout']).optional(),
   timeoutMs: z.number(),
   stallMs: z.number(),
   maxAttempts: z.number(),
@@ -55,7 +54,7 @@ export const Evidence = z.object({
   /** By this run and those before it, since the last delivery. */
   withheld: z.array(Withheld).optional(),
   tests: z.object({ passed: z.boolean(), output: z.string() }).optional(),
-  /** Why a run with no agent could not go on. */
+  /** Why the run cannot be delivered, whatever its agent did. */
   problem: z.object({ summary: z.string(), text: z.string().optional() }).optional(),
 });
 export type Evidence = z.infer<typeof Evidence>;

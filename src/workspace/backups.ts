@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, realpathSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Environment } from '../processes/spawn.ts';
 import { listFolder, readText } from '../storage/files.ts';
@@ -14,9 +14,9 @@ import {
   readManifest,
   UNTRACKED,
 } from './manifest.ts';
+import { restoreBackup } from './restore.ts';
 
 export type { Backup } from './manifest.ts';
-export { restoreBackup } from './restore.ts';
 
 /** Newest first. */
 export function listBackups(stateDir: string): Backup[] {
@@ -48,6 +48,15 @@ export async function backupDiff(stateDir: string, id: string, env: Environment)
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }
+}
+
+export function restoreBackupTo(
+  stateDir: string,
+  id: string,
+  to: string,
+  env: Environment,
+): Promise<{ restored: string[] }> {
+  return restoreBackup(stateDir, id, new Git(existsSync(to) ? realpathSync(to) : to, env));
 }
 
 export function deleteBackup(stateDir: string, id: string): void {

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { createReadStream, existsSync, lstatSync, readlinkSync, realpathSync, type Stats } from 'node:fs';
+import { createReadStream, lstatSync, readlinkSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import { listFolder } from '../storage/files.ts';
 
@@ -43,8 +43,4 @@ export function leavesOf(root: string, path: string): string[] {
   if (!stats?.isDirectory()) return stats?.isFile() || stats?.isSymbolicLink() ? [path] : [];
   const names = listFolder(join(root, path));
   return names.length === 0 ? [path] : names.flatMap((name) => leavesOf(root, `${path}/${name}`));
-}
-
-export function isSameFolder(one: string, other: string): boolean {
-  return one === other || (existsSync(one) && existsSync(other) && realpathSync(one) === realpathSync(other));
 }

@@ -1,6 +1,9 @@
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Environment, type Finished, runProgram } from '../processes/spawn.ts';
+import type { Access, Program } from '../sandbox/access.ts';
+import type { Sandbox } from '../sandbox/sandbox.ts';
+import { shellWord } from '../workflow/shell-word.ts';
 import { doubling, MINUTE } from '../workflow/time.ts';
 import { tail } from '../workflow/words.ts';
 
@@ -12,7 +15,9 @@ const SETTINGS = [
   'gc.auto=0',
   'maintenance.auto=false',
   'submodule.recurse=false',
-].flatMap((setting) => ['-c', setting]);
+  'safe.bareRepository=all',
+  'protocol.version=2',
+];
 
 const UNATTENDED: Environment = {
   GIT_TERMINAL_PROMPT: '0',
@@ -31,25 +36,60 @@ const UNATTENDED: Environment = {
 /** What git says when another git, an agent's or the user's, is in its way for a moment. */
 const CONTENTION = [/\.lock': File exists/, /cannot lock ref .* but expected/, /failed to read .*commondir/];
 const TRIES = 5;
+const SANDBOX_FAILURE = /^(?:sh: .*)?\b(?:bwrap|sandbox-exec): /m;
+
+/** A fetch that brings what it is asked for, and changes nothing else. */
+export const FETCH = ['fetch', '--quiet', '--no-write-fetch-head', '--no-recurse-submodules'];
+
+export interface Ref {
+  commit: string;
+  /** The checkout that has this branch. */
+  checkedOutIn?: string;
+  /** Where a symbolic ref points. */
+  target?: string;
+}
 
 interface Call {
-  input?: string;
+  input?: string | Uint8Array;
   env?: Environment;
   timeoutMs?: number;
 }
 
-/** git in one checkout: no hooks, no prompts, and a deadline. */
+/** How git is started in a folder where an agent's or a repository's code may have run. */
+export interface Confinement {
+  sandbox: Sandbox;
+  access: Access;
+}
+
+/** git in one repository: no hooks, no prompts, and a deadline. */
 export class Git {
   readonly dir: string;
   readonly env: Environment;
+  readonly #confinement: Confinement | undefined;
 
-  constructor(dir: string, env: Environment) {
+  constructor(dir: string, env: Environment, confinement?: Confinement) {
     this.dir = dir;
     this.env = env;
+    this.#confinement = confinement;
   }
 
   at(dir: string): Git {
-    return new Git(dir, this.env);
+    return new Git(dir, this.env, this.#confinement);
+  }
+
+  /** The same, for commands that put their output in `folder`. */
+  writingTo(folder: string): Git {
+    if (!this.#confinement) return this;
+    const { sandbox, access } = this.#confinement;
+    return new Git(this.dir, this.env, { sandbox, access: { ...access, write: [...access.write, folder] } });
+  }
+
+  /** For `git fetch --upload-pack`, so that a fetch from this repository runs none of its code outside the sandbox. */
+  uploadPack(): string {
+    const { PATH, HOME, GIT_CONFIG_GLOBAL, GIT_CONFIG_NOSYSTEM } = this.env;
+    const { argv, env } = this.#program(['upload-pack'], { PATH, HOME, GIT_CONFIG_GLOBAL, GIT_CONFIG_NOSYSTEM });
+    const variables = Object.entries(env).flatMap(([name, value]) => (value === undefined ? [] : `${name}=${value}`));
+    return ['env', '-i', ...variables, ...argv].map(shellWord).join(' ');
   }
 
   /** What it printed. A failure throws. */
@@ -77,19 +117,54 @@ export class Git {
   async attempt(args: readonly string[], { input, env, timeoutMs = 10 * MINUTE }: Call = {}): Promise<Finished> {
     // Without the ceiling, a checkout that lost its .git would be taken for a part of some repository above it.
     const whole = { ...this.env, ...UNATTENDED, GIT_CEILING_DIRECTORIES: dirname(this.dir), ...env };
+    const {
+      argv: [file = '', ...rest],
+      env: built,
+    } = this.#program(args, whole);
     for (let tries = 1; ; tries++) {
-      const finished = await runProgram('git', ['-C', this.dir, ...SETTINGS, ...args], {
-        env: whole,
-        input,
-        timeoutMs,
-      });
+      const finished = await runProgram(file, rest, { env: built, input, timeoutMs });
+      // A sandbox that does not start exits with 1 as well, and that must not pass for git's answer.
+      if (!finished.ok && SANDBOX_FAILURE.test(finished.stderr)) throw this.failure(args, finished);
       if (finished.ok || tries === TRIES || !CONTENTION.some((sign) => sign.test(finished.stderr))) return finished;
       await sleep(doubling(50, tries, 400));
     }
   }
 
+  /** By full name. A pattern is a full name, a glob, or a folder of refs. */
+  async refs(...patterns: string[]): Promise<Map<string, Ref>> {
+    const format = '--format=%(refname)%00%(objectname)%00%(symref)%00%(worktreepath)';
+    return new Map(
+      splitLines(await this.run(['for-each-ref', format, '--', ...patterns])).map((line) => {
+        const [name = '', commit = '', target, checkedOutIn] = line.split('\0');
+        return [name, { commit, target: target || undefined, checkedOutIn: checkedOutIn || undefined }];
+      }),
+    );
+  }
+
+  /** The entries of `git config --list -z`, less those that ccloop adds to every call. */
+  async config(): Promise<string[]> {
+    return splitZ(await this.run(['config', '--list', '-z'])).slice(0, -SETTINGS.length);
+  }
+
+  async commitOf(ref: string): Promise<string | undefined> {
+    return (await this.refs(ref)).get(ref)?.commit;
+  }
+
   failure(args: readonly string[], { stdout, stderr }: Finished): Error {
-    return new Error(`git ${args[args[0] === '-c' ? 2 : 0]} failed in ${this.dir}: ${quotable(stderr || stdout)}`);
+    const command = args.find((word, at) => word !== '-c' && args[at - 1] !== '-c');
+    return new Error(`git ${command} failed in ${this.dir}: ${quotable(stderr || stdout)}`);
+  }
+
+  #program(args: readonly string[], env: Environment): Pick<Program, 'argv' | 'env'> {
+    const program = {
+      argv: ['git', '-C', this.dir, ...SETTINGS.flatMap((setting) => ['-c', setting]), ...args],
+      cwd: this.dir,
+      env,
+    };
+    const confined = this.#confinement?.sandbox.confine(program, this.#confinement.access);
+    if (!confined?.wrapper.length) return confined ?? program;
+    // A sandbox ends with its parent. Under a shell of its own, git finishes its step even if ccloop is killed.
+    return { argv: ['/bin/sh', '-c', '"$@"; exit', 'sh', ...confined.wrapper, ...confined.argv], env: confined.env };
   }
 }
 
@@ -97,6 +172,18 @@ export class Git {
 export function quotable(output: string): string {
   const text = output.replace(/^hint:.*\n?/gm, '').replace(/:\/\/[^\s/]*@/g, '://');
   return tail(text.trim(), 2000);
+}
+
+export function local(branch: string): string {
+  return `refs/heads/${branch}`;
+}
+
+export function joinLines(lines: readonly string[]): string {
+  return lines.map((line) => `${line}\n`).join('');
+}
+
+export function splitLines(output: string): string[] {
+  return output.split('\n').slice(0, -1);
 }
 
 export function joinZ(paths: readonly string[]): string {

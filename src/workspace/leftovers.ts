@@ -1,47 +1,48 @@
 import { basename } from 'node:path';
-import type { Bench } from './bench.ts';
 import { hasStrayCommits, returnToBranch } from './branch.ts';
+import type { Checkout } from './checkout.ts';
 import { joinZ } from './git.ts';
-import type { Opened } from './notes.ts';
-import { mayCommit } from './screen.ts';
-import { isClean, type Status } from './status.ts';
+import type { Position } from './notes.ts';
+import { mayCommit } from './scan.ts';
+import { isClean, type Status, unfinishedCommand } from './status.ts';
 
 /**
  * After a clean exit: if tracked files are still modified, or nothing was committed, commits what is left. Returns the
  * files that it skipped, which stay for the next sweep.
  */
-export async function commitLeftovers(bench: Bench, opened: Opened, since: string, message: string): Promise<string[]> {
-  let status = await bench.status();
-  if (status.edits.some(({ conflicted }) => conflicted) || bench.unfinished() === 'rebase') {
+export async function commitLeftovers(checkout: Checkout, position: Position, message: string): Promise<string[]> {
+  let status = await checkout.status();
+  if (status.edits.some(({ conflicted }) => conflicted) || unfinishedCommand(checkout.dir) === 'rebase') {
     return [...status.edits.map(({ path }) => path), ...status.untracked];
   }
-  if (opened.branch && status.branch !== opened.branch) {
-    // What is committed next must not land on whichever branch the agent wandered to: that may be the user's.
-    await bench.git.run(['update-ref', '--no-deref', 'HEAD', status.head]);
-    if (!(await hasStrayCommits(bench, opened, status.head)))
-      await bench.git.attempt(['checkout', opened.branch, '--']);
-    status = await bench.status();
+  if (position.branch && status.branch !== position.branch) {
+    // What is committed next must not land on whichever branch the agent went to, such as the base.
+    await checkout.git.run(['update-ref', '--no-deref', 'HEAD', status.head]);
+    if (!(await hasStrayCommits(checkout, position, status.head)))
+      await checkout.git.attempt(['checkout', position.branch, '--']);
+    status = await checkout.status();
   }
 
-  const due =
-    !isClean(status) && (status.edits.length > 0 || status.head === since || opened.known.includes(status.head));
-  const skipped = due ? await commit(bench, status, message) : [];
-  if (status.branch !== opened.branch) {
-    await returnToBranch(bench, opened, { head: await bench.git.line(['rev-parse', 'HEAD']) });
+  const due = !isClean(status) && (status.edits.length > 0 || [position.start, position.base].includes(status.head));
+  const skipped = due ? await commit(checkout, status, message) : [];
+  if (status.branch !== position.branch) {
+    await returnToBranch(checkout, position, { head: await checkout.git.line(['rev-parse', 'HEAD']) });
   }
   return skipped;
 }
 
-async function commit(bench: Bench, { edits, untracked }: Status, message: string): Promise<string[]> {
-  const { git } = bench;
+async function commit(checkout: Checkout, { edits, untracked }: Status, message: string): Promise<string[]> {
+  const { git } = checkout;
   const removed = edits.filter(({ staged, unstaged }) => staged === 'D' || unstaged === 'D').map(({ path }) => path);
   const removedNames = new Set(removed.map((path) => basename(path)));
-  const isFit = (path: string, isAdded: boolean) => mayCommit(git, path, isAdded && !removedNames.has(basename(path)));
+  const known = checkout.mirror.secrets;
+  const isFit = (path: string, isAdded: boolean) =>
+    mayCommit(git, path, isAdded && !removedNames.has(basename(path)), known);
   const added: string[] = [];
   const skipped: string[] = [];
   const unstaged: string[] = [];
-  // What a merge brought in is not the agent's, and the screen of its commit tells the two apart.
-  const isMerging = bench.unfinished() === 'merge';
+  // What a merge brought in is not the agent's, and the scan of its commit tells the two apart.
+  const isMerging = unfinishedCommand(checkout.dir) === 'merge';
   for (const edit of edits) {
     if (edit.unstaged === 'D' || edit.staged === 'D') continue;
     if (isMerging || (await isFit(edit.path, edit.staged === 'A' || edit.unstaged === 'A'))) {
@@ -59,7 +60,6 @@ async function commit(bench: Bench, { edits, untracked }: Status, message: strin
   await each(['update-index', '--add', '--replace', '-z', '--stdin'], added);
   if (await git.holds(['diff-index', '--cached', '--quiet', 'HEAD', '--'])) return skipped;
   await git.run(['commit', '--quiet', '--cleanup=whitespace', '--allow-empty-message', '--file=-'], {
-    ...(await bench.signed()),
     input: message,
   });
   return skipped;

@@ -1,43 +1,50 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { readStored, writeStored } from '../storage/stored.ts';
+import { readStoredOr, writeStored } from '../storage/stored.ts';
 
-const Opened = z.object({
-  /** The local branch that takes the commits. A report or a sync has none. */
+const Position = z.object({
+  /** The branch that takes the commits. A report or a sync has none. */
   branch: z.string().optional(),
-  /** Commits that were there already, so are not the agent's. */
-  known: z.array(z.string()),
+  /** The commit that the run began at. */
+  start: z.string(),
+  /** The base branch's commit at that time. */
+  base: z.string(),
 });
-export type Opened = z.infer<typeof Opened>;
+export type Position = z.infer<typeof Position>;
 
 const Note = z.object({
-  /** Set until a new worktree has all its files. */
+  /** Set until a new folder has all its files. */
   unfinished: z.boolean().optional(),
   setUp: z.boolean().optional(),
-  opened: Opened.optional(),
-  /** HEAD when the task was last closed. */
-  left: z.string().optional(),
+  /** Files that have not changed since then are the setup command's. */
+  setUpAt: z.number().optional(),
+  position: Position.optional(),
+  /** What was wrong with the repository, if it had to be made again since the run began. */
+  damage: z.string().optional(),
 });
 type Note = z.infer<typeof Note>;
 
-/** What must be known of each task's workspace after a restart, and that git does not record. */
+/** What git does not record of a task's folder. It lies outside that folder, and no work is lost with it. */
 export class Notes {
-  readonly #dir: string;
+  /** The config and hooks that the setup command left. */
+  readonly hooksDir: string;
+  readonly #path: string;
 
-  constructor(stateDir: string) {
-    this.#dir = join(stateDir, 'workspaces', '.notes');
+  constructor(root: string, task: string) {
+    this.hooksDir = join(root, '.notes', `${task}.setup`);
+    this.#path = join(root, '.notes', `${task}.json`);
   }
 
-  read(task: string): Note {
-    return readStored(join(this.#dir, `${task}.json`), Note) ?? {};
+  read(): Note {
+    return readStoredOr(this.#path, Note, () => {}) ?? {};
   }
 
-  amend(task: string, change: Note): void {
-    writeStored(join(this.#dir, `${task}.json`), { ...this.read(task), ...change });
+  amend(change: Note): void {
+    writeStored(this.#path, { ...this.read(), ...change });
   }
 
-  forget(task: string): void {
-    rmSync(join(this.#dir, `${task}.json`), { force: true });
+  forget(): void {
+    for (const path of [this.hooksDir, this.#path]) rmSync(path, { recursive: true, force: true });
   }
 }

@@ -1,11 +1,10 @@
-import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { cp } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Environment } from '../processes/spawn.ts';
 import { Refusal } from '../workflow/errors.ts';
 import { unpack } from './archive.ts';
 import { digestOf, fileAbove, leavesOf, statIn } from './contents.ts';
-import { Git, quotable } from './git.ts';
+import { type Git, quotable } from './git.ts';
 import {
   archivedIn,
   backupDir,
@@ -22,11 +21,11 @@ import { NOTHING_KEPT, readStatus, someOf } from './status.ts';
  * Puts a backup's files into a folder, or refuses and writes none. A checkout gets the patch, so it may be at a later
  * commit; any other folder gets whole copies.
  */
-export async function restoreBackup(stateDir: string, id: string, to: string, env: Environment) {
+export async function restoreBackup(stateDir: string, id: string, git: Git): Promise<{ restored: string[] }> {
   const { contents, files, base } = readManifest(stateDir, id);
   const folder = backupDir(stateDir, id);
+  const { dir: to, env } = git;
   mkdirSync(to, { recursive: true });
-  const git = new Git(realpathSync(to), env);
 
   const tracked = contents.filter(({ kind }) => kind !== 'untracked');
   const isCheckout = existsSync(join(to, '.git'));
@@ -85,7 +84,7 @@ function removeEmptyFolders(root: string, path: string): void {
 }
 
 async function applyPatch(git: Git, patch: string, base: string): Promise<void> {
-  const { ok, stderr } = await git.attempt(['apply', '--whitespace=nowarn', patch]);
+  const { ok, stderr } = await git.attempt(['apply', '--whitespace=nowarn'], { input: readFileSync(patch) });
   if (ok) return;
   throw new Refusal(
     `Nothing was restored, since the changes do not fit ${git.dir}. Check out ${base.slice(0, 12)} there, or restore into an empty folder.\n${quotable(stderr)}`,

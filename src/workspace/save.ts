@@ -7,8 +7,19 @@ import { writeStored } from '../storage/stored.ts';
 import { messageOf } from '../workflow/errors.ts';
 import { isoTime } from '../workflow/time.ts';
 import { pack, unpack } from './archive.ts';
+import { digestOf, leavesOf } from './contents.ts';
 import type { Git } from './git.ts';
-import { archivedIn, backupDir, backupsDir, CHANGED, MANIFEST, type Manifest, PATCH, UNTRACKED } from './manifest.ts';
+import {
+  archivedIn,
+  backupDir,
+  backupsDir,
+  CHANGED,
+  MANIFEST,
+  type Manifest,
+  PATCH,
+  type SavedFile,
+  UNTRACKED,
+} from './manifest.ts';
 import type { Part } from './survey.ts';
 
 export interface BackupLabel {
@@ -25,7 +36,8 @@ export async function saveBackup(git: Git, parts: Part[], stateDir: string, labe
   try {
     rmSync(draft, { recursive: true, force: true });
     mkdirSync(trial, { recursive: true, mode: 0o700 });
-    for (const part of parts) {
+    for (const found of parts) {
+      const part = { ...found, git: found.git.writingTo(draft) };
       await savePatch(part, draft, trial);
       await saveHiddenWork(part, draft);
     }
@@ -56,6 +68,15 @@ export async function saveBackup(git: Git, parts: Part[], stateDir: string, labe
     rmSync(draft, { recursive: true, force: true });
     throw new Error(`The backup failed, so the work stays where it is, in ${git.dir}. ${messageOf(error)}`);
   }
+}
+
+/** Backs up one folder whole, with no help from git. */
+export async function saveFolder(git: Git, folder: string, stateDir: string, label: BackupLabel): Promise<Manifest> {
+  const files: SavedFile[] = [];
+  for (const path of leavesOf(git.dir, folder))
+    files.push({ path, kind: 'untracked', digest: await digestOf(git.dir, path) });
+  const status = { head: '', edits: [], untracked: [] };
+  return saveBackup(git, [{ git, prefix: '', base: '', status, pathspec: [], files }], stateDir, label);
 }
 
 /** A submodule's changes go into the same patch, under its path, where `git apply` finds them as plain files. */

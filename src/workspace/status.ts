@@ -1,3 +1,4 @@
+import { statIn } from './contents.ts';
 import { type Git, splitZ } from './git.ts';
 
 export interface Edit {
@@ -48,6 +49,16 @@ export async function readStatus(git: Git, kept: Kept): Promise<Status> {
     }
   }
   return status;
+}
+
+/** The git command, if any, that stopped half-way and waits for --continue. */
+export function unfinishedCommand(dir: string): 'rebase' | 'am' | 'cherry-pick' | 'revert' | 'merge' | undefined {
+  const has = (name: string): boolean => statIn(dir, `.git/${name}`) !== undefined;
+  if (has('rebase-apply/applying')) return 'am';
+  if (has('rebase-merge') || has('rebase-apply')) return 'rebase';
+  if (has('CHERRY_PICK_HEAD') || has('sequencer')) return 'cherry-pick';
+  if (has('REVERT_HEAD')) return 'revert';
+  return has('MERGE_HEAD') ? 'merge' : undefined;
 }
 
 export function isClean({ edits, untracked }: Status): boolean {

@@ -56,9 +56,10 @@ export async function survey(git: Git, base: string, status: Status, kept: Kept,
     const inner = git.at(join(git.dir, path));
     if (displaced.includes(path) || !existsSync(join(inner.dir, '.git'))) continue;
     const recorded = await git.line(['rev-parse', `${base}:${path}`]);
-    parts.push(
-      ...(await survey(inner, recorded, await readStatus(inner, NOTHING_KEPT), NOTHING_KEPT, `${prefix}${path}/`)),
-    );
+    const innerStatus = await readStatus(inner, NOTHING_KEPT);
+    // The checkout may record a commit that the submodule does not have.
+    const innerBase = (await inner.attempt(['cat-file', '-e', recorded])).ok ? recorded : innerStatus.head;
+    parts.push(...(await survey(inner, innerBase, innerStatus, NOTHING_KEPT, `${prefix}${path}/`)));
   }
   return parts;
 }

@@ -6,7 +6,6 @@ import { type Git, joinZ } from './git.ts';
 import { type Backup, backupDir, findBackup, findManifest, type Manifest, sequelId } from './manifest.ts';
 import { type BackupLabel, saveBackup } from './save.ts';
 import { isClean, type Kept, readStatus, type Status } from './status.ts';
-import { updateSubmodules } from './submodules.ts';
 import { type Part, survey } from './survey.ts';
 
 interface Sweep {
@@ -83,7 +82,6 @@ async function removeSaved(git: Git, parts: Part[], backup: Manifest | undefined
     const input = joinZ(returning.map(({ path }) => path.slice(prefix.length)));
     await git.run(['checkout-index', '--force', '--index', '-z', '--stdin'], { input });
   }
-  if (parts[0]?.tree) await updateSubmodules(git);
 }
 
 function removeIfEmpty(folder: string): void {

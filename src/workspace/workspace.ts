@@ -1,256 +1,279 @@
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import type { Environment } from '../processes/spawn.ts';
 import type { Access } from '../sandbox/access.ts';
+import type { Sandbox } from '../sandbox/sandbox.ts';
 import { listFolder } from '../storage/files.ts';
-import { messageOf, Refusal } from '../workflow/errors.ts';
-import { Bench, type Reason } from './bench.ts';
+import { Refusal } from '../workflow/errors.ts';
+import { secretValues } from '../workflow/secrets.ts';
+import { Checkout, type Reason } from './checkout.ts';
+import { Clone } from './clone.ts';
+import { type Collected, type CollectRequest, collect } from './collect.ts';
 import { DefaultBranch } from './default-branch.ts';
-import { commitLeftovers } from './leftovers.ts';
-import { type Backup, findBackup } from './manifest.ts';
+import { failingFilter } from './filters.ts';
+import { createFolder, deleteFolder } from './folder.ts';
+import { Git, local } from './git.ts';
+import { enableHooks, hasGitDir, resetGitDir, saveHooks } from './git-dir.ts';
+import { copyOut } from './keep.ts';
+import { missingLfs } from './lfs.ts';
+import type { Backup } from './manifest.ts';
+import { Mirror, mirrorDir, workRef } from './mirror.ts';
 import { Notes } from './notes.ts';
-import { commitsBetween, diffOf, freeBranchOf, lentBranch, readFileAt } from './queries.ts';
-import { fetchBranches, missingLfs, type PushResult, pushCommit } from './remote.ts';
-import { Repository } from './repository.ts';
-import { deliverSynced, type Strategy, type Synced, syncWithBase } from './sync.ts';
-import { type Transplant, transplant } from './transplant.ts';
-import * as visit from './visit.ts';
-import { withhold } from './withhold.ts';
-import { Workdir } from './workdir.ts';
-import { addWorktree, removeWorktree, Worktrees } from './worktrees.ts';
+import { type OpenCheckout, type OpenRequest, open, prepare, repair } from './open.ts';
+import { checkedOutBranch, type PushResult, pushCommit, pushWork } from './push.ts';
+import { type RebaseRequest, rebaseOntoBase } from './rebase-onto.ts';
+import { privateDirOf, type Removed, remove } from './remove.ts';
+import { NOTHING_KEPT, readStatus } from './status.ts';
+import { objectionToPush } from './strip.ts';
+import { type Strategy, type Synced, type SyncRequest, syncWithBase } from './sync.ts';
+import { formatConfig, type Template, templateOf } from './template.ts';
+import { tidy, unsavedWork } from './tidy.ts';
 
 export interface WorkspaceOptions {
   workdir: string;
   stateDir: string;
-  mode: 'worktree' | 'checkout';
   /** None for a board: all stays local. */
   remote: 'origin' | undefined;
   env: Environment;
-  /** Folders besides the state dir that may lie in the workdir and are never leftovers, such as a board. */
-  ownFolders?: readonly string[];
+  sandbox: Sandbox;
+  /** Variables that git's filters get in a task's folder, besides the ordinary ones. */
+  pass?: readonly string[];
+  /** The tracker's token, which need not be in `env`. */
+  token?: string;
 }
 
-/** An instance's git. Only `fetch`, `sync` and the pushes use the network; the rest work from the last fetch. */
+const TASK_VARIABLES =
+  /^(?:PATH|HOME|LANG|TZ|DEVELOPER_DIR|GIT_(?:(?:AUTHOR|COMMITTER)_(?:NAME|EMAIL)|LFS_SKIP_SMUDGE|CONFIG_NOSYSTEM))$/;
+
+/** An instance's git: the user's clone, ccloop's mirror of it, and a repository for each task. */
 export class Workspace {
   readonly env: Environment;
   readonly #options: WorkspaceOptions;
-  readonly #notes: Notes;
-  readonly #defaultBranch: DefaultBranch;
-  #repository?: Repository;
+  readonly #root: string;
+  readonly #defaultBranch = new DefaultBranch();
+  #clone?: Clone;
+  #template?: Template;
 
   constructor(options: WorkspaceOptions) {
     this.env = options.env;
     this.#options = options;
-    this.#notes = new Notes(options.stateDir);
-    this.#defaultBranch = new DefaultBranch(options.stateDir);
-  }
-
-  inMode(mode = this.#options.mode): Workspace {
-    return mode === this.#options.mode ? this : new Workspace({ ...this.#options, mode });
+    this.#root = join(options.stateDir, 'workspaces');
   }
 
   /** What a program that works in this task's folder, or this throw-away one, must be able to touch. */
   accessTo(dir: string): Access {
-    const privateDir = join(this.#options.stateDir, 'workspaces', '.private', basename(dir));
-    return { write: [dir, this.#repository?.commonDir ?? dir], read: [], privateDir };
-  }
-
-  async gitEnv(): Promise<Environment> {
-    return (await this.#repo()).identity();
+    const { stateDir, sandbox } = this.#options;
+    // For repositories that the project's own tests make.
+    const identity = Object.entries(this.#template?.config ?? {}).filter(([key]) => key.startsWith('user.'));
+    const gitconfig = { path: join(sandbox.view.home, '.gitconfig'), text: formatConfig(Object.fromEntries(identity)) };
+    return {
+      write: [dir],
+      read: [mirrorDir(stateDir)],
+      privateDir: privateDirOf(dir),
+      rules: [{ kind: 'file', ...gitconfig }],
+    };
   }
 
   async fetch(): Promise<void> {
-    const repo = await this.#repo();
-    await Promise.all([this.#defaultBranch.ask(repo), fetchBranches(repo)]);
+    const clone = await this.clone();
+    await Promise.all([this.#defaultBranch.ask(clone), clone.fetch()]);
   }
 
   async defaultBranch(): Promise<string> {
-    const repo = await this.#repo();
-    const branch = (await this.#defaultBranch.known(repo)) ?? (await this.#defaultBranch.ask(repo));
+    const clone = await this.clone();
+    const branch = (await this.#defaultBranch.known(clone)) ?? (await this.#defaultBranch.ask(clone));
     if (branch) return branch;
     throw new Error(`The default branch of ${this.#options.workdir} cannot be told. Set BASE_BRANCH.`);
   }
 
   async readOnDefaultBranch(path: string): Promise<string | undefined> {
-    const repo = await this.#repo();
-    const branch = await this.#defaultBranch.known(repo);
-    return branch && readFileAt(repo, branch, path);
+    const clone = await this.clone();
+    const branch = await this.#defaultBranch.known(clone);
+    return branch && clone.readFile(branch, path);
+  }
+
+  /** Why no task's files could be checked out. Writes nothing. */
+  async problem(): Promise<string | undefined> {
+    const clone = await this.clone();
+    this.#template = await templateOf(clone, this.#options.sandbox.options.read);
+    return (await missingLfs(clone)) ?? failingFilter(clone, this.#template, (dir, read) => this.#gitIn(dir, read));
   }
 
   /** Why the task may not be claimed. Writes nothing. */
   async obstacle(task: string): Promise<string | undefined> {
-    const bench = await this.#bench(task);
-    const { checkouts, repo } = bench;
-    const occupied = checkouts.occupied(task);
-    if (occupied) return occupied;
-    const lfs = await missingLfs(repo);
-    if (lfs) return lfs;
-    const broken = (error: unknown): string => {
-      if (this.#options.mode === 'checkout') throw error;
-      return `${messageOf(error)}; save what you need from that folder, then delete it`;
-    };
-    const unsaved = checkouts.exists(task)
-      ? await bench.status().then((status) => visit.unsavedWork(bench, status), broken)
-      : undefined;
-    return unsaved ?? (repo.remote ? undefined : lentBranch(bench));
+    const clone = await this.clone();
+    const git = this.#gitIn(this.folderOf(task));
+    const isThere = hasGitDir(git.dir) && !new Notes(this.#root, task).read().unfinished;
+    // A repository that git cannot read is no obstacle: `prepare` makes it again.
+    const status = isThere ? await readStatus(git, NOTHING_KEPT).catch(() => undefined) : undefined;
+    const branches = ['', '-[0-9]', '-[0-9][0-9]'].map((suffix) => `ai/issue-${task}${suffix}`);
+    return (
+      (status && unsavedWork(git.dir, status)) ?? (clone.remote ? undefined : checkedOutBranch(clone, ...branches))
+    );
   }
 
   async prepare(task: string, base: string): Promise<{ dir: string; needsSetup: boolean; backup?: Backup }> {
-    const bench = await this.#bench(task);
-    const backup = await visit.prepare(bench, base);
-    const needsSetup = this.#options.mode === 'worktree' && !this.#notes.read(task).setUp;
-    return { dir: bench.git.dir, needsSetup, backup };
+    const checkout = await this.checkout(task);
+    const backup = await prepare(checkout, base);
+    return { dir: checkout.dir, needsSetup: !checkout.notes.read().setUp, backup };
   }
 
-  markSetUp(task: string): void {
-    this.#notes.amend(task, { setUp: true });
+  async beginSetUp(task: string): Promise<void> {
+    const { dir, mirror } = await this.checkout(task);
+    enableHooks(dir, mirror);
+  }
+
+  /** Gives the backup of what the setup command left that git does not ignore. */
+  async endSetUp(task: string, passed: boolean): Promise<Backup | undefined> {
+    const checkout = await this.checkout(task);
+    if (!checkout.exists()) return undefined;
+    if (passed && !checkout.notes.read().setUp) {
+      saveHooks(checkout.dir, checkout.notes.hooksDir);
+      checkout.notes.amend({ setUp: true, setUpAt: Date.now() });
+    }
+    return this.sweep(task, { id: `setup-${task}`, cause: 'left over after SETUP_COMMAND' });
   }
 
   /** With `commit` the branch is made, there. */
   async freeBranch(task: string, commit?: string): Promise<string> {
-    const repo = await this.#repo();
-    const branch = await freeBranchOf(repo, task);
-    if (commit) await repo.git.run(['branch', '--no-track', branch, commit]);
+    const mirror = await this.mirror();
+    const branch = await mirror.freeBranch(task);
+    if (commit) await mirror.set(workRef(branch), commit);
     return branch;
   }
 
-  async open(task: string, request: visit.OpenRequest): Promise<visit.OpenCheckout> {
-    return visit.open(await this.#bench(task), this.#notes, request);
+  async open(task: string, request: OpenRequest): Promise<OpenCheckout> {
+    return open(await this.checkout(task), request);
   }
 
-  /** Returns the files that it would not commit. */
-  async commitLeftovers(task: string, run: { since: string; message: string }): Promise<string[]> {
-    const bench = await this.#bench(task);
-    const { opened } = this.#notes.read(task);
-    if (!opened || !bench.checkouts.belongsTo(task)) return [];
-    await bench.unlock(opened.branch);
-    return commitLeftovers(bench, opened, run.since, run.message);
+  async collect(task: string, request: CollectRequest): Promise<Collected> {
+    return collect(await this.checkout(task), request);
   }
 
-  /** Returns the files that it took out of the run's commits. */
-  async withhold(task: string, run: { since: string; base: string }): Promise<string[]> {
-    const bench = await this.#bench(task);
-    const { opened } = this.#notes.read(task);
-    return opened && bench.checkouts.belongsTo(task) ? withhold(bench, opened, run.since, run.base) : [];
-  }
-
+  /** Backs up and cleans what a setup or test command left. */
   async sweep(task: string, reason: Reason): Promise<Backup | undefined> {
-    const bench = await this.#bench(task);
-    return bench.checkouts.belongsTo(task)
-      ? visit.tidy(bench, this.#notes, reason)
-      : findBackup(bench.stateDir, reason.id);
+    const checkout = await this.checkout(task);
+    if (!checkout.exists()) return undefined;
+    const repaired = await repair(checkout, () => this.defaultBranch());
+    return (await tidy(checkout, checkout.notes.read().position, reason)) ?? repaired;
   }
 
-  async resetTo(task: string, to: { branch: string | undefined; commit: string }, reason: Reason) {
-    const bench = await this.#bench(task);
-    if (!bench.checkouts.belongsTo(task)) return findBackup(bench.stateDir, reason.id);
-    return visit.goBack(bench, this.#notes, to.commit, reason);
-  }
-
-  /** After `close`, or if its worktree is gone, the last commit that the task had. */
-  async head(task: string): Promise<string> {
-    const { checkouts, git, repo } = await this.#bench(task);
-    if (checkouts.belongsTo(task)) return git.line(['rev-parse', 'HEAD']);
-    const { opened, left } = this.#notes.read(task);
-    const last = opened?.branch ? await repo.tipOf(opened.branch) : (opened?.known.at(-1) ?? left);
-    if (!last) throw new Error(`Task ${task} has no workspace in ${git.dir}.`);
-    return repo.git.line(['rev-parse', last]);
+  /** Leaves the folder as it is, but with nothing in its git config or hooks that a person's git would run. */
+  async close(task: string): Promise<void> {
+    const dir = this.folderOf(task);
+    if (hasGitDir(dir)) resetGitDir(dir, await this.mirror());
   }
 
   async tip(branch: string): Promise<string> {
-    const repo = await this.#repo();
-    return repo.git.line(['rev-parse', await repo.tipOf(branch)]);
+    const mirror = await this.mirror();
+    await mirror.update(branch);
+    return mirror.tipOf(branch);
   }
 
-  async close(task: string): Promise<void> {
-    await visit.close(await this.#bench(task), this.#notes);
+  async commits(base: string, commit: string): Promise<string[]> {
+    return (await this.mirror()).subjects(base, commit);
   }
 
-  async forsake(task: string): Promise<void> {
-    (await this.#bench(task)).checkouts.forsake(task);
+  async diff(base: string, commit: string, { binary = false } = {}): Promise<string> {
+    return (await this.mirror()).diff(base, commit, binary);
   }
 
-  async commits(from: string, to: string): Promise<string[]> {
-    return commitsBetween(await this.#repo(), from, to);
-  }
-
-  async diff(base: string, branchOrCommit: string, { binary = false } = {}): Promise<string> {
-    return diffOf(await this.#repo(), base, branchOrCommit, binary);
+  /** The newest work on a branch. With `runningTask`, that is in the task's folder, where its agent still works. */
+  async newestDiff(base: string, branch: string, runningTask?: string): Promise<string> {
+    const mirror = await this.mirror();
+    await mirror.update(base, branch);
+    const git = runningTask === undefined ? undefined : this.#gitIn(this.folderOf(runningTask));
+    const live = git && (await copyOut(mirror, git, local(branch)).catch(() => undefined));
+    return mirror.diff(base, live ?? (await mirror.tipOf(branch, { withUnpushed: true })), false);
   }
 
   async push(branch: string, commit: string, base: string): Promise<PushResult> {
-    if (branch === base)
-      return { pushed: false, refusal: `${base} is the base branch, and ccloop never pushes to it.` };
-    return pushCommit(await this.#repo(), branch, commit);
+    const mirror = await this.mirror();
+    const refusal = branch === base ? neverPushed(base, 'base') : await objectionToPush(mirror, commit);
+    return refusal ? { pushed: false, refusal } : pushWork(mirror, branch, commit);
   }
 
-  async sync(
-    task: string,
-    { branch, base, strategy }: { branch: string; base: string; strategy: Strategy },
-  ): Promise<Synced> {
-    if (branch === base) throw new Refusal(`${base} is the base branch, and ccloop never pushes to it.`);
+  async sync(task: string, request: SyncRequest): Promise<Synced> {
+    if (request.branch === request.base) throw new Refusal(neverPushed(request.base, 'base'));
     await this.fetch();
-    const bench = await this.#bench(task);
-    await visit.enter(bench, this.#notes, base);
-    const synced = await syncWithBase(bench, branch, base, strategy);
-    const head = 'commit' in synced ? synced.commit : await this.head(task);
-    this.#notes.amend(task, { opened: { known: [head] } });
-    return synced;
+    return syncWithBase(await this.checkout(task), request);
   }
 
-  async pushSynced(
-    branch: string,
-    { from, commit, strategy }: { from: string; commit: string; strategy: Strategy },
-  ): Promise<PushResult> {
-    const repo = await this.#repo();
-    if (branch === (await this.#defaultBranch.known(repo))) {
-      return { pushed: false, refusal: `${branch} is the default branch, and ccloop never pushes to it.` };
-    }
-    return deliverSynced(repo, branch, from, commit, strategy);
+  async pushSynced(branch: string, synced: { from: string; commit: string; strategy: Strategy }): Promise<PushResult> {
+    const mirror = await this.mirror();
+    if (branch === (await this.#defaultBranch.known(mirror.clone)))
+      return { pushed: false, refusal: neverPushed(branch, 'default') };
+    return pushCommit(mirror, branch, synced.commit, synced.strategy === 'rebase' ? synced.from : undefined);
   }
 
-  async transplant(task: string, request: Transplant): Promise<string | undefined> {
+  async rebaseOntoBase(task: string, request: RebaseRequest): Promise<string | undefined> {
     await this.fetch();
-    return transplant(await this.#repo(), this.#throwAway(task), request);
+    const mirror = await this.mirror();
+    await mirror.update(request.base);
+    return rebaseOntoBase(mirror, this.#gitIn(this.#throwAway(task)), request);
   }
 
-  async openThrowAway(name: string, commitOrBase: string): Promise<{ dir: string; gitDirs: string[] }> {
-    const repo = await this.#repo();
-    const dir = this.#throwAway(name);
-    await addWorktree(repo, dir, await repo.startOf(commitOrBase));
-    return { dir, gitDirs: repo.gitDirsOf(dir) };
+  /** A checkout of the commit, or else of the base, in which nothing is kept. */
+  async openThrowAway(name: string, base: string, commit?: string): Promise<string> {
+    const mirror = await this.mirror();
+    await mirror.update(base);
+    await createFolder(this.#gitIn(this.#throwAway(name)), mirror, base, commit);
+    return this.#throwAway(name);
   }
 
   async removeThrowAway(name: string): Promise<void> {
-    await removeWorktree(await this.#repo(), this.#throwAway(name));
+    await deleteFolder(privateDirOf(this.#throwAway(name)));
+    await deleteFolder(this.#throwAway(name));
   }
 
-  /** Those with a worktree. */
+  /** Those with a folder. */
   tasks(): string[] {
-    return listFolder(join(this.#options.stateDir, 'workspaces')).filter((name) => !name.startsWith('.'));
+    return listFolder(this.#root).filter((name) => !name.startsWith('.'));
   }
 
-  async remove(task: string): Promise<Backup | undefined> {
-    const backup = await visit.removeTaskWorktree(await this.#bench(task, 'worktree'), this.#notes);
-    this.#notes.forget(task);
-    return backup;
+  async remove(task: string): Promise<Removed> {
+    const checkout = await this.checkout(task);
+    const removed = await remove(checkout, () => this.defaultBranch());
+    await checkout.mirror.compact();
+    return removed;
   }
 
-  async #repo(): Promise<Repository> {
+  async clone(): Promise<Clone> {
     const { workdir, remote, env } = this.#options;
-    this.#repository ??= await Repository.find(workdir, remote, env);
-    return this.#repository;
+    this.#clone ??= await Clone.find(workdir, remote, env);
+    return this.#clone;
   }
 
-  async #bench(task: string, mode = this.#options.mode): Promise<Bench> {
+  async mirror(): Promise<Mirror> {
+    const { stateDir, sandbox, env, token } = this.#options;
+    const clone = await this.clone();
+    const template = this.#template ?? (await templateOf(clone, sandbox.options.read));
+    this.#template = template;
+    return new Mirror(stateDir, clone, template, secretValues({ ...env, TRACKER_TOKEN: token }));
+  }
+
+  async checkout(task: string): Promise<Checkout> {
+    const [git, notes] = [this.#gitIn(this.folderOf(task)), new Notes(this.#root, task)];
+    return new Checkout({ task, stateDir: this.#options.stateDir, git, notes, mirror: await this.mirror() });
+  }
+
+  /** git in the sandbox, with no network and none of ccloop's secrets. */
+  #gitIn(dir: string, read = [mirrorDir(this.#options.stateDir)]): Git {
+    const { env, sandbox, pass = [] } = this.#options;
+    const variables = Object.entries(env).filter(([name]) => TASK_VARIABLES.test(name) || pass.includes(name));
+    const access = { write: [dir], read };
+    return new Git(dir, { ...Object.fromEntries(variables), GIT_CONFIG_GLOBAL: '/dev/null' }, { sandbox, access });
+  }
+
+  folderOf(task: string): string {
     if (!/^[^./\0][^/\0]*$/.test(task)) throw new Error(`"${task}" cannot name a workspace.`);
-    const { stateDir, ownFolders = [] } = this.#options;
-    const repo = await this.#repo();
-    const checkouts =
-      mode === 'worktree' ? new Worktrees(repo, stateDir, this.#notes) : new Workdir(repo, stateDir, ownFolders);
-    return new Bench(repo, checkouts, stateDir, task);
+    return join(this.#root, task);
   }
 
   #throwAway(name: string): string {
-    return join(this.#options.stateDir, 'workspaces', '.throw-away', `for-${encodeURIComponent(name)}`);
+    return join(this.#root, '.throw-away', `for-${encodeURIComponent(name)}`);
   }
+}
+
+function neverPushed(branch: string, role: 'base' | 'default'): string {
+  return `${branch} is the ${role} branch, and ccloop never pushes to it.`;
 }

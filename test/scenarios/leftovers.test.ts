@@ -15,12 +15,11 @@ const FINISHES = [{ shell: 'git add draft.txt README.md && git commit -qm Finish
 
 const backupsOf = async (world) => (await world.succeed('backups', 'list', '--json')).json;
 
-test.for(['worktree', 'checkout'])('every kind of leftover is dealt with, in %s mode', async (mode) => {
+test('every kind of leftover is dealt with', async () => {
   const world = await scenario();
   const app = world.instance({
     script: [{ nth: 1, steps: CUT_SHORT }, { steps: FINISHES }],
     files: { '.gitignore': '*.log\n' },
-    settings: { WORKSPACE_MODE: mode },
   });
   app.git('switch', '--quiet', '--create', 'mine');
   app.write('README.md', 'for later\n');
@@ -32,7 +31,6 @@ test.for(['worktree', 'checkout'])('every kind of leftover is dealt with, in %s 
   await app.tick();
   const [{ cwd }] = app.agent.calls();
   expect(issue.state).toBe('ai-paused');
-  expect(cwd === app.workdir).toBe(mode === 'checkout');
   expect(usersView()).toBe('## mine\n?? .claude-account');
   expect(['draft.txt', 'build.log'].map((name) => existsSync(join(cwd, name)))).toEqual([false, true]);
 
@@ -108,6 +106,7 @@ test('two agents that stash and pop in turn get their own work back, and the use
     when: `Task ${name}`,
     steps: [
       { shell: `git stash pop; git stash clear; echo ${name} > ${name}.txt && git stash --include-untracked` },
+      { say: `stashed ${name}` },
       { waitFor: `pop-${name}` },
       { shell: 'git stash list > listed.txt && git -C . stash pop --quiet' },
     ],
@@ -123,7 +122,7 @@ test('two agents that stash and pop in turn get their own work back, and the use
   const issues = [];
   for (const name of ['a', 'b']) {
     issues.push(app.queue({ title: `Task ${name}` }));
-    await expect.poll(stashed).toHaveLength(issues.length + 1);
+    await expect.poll(() => app.log).toContain(`stashed ${name}`);
   }
 
   for (const [at, name] of ['a', 'b'].entries()) {

@@ -1,7 +1,9 @@
-import { existsSync } from 'node:fs';
+import { existsSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readRunner } from '../../src/runner/runner.ts';
+import { git } from '../support/github/bare.ts';
+import { COMMIT, inReview } from '../support/in-review.ts';
 import { scenario } from '../support/scenario.ts';
 
 const COMMITS = [{ steps: [{ commit: 'a.txt' }] }];
@@ -35,25 +37,51 @@ test.for([
   expectOneOfEach(app, issue);
 });
 
-test.for([
-  ['worktree', 'checkout'],
-  ['checkout', 'worktree'],
-])('a run that began in %s mode is finished in it, though the setting is now %s', async ([before, after]) => {
-  const world = await scenario();
-  const script = [{ steps: [{ waitFor: 'go' }, { write: 'a.txt' }] }];
-  const app = world.instance({ script, settings: { WORKSPACE_MODE: before } });
-  const issue = app.queue();
-  const tick = world.start('tick');
-  await expect.poll(() => app.agent.calls()).toHaveLength(1);
-  await tick.kill('SIGKILL');
-  app.set({ WORKSPACE_MODE: after });
-  app.agent.release('go');
+test('feedback is answered after the workdir has moved', async () => {
+  const { app, issue } = await inReview();
+  renameSync(app.workdir, `${app.workdir}-moved`);
+  app.set({ WORKDIR: `${app.workdir}-moved` });
+  issue.comment('One more thing');
 
   await app.pass();
 
-  expectOneOfEach(app, issue);
-  expect(app.git('diff', '--name-only', 'origin/main', `origin/${app.repo.pulls[0].branch}`)).toBe('a.txt');
-  expect(app.git('status', '--short', '--branch')).toBe('## main...origin/main');
+  expect(app.repo.files('ai/issue-1')).toEqual(['README.md', 'file-1.txt', 'file-2.txt']);
+});
+
+test('a refused push is delivered after unpause, whatever another task’s agent and a person did meanwhile', async () => {
+  const world = await scenario();
+  const deletes = { shell: 'git branch -D ai/issue-1; git update-ref -d refs/heads/ai/issue-1' };
+  const app = world.instance({ script: [{ nth: 1, ...COMMIT }, { steps: [deletes, ...COMMIT.steps] }] });
+  const issue = app.queue();
+  app.repo.hook('pre-receive', 'exit 1');
+  await app.pass();
+  app.repo.hook('pre-receive', 'exit 0');
+  app.queue();
+  await app.pass();
+  const folder = join(app.stateDir, 'workspaces/1');
+  writeFileSync(join(folder, 'README.md'), 'By hand\n');
+  git(folder, 'commit', '-qam', 'By hand');
+
+  await world.succeed('unpause', 1);
+  await app.pass();
+
+  expect([issue.state, app.agent.calls().length]).toEqual(['ai-review', 2]);
+  expect(app.repo.log('ai/issue-1').sort()).toEqual(['Add file-1.txt', 'By hand']);
+});
+
+test('an agent that replaces .git has its files backed up, the issue says so, and unpause goes on with them', async () => {
+  const world = await scenario();
+  const steps = [{ write: 'a.txt' }, { shell: 'rm -rf .git; git init' }];
+  const app = world.instance({ script: [{ nth: 1, steps }, { steps: [] }] });
+  const issue = app.queue();
+
+  await app.pass();
+  expect(issue.state).toBe('ai-stuck');
+  expect(issue.lastComment.body).toMatch(/its history was replaced[\s\S]*kept in backup `.*`: `a.txt`/);
+
+  await world.succeed('unpause', 1);
+  await app.pass();
+  expect(app.repo.files('ai/issue-1')).toEqual(['README.md', 'a.txt']);
 });
 
 test('after kill -9 the next supervisor adopts the same agent, whose account stayed held and whose log is whole', async () => {
@@ -203,13 +231,16 @@ test('queueing an issue again frees it from a dead worker’s claim, and that wo
   expect(app.log).toContain('withdrawn: It was closed');
 });
 
-test('a worktree stays through failed reads, and goes when its issue is closed', async () => {
+test('a task’s folder stays through failed reads, and goes when its issue is closed, its ignored files backed up', async () => {
   const world = await scenario();
-  const app = world.instance({ script: [{ steps: [{ commit: 'a.txt' }, { end: 'max-turns' }] }] });
+  const app = world.instance({
+    files: { '.gitignore': 'out/' },
+    script: [{ steps: [{ commit: 'a.txt' }, { write: 'out/results.csv' }, { end: 'max-turns' }] }],
+  });
   const issue = app.queue();
   await app.pass();
   await world.succeed('pause', 1);
-  const worktree = join(app.stateDir, 'workspaces/1');
+  const folder = join(app.stateDir, 'workspaces/1');
 
   for (const fault of [502, 401, { status: 200, body: '' }]) {
     world.github.fail('GET', fault, { times: Number.POSITIVE_INFINITY });
@@ -218,9 +249,10 @@ test('a worktree stays through failed reads, and goes when its issue is closed',
   }
   world.github.fail(/GET .*issues\?/, { status: 200, body: '[]' });
   await app.pass();
-  expect([existsSync(worktree), issue.state]).toEqual([true, 'ai-paused']);
+  expect([existsSync(folder), issue.state]).toEqual([true, 'ai-paused']);
 
   issue.close();
   await app.pass();
-  expect(existsSync(worktree)).toBe(false);
+  expect(existsSync(folder)).toBe(false);
+  expect((await world.succeed('backups', 'list', '--json')).json).toMatchObject([{ files: ['out/results.csv'] }]);
 });

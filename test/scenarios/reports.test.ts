@@ -115,10 +115,10 @@ test('follow-up issues are created by ticks and a trusted rocket or by reply, on
   expect(app.agent.calls()).toHaveLength(1);
 });
 
-test.for(['worktree', 'checkout'])('a reply that closes the issue still confirms, in %s mode', async (mode) => {
+test('a reply that closes the issue still confirms', async () => {
   const world = await scenario();
   const script = [{ steps: [{ final: `${REPORT}\n\n${suggestions()}` }] }];
-  const app = world.instance({ script, settings: { WORKSPACE_MODE: mode } });
+  const app = world.instance({ script });
   const issue = app.queue({ kind: 'investigate' });
   await app.pass();
 

@@ -1,5 +1,5 @@
 // A failure is charged to its scope: one issue's stops no other, and one instance's no other instance.
-import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { scenario } from '../support/scenario.ts';
@@ -7,9 +7,11 @@ import { shown, shownTask } from '../support/socket.ts';
 
 const COMMIT = { steps: [{ commit: 'file-{{call}}.txt' }] };
 
-test('a run whose worktree the agent broke makes way for the next issue, and can be stopped', async () => {
+test('a run whose files cannot be backed up makes way for the next issue, and can be stopped', async () => {
   const world = await scenario();
-  const app = world.instance({ script: [{ nth: 1, steps: [{ shell: 'git checkout -q --orphan fresh' }] }, COMMIT] });
+  const app = world.instance({
+    script: [{ nth: 1, steps: [{ shell: `touch "$(printf 'not-utf-8-\\377')"` }] }, COMMIT],
+  });
   const [broken, next] = [app.queue(), app.queue()];
   await world.supervise();
   await expect.poll(() => next.state).toBe('ai-review');
@@ -19,21 +21,6 @@ test('a run whose worktree the agent broke makes way for the next issue, and can
 
   await expect.poll(() => broken.state).toBe('ai-stuck');
   expect(broken.lastComment.body).toContain('Its workspace is left as it is');
-});
-
-test('in checkout mode, stopping such a run frees the checkout for when it is mended', async () => {
-  const world = await scenario();
-  const script = [{ nth: 1, steps: [{ shell: 'git checkout -q --orphan fresh' }] }, COMMIT];
-  const app = world.instance({ script, settings: { WORKSPACE_MODE: 'checkout' } });
-  const [broken, next] = [app.queue(), app.queue()];
-  await world.supervise();
-  await expect.poll(() => app.runs[0]?.failures).toBeGreaterThan(2);
-  await world.succeed('stop', 1);
-  await expect.poll(() => broken.state).toBe('ai-stuck');
-
-  app.git('checkout', '--quiet', '--force', 'main');
-
-  await expect.poll(() => next.state).toBe('ai-review');
 });
 
 test('a run that cannot publish counts as an open review, so the queue is not paid for meanwhile', async () => {
@@ -49,13 +36,12 @@ test('a run that cannot publish counts as an open review, so the queue is not pa
   expect(app.agent.calls()).toHaveLength(1);
 });
 
-test('a worktree that lost its repository holds only its own issue, and says what to do', async () => {
+test('tracked changes in a task’s folder hold only its own issue, and it says what to do', async () => {
   const world = await scenario();
   const app = world.instance({ script: [{ nth: 2, steps: [{ waitFor: 'go' }, ...COMMIT.steps] }, COMMIT] });
   const first = app.queue();
   await app.pass();
-  rmSync(app.workdir, { recursive: true });
-  world.clone(app.repo, 'app');
+  writeFileSync(join(app.stateDir, 'workspaces/1/README.md'), 'By hand');
   first.moveTo('ai-todo');
   const second = app.queue();
 
@@ -139,7 +125,7 @@ test('SETUP_COMMAND is shown, outlives the supervisor, runs once, and a pause du
   await expect.poll(() => existsSync(join(world.home, 'setups'))).toBe(true);
   await supervisor.kill('SIGKILL');
   await world.supervise();
-  await shownTask(app, 1).toBe('todo: waits for SETUP_COMMAND in the worktree of #1');
+  await shownTask(app, 1).toBe('todo: waits for SETUP_COMMAND in the folder of #1');
 
   await world.succeed('pause');
   writeFileSync(join(world.home, 'go'), '');

@@ -5,41 +5,38 @@ import { scenario } from '../support/scenario.ts';
 const KEY = `ghp_${'k'.repeat(36)}`;
 const LINES = Array.from({ length: 20 }, (_, at) => `line ${at}\n`).join('');
 
-test.for(['worktree', 'checkout'])(
-  'scratch files that the agent commits are in no pushed commit, in %s mode',
-  async (mode) => {
-    const world = await scenario();
-    const scratch = 'ln -s /opt/modules node_modules && head -c 11000000 /dev/zero > dump.bin && git add -A';
-    const app = world.instance({
-      script: [
-        {
-          steps: [
-            { commit: '.env', content: 'COLOUR=blue\n', message: 'Only a secret' },
-            { commit: 'README.md', content: `${KEY}\n`, message: 'Try a key' },
-            { shell: `echo more >> README.md && git mv fixture.pem moved.pem && ${scratch}` },
-            { commit: 'a.txt', message: `Add a, with ${KEY}` },
-          ],
-        },
-      ],
-      files: { 'fixture.pem': `-----BEGIN PRIVATE KEY-----\n${'A'.repeat(64)}\n` },
-      settings: { WORKSPACE_MODE: mode },
-    });
-    const issue = app.queue();
+test('scratch files that the agent commits are in no pushed commit', async () => {
+  const world = await scenario();
+  const scratch = 'ln -s /opt/modules node_modules && head -c 11000000 /dev/zero > dump.bin && git add -A';
+  const app = world.instance({
+    script: [
+      {
+        steps: [
+          { commit: '.env', content: 'COLOUR=blue\n', message: 'Only a secret' },
+          { commit: 'README.md', content: `${KEY}\n`, message: 'Try a key' },
+          { commit: 'pay.js', content: `sk_live_${'a1B2'.repeat(6)}\n` },
+          { shell: `echo more >> README.md && git mv fixture.pem moved.pem && ${scratch}` },
+          { commit: 'a.txt', message: `Add a, with ${KEY}` },
+        ],
+      },
+    ],
+    files: { 'fixture.pem': `-----BEGIN PRIVATE KEY-----\n${'A'.repeat(64)}\n` },
+  });
+  const issue = app.queue();
 
-    await app.pass();
+  await app.pass();
 
-    expect(issue.state).toBe('ai-review');
-    expect(app.git('log', '--format=%s', '--name-status', 'main..origin/ai/issue-1').split(/\n+/)).toEqual([
-      'Add a, with [redacted]',
-      'A\ta.txt',
-      'R100\tfixture.pem\tmoved.pem',
-    ]);
-    const [backup] = (await world.succeed('backups', 'list', '--json')).json;
-    expect(backup.files).toEqual(['.env', 'README.md', 'dump.bin', 'node_modules']);
-    expect(issue.lastComment.body).toMatch(new RegExp(`Taken out of the commits.*\`.env\`.*${backup.id}`));
-    expect(app.git('status', '--porcelain')).toBe('');
-  },
-);
+  expect(issue.state).toBe('ai-review');
+  expect(app.git('log', '--format=%s', '--name-status', 'main..origin/ai/issue-1').split(/\n+/)).toEqual([
+    'Add a, with [redacted]',
+    'A\ta.txt',
+    'R100\tfixture.pem\tmoved.pem',
+  ]);
+  const [backup] = (await world.succeed('backups', 'list', '--json')).json;
+  expect(backup.files).toEqual(['.env', 'README.md', 'dump.bin', 'node_modules', 'pay.js']);
+  expect(issue.lastComment.body).toMatch(new RegExp(`Taken out of the commits.*\`.env\`.*${backup.id}`));
+  expect(app.git('status', '--porcelain')).toBe('');
+});
 
 test('a dummy token may move and a key file may be named, but a file that grows huge goes back', async () => {
   const world = await scenario({ env: { GOOGLE_APPLICATION_CREDENTIALS: 'service-account.json' } });

@@ -119,18 +119,3 @@ test('only a trusted label approves an outsider’s issue, and an unapproved tit
   expect(outsiders[0].conversation).toContain('helper is not trusted');
   expect(app.agent.calls().map(({ prompt }) => /#1:/.test(prompt) && !prompt.includes('Delete the'))).toEqual([true]);
 });
-
-test('a policy that an agent writes in the workdir is not read, even if the mode changes while it runs', async () => {
-  const world = await scenario();
-  const steps = [{ write: '.ccloop-policy.env', content: 'TEST_COMMAND=false\n' }, { say: 'written' }, { hang: true }];
-  const settings = { WORKSPACE_MODE: 'checkout', CLAUDE_ACCOUNT: 'a,b', MAX_PARALLEL: 2 };
-  const app = world.instance({ script: [{ nth: 1, steps }, { steps: [{ commit: 'a.txt' }] }], settings });
-  app.queue();
-  await world.supervise();
-  await expect.poll(() => app.log).toContain('written');
-  app.set({ WORKSPACE_MODE: 'worktree' });
-  const issue = app.queue();
-
-  await expect.poll(() => app.runs.find(({ task }) => task.id === '2')?.phase).toBe('done');
-  expect(issue.state).toBe('ai-review');
-});

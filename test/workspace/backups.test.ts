@@ -1,7 +1,7 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { backupDiff, deleteBackup, listBackups, restoreBackup } from '../../src/workspace/backups.ts';
+import { backupDiff, deleteBackup, listBackups, restoreBackupTo } from '../../src/workspace/backups.ts';
 import { backupDir, backupsDir } from '../../src/workspace/manifest.ts';
 import { needs, whereIs } from '../support/needs.ts';
 import { commit, project, RUN, treeOf, write } from './project.ts';
@@ -34,13 +34,13 @@ test.for([
   const { stateDir, env, dir, sh } = await swept('echo edited >>a.txt; mkdir d; echo fresh >d/b.txt; echo c >c.txt');
   sh(dir, script);
   const before = treeOf(dir);
-  await expect(restoreBackup(stateDir, RUN.id, dir, env)).rejects.toThrow(named);
+  await expect(restoreBackupTo(stateDir, RUN.id, dir, env)).rejects.toThrow(named);
   expect(treeOf(dir)).toEqual(before);
 });
 
 test('an empty folder gets whole copies, and restoring twice changes nothing', async () => {
   const { stateDir, env, root, work } = await swept('echo edited >>a.txt; echo fresh >b.txt');
-  for (const _ of [1, 2]) await restoreBackup(stateDir, RUN.id, join(root, 'out'), env);
+  for (const _ of [1, 2]) await restoreBackupTo(stateDir, RUN.id, join(root, 'out'), env);
   expect(treeOf(join(root, 'out'))).toEqual({ 'a.txt': work['a.txt'], 'b.txt': work['b.txt'] });
 });
 
@@ -79,27 +79,6 @@ test('a staged version, a nested repository and files hidden by a new ignore rul
   expect(readdirSync(dir).sort()).toEqual(['.git', '.gitignore', 'a.txt']);
   expect(readFileSync(join(backupDir(stateDir, RUN.id), 'staged.patch'), 'utf8')).toContain('+staged');
   expect(listBackups(stateDir)[0].files).toEqual(['hidden']);
-  await restoreBackup(stateDir, RUN.id, dir, env);
+  await restoreBackupTo(stateDir, RUN.id, dir, env);
   expect(sh(join(dir, 'nested'), 'git log --format=%s')).toBe('inner');
-});
-
-test('edits and commits inside a submodule are saved, and its unpushed commits keep the worktree', async () => {
-  const { workspace, begin, sh, root, workdir, stateDir, env } = project();
-  sh(root, `git config --global protocol.file.allow always; git init -q lib; cd lib; ${commit('lib.txt')}`);
-  sh(workdir, `git submodule -q add '${root}/lib' lib; git commit -qm lib; git push -q origin main`);
-  const { dir } = await begin();
-  const before = treeOf(dir);
-  sh(join(dir, 'lib'), `${commit('done.txt')}; echo edited >>lib.txt; echo fresh >new.txt`);
-  const work = treeOf(dir);
-  expect((await workspace.sweep('7', RUN)).files).toEqual(['lib/done.txt', 'lib/lib.txt', 'lib/new.txt']);
-  expect(treeOf(dir)).toEqual(before);
-  expect(sh(dir, 'git status --porcelain')).toBe('');
-  await restoreBackup(stateDir, RUN.id, dir, env);
-  expect(treeOf(dir)).toEqual(work);
-
-  sh(dir, 'cd lib; git add .; git commit -qm more; cd ..; git commit -qam bump');
-  await expect(workspace.remove('7')).rejects.toThrow('submodule lib has commits');
-  sh(join(dir, 'lib'), 'git push -q origin HEAD:refs/heads/kept');
-  await workspace.remove('7');
-  expect(existsSync(dir)).toBe(false);
 });

@@ -1,7 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { lstatSync, mkdirSync, readdirSync, readFileSync, readlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { Sandbox } from '../../src/sandbox/sandbox.ts';
 import { Workspace } from '../../src/workspace/workspace.ts';
+import { hasSandbox } from '../support/needs.ts';
 import { builtEnv, scratch } from '../support/scratch.ts';
 
 export const BRANCH = 'ai/issue-7';
@@ -15,7 +17,7 @@ const PERSON = {
 };
 
 /** A bare remote, the user's clone of it, and a Workspace on that clone. git has no identity there. */
-export function project(mode = 'worktree', options = {}) {
+export function project(options = {}) {
   const root = scratch();
   const env = builtEnv(join(root, 'home'));
   const [origin, workdir, stateDir] = ['origin.git', 'my clone', 'state'].map((name) => join(root, name));
@@ -31,17 +33,27 @@ export function project(mode = 'worktree', options = {}) {
     `git init -q --bare -b main origin.git; git init -q -b main 'my clone'; cd 'my clone'; git remote add origin "${origin}"
      seq 20 >a.txt; echo ignored/ >.gitignore; git add .; git commit -qm first; git push -q origin main`,
   );
-  const another = (more = {}) => new Workspace({ workdir, stateDir, mode, remote: 'origin', env, ...options, ...more });
+  const another = (more = {}) => {
+    const { read = [], ...given } = { workdir, stateDir, remote: 'origin', env, ...options, ...more };
+    const none = { write: [], ports: [], hosts: [], hidden: [], network: 'proxy' };
+    return new Workspace({ ...given, sandbox: new Sandbox({ ...given, ...none, read, isOn: hasSandbox() }) });
+  };
   const workspace = another();
+  let opened = {};
+  /** As after task 7's run. With `message` the agent ended well, so what it left is committed. */
+  const collect = (request = {}, by = workspace) =>
+    by.collect('7', { base: 'main', branch: opened.branch, since: opened.commit, reason: RUN, ...request });
   return {
     root,
     env,
     origin,
     workdir,
     stateDir,
+    mirror: join(stateDir, 'repository.git'),
     workspace,
     another,
     sh,
+    collect,
     /** Someone at another machine runs the script on a branch, and pushes. */
     colleague: (branch, script) =>
       sh(
@@ -49,15 +61,17 @@ export function project(mode = 'worktree', options = {}) {
         `rm -rf other; git clone -q -b ${branch} origin.git other; cd other; ${script}; git push -qf origin HEAD`,
       ),
     /** Takes task 7 as far as the moment that its agent starts. */
-    async begin(request = {}) {
-      await workspace.fetch();
-      await workspace.prepare('7', 'main');
-      return workspace.open('7', { base: 'main', branch: BRANCH, ...request });
+    async begin(more = {}, by = workspace) {
+      const request = { base: 'main', branch: BRANCH, ...more };
+      await by.fetch();
+      await by.prepare('7', 'main');
+      opened = { ...(await by.open('7', request)), branch: request.branch };
+      return opened;
     },
-    async deliver() {
-      const commit = await workspace.head('7');
-      await workspace.close('7');
-      return workspace.push(BRANCH, commit, 'main');
+    async deliver(by = workspace) {
+      const { commit } = await collect({}, by);
+      await by.close('7');
+      return by.push(BRANCH, commit, 'main');
     },
   };
 }

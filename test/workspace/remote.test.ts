@@ -5,8 +5,8 @@ import { Git } from '../../src/workspace/git.ts';
 import { BRANCH, commit, project, write } from './project.ts';
 
 /** Task 7 has been delivered with one commit, `b`. */
-async function delivered(mode, options) {
-  const world = project(mode, options);
+async function delivered(options) {
+  const world = project(options);
   const { dir } = await world.begin();
   world.sh(dir, commit('b'));
   await world.deliver();
@@ -35,10 +35,10 @@ describe('a follow-up', () => {
   });
 
   test('backs up unpushed commits that conflict with the remote', async () => {
-    const { workspace, colleague, begin, sh, dir } = await delivered();
+    const { collect, colleague, begin, sh, dir } = await delivered();
     await begin();
     sh(dir, commit('b', 'ours'));
-    await workspace.close('7');
+    await collect();
     colleague(BRANCH, commit('b', 'theirs'));
     expect((await begin()).backup.files).toEqual(['b']);
     expect(sh(dir, 'cat b; git status -sb')).toBe(`theirs\n## ${BRANCH}`);
@@ -51,24 +51,35 @@ describe('a follow-up', () => {
     sh(dir, commit('c'));
     await deliver();
     expect(log(origin, BRANCH)).toEqual(['b', 'c']);
-    expect([log(workdir), sh(workdir, 'git status --porcelain; git switch -q main')]).toEqual([['b', 'mine'], '']);
-    await begin();
-    expect([log(), sh(workdir, "git branch --list 'ccloop/*'")]).toEqual([['b', 'c', 'mine'], '']);
+    expect([log(workdir), sh(workdir, 'git status --porcelain')]).toEqual([['b', 'mine'], '']);
   });
 
   test('on a board waits while the user has the branch checked out, and pushes nothing', async () => {
-    const { workspace, sh, workdir, origin, log } = await delivered('worktree', { remote: undefined });
+    const { workspace, sh, workdir, origin, log } = await delivered({ remote: undefined });
     expect([log(workdir, BRANCH), sh(origin, 'git branch')]).toEqual([['b'], '* main']);
     sh(workdir, `git switch -q ${BRANCH}`);
     expect(await workspace.obstacle('7')).toContain(`${BRANCH} is checked out in ${workdir}`);
     expect(await workspace.defaultBranch()).toBe('main');
+  });
+
+  test('on a board moves no branch under the user, and goes on top of their commits', async () => {
+    const { begin, deliver, sh, dir, workdir, log } = await delivered({ remote: undefined });
+    await begin();
+    sh(dir, commit('ours'));
+    sh(workdir, `git switch -q ${BRANCH}`);
+    await expect(deliver()).rejects.toThrow(`${BRANCH} is checked out`);
+    sh(workdir, `${commit('mine')}; git switch -q main`);
+    expect((await deliver()).refusal).toContain('has moved');
+    await begin();
+    await deliver();
+    expect(log(workdir, BRANCH)).toEqual(['b', 'mine', 'ours']);
   });
 });
 
 describe('a push', () => {
   test("that the remote's hook declines gives its words, and one to the base is never tried", async () => {
     const { workspace, origin, log } = await delivered();
-    const head = await workspace.head('7');
+    const head = await workspace.tip(BRANCH);
     expect((await workspace.push('main', head, 'main')).pushed).toBe(false);
     expect(log(origin, 'main')).toEqual([]);
     write(origin, 'hooks/pre-receive', '#!/bin/sh\necho no workflows here; exit 1', 0o755);
@@ -107,8 +118,8 @@ describe('a push', () => {
 describe.for(['merge', 'rebase'])('a sync by %s', (strategy) => {
   const request = { branch: BRANCH, base: 'main', strategy };
 
-  test.for(['worktree', 'checkout'])('brings in the base, in %s mode', async (mode) => {
-    const { workspace, colleague, begin, origin, workdir, sh } = await delivered(mode);
+  test('brings in the base', async () => {
+    const { workspace, colleague, begin, origin, workdir, sh } = await delivered();
     colleague('main', commit('newer'));
     const synced = await workspace.sync('8', request);
     await workspace.close('8');
@@ -116,7 +127,7 @@ describe.for(['merge', 'rebase'])('a sync by %s', (strategy) => {
       expect(await workspace.pushSynced(BRANCH, { ...synced, strategy })).toEqual({ pushed: true });
     expect(sh(origin, `git ls-tree --name-only ${BRANCH}`)).toBe('.gitignore\na.txt\nb\nnewer');
     expect(sh(origin, `git rev-list --count --merges ${BRANCH}`)).toBe(strategy === 'merge' ? '1' : '0');
-    expect(sh(workdir, "git branch --show-current; git branch --list 'ccloop/*'")).toBe('main');
+    expect(sh(workdir, 'git branch')).toBe('* main');
     expect((await begin()).commit).toBe(synced.commit);
   });
 

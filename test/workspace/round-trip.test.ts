@@ -2,7 +2,7 @@ import { chmodSync, existsSync, lstatSync, mkdirSync, rmSync, symlinkSync } from
 import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { restoreBackup } from '../../src/workspace/backups.ts';
+import { restoreBackupTo } from '../../src/workspace/backups.ts';
 import { fileAbove } from '../../src/workspace/contents.ts';
 import { backupDir } from '../../src/workspace/manifest.ts';
 import { project, treeOf, write } from './project.ts';
@@ -64,7 +64,7 @@ test('for any mix of changes, backup, clean and restore give the same tree, and 
     expect(sh(dir, 'git status --porcelain')).toBe('');
     if (!backup) return expect(after).toEqual(before);
 
-    await restoreBackup(stateDir, id, dir, env);
+    await restoreBackupTo(stateDir, id, dir, env);
     expect(treeOf(dir)).toEqual(after);
 
     sh(dir, 'git clean -qffd; git reset -q --hard');

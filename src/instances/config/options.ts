@@ -49,8 +49,7 @@ export const MACHINE_OPTIONS = {
   RETRY_DELAY_SECONDS: { type: seconds(0), default: '30', help: 'The wait before the second attempt. It doubles after that.' },
   MAX_FOLLOW_UPS: { type: count(0), default: '10', help: 'Runs that feedback may start, for one issue in one day.' },
   POLL_INTERVAL_SECONDS: { type: seconds(1), default: '15', help: 'The time between looks at the tracker, 1 or more.' },
-  WORKSPACE_MODE: { type: oneOf(['worktree', 'checkout'] as const), default: 'worktree', help: '`worktree` gives each task its own; `checkout` works in the workdir itself.' },
-  MAX_PARALLEL: { type: count(1), default: '1', help: 'Runs of this instance at one time. It is always 1 in `checkout` mode.' },
+  MAX_PARALLEL: { type: count(1), default: '1', help: 'Runs of this instance at one time.' },
   SANDBOX: { type: flag, default: 'on', help: '`on` or `off`. With `off`, agents and commands can do whatever you can.' },
   SANDBOX_READ: { type: types.paths, default: '', help: 'More paths that runs may read, as a comma list.' },
   SANDBOX_WRITE: { type: types.paths, default: '', help: 'More paths that runs may change, as a comma list.' },
@@ -68,7 +67,7 @@ export const MACHINE_OPTIONS = {
 // biome-ignore format: a table reads best with one row a line
 export const POLICY_OPTIONS = {
   BASE_BRANCH: { type: types.branch, otherwise: "the repository's default branch", help: 'The branch that work starts from and pull requests aim at.' },
-  SETUP_COMMAND: { type: verbatim, help: 'A shell command that runs once in each new worktree, such as `npm ci`.' },
+  SETUP_COMMAND: { type: verbatim, help: 'A shell command that runs once in each task’s folder, such as `npm ci`.' },
   TEST_COMMAND: { type: verbatim, help: 'A shell command that must pass before work is delivered.' },
   MAINTENANCE_TEST_COMMAND: { type: verbatim, help: "A shell command that must pass after a pull request's branch is synced." },
   COMMIT_GUIDANCE: { type: verbatim, help: 'What the agent is told about commit messages.' },

@@ -128,7 +128,6 @@ function withDerivedDefaults(values: OptionValues, stateDir: string): Omit<Setti
   return {
     ...values,
     GITHUB_API_URL: values.GITHUB_API_URL.replace(/\/$/, ''),
-    MAX_PARALLEL: values.WORKSPACE_MODE === 'checkout' ? 1 : values.MAX_PARALLEL,
     AGENT_KIND: values.AGENT_KIND ?? kindOfCommand(values.CLAUDE_CMD),
     REVIEWER_KIND: values.REVIEWER_KIND ?? kindOfCommand(values.REVIEWER_CMD ?? []),
     REVIEWER_ID: values.REVIEWER_ID ?? `${values.WORKER_ID}-reviewer`,

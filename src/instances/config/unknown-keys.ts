@@ -13,6 +13,8 @@ export function belongsToAnotherProgram(key: string): boolean {
 
 export function unknownKeyWarning(key: string, advice = ''): string {
   const name = head(key, 64);
+  if (/^WORKSPACE_MODE$/i.test(key))
+    return `${name} is ignored, since every task has a repository of its own. Remove it.`;
   const [nearest] = Object.keys(OPTIONS)
     .map((option) => ({ option, edits: editsBetween(name.toUpperCase(), option) }))
     .filter(({ option, edits }) => edits <= option.length / 2)

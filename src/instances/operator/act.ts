@@ -1,12 +1,16 @@
 import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
+import { listFolder } from '../../storage/files.ts';
+import { isWithin } from '../../storage/paths.ts';
 import { Refusal } from '../../workflow/errors.ts';
 import type { ActionResult, InstanceAction } from '../../workflow/overview.ts';
 import { usesWorkspace } from '../../workflow/run.ts';
 import { counted } from '../../workflow/words.ts';
-import { deleteBackup, restoreBackup } from '../../workspace/backups.ts';
+import { deleteBackup, restoreBackupTo } from '../../workspace/backups.ts';
 import { enterInLedger, type Scribe } from '../announce.ts';
 import type { Ground, Site } from '../site.ts';
 import { isPaused, PAUSED, setPaused } from '../tick/holds.ts';
+import { isSettingUp } from '../tick/set-up.ts';
 import { actOnTask } from './task-actions.ts';
 
 /** Sees a run through to its end after it was asked to end early. False if that takes long. */
@@ -55,7 +59,8 @@ async function carryOut({ ground, site, awaitRun }: Reach, action: InstanceActio
       setPaused(stateDir, false);
       return { message: `${name} takes work again.` };
     case 'restore-backup': {
-      const { restored } = await restoreBackup(stateDir, action.backup, action.to, host.env);
+      refuseIfInUse(ground, action.to);
+      const { restored } = await restoreBackupTo(stateDir, action.backup, action.to, host.env);
       return { message: `Restored ${counted(restored.length, 'file')} to ${action.to}.` };
     }
     case 'delete-backup':
@@ -64,5 +69,16 @@ async function carryOut({ ground, site, awaitRun }: Reach, action: InstanceActio
       return { message: `Deleted backup ${action.backup}.` };
     default:
       return actOnTask(await site(), action, awaitRun);
+  }
+}
+
+/** While a run has a task's folder, its git config is the agent's, and git outside the sandbox would obey it. */
+function refuseIfInUse(ground: Ground, folder: string): void {
+  const root = join(ground.stateDir, 'workspaces');
+  if (!isWithin(folder, root)) return;
+  const task = listFolder(root).find((name) => isWithin(folder, join(root, name))) ?? '';
+  const isRunning = ground.runs.unfinished().some((run) => run.task.id === task && usesWorkspace(run));
+  if (task.startsWith('.') || isRunning || (task && isSettingUp(ground, task))) {
+    throw new Refusal(`Nothing was restored, since a run is at work in ${folder}. Pause its task first.`);
   }
 }

@@ -31,6 +31,7 @@ export async function diffOf(site: Site, task: Task): Promise<string> {
   const live = site.runs.unfinished().find((run) => run.task.id === task.id && usesWorkspace(run));
   const branch = live?.branch ?? memory.branch;
   if (!branch) return history.report ?? '';
-  const diff = await workspace.diff(settings.BASE_BRANCH ?? (await workspace.defaultBranch()), branch);
+  const base = settings.BASE_BRANCH ?? (await workspace.defaultBranch());
+  const diff = await workspace.newestDiff(base, branch, live?.role === 'author' ? task.id : undefined);
   return site.hide(head(diff, LONGEST_DIFF));
 }

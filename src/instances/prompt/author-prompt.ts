@@ -54,7 +54,7 @@ function guidance({ settings }: Site, run: Run): (string | undefined)[] {
   return [...forCode, settings.PROMPT_APPEND_TEXT];
 }
 
-/** Like the policy, the file comes from the default branch if it is there, and never from a task's worktree. */
+/** Like the policy, the file comes from the default branch if it is there, and never from a task's folder. */
 async function appendedFile({ settings, workspace, log }: Site): Promise<string | undefined> {
   const file = settings.PROMPT_APPEND_FILE;
   if (!file) return undefined;

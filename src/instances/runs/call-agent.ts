@@ -44,7 +44,6 @@ export async function readyAgent(site: Site, call: Call): Promise<Runner> {
   const login = { kind: agent.kind, account: seat.account, configDir, apiKeyEnv, pass: settings.AGENT_ENV_PASS };
   const env = {
     ...agentEnvironment(site.env, { ...login, routes: settings.MODEL_ROUTES, withhold: keyVariables(site) }),
-    ...(await workspace.gitEnv()),
     ...invocation.env,
   };
 

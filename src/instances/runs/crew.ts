@@ -5,6 +5,7 @@ import { type Run, wantsAccount } from '../../workflow/run.ts';
 import { doubling, MINUTE, SECOND } from '../../workflow/time.ts';
 import { runDir } from '../run-store.ts';
 import type { Site } from '../site.ts';
+import { upgradeState } from '../upgrade-state.ts';
 import { drive } from './drive.ts';
 import { Job, type Start } from './job.ts';
 
@@ -73,6 +74,7 @@ export class Crew {
 
   /** Takes over what an earlier process left unfinished: all of it, or only one run. */
   async adopt(site: Site, only?: string): Promise<void> {
+    await upgradeState(site);
     for (const id of site.runs.openIds()) {
       if ((only && id !== only) || this.jobs.some((job) => job.run.id === id)) continue;
       const run = site.runs.read(id);

@@ -3,6 +3,7 @@ import { Refusal } from '../../workflow/errors.ts';
 import { failed } from '../../workflow/outcome.ts';
 import type { Outcome, Run } from '../../workflow/run.ts';
 import { fenced, paragraphs } from '../../workflow/words.ts';
+import { workRef } from '../../workspace/mirror.ts';
 import { enterInLedger } from '../announce.ts';
 import type { Job } from './job.ts';
 
@@ -22,7 +23,9 @@ export async function deliver(job: Job, outcome: Outcome): Promise<Partial<Run>>
 
   const before = pull && (await tracker.pull(pull.number));
   if (before && before.state !== 'open' && (before.state === 'closed' || strategy)) {
-    const kept = strategy ? undefined : `The new commits are on the local branch \`${branch}\`.`;
+    const kept = strategy
+      ? undefined
+      : `ccloop keeps the new commits as \`${workRef(branch)}\`, in the instance’s \`repository.git\`.`;
     return {
       outcome: failed(job.run, `PR #${before.number} was ${before.state} meanwhile, so nothing was pushed.`, kept),
     };
@@ -64,7 +67,7 @@ async function deliverAnew(job: Job, judged: Outcome, tested: string, merged: st
   const { workspace } = job.site;
   const { task, terms, evidence, pull, earlierPulls, reviewed, place } = job.run;
   const known = reviewed ?? place?.commit ?? merged;
-  const moved = await workspace.transplant(task.id, { commit: tested, merged, known, base: terms.base });
+  const moved = await workspace.rebaseOntoBase(task.id, { commit: tested, merged, known, base: terms.base });
   const commit = moved ?? tested;
   const needsTests = commit !== tested && evidence.tests !== undefined;
   const obstacle = needsTests && (await workspace.obstacle(task.id));
@@ -95,7 +98,7 @@ function withNote(outcome: Outcome, note: string): Outcome {
 function pushRefused(run: Run, outcome: Outcome, refusal: string): Outcome {
   const remedy =
     run.role === 'author'
-      ? `The commits are safe on the local branch \`${run.branch}\`. Mend the cause, then unpause the task: only the push is repeated.`
+      ? `ccloop keeps the commits of \`${run.branch}\`. Fix the cause, then unpause the task: only the push is repeated.`
       : undefined;
   const stuck = failed(run, 'The remote refused the push.', paragraphs(fenced(refusal), remedy));
   return { ...stuck, briefing: outcome.briefing, refused: true };

@@ -2,6 +2,7 @@ import { messageOf } from '../../workflow/errors.ts';
 import { stopped } from '../../workflow/outcome.ts';
 import { isWedged, type Phase, usesWorkspace, wantsAccount } from '../../workflow/run.ts';
 import { isoTime } from '../../workflow/time.ts';
+import { upgradeState } from '../upgrade-state.ts';
 import { claim } from './claim.ts';
 import { follow } from './follow.ts';
 import type { Job, Progress, Waiting } from './job.ts';
@@ -30,6 +31,8 @@ const STEPS: Record<Exclude<Phase, 'done'>, (job: Job) => Promise<Progress>> = {
 export async function drive(job: Job): Promise<Waiting | undefined> {
   const { host, name } = job.site;
   while (job.run.phase !== 'done') {
+    // An agent of an earlier version may just have ended.
+    await upgradeState(job.site);
     const before = job.run;
     const progress = await STEPS[job.run.phase](job).catch((error) => letGo(job, error));
     job.signal.throwIfAborted();
@@ -53,7 +56,7 @@ async function letGo(job: Job, error: unknown): Promise<Progress> {
   const failsInWorkspace = usesWorkspace(run) && run.phase !== 'claiming' && run.phase !== 'running';
   if (!(isCalledOff && failsInWorkspace && isWedged(run))) throw error;
   const text = `Its workspace is left as it is: ${job.site.hide(messageOf(error))}`;
-  await job.site.workspace.forsake(run.task.id);
+  await job.site.workspace.close(run.task.id).catch(() => {});
   if (run.phase === 'withdrawing') return abandon(job, `${run.withdrawn} ${text}`);
   return { phase: 'publishing', outcome: { ...stopped(run), text } };
 }

@@ -130,8 +130,9 @@ async function stageReviewer(job: Job, { task, history }: Subject): Promise<Stag
   const { workspace } = job.site;
   const { id, kind, terms } = job.run;
   const delivered = await deliveredCommit(job, history.branch);
-  const commit = (kind === 'code' && delivered) || terms.base;
-  const { dir } = await workspace.openThrowAway(id, commit);
+  const underReview = (kind === 'code' && delivered) || undefined;
+  const dir = await workspace.openThrowAway(id, terms.base, underReview);
+  const commit = underReview ?? terms.base;
   job.save({ place: { dir, commit }, branch: history.branch });
   const work = kind === 'code' ? { diff: await workspace.diff(terms.base, commit) } : { report: history.report ?? '' };
   return { cwd: dir, readableDirs: [], prompt: reviewerPrompt(task, work) };

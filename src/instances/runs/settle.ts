@@ -22,40 +22,40 @@ export async function gather(job: Job): Promise<Progress> {
   if (interruption?.type === 'withdraw') return { phase: 'withdrawing', withdrawn: interruption.reason };
   if (run.role !== 'author' || !run.place) return { phase: 'judging' };
 
-  const { workspace } = site;
-  const { task, branch, place, ending = NEVER_STARTED } = run;
+  const { workspace, memories } = site;
+  const { task, branch, place, terms, ending = NEVER_STARTED } = run;
   const clean = ending.kind === 'completed' && !interruption;
-  const label = { id: run.id, cause: interruption?.reason ?? (clean ? 'left over after a run' : ending.detail) };
-  const skipped =
-    clean && branch ? await workspace.commitLeftovers(task.id, { since: place.commit, message: task.title }) : [];
-  const backup =
-    branch && interruption?.type !== 'stop'
-      ? await workspace.sweep(task.id, label)
-      : await workspace.resetTo(task.id, { branch, commit: place.commit }, label);
+  const { commit, backup, skipped, stripped, damage } = await workspace.collect(task.id, {
+    base: terms.base,
+    branch,
+    since: place.commit,
+    reason: { id: run.id, cause: interruption?.reason ?? (clean ? 'left over after a run' : ending.detail) },
+    message: clean ? task.title : undefined,
+    discard: interruption?.type === 'stop',
+  });
   logBackup(job, backup);
+  logBackup(job, stripped?.backup);
 
-  const withheld = branch ? await screenCommits(job, place.commit) : undefined;
-  const commit = await workspace.head(task.id);
+  const { withheld = [] } = memories.of(run);
   const evidence = {
     commit,
-    commits: branch ? (await workspace.commits(run.terms.base, commit)).map(site.hide) : [],
+    commits: branch ? (await workspace.commits(terms.base, commit)).map(site.hide) : [],
     skipped,
-    withheld,
+    withheld: stripped ? [...withheld, { files: stripped.files, backup: stripped.backup?.id }] : withheld,
     backup: backup && { id: backup.id, files: backup.files },
     sequels: sequelsOf(site.stateDir, run.id).map(({ id, files }) => ({ id, files })),
+    // A report does not rest on the repository.
+    problem: damage && branch ? damageProblem(damage) : undefined,
   };
-  return { evidence, phase: clean && needsTests({ ...run, evidence }, ending) ? 'testing' : 'judging' };
+  const isTested = clean && !evidence.problem && needsTests({ ...run, evidence }, ending);
+  return { evidence, phase: isTested ? 'testing' : 'judging' };
 }
 
-async function screenCommits(job: Job, since: string): Promise<Evidence['withheld']> {
-  const { workspace, memories } = job.site;
-  const { withheld: earlier = [] } = memories.of(job.run);
-  const { id, task, terms } = job.run;
-  const files = await workspace.withhold(task.id, { since, base: terms.base });
-  if (files.length === 0) return earlier;
-  const backup = await workspace.sweep(task.id, { id: `${id}-withheld`, cause: 'taken out of the agent’s commits' });
-  logBackup(job, backup);
-  return [...earlier, { files, backup: backup?.id }];
+function damageProblem(damage: string): Evidence['problem'] {
+  return {
+    summary: `The task’s repository did not survive the run: ${damage}. Nothing was pushed.`,
+    text: 'ccloop made it again, with the commits that were sound. Unpause the task, and the agent goes on with the files that it left.',
+  };
 }
 
 export async function judge(job: Job): Promise<Progress> {

@@ -18,7 +18,7 @@ export async function test(job: Job): Promise<Progress> {
   const adopted = runnerState(dir) !== 'unstarted';
   if (!adopted) {
     job.log('info', `testing: ${testCommand}`);
-    await startCommand(site, dir, testCommand, run.place.dir, run.terms.timeoutMs);
+    await startCommand(site, dir, testCommand, site.workspace.folderOf(run.task.id), run.terms.timeoutMs);
   }
   const { passed, lost, output } = explainCommand(site, dir, await watchCommand(dir, job.watch));
   await throwIfCommandNeverStarted(site, dir, run.place.dir);

@@ -11,8 +11,14 @@ export async function withdraw(job: Job): Promise<Progress> {
   let kept = '';
   if (role === 'author' && place) {
     if (outcome) await workspace.open(task.id, { base: terms.base, branch });
-    const label = { id: `${id}-withdrawn`, cause: withdrawn };
-    const backup = await workspace.resetTo(task.id, { branch, commit: place.commit }, label);
+    const reason = { id: `${id}-withdrawn`, cause: withdrawn };
+    const { backup } = await workspace.collect(task.id, {
+      base: terms.base,
+      branch,
+      since: place.commit,
+      reason,
+      discard: true,
+    });
     logBackup(job, backup);
     if (backup) {
       // If a person only paused the task, the next run gets this back.

@@ -1,13 +1,11 @@
 import { chmodSync, existsSync, mkdirSync } from 'node:fs';
-import { join, relative } from 'node:path';
+import { join } from 'node:path';
 import type { Environment } from '../../processes/spawn.ts';
 import { writeText } from '../../storage/files.ts';
 import { makeHome } from '../../storage/home.ts';
-import { isWithin } from '../../storage/paths.ts';
 import { Refusal } from '../../workflow/errors.ts';
-import { readAssignments, writeAssignment } from '../config/env-file.ts';
-import { findPolicy } from '../config/policy.ts';
-import { ACCOUNT_FILE, loadSettings, optionName, POLICY_FILES } from '../config/settings.ts';
+import { writeAssignment } from '../config/env-file.ts';
+import { ACCOUNT_FILE, POLICY_FILES } from '../config/settings.ts';
 import { updateRegistry } from '../registry.ts';
 import { appendLines, askGit, clone, keepOutOfGit } from './clone.ts';
 import type { InitOptions, Target } from './init-target.ts';
@@ -36,10 +34,7 @@ export function stateSteps(target: Target, options: InitOptions, env: Environmen
     };
     steps.push({ does: `write ${envFile}`, apply });
   } else if (isOfDispatcher(target)) {
-    steps.push({
-      does: `adopt ${stateDir}: keep its .env, and add WORKSPACE_MODE=checkout`,
-      apply: () => adopt(target, env),
-    });
+    steps.push({ does: `adopt ${stateDir}, and keep its .env`, apply: () => chmodSync(envFile, 0o600) });
   }
   if (!target.isRegistered && !existsSync(accountFile)) {
     const account = (target.isNew && options.claudeAccount) || settings.CLAUDE_ACCOUNT.join(',');
@@ -82,22 +77,7 @@ export function appendToEnv({ stateDir }: Target, ...lines: string[]): void {
 }
 
 function isOfDispatcher({ isRegistered, envText, settings }: Target): boolean {
-  if (isRegistered || !settings.REPO || envText.includes(ENV_HEADER)) return false;
-  return !readAssignments('.env', envText).some(({ key }) => optionName(key) === 'WORKSPACE_MODE');
-}
-
-async function adopt(target: Target, env: Environment): Promise<void> {
-  const { WORKDIR } = target.settings;
-  // Checkout mode backs up and clears untracked files before each task, and these must stay.
-  const policy = await findPolicy({ readOnDefaultBranch: async () => undefined, env }, WORKDIR);
-  const rules = loadSettings(target.stateDir, env, policy).settings.PROMPT_APPEND_FILE;
-  const inWorkdir = rules && isWithin(rules, WORKDIR) ? [relative(WORKDIR, rules)] : [];
-  await keepOutOfGit(WORKDIR, [...POLICY_FILES, ACCOUNT_FILE, ...inWorkdir], env);
-  appendToEnv(
-    target,
-    '# AI Dispatcher worked in the workdir itself. "worktree" leaves it alone.',
-    'WORKSPACE_MODE=checkout',
-  );
+  return !isRegistered && settings.REPO !== undefined && !envText.includes(ENV_HEADER);
 }
 
 async function hasPolicy(workdir: string, env: Environment): Promise<boolean> {

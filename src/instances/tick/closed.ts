@@ -1,5 +1,6 @@
 // What is left to do for a task that was closed.
 import { confirmedFollowUps } from '../../workflow/feedback.ts';
+import { fileList } from '../../workflow/result-text.ts';
 import type { Task } from '../../workflow/task.ts';
 import { createSuggested } from '../follow-ups.ts';
 import type { Site } from '../site.ts';
@@ -33,9 +34,11 @@ async function honourConfirmations(site: Site, id: string): Promise<void> {
 async function clearAway(site: Site, id: string): Promise<void> {
   await cancelSetUp(site, id);
   if (site.workspace.tasks().includes(id)) {
-    const backup = await site.workspace.remove(id);
-    const saved = backup ? `; its changes are in backup ${backup.id}` : '';
-    site.log('info', `closed, so its worktree is removed${saved}`, { task: id });
+    const { backup, unsaved } = await site.workspace.remove(id);
+    const saved = backup ? `; its other files are in backup ${backup.id}` : '';
+    site.log('info', `closed, so its folder is removed${saved}`, { task: id });
+    if (unsaved.length > 0)
+      site.log('warn', `too large for the backup, and ignored by git: ${fileList(unsaved)}`, { task: id });
   }
   site.memories.forget(id);
   site.runs.revision++;

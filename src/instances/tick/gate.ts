@@ -44,9 +44,11 @@ export async function checkGate(site: Site, { task, step, memory }: Candidate, l
   const hold = holdOn(site, task, step, load.openReviews) ?? (await sandboxHold(site));
   if (hold) return { reason: hold, scope: 'held' };
 
+  const problem = await workspace.problem();
+  if (problem) return { reason: problem, scope: 'held' };
   const obstacle =
     step.role === 'reviewer' || isSettingUp(site, task.id) ? undefined : await workspace.obstacle(task.id);
-  if (obstacle) return { reason: obstacle, scope: settings.WORKSPACE_MODE === 'checkout' ? 'held' : 'task' };
+  if (obstacle) return { reason: obstacle, scope: 'task' };
 
   const performer = step.role === 'reviewer' ? site.reviewer : site.author;
   if (!performer || step.role === 'maintenance' || (step.role === 'author' && memory?.unpushed)) return {};

@@ -8,11 +8,11 @@ import { SECOND } from '../../workflow/time.ts';
 import { tail } from '../../workflow/words.ts';
 import type { Crew } from '../runs/crew.ts';
 import { explainCommand, startCommand } from '../runs/start-command.ts';
-import { type Site, setUpsDir } from '../site.ts';
+import { type Ground, type Site, setUpsDir } from '../site.ts';
 
 export class SetupFailure extends Error {}
 
-export function isSettingUp(site: Site, task: string): boolean {
+export function isSettingUp(site: Ground, task: string): boolean {
   return runnerState(folderOf(site, task)) !== 'unstarted';
 }
 
@@ -45,6 +45,7 @@ async function begin(site: Site, task: string, base: string): Promise<boolean> {
   if (!needsSetup || !command) return false;
 
   site.log('info', `setting up: ${command}`, { task });
+  await site.workspace.beginSetUp(task);
   await startCommand(site, folderOf(site, task), command, cwd, site.settings.RUN_TIMEOUT_SECONDS * SECOND);
   return true;
 }
@@ -52,7 +53,7 @@ async function begin(site: Site, task: string, base: string): Promise<boolean> {
 /** False if a reboot cut the command short. */
 async function finish(site: Site, task: string, { passed, lost, output }: CommandResult): Promise<boolean> {
   // Whatever it left that git does not ignore would be committed as the agent's work, or stand in the next try's way.
-  const backup = await site.workspace.sweep(task, { id: `setup-${task}`, cause: 'left over after SETUP_COMMAND' });
+  const backup = await site.workspace.endSetUp(task, passed);
   if (backup && passed) {
     site.log(
       'warn',
@@ -60,13 +61,12 @@ async function finish(site: Site, task: string, { passed, lost, output }: Comman
       { task },
     );
   }
-  if (passed) site.workspace.markSetUp(task);
   await cancelSetUp(site, task);
   if (passed || lost) return passed;
   const said = tail(site.hide(output).trim(), 600) || 'it printed nothing';
   throw new SetupFailure(`SETUP_COMMAND failed, so no task starts until it is mended: ${said}`);
 }
 
-function folderOf({ stateDir }: Site, task: string): string {
+function folderOf({ stateDir }: Ground, task: string): string {
   return join(setUpsDir(stateDir), task);
 }

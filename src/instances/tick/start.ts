@@ -31,7 +31,7 @@ export async function start(
   const base = site.settings.BASE_BRANCH ?? (await site.workspace.defaultBranch());
   const prepared = plan.step.role !== 'reviewer';
   if (prepared && !(await setUp(site, crew, plan.task.id, base))) {
-    return { reason: `waits for SETUP_COMMAND in the worktree of ${plan.task.ref}`, scope: 'setup' };
+    return { reason: `waits for SETUP_COMMAND in the folder of ${plan.task.ref}`, scope: 'setup' };
   }
   let started = false;
   try {
@@ -91,7 +91,6 @@ function newRun({ settings, reviewer }: Site, plan: Plan, base: string, agent: R
     rejections: history.rejections,
     terms: {
       base,
-      workspaceMode: settings.WORKSPACE_MODE,
       timeoutMs,
       stallMs: settings.STALL_TIMEOUT_SECONDS * SECOND,
       maxAttempts: settings.MAX_ATTEMPTS,

@@ -91,7 +91,7 @@ test("adopts an AI Dispatcher worker's state dir", async () => {
 
   expect((await init('--state-dir', stateDir, '--no-cron')).stderr).toContain('cron entry still runs');
   expect(readFileSync(join(stateDir, '.env'), 'utf8').startsWith(old)).toBe(true);
-  expect(loadSettings(stateDir, {}).settings).toMatchObject({ WORKSPACE_MODE: 'checkout', AGENT_KIND: 'codex' });
+  expect(loadSettings(stateDir, {}).settings).toMatchObject({ AGENT_KIND: 'codex' });
   expect(world.config.instances).toEqual({ app: { stateDir } });
   expect(git(cwd, 'status', '--porcelain')).toBe('');
 });

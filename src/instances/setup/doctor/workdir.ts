@@ -1,5 +1,6 @@
 import { existsSync, statfsSync } from 'node:fs';
 import { hideSecrets } from '../../../workflow/secrets.ts';
+import { workspaceOf } from '../../workspace-of.ts';
 import { askGit, git } from '../clone.ts';
 import { hasOldCronEntry, OLD_CRON_ENTRY, OLD_CRON_FIX } from '../dispatcher.ts';
 import { type Finding, fail, ok, type Patient, warn } from './finding.ts';
@@ -14,6 +15,7 @@ export async function checkWorkdir(patient: Patient): Promise<Finding[]> {
     ok('workdir', WORKDIR),
     await checkIdentity(patient),
     ...(await checkBase(patient)),
+    ...(await checkFiles(patient)),
     ...checkPolicy(patient),
     checkDisk(patient),
     ...((await hasOldCronEntry(stateDir, env)) ? [warn('cron', OLD_CRON_ENTRY, OLD_CRON_FIX)] : []),
@@ -38,11 +40,21 @@ async function checkBase({ settings: { WORKDIR, REPO, BASE_BRANCH }, env }: Pati
   return [stdout ? ok('base branch', base) : fail('base branch', `${base} does not exist.`, 'Correct BASE_BRANCH.')];
 }
 
+async function checkFiles({ stateDir, settings, env }: Patient): Promise<Finding[]> {
+  const problem = await workspaceOf(stateDir, settings, env).problem();
+  const [cause = '', ...fix] = problem?.split('; ') ?? [];
+  return problem ? [fail('checkout', `${capitalised(cause)}.`, `${capitalised(fix.join('; '))}.`)] : [];
+}
+
+function capitalised(text: string): string {
+  return text.startsWith('git') ? text : text.charAt(0).toUpperCase() + text.slice(1);
+}
+
 function checkPolicy({ settings }: Patient): Finding[] {
-  const { WORKSPACE_MODE, TEST_COMMAND, SETUP_COMMAND, PROMPT_APPEND_FILE } = settings;
+  const { TEST_COMMAND, SETUP_COMMAND, PROMPT_APPEND_FILE } = settings;
   const findings: Finding[] = [];
-  if (WORKSPACE_MODE === 'worktree' && TEST_COMMAND && !SETUP_COMMAND) {
-    const detail = 'TEST_COMMAND runs in a new worktree, where no dependencies are installed.';
+  if (TEST_COMMAND && !SETUP_COMMAND) {
+    const detail = 'TEST_COMMAND runs in a new checkout, where no dependencies are installed.';
     findings.push(warn('setup command', detail, 'Set SETUP_COMMAND in the policy, such as SETUP_COMMAND="npm ci".'));
   }
   if (PROMPT_APPEND_FILE && !existsSync(PROMPT_APPEND_FILE)) {

@@ -1,7 +1,10 @@
-// Which versions of files, in commits that the agent made itself, fail the screen.
+// Which versions of files, in commits that are not published yet, must not be pushed.
 import { randomUUID } from 'node:crypto';
-import { type Git, splitZ } from './git.ts';
-import { gainsSecret, hasSecretName, LARGEST_FILE, leadsOutside } from './screen.ts';
+import { readFileSync, statSync } from 'node:fs';
+import { type Git, joinLines, splitZ } from './git.ts';
+import { largeFileOf } from './lfs.ts';
+import type { Mirror } from './mirror.ts';
+import { gainsSecret, hasSecretName, LARGEST_FILE, leadsOutside } from './scan.ts';
 
 const [ABSENT, LINK, SUBMODULE] = ['000000', '120000', '160000'];
 
@@ -21,42 +24,51 @@ interface Edit {
   joins: boolean;
 }
 
-export interface Unfit extends Edit {
+export interface Violation extends Edit {
   /** The last version before it that passes. */
   from: Version;
 }
 
 /** `commits` are oldest first. What the commits that they build on already held passes under any name. */
-export async function unfitIn(git: Git, commits: string[], builtOn: string[]): Promise<Unfit[]> {
-  const unfit: Unfit[] = [];
+export async function violationsIn(mirror: Mirror, commits: string[], builtOn: string[]): Promise<Violation[]> {
+  const { git } = mirror;
+  const violations: Violation[] = [];
   let inherited: string[] | undefined;
   for await (const { text, ...edit } of withTexts(git, await editsIn(git, commits))) {
-    const spoilt = unfit.find(({ path, to }) => path === edit.origin && to.blob === edit.from.blob);
-    const judged = { ...edit, from: spoilt?.from ?? edit.from, joins: edit.joins || !!spoilt?.joins };
-    if (await passes(git, judged, text, builtOn)) continue;
+    const earlier = violations.find(({ path, to }) => path === edit.origin && to.blob === edit.from.blob);
+    const judged = { ...edit, from: earlier?.from ?? edit.from, joins: edit.joins || !!earlier?.joins };
+    if (await passes(mirror, judged, text, builtOn)) continue;
     inherited ??= await Promise.all(builtOn.map((commit) => git.run(['ls-tree', '-r', '--full-tree', commit])));
-    if (!inherited.some((tree) => tree.includes(edit.to.blob))) unfit.push(judged);
+    if (!inherited.some((tree) => tree.includes(edit.to.blob))) violations.push(judged);
   }
-  return unfit;
+  return violations;
 }
 
 async function passes(
-  git: Git,
+  mirror: Mirror,
   { path, origin, from, to }: Edit,
   text: string | undefined,
   builtOn: string[],
 ): Promise<boolean> {
+  const { git } = mirror;
   const isNew = from.mode === ABSENT;
   if (text === undefined) return !isNew && Number(await git.line(['cat-file', '-s', from.blob])) > LARGEST_FILE;
   if (to.mode === LINK) return !leadsOutside(path, text);
   const takesSecretName = hasSecretName(path) && (isNew || !hasSecretName(origin));
-  return !takesSecretName && !(await gainsSecret(git, text, builtOn));
+  return !takesSecretName && !(await gainsSecret(git, contentOf(mirror, text), builtOn, mirror.secrets));
+}
+
+/** A pointer is pushed together with its large file. */
+function contentOf(mirror: Mirror, text: string): string {
+  const path = largeFileOf(mirror, text);
+  const size = path ? statSync(path, { throwIfNoEntry: false })?.size : undefined;
+  return path && size && size <= LARGEST_FILE ? readFileSync(path, 'utf8') : text;
 }
 
 /** Of a merge, only what differs from all of its parents. */
 async function editsIn(git: Git, commits: string[]): Promise<Edit[]> {
   const args = ['diff-tree', '--stdin', '--no-commit-id', '--root', '-r', '-c', '-M', '--raw', '--no-abbrev', '-z'];
-  const fields = splitZ(await git.run(args, { input: lines(commits) }));
+  const fields = splitZ(await git.run(args, { input: joinLines(commits) }));
   const edits: Edit[] = [];
   for (let at = 0; at < fields.length; ) {
     // The modes, parents' first, then the blobs in the same order, then a status. A move has two paths.
@@ -75,7 +87,7 @@ async function editsIn(git: Git, commits: string[]): Promise<Edit[]> {
 /** Reads many blobs with one git, but no more than fit in memory. A huge one gets no text. */
 async function* withTexts(git: Git, edits: Edit[]): AsyncGenerator<Edit & { text?: string }> {
   const read = (option: string, some: Edit[]) =>
-    git.run(['cat-file', option], { input: lines(some.map(({ to }) => to.blob)) });
+    git.run(['cat-file', option], { input: joinLines(some.map(({ to }) => to.blob)) });
   const sizes = (await read('--batch-check=%(objectsize)', edits)).split('\n').map(Number);
   const header = randomUUID();
   for (let start = 0, end = 0; start < edits.length; start = end) {
@@ -85,8 +97,4 @@ async function* withTexts(git: Git, edits: Edit[]): AsyncGenerator<Edit & { text
     const texts = bytes > LARGEST_FILE ? [] : (await read(`--batch=${header}`, batch)).split(`${header}\n`);
     yield* batch.map((edit, at) => ({ ...edit, text: texts[at + 1]?.slice(0, -1) }));
   }
-}
-
-function lines(items: string[]): string {
-  return items.map((item) => `${item}\n`).join('');
 }

@@ -1,0 +1,59 @@
+import { createHash } from 'node:crypto';
+import { join, posix } from 'node:path';
+import { withMutex } from '../locks/mutex.ts';
+import type { Environment } from '../processes/spawn.ts';
+import { homeOf } from '../storage/home.ts';
+import { MINUTE } from '../workflow/time.ts';
+import { FETCH, Git, local } from './git.ts';
+
+export const TRANSFER = { timeoutMs: 5 * MINUTE };
+
+/** The user's clone. It has their address and login for the remote, so fetches and pushes go through it. */
+export class Clone {
+  readonly git: Git;
+  readonly gitDir: string;
+  /** The git directory that all of its worktrees share. */
+  readonly commonDir: string;
+  /** None for a board: all stays local. */
+  readonly remote: string | undefined;
+
+  static async find(workdir: string, remote: string | undefined, env: Environment): Promise<Clone> {
+    const args = ['rev-parse', '--path-format=absolute', '--show-toplevel', '--git-dir', '--git-common-dir'];
+    const { ok, stdout, stderr } = await new Git(workdir, env).attempt(args, { env: { GIT_CEILING_DIRECTORIES: '' } });
+    const [top, gitDir, commonDir] = stdout.split('\n');
+    if (ok && top && gitDir && commonDir) return new Clone(new Git(top, env), gitDir, commonDir, remote);
+    throw new Error(`git cannot work in ${workdir} (${stderr.trim()}). Set WORKDIR to a clone of the repository.`);
+  }
+
+  private constructor(git: Git, gitDir: string, commonDir: string, remote: string | undefined) {
+    this.git = git;
+    this.gitDir = gitDir;
+    this.commonDir = commonDir;
+    this.remote = remote;
+  }
+
+  /** For fetches and pushes, which git does not keep apart by itself. Several instances may share the clone. */
+  alone<T>(work: () => Promise<T>): Promise<T> {
+    const name = createHash('sha256').update(this.commonDir).digest('hex').slice(0, 16);
+    return withMutex(join(homeOf(this.git.env), 'locks', name), work);
+  }
+
+  /** The ref for a branch as it is delivered: the remote's as last fetched, or with no remote the local one. */
+  published(branch: string): string {
+    return this.remote ? `refs/remotes/${this.remote}/${branch}` : local(branch);
+  }
+
+  async fetch(): Promise<void> {
+    if (!this.remote) return;
+    // The refspec is spelled out because a single-branch clone would fetch no task's branch.
+    const args = [...FETCH, '--prune', '--no-tags', this.remote, `+${local('*')}:${this.published('*')}`];
+    await this.alone(() => this.git.run(args, TRANSFER));
+  }
+
+  async readFile(branch: string, path: string): Promise<string | undefined> {
+    const input = `${this.published(branch)}:${posix.normalize(path)}\n`;
+    const output = await this.git.run(['cat-file', '--batch', '--follow-symlinks'], { input });
+    const header = /^[0-9a-f]+ blob \d+\n\ufeff?/.exec(output)?.[0];
+    return header && output.slice(header.length, -1);
+  }
+}

@@ -1,0 +1,77 @@
+// From what an agent left to one commit in the mirror that may be pushed.
+import { mkdirSync } from 'node:fs';
+import type { Checkout, Reason } from './checkout.ts';
+import { Damage } from './keep.ts';
+import { commitLeftovers } from './leftovers.ts';
+import type { Backup } from './manifest.ts';
+import { workRef } from './mirror.ts';
+import type { Position } from './notes.ts';
+import { rebuild, secure } from './reclaim.ts';
+import { stripFiles } from './strip.ts';
+import { goBack, tidy } from './tidy.ts';
+
+export interface CollectRequest {
+  base: string;
+  branch: string | undefined;
+  /** The commit that the run began at. */
+  since: string;
+  /** For the backup of what is not committed. */
+  reason: Reason;
+  /** With a message, what the agent left uncommitted is committed where it may be. */
+  message?: string;
+  /** Whether the run's commits go into the backup too. With no branch they always do. */
+  discard?: boolean;
+}
+
+export interface Collected {
+  commit: string;
+  backup?: Backup;
+  /** Files that ccloop would not commit. */
+  skipped: string[];
+  /** Files that it took out of the commits. */
+  stripped?: { files: string[]; backup?: Backup };
+  /** What was wrong with the repository, if it had to be made again. */
+  damage?: string;
+}
+
+export async function collect(checkout: Checkout, request: CollectRequest): Promise<Collected> {
+  const { mirror, notes } = checkout;
+  // The run's own record says where it began, so nothing here rests on the note.
+  const position = { branch: request.branch, start: request.since, base: await mirror.startOf(request.base) };
+  notes.amend({ position });
+  try {
+    if (!checkout.exists()) {
+      mkdirSync(checkout.dir, { recursive: true });
+      notes.amend({ setUp: undefined, unfinished: undefined });
+      throw new Damage('its folder was deleted');
+    }
+    await secure(checkout, position);
+    return await collectFrom(checkout, position, request);
+  } catch (error) {
+    if (!(error instanceof Damage)) throw error;
+    await rebuild(checkout, position, error.message);
+    return collectFrom(checkout, position, request);
+  }
+}
+
+async function collectFrom(checkout: Checkout, position: Position, request: CollectRequest): Promise<Collected> {
+  const { git, mirror, notes } = checkout;
+  const { branch, reason, message, discard } = request;
+  const { damage } = notes.read();
+  if (!branch || discard) {
+    const backup = await goBack(checkout, position, reason);
+    return { commit: await checkout.keep(branch), backup, skipped: [], damage };
+  }
+
+  const skipped = message === undefined || damage ? [] : await commitLeftovers(checkout, position, message);
+  const backup = await tidy(checkout, position, reason);
+  const head = await checkout.keep(branch);
+  const { commit, files } = await stripFiles(mirror, head);
+  if (commit === head) return { commit, backup, skipped, damage };
+
+  // The files stay staged, so that the backup takes them even if git ignores them.
+  await git.run(['reset', '--quiet', '--soft', commit, '--']);
+  const saved = await checkout.sweep({ id: `${reason.id}-withheld`, cause: 'taken out of the agent’s commits' });
+  await mirror.set(workRef(branch), commit);
+  return { commit, backup, skipped, damage, stripped: files.length > 0 ? { files, backup: saved } : undefined };
+}

@@ -1,0 +1,54 @@
+// Makes and deletes the folders that runs work in.
+import { existsSync, mkdirSync, renameSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import { runProgram } from '../processes/spawn.ts';
+import { hasCode } from '../workflow/errors.ts';
+import { MINUTE } from '../workflow/time.ts';
+import { FETCH, type Git, local } from './git.ts';
+import { createGitDir } from './git-dir.ts';
+import type { Mirror } from './mirror.ts';
+import { provide } from './provide.ts';
+import { updateSubmodules } from './submodules.ts';
+
+/** Replaces whatever is in git's folder, which must hold nobody's work, with a checkout of `commit` or else the base. */
+export async function createFolder(git: Git, mirror: Mirror, base: string, commit?: string): Promise<string> {
+  const start = await mirror.startOf(base);
+  await provide(mirror, start, ...(commit ? [commit] : []));
+  await deleteFolder(git.dir);
+  mkdirSync(git.dir, { recursive: true });
+  createGitDir(git.dir, mirror, commit ?? start);
+  await git.run(['reset', '--quiet', '--hard']);
+  await updateSubmodules(git, mirror, start);
+  await copyBranches(git, base);
+  return start;
+}
+
+/** Gives the repository `origin/*`, the tags and the base branch as the mirror has them. HEAD must not be on that. */
+export async function copyBranches(git: Git, base: string): Promise<void> {
+  const refspecs = [
+    `+${local('*')}:refs/remotes/origin/*`,
+    '+refs/tags/*:refs/tags/*',
+    `+${local(base)}:${local(base)}`,
+  ];
+  await git.run([...FETCH, '--prune', '--update-shallow', 'origin', ...refspecs]);
+  await git.run(['symbolic-ref', 'refs/remotes/origin/HEAD', `refs/remotes/origin/${base}`]);
+}
+
+export async function deleteFolder(dir: string): Promise<void> {
+  // Renamed first, since a half-deleted checkout would look like one with tracked changes.
+  const doomed = join(dirname(dir), `.deleted-${basename(dir)}`);
+  await removeAll(doomed);
+  if (!existsSync(dir)) return;
+  renameSync(dir, doomed);
+  await removeAll(doomed);
+}
+
+async function removeAll(path: string): Promise<void> {
+  await rm(path, { recursive: true, force: true }).catch(async (error) => {
+    if (!hasCode(error, 'EACCES', 'EPERM')) throw error;
+    // Some tools, Go among them, make their folders read-only.
+    await runProgram('/bin/chmod', ['-R', 'u+rwx', path], { env: {}, timeoutMs: 10 * MINUTE });
+    await rm(path, { recursive: true, force: true });
+  });
+}

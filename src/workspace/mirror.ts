@@ -1,0 +1,155 @@
+import { existsSync, mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { withMutex } from '../locks/mutex.ts';
+import { readText, writeText } from '../storage/files.ts';
+import { HOUR } from '../workflow/time.ts';
+import type { Clone } from './clone.ts';
+import { FETCH, type Git, local, splitZ } from './git.ts';
+import { formatConfig, type Template } from './template.ts';
+
+const COMMIT_ID = /^[0-9a-f]{40,64}$/;
+const TASK_BRANCHES = 'ai/*';
+
+/** The first copy of a large history takes a while. */
+export const COPY = { timeoutMs: HOUR };
+
+/** A task's commits on this branch, whether or not they were pushed. */
+export function workRef(branch: string): string {
+  return `refs/ccloop/work/${branch}`;
+}
+
+/** The delivered branch as its task last saw it, which tells unpushed commits from those that someone rewrote. */
+export function pushedRef(branch: string): string {
+  return `refs/ccloop/pushed/${branch}`;
+}
+
+export function mirrorDir(stateDir: string): string {
+  return join(stateDir, 'repository.git');
+}
+
+/**
+ * ccloop's own bare repository. Its branches are copies of the published ones, and `refs/ccloop/` keeps the tasks' work.
+ * It needs nothing of the clone's to stay whole. Tasks borrow its objects, so none is ever deleted.
+ */
+export class Mirror {
+  readonly dir: string;
+  readonly git: Git;
+  readonly clone: Clone;
+  readonly template: Template;
+  /** The values that no pushed commit may hold. */
+  readonly secrets: string[];
+  readonly #lock: string;
+
+  constructor(stateDir: string, clone: Clone, template: Template, secrets: string[]) {
+    this.dir = mirrorDir(stateDir);
+    this.git = clone.git.at(this.dir);
+    this.clone = clone;
+    this.template = template;
+    this.secrets = secrets;
+    this.#lock = join(stateDir, 'locks/mirror');
+
+    const config = this.#config();
+    if (readText(join(this.dir, 'config')) !== config) writeText(join(this.dir, 'config'), config);
+    for (const folder of ['objects', 'refs']) mkdirSync(join(this.dir, folder), { recursive: true });
+    if (!existsSync(join(this.dir, 'HEAD'))) writeText(join(this.dir, 'HEAD'), 'ref: refs/ccloop/none\n');
+  }
+
+  /** Copies the published branches. On a board they are the user's own, so only these and the tasks' are copied. */
+  async update(...branches: string[]): Promise<void> {
+    const { clone } = this;
+    const known = clone.remote ? undefined : await clone.git.refs(...branches.map(local));
+    const names = known ? [TASK_BRANCHES, ...branches.filter((name) => known.has(local(name)))] : ['*'];
+    const refspecs = names.map((name) => `+${clone.published(name)}:${local(name)}`);
+    await this.fetchFromClone(['--prune'], [...new Set(refspecs), `^${clone.published('HEAD')}`]);
+  }
+
+  async fetchFromClone(options: string[], refspecs: string[]): Promise<void> {
+    const args = [...FETCH, '--update-shallow', '--no-prune-tags', ...options, 'clone', ...refspecs];
+    await withMutex(this.#lock, () => this.git.run(args, COPY));
+  }
+
+  /** The commit that work on this base starts from. */
+  async startOf(base: string): Promise<string> {
+    const commit = COMMIT_ID.test(base) ? base : await this.git.commitOf(local(base));
+    if (commit) return commit;
+    const place = this.clone.remote ?? this.clone.git.dir;
+    throw new Error(`${place} has no branch ${base} with a commit on it. Make one, or set BASE_BRANCH.`);
+  }
+
+  /** The branch as it is delivered, or else as ccloop keeps it. Unpushed work on top of a delivery counts too. */
+  async tipOf(branch: string, { withUnpushed = false } = {}): Promise<string> {
+    if (COMMIT_ID.test(branch)) return branch;
+    const names = [local(branch), workRef(branch), pushedRef(branch)];
+    const refs = await this.git.refs(...names);
+    const [published, work, pushed] = names.map((name) => refs.get(name)?.commit);
+    const tip = withUnpushed && work !== pushed ? (work ?? published) : (published ?? work);
+    if (tip) return tip;
+    throw new Error(`The branch ${branch} no longer exists.`);
+  }
+
+  async set(ref: string, commit: string): Promise<void> {
+    await this.git.run(['update-ref', ref, commit]);
+  }
+
+  has(commit: string): Promise<boolean> {
+    return this.git.attempt(['cat-file', '-e', `${commit}^{commit}`]).then(({ ok }) => ok);
+  }
+
+  /** The first name for the task that no earlier branch has. */
+  async freeBranch(task: string): Promise<string> {
+    const { clone } = this;
+    const first = `ai/issue-${task}`;
+    // As patterns, these also match every branch under `ai/`.
+    const taken = new Map([
+      ...(await clone.git.refs(local('ai'), clone.published('ai'))),
+      ...(await this.git.refs(workRef('ai'))),
+    ]);
+    if (taken.has(clone.published('ai'))) {
+      throw new Error(`git cannot make the branch ${first} beside one named ai. Rename that branch.`);
+    }
+    for (let number = 1; ; number++) {
+      const branch = number === 1 ? first : `${first}-${number}`;
+      if (![local(branch), clone.published(branch), workRef(branch)].some((name) => taken.has(name))) return branch;
+    }
+  }
+
+  /** The subjects of the commits that the base lacks and that change something, oldest first. */
+  async subjects(base: string, commit: string): Promise<string[]> {
+    const range = `${await this.startOf(base)}..${commit}`;
+    return splitZ(
+      await this.git.run(['log', '-z', '--reverse', '--no-show-signature', '--format=%s', range, '--', ':/']),
+    );
+  }
+
+  /** What the commit changes since it left the base, in a form that `git apply` takes whatever the user's settings. */
+  async diff(base: string, commit: string, binary: boolean): Promise<string> {
+    const plain = ['--no-color', '--no-ext-diff', '--no-textconv', '--src-prefix=a/', '--dst-prefix=b/', '--unified=3'];
+    const range = `${await this.startOf(base)}...${commit}`;
+    return this.git.run(['-c', 'core.quotePath=false', 'diff', ...plain, ...(binary ? ['--binary'] : []), range, '--']);
+  }
+
+  /** Packs the objects and refs, once there are enough loose ones. */
+  async compact(): Promise<void> {
+    await this.git.attempt(['-c', 'gc.auto=6700', '-c', 'gc.autoDetach=false', 'gc', '--auto', '--quiet'], COPY);
+  }
+
+  #config(): string {
+    const { config, partialFilter } = this.template;
+    const objectFormat = config['extensions.objectformat'];
+    // The clone fetches what it lacks from the remote.
+    const partial = partialFilter && {
+      'remote.clone.promisor': 'true',
+      'remote.clone.partialclonefilter': partialFilter,
+      'remote.clone.uploadpack':
+        'GIT_NO_LAZY_FETCH=0 git -c uploadpack.allowFilter=true -c uploadpack.allowAnySHA1InWant=true upload-pack',
+    };
+    return formatConfig({
+      'core.repositoryformatversion': '1',
+      'core.bare': 'true',
+      ...(objectFormat && { 'extensions.objectformat': objectFormat }),
+      'gc.pruneexpire': 'never',
+      'remote.clone.url': this.clone.commonDir,
+      ...partial,
+    });
+  }
+}

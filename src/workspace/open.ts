@@ -1,0 +1,127 @@
+// Readies a task's folder: before the claim, and for each run.
+import { Refusal } from '../workflow/errors.ts';
+import { checkOutBranch, hasStrayCommits, returnToBranch } from './branch.ts';
+import type { Checkout } from './checkout.ts';
+import { copyBranches, createFolder } from './folder.ts';
+import { local } from './git.ts';
+import { enableHooks } from './git-dir.ts';
+import { Damage, forgetRefs } from './keep.ts';
+import { type Backup, sequelsOf } from './manifest.ts';
+import { provide } from './provide.ts';
+import { rebuild, secure } from './reclaim.ts';
+import { restoreBackup } from './restore.ts';
+import { unfinishedCommand } from './status.ts';
+import { tidy, unsavedWork } from './tidy.ts';
+
+export interface OpenRequest {
+  base: string;
+  /** None for a report task, which works on a detached HEAD. */
+  branch: string | undefined;
+  /** A backup's id. */
+  restore?: string;
+  /** Whether a branch that has no commit of its own should start from the base as it now is. */
+  recut?: boolean;
+}
+
+export interface OpenCheckout {
+  dir: string;
+  commit: string;
+  /** Unpushed commits that conflicted with the remote branch. */
+  backup?: Backup;
+  /** Why the backup that was asked for is not back in place. */
+  unrestored?: string;
+}
+
+/** Makes the folder, or backs up the untracked files in it. Tracked changes are a person's, and are refused. */
+export async function prepare(checkout: Checkout, base: string): Promise<Backup | undefined> {
+  if (!checkout.exists()) return create(checkout, base);
+  const repaired = await repair(checkout, async () => base);
+  if (repaired) return repaired;
+  const status = await checkout.status();
+  const unsaved = unsavedWork(checkout.dir, status);
+  if (unsaved) throw new Error(unsaved);
+  return checkout.sweep(checkout.reason('untracked files before a claim'), { status });
+}
+
+/** Makes the folder if need be, keeps whatever was committed in it since its last run, and gives the base's commit. */
+export async function enter(checkout: Checkout, base: string, branch?: string): Promise<string> {
+  const { git, mirror, notes } = checkout;
+  await mirror.update(base, ...(branch ? [branch] : []));
+  const start = await mirror.startOf(base);
+  if (!checkout.exists()) await create(checkout, base);
+  await repair(checkout, async () => base);
+
+  const { position } = notes.read();
+  // A crash can leave a merge or rebase of ccloop's own at its conflict.
+  if (unfinishedCommand(checkout.dir)) await tidy(checkout, position, checkout.reason('a conflict left by a crash'));
+  const status = await checkout.status();
+  const isAway = position && status.branch !== position.branch;
+  if (isAway && position.branch) await returnToBranch(checkout, position, status);
+  else if (status.branch === base) await git.run(['update-ref', '--no-deref', 'HEAD', status.head]);
+
+  // These two are about to move.
+  const tips = [status.branch ? undefined : status.head, await git.commitOf(local(base))];
+  for (const tip of new Set(tips)) {
+    if (tip && (await hasStrayCommits(checkout, position ?? { start, base: start }, tip))) await checkout.rescue(tip);
+  }
+  await checkout.keep(position?.branch ?? branch);
+  await copyBranches(git, base);
+  return start;
+}
+
+export async function open(checkout: Checkout, request: OpenRequest): Promise<OpenCheckout> {
+  const { branch, restore, recut } = request;
+  const { git, mirror, notes, stateDir, dir } = checkout;
+  const base = await enter(checkout, request.base, branch);
+  let backup: Backup | undefined;
+  if (branch) {
+    backup = await checkOutBranch(checkout, branch, base, recut);
+  } else {
+    await provide(mirror, base);
+    await checkout.switchTo('--detach', base);
+  }
+  const commit = await checkout.keep(branch);
+  notes.amend({ position: { branch, start: commit, base }, damage: undefined });
+  await checkout.updateSubmodules();
+
+  const opened: OpenCheckout = { dir, commit, backup };
+  try {
+    const ids = restore ? [restore, ...sequelsOf(stateDir, restore).map(({ id }) => id)] : [];
+    for (const id of ids) await restoreBackup(stateDir, id, git);
+  } catch (error) {
+    // The backup stays, and a refusal would only repeat: the run goes on without it.
+    if (!(error instanceof Refusal)) throw error;
+    opened.unrestored = error.message;
+  }
+  enableHooks(dir, mirror, notes.hooksDir);
+  return opened;
+}
+
+/** Secures the repository between runs. If it must be made again, the files that differ go into a backup. */
+export async function repair(checkout: Checkout, baseBranch: () => Promise<string>): Promise<Backup | undefined> {
+  const { mirror, notes } = checkout;
+  const { position } = notes.read();
+  try {
+    await secure(checkout, position);
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof Damage)) throw error;
+    const base = await baseBranch();
+    await mirror.update(base);
+    const start = await mirror.startOf(base);
+    const sound = position && (await mirror.has(position.start)) ? position : { start, base: start };
+    notes.amend({ position: sound });
+    await rebuild(checkout, sound, error.message);
+    return checkout.sweep(checkout.reason(`the repository was made again, since ${error.message}`));
+  }
+}
+
+async function create({ git, mirror, notes, task }: Checkout, base: string): Promise<undefined> {
+  await mirror.update(base);
+  await mirror.startOf(base);
+  await forgetRefs(mirror, task);
+  notes.forget();
+  notes.amend({ unfinished: true });
+  const start = await createFolder(git, mirror, base);
+  notes.amend({ unfinished: undefined, position: { start, base: start } });
+}
