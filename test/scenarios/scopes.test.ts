@@ -53,7 +53,7 @@ test('tracked changes in a task’s folder hold only its own issue, and it says 
   await tick;
 
   expect([first.state, second.state]).toEqual(['ai-todo', 'ai-review']);
-  expect((await world.succeed('status')).stdout).toMatch(/#1 .*save what you need from that folder/);
+  expect((await world.succeed('status')).stdout).toMatch(/#1 .*commit or undo them/);
 });
 
 test('an issue that is edited just before its claim is not run on its old text', async () => {

@@ -27,7 +27,7 @@ const QUESTION_TURNS = 3;
 
 /** Spawns an agent's runner and hands it the lease. The agent itself waits for `start()`. */
 export async function readyAgent(site: Site, call: Call): Promise<Runner> {
-  const { settings, host, workspace } = site;
+  const { settings, host } = site;
   const { performer, seat, dir, prompt, limits, ...request } = call;
   const { agent, command, model, extraArgs } = performer;
   const invocation = agent.invocation({
