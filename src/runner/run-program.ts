@@ -6,6 +6,7 @@ import { endTree, GRACE_MS } from '../locks/tree.ts';
 import { messageOf } from '../workflow/errors.ts';
 import { SECOND } from '../workflow/time.ts';
 import { LimitKeeper } from './limits.ts';
+import { collectBehind } from './memory.ts';
 import type { Order } from './order.ts';
 import { startProgram } from './start-program.ts';
 
@@ -38,10 +39,11 @@ async function supervise(order: Order): Promise<number> {
     process.on(signal, () => setTimeout(cutOff, GRACE_MS, `was ended by ${signal}`));
   }
 
-  const keeper = await LimitKeeper.of(order.limits);
   const { exited, output } = await startProgram(order);
+  // Second, so that it loads while the sandbox is being built.
+  const keeper = await LimitKeeper.of(order.limits);
   for (const name of ['stream', 'stderr'] as const) {
-    output[name].on('data', (bytes: Buffer) => {
+    collectBehind(output[name]).on('data', (bytes: Buffer) => {
       if (keeper.admit(name, bytes)) appendFileSync(join(dir, name), bytes, { mode: 0o600 });
     });
   }

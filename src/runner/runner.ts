@@ -11,14 +11,13 @@ import type { Confined } from '../sandbox/access.ts';
 import { writeStored } from '../storage/stored.ts';
 import { monotonicMs } from './awake-clock.ts';
 import type { Limits } from './limits.ts';
+import { NODE_FLAGS } from './memory.ts';
 import { GO, type Order, RUNNER_NAME } from './order.ts';
 import { cutoffOf, exitCodeOf, liveRunner, readRunner, runnerState } from './state.ts';
 
 export { readRunner, runnerState };
 
 const LEASE_LOST = 'lease-lost';
-/** It mostly waits and copies bytes, so memory counts for more than speed. */
-const NODE_FLAGS = ['--max-semi-space-size=1', '--no-opt', '--no-sparkplug'];
 
 export interface Runner {
   identity: ProcessIdentity;

@@ -10,8 +10,10 @@ import {
 import type { Socket } from 'node:net';
 import { type Duplex, pipeline } from 'node:stream';
 import type { Environment } from '../../processes/spawn.ts';
+import type { Network } from '../../sandbox/access.ts';
 import { messageOf, Refusal } from '../../workflow/errors.ts';
-import type { Route, Router } from './route.ts';
+import { collectBehind } from '../memory.ts';
+import { type Route, type Router, router } from './route.ts';
 import { authorityOf, type Target, targetOf } from './rules.ts';
 import { connectToAny, secured, splice } from './sockets.ts';
 import { connectToProxy, loginHeader, speaksHttp, tunnelThrough } from './upstream.ts';
@@ -27,7 +29,8 @@ interface Parts {
 }
 
 /** An HTTP proxy that is handed its connections. */
-export function proxyServer(parts: Parts): Server {
+export function proxyServer(network: Network, env: Environment, onRefusal: Parts['onRefusal']): Server {
+  const parts = { route: router(network, env), env, onRefusal };
   return createServer({ requestTimeout: 0, keepAliveTimeout: 0, maxHeaderSize: 128 * 1024, requireHostHeader: false })
     .on('connect', (asked, client, head) => void tunnel(parts, asked, client, head))
     .on('request', (asked, answer) => void forward(parts, asked, answer));
@@ -84,7 +87,7 @@ async function forward(parts: Parts, asked: IncomingMessage, answer: ServerRespo
     });
     const { 'transfer-encoding': _, ...headers } = endToEnd(reply.headers);
     answer.writeHead(reply.statusCode ?? 502, headers).flushHeaders();
-    pipeline(reply, answer, () => {});
+    pipeline(collectBehind(reply), answer, () => {});
   } catch (error) {
     fail(failureOf(parts, target, error));
   }

@@ -6,8 +6,6 @@ import { type AddressInfo, createServer, Server, type Socket } from 'node:net';
 import { type Confined, type Network, PROXY_PORT } from '../../sandbox/access.ts';
 import { shellWord } from '../../workflow/shell-word.ts';
 import { refusalRecorder } from '../refusals.ts';
-import { proxyServer } from './proxy.ts';
-import { router } from './route.ts';
 import { LOOPBACKS } from './rules.ts';
 import { connectToAny, splice } from './sockets.ts';
 import { withProxy } from './variables.ts';
@@ -40,8 +38,9 @@ export interface Served extends Pick<Confined, 'wrapper' | 'env'> {
 
 export async function serve(dir: string, { wrapper, env }: Confined, network: Network): Promise<Served> {
   const onRefusal = refusalRecorder(dir);
-  const proxy = proxyServer({ route: router(network, env), env, onRefusal });
-  const toProxy = (socket: Socket) => void proxy.emit('connection', socket);
+  // Not awaited, so that it loads while the sandbox is being built.
+  const proxy = import('./proxy.ts').then(({ proxyServer }) => proxyServer(network, env, onRefusal));
+  const toProxy = (socket: Socket) => void proxy.then((server) => server.emit('connection', socket));
 
   if (!network.ownLoopback) {
     const server = accept(createServer(), toProxy).listen(0, '127.0.0.1');

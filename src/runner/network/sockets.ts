@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { connect, isIP, type Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import type { Environment } from '../../processes/spawn.ts';
+import { collectBehind } from '../memory.ts';
 
 /** Connects to the first of these addresses that answers, and looks nothing up. */
 export function connectToAny(addresses: string[], port: number): Promise<Socket> {
@@ -41,6 +42,6 @@ export function splice(a: Duplex, b: Duplex): void {
     from.allowHalfOpen = true;
     const abandon = () => (from.readableEnded ? to.end(() => to.destroy()) : to.destroy());
     if (from.destroyed) abandon();
-    else from.on('close', abandon).pipe(to);
+    else collectBehind(from).on('close', abandon).pipe(to);
   }
 }
