@@ -11,21 +11,26 @@ const root = join(import.meta.dirname, '..');
 const dist = join(root, 'dist');
 const { dependencies } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
 
-const entryPoints = readdirSync(join(root, 'src'), { recursive: true })
+const programs = readdirSync(join(root, 'src'), { recursive: true })
   .filter((file) => file.endsWith('.main.ts'))
   .map((file) => ({ in: join(root, 'src', file), out: basename(file, '.main.ts') }));
 
-const { outputFiles, metafile } = await build({
+const isRunner = ({ out }) => out === 'runner';
+const common = {
   absWorkingDir: root,
-  entryPoints,
   outdir: dist,
   bundle: true,
-  splitting: true,
-  format: 'esm',
   platform: 'node',
   target: 'node20',
   minify: true,
   write: false,
+};
+
+const { outputFiles, metafile } = await build({
+  ...common,
+  entryPoints: programs.filter((program) => !isRunner(program)),
+  splitting: true,
+  format: 'esm',
   metafile: true,
   // These load workers and data files from their own folders, so users install them. Every other library is bundled,
   // and is therefore among the devDependencies.
@@ -37,10 +42,19 @@ const { outputFiles, metafile } = await build({
   },
 }).catch(() => process.exit(1));
 
+// One file, because a runner may outlive an upgrade that removes chunks. CommonJS, because that starts sooner.
+const runner = await build({
+  ...common,
+  entryPoints: programs.filter(isRunner),
+  format: 'cjs',
+  outExtension: { '.js': '.cjs' },
+}).catch(() => process.exit(1));
+
+outputFiles.push(...runner.outputFiles);
 outputFiles.push({ path: join(dist, 'THIRD-PARTY-NOTICES.txt'), text: licenceNotices(root, metafile) });
 
 mkdirSync(dist, { recursive: true });
-const isProgram = (file) => entryPoints.some(({ out }) => basename(file.path) === `${out}.js`);
+const isProgram = (file) => programs.some(({ out }) => basename(file.path) === `${out}.js`);
 for (const file of outputFiles.toSorted((a, b) => isProgram(a) - isProgram(b))) {
   writeFileAtomic.sync(file.path, file.text, { mode: isProgram(file) ? 0o755 : 0o644, fsync: false });
 }

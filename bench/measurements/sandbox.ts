@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { processTable } from '../../src/locks/process-table.ts';
@@ -42,6 +43,8 @@ export async function* sandbox({ world, quick }) {
   const { dir, pid } = await start([process.execPath, WORKER, `http://127.0.0.1:${port}/`]);
   try {
     await until(() => readFileSync(join(dir, 'stream'), 'utf8').endsWith('worked\n'));
+    // The runner reads the stream a little later.
+    await sleep(2000);
     const extra = familyOf(pid).filter(
       (each) => !processTable.commandLine(each).startsWith(`${process.execPath} ${WORKER}`),
     );

@@ -1,8 +1,7 @@
-import type { Phase, StreamReader } from '../agents/agent.ts';
+import type { Phase } from '../agents/agent.ts';
 import type { AgentKind } from '../workflow/ending.ts';
 import { SECOND, shortDuration } from '../workflow/time.ts';
 import { awakeClock } from './awake-clock.ts';
-import { LineSplitter } from './output.ts';
 
 const MEGABYTE = 1024 * 1024;
 const MAX_OUTPUT_BYTES = 256 * MEGABYTE;
@@ -13,47 +12,39 @@ const AFTER_RESULT_MS = 10 * SECOND;
 /** What a runner holds its program to. */
 export interface Limits {
   timeoutMs: number;
-  /** How long an agent may be silent while it thinks. Without it, silence is no fault. */
+  /** How long an agent may be silent while it thinks. Without this and `agent`, silence is no fault. */
   stallMs?: number;
   /** Whose stream the program prints, which tells whether it thinks, waits for a tool or has finished. */
   agent?: AgentKind;
   maxOutputBytes?: number;
 }
 
-/** Sees all that a program prints, and says when it has had enough. */
+/** Is told what a program does, and says when it has had enough. */
 export class LimitKeeper {
   readonly #limits: Limits;
   readonly #awake: () => number;
-  readonly #lines?: LineSplitter;
-  #phase: Phase = 'thinking';
+  #phase?: Phase;
   #bytes = 0;
   #heardAt = 0;
   #finishedAt?: number;
 
-  static async of(limits: Limits): Promise<LimitKeeper> {
-    const agent = limits.agent && (await import('../agents/agents.ts')).agentOf(limits.agent);
-    return new LimitKeeper(limits, agent?.reader());
-  }
-
-  constructor(limits: Limits, reader?: StreamReader, awake = awakeClock()) {
+  constructor(limits: Limits, awake = awakeClock()) {
     this.#limits = limits;
     this.#awake = awake;
-    if (!reader) return;
-    this.#phase = reader.phase();
-    this.#lines = new LineSplitter((line) => {
-      reader.read(line);
-      this.#phase = reader.phase();
-      this.#finishedAt = this.#phase === 'finished' ? (this.#finishedAt ?? this.#heardAt) : undefined;
-    });
   }
 
-  /** Whether these bytes are still to be kept. */
-  admit(source: 'stream' | 'stderr', bytes: Buffer): boolean {
+  /** Whether these bytes of output are still to be kept. */
+  admit(bytes: number): boolean {
     if (this.flood()) return false;
-    this.#bytes += bytes.length;
+    this.#bytes += bytes;
     this.#heardAt = this.#awake();
-    if (source === 'stream') this.#lines?.push(bytes);
     return true;
+  }
+
+  /** Silence is judged only once the phase is known. */
+  enter(phase: Phase): void {
+    this.#phase = phase;
+    this.#finishedAt = phase === 'finished' ? (this.#finishedAt ?? this.#awake()) : undefined;
   }
 
   flood(): string | undefined {
@@ -70,7 +61,7 @@ export class LimitKeeper {
 
   #stall(now: number): string | undefined {
     const { stallMs } = this.#limits;
-    if (stallMs === undefined) return undefined;
+    if (stallMs === undefined || !this.#phase) return undefined;
     // Not by silence: a server that it started may go on printing.
     if (this.#finishedAt !== undefined) {
       return now - this.#finishedAt > Math.min(stallMs, AFTER_RESULT_MS) ? 'stayed on after its result' : undefined;

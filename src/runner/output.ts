@@ -2,45 +2,33 @@ import { closeSync, openSync, readSync, type Stats, statSync } from 'node:fs';
 
 const CHUNK = 64 * 1024;
 
-/** Turns bytes into lines, wherever the pieces happen to end. */
-export class LineSplitter {
-  readonly #onLine: (line: string) => void;
-  readonly #decoder = new TextDecoder();
-  #unfinished = '';
-
-  constructor(onLine: (line: string) => void) {
-    this.#onLine = onLine;
-  }
-
-  push(bytes: Buffer): void {
-    const lines = this.#decoder.decode(bytes, { stream: true }).split('\n');
-    lines[0] = this.#unfinished + lines[0];
-    this.#unfinished = lines.pop() ?? '';
-    for (const line of lines) this.#onLine(line.endsWith('\r') ? line.slice(0, -1) : line);
-  }
-
-  /** The last line may have no line end. */
-  finish(): void {
-    if (this.#unfinished) this.#onLine(this.#unfinished);
-  }
-}
-
 /** Reads a growing file line by line. */
-export class LineFollower extends LineSplitter {
-  readonly #path: string;
+export class LineFollower {
+  private readonly path: string;
+  private readonly onLine: (line: string) => void;
+  private readonly decoder = new TextDecoder();
+  private unfinished = '';
   offset = 0;
 
   constructor(path: string, onLine: (line: string) => void) {
-    super(onLine);
-    this.#path = path;
+    this.path = path;
+    this.onLine = onLine;
   }
 
   /** Reads one chunk, so that a flood cannot hold up the process. Says whether there was any. */
   advance(): boolean {
-    const bytes = readBytes(this.#path, this.offset, CHUNK);
+    const bytes = readBytes(this.path, this.offset, CHUNK);
     this.offset += bytes.length;
-    this.push(bytes);
+    const lines = this.decoder.decode(bytes, { stream: true }).split('\n');
+    lines[0] = this.unfinished + lines[0];
+    this.unfinished = lines.pop() ?? '';
+    for (const line of lines) this.onLine(line.endsWith('\r') ? line.slice(0, -1) : line);
     return bytes.length > 0;
+  }
+
+  /** The last line may have no line end. */
+  finish(): void {
+    if (this.unfinished) this.onLine(this.unfinished);
   }
 }
 

@@ -3,14 +3,18 @@ import { join } from 'node:path';
 import { finished } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { endTree, GRACE_MS } from '../locks/tree.ts';
+import type { AgentKind } from '../workflow/ending.ts';
 import { messageOf } from '../workflow/errors.ts';
 import { SECOND } from '../workflow/time.ts';
 import { LimitKeeper } from './limits.ts';
-import { collectBehind } from './memory.ts';
+import { collectBehind, saveMemory } from './memory.ts';
 import type { Order } from './order.ts';
+import { LineFollower } from './output.ts';
 import { startProgram } from './start-program.ts';
 
 const POLL_MS = 100;
+/** What can wait does so for this long, to leave the processor to the program's start. */
+const START_MS = 500;
 const CANNOT_RUN = 126;
 
 /** A runner's whole life after its gate. `exit` is written last, when nothing of the run is left. */
@@ -28,7 +32,7 @@ export async function runProgram(order: Order): Promise<void> {
 }
 
 async function supervise(order: Order): Promise<number> {
-  const { dir, identity, tag } = order;
+  const { dir, limits, identity, tag } = order;
   let cutOff: (reason: string) => void = () => {};
   const cutoff = new Promise<string>((resolve) => {
     cutOff = resolve;
@@ -40,15 +44,20 @@ async function supervise(order: Order): Promise<number> {
   }
 
   const { exited, output } = await startProgram(order);
-  // Second, so that it loads while the sandbox is being built.
-  const keeper = await LimitKeeper.of(order.limits);
+  const keeper = new LimitKeeper(limits);
   for (const name of ['stream', 'stderr'] as const) {
     collectBehind(output[name]).on('data', (bytes: Buffer) => {
-      if (keeper.admit(name, bytes)) appendFileSync(join(dir, name), bytes, { mode: 0o600 });
+      if (keeper.admit(bytes.length)) appendFileSync(join(dir, name), bytes, { mode: 0o600 });
     });
   }
   const drained = Promise.allSettled(Object.values(output).map((each) => finished(each, { writable: false })));
+  let catchUp = () => {};
+  setTimeout(async () => {
+    saveMemory();
+    if (limits.agent) catchUp = await followPhase(dir, limits.agent, keeper);
+  }, START_MS);
   const poll = setInterval(() => {
+    catchUp();
     const reason = existsSync(dir) ? keeper.broken() : 'lost its folder';
     if (reason) cutOff(reason);
   }, POLL_MS);
@@ -61,6 +70,19 @@ async function supervise(order: Order): Promise<number> {
   // A process that could not be found or ended may hold the pipes for ever.
   await Promise.race([drained, sleep(SECOND)]);
   return Promise.race([exited, sleep(SECOND, 137)]);
+}
+
+/** Gives a function that reads the stream up to its present end, and tells the keeper what the agent is doing. */
+async function followPhase(dir: string, kind: AgentKind, keeper: LimitKeeper): Promise<() => void> {
+  const reader = (await import('../agents/agents.ts')).agentOf(kind).reader();
+  keeper.enter(reader.phase());
+  const stream = new LineFollower(join(dir, 'stream'), (line) => {
+    reader.read(line);
+    keeper.enter(reader.phase());
+  });
+  return () => {
+    while (stream.advance());
+  };
 }
 
 function recordCutoff(dir: string, reason: string): void {

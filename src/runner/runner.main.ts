@@ -9,5 +9,4 @@ process.on('SIGUSR1', () => {});
 
 // The gate: stdin also ends if the parent dies, but then without the word.
 const [order = '', word] = readFileSync(0, 'utf8').split('\n');
-if (word === GO) await runProgram(JSON.parse(order) as Order);
-process.exit();
+if (word === GO) void runProgram(JSON.parse(order) as Order).finally(() => process.exit());

@@ -11,7 +11,6 @@ import type { Confined } from '../sandbox/access.ts';
 import { writeStored } from '../storage/stored.ts';
 import { monotonicMs } from './awake-clock.ts';
 import type { Limits } from './limits.ts';
-import { NODE_FLAGS } from './memory.ts';
 import { GO, type Order, RUNNER_NAME } from './order.ts';
 import { cutoffOf, exitCodeOf, liveRunner, readRunner, runnerState } from './state.ts';
 
@@ -42,7 +41,7 @@ export async function spawnRunner(folder: string, run: Confined & { input?: stri
   }
 
   const tag = randomUUID();
-  const child = spawn(process.execPath, [...NODE_FLAGS, programPath('runner'), RUNNER_NAME, dir], {
+  const child = spawn(process.execPath, [programPath('runner'), RUNNER_NAME, dir], {
     cwd: '/',
     env: { [RUN_TAG]: tag },
     stdio: ['pipe', 'ignore', 'ignore'],

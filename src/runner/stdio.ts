@@ -3,7 +3,7 @@ import { type ChildProcess, spawnSync } from 'node:child_process';
 import { closeSync, constants, copyFileSync, existsSync, openSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { join } from 'node:path';
-import { PassThrough, type Readable } from 'node:stream';
+import type { Readable } from 'node:stream';
 
 const SYSTEM_PATH = '/usr/bin:/bin:/run/current-system/sw/bin';
 /** Node sets it on all that it opens itself. */
@@ -61,8 +61,7 @@ function sockets(dir: string): Stdio {
       if (!stdin || !stdout || !stderr) throw new Error('The program has no pipes.');
       // A program need not read its prompt.
       stdin.on('error', () => {}).end(readFileSync(join(dir, 'prompt')));
-      // At a child's exit Node drops the output that nobody is reading yet.
-      return { stream: stdout.pipe(new PassThrough()), stderr: stderr.pipe(new PassThrough()) };
+      return { stream: stdout, stderr };
     },
   };
 }

@@ -24,13 +24,15 @@ test.for([
   ['staying on', 'codex', { 5: CODEX_RESULT }, 15, STAYED],
   ['noise after the result', 'claude', { 5: RESULT, 14: 'mcp: reconnecting\n' }, 15, STAYED],
   ['another turn after a result', 'claude', { 5: RESULT, 14: SAID }, 74, 'stalled: it was silent for 1m'],
-  ['a line in two pieces', 'claude', { 1: RESULT.slice(0, 9), 2: RESULT.slice(9) }, 12, STAYED],
   ['working on and on', 'command', { 200: 'a', 400: 'b' }, 600, 'ran out of time after 10m'],
 ])('%s (%s)', ([, kind, printed, lastSecond, reason]) => {
   let now = 0;
-  const keeper = new LimitKeeper({ timeoutMs: 600_000, stallMs: 60_000 }, agentOf(kind).reader(), () => now * 1000);
+  const reader = agentOf(kind).reader();
+  const keeper = new LimitKeeper({ timeoutMs: 600_000, stallMs: 60_000 }, () => now * 1000);
   for (; now <= lastSecond; now++) {
-    if (printed[now]) keeper.admit('stream', Buffer.from(printed[now]));
+    if (printed[now]) keeper.admit(printed[now].length);
+    reader.read(printed[now] ?? '');
+    keeper.enter(reader.phase());
     expect(keeper.broken()).toBeUndefined();
   }
   expect(keeper.broken()).toBe(reason);

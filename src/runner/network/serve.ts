@@ -38,9 +38,11 @@ export interface Served extends Pick<Confined, 'wrapper' | 'env'> {
 
 export async function serve(dir: string, { wrapper, env }: Confined, network: Network): Promise<Served> {
   const onRefusal = refusalRecorder(dir);
-  // Not awaited, so that it loads while the sandbox is being built.
-  const proxy = import('./proxy.ts').then(({ proxyServer }) => proxyServer(network, env, onRefusal));
-  const toProxy = (socket: Socket) => void proxy.then((server) => server.emit('connection', socket));
+  let proxy: Promise<Server> | undefined;
+  const toProxy = (socket: Socket) => {
+    proxy ??= import('./proxy.ts').then(({ proxyServer }) => proxyServer(network, env, onRefusal));
+    void proxy.then((server) => server.emit('connection', socket));
+  };
 
   if (!network.ownLoopback) {
     const server = accept(createServer(), toProxy).listen(0, '127.0.0.1');
