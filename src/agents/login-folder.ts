@@ -11,7 +11,7 @@ import type { OwnFolder } from './own-folder.ts';
 export const LOGIN = '/run/login';
 
 /** What was at each path that no mount covers: a link's target, a file, or nothing. */
-export const Uncovered = z.array(z.object({ path: z.string(), link: z.string().optional(), exists: z.boolean() }));
+export const Uncovered = z.array(z.object({ path: z.string(), link: z.string().optional(), exists: z.boolean(), isToken: z.boolean().optional() }));
 export type Uncovered = z.infer<typeof Uncovered>;
 
 export function paysByKey({ keys }: OwnFolder, env: Environment): boolean {
@@ -23,9 +23,9 @@ export function hasTokenFile({ tokenFile }: OwnFolder, outside: string): boolean
 }
 
 export function openLogin(folder: OwnFolder, outside: string): { rules: Rule[]; uncovered: Uncovered } {
-  const { tokenFile, settings, guarded } = folder;
+  const { tokenFile, settings, guarded, transcripts } = folder;
   // An empty one is made for each setting that the user lacks, so that it can be covered and the agent cannot add it.
-  for (const [name, text] of Object.entries(settings)) {
+  for (const [name, text] of Object.entries({ ...settings, [transcripts]: undefined })) {
     const path = join(outside, name);
     if (stateOf(path).exists) continue;
     if (text === undefined) mkdirSync(path, { recursive: true });
@@ -43,7 +43,7 @@ export function openLogin(folder: OwnFolder, outside: string): { rules: Rule[]; 
       { kind: 'write', path: LOGIN, source: outside },
       ...covered.map(({ path }): Rule => ({ kind: 'hide', path: join(LOGIN, basename(path)), source: realOf(path) })),
     ],
-    uncovered: [...others.filter(({ link }) => link !== undefined), ...missing, token],
+    uncovered: [...others.filter(({ link }) => link !== undefined), ...missing, { ...token, isToken: true }],
   };
 }
 
@@ -54,7 +54,7 @@ export function restoreLogin(uncovered: Uncovered, suffix: string): string[] {
     const now = stateOf(path);
     if (now.link === before.link && (before.exists || !now.exists)) return [];
     // A refresh may turn a link into a file, and that file is then the only valid login.
-    if (before === uncovered.at(-1) && now.link === undefined) return [];
+    if (before.isToken && now.link === undefined) return [];
     if (now.exists) renameSync(path, `${path}${suffix}`);
     if (before.link) symlinkSync(before.link, path);
     return [path];

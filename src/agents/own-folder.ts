@@ -1,9 +1,9 @@
 // An agent's own folder, such as ~/.claude, as the sandbox shows it: the task's own, with the user's settings in it.
-import { lstatSync, readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
 import type { Environment } from '../processes/spawn.ts';
 import type { Rule } from '../sandbox/access.ts';
-import { contains, entriesOf, open, orNothing, realOf, statOf } from '../sandbox/links.ts';
+import { contains, entriesOf, orNothing, realOf, statOf } from '../sandbox/links.ts';
 
 export interface OwnFolder {
   /** The variable that names the folder, and its name in the home otherwise. */
@@ -43,21 +43,21 @@ export function locate({ variable, name }: OwnFolder, { env, home }: Placement):
 export function ownFolderRules(folder: OwnFolder, placement: Placement): Rule[] {
   const { outside, inside } = locate(folder, placement);
   const kept = join(placement.privateDir, folder.name);
-  const settings = Object.keys(folder.settings).filter((name) => statOf(join(outside, name)));
   return [
-    ...settings.flatMap((name) => linkTargetsIn(join(outside, name))),
     { kind: 'private', path: inside, source: kept },
-    ...settings.map((name): Rule => ({ kind: 'read', path: join(inside, name), source: realOf(join(outside, name)) })),
+    ...Object.keys(folder.settings).flatMap((name) => showSetting(join(outside, name), join(inside, name))),
     ...newerTranscripts(folder, outside, kept, placement.resume).map(
       (name): Rule => ({ kind: 'file', path: join(inside, name), text: readFileSync(join(outside, name), 'utf8') }),
     ),
   ];
 }
 
-/** A skill is often a link into another folder. */
-export function linkTargetsIn(folder: string): Rule[] {
-  const links = entriesOf(folder).filter((path) => lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink());
-  return links.flatMap((path) => open('read', realOf(path)));
+/** A folder is shown entry by entry: a skill is often a link to elsewhere, and Codex keeps `.system` up to date itself. */
+export function showSetting(outside: string, inside: string): Rule[] {
+  const paths = statOf(outside)?.isDirectory() ? entriesOf(outside) : [outside];
+  return paths
+    .filter((path) => statOf(path) && basename(path) !== '.system')
+    .map((path) => ({ kind: 'read', path: join(inside, relative(outside, path)), source: realOf(path) }));
 }
 
 /** A run with no sandbox left its conversation in the account's folder. */

@@ -17,9 +17,10 @@ export function installationOf(folder: string): string[] {
   const real = realOf(folder);
   const parent = dirname(real);
   const has = (name: string): boolean => statOf(join(parent, name)) !== undefined;
-  if (basename(real) === 'shims') return [folder, parent];
+  const isShared = basename(parent) === '.local';
+  if (basename(real) === 'shims' && !isShared) return [folder, parent];
   if (!/^(?:s|conda)?bin$/.test(basename(real))) return [folder];
-  const isToolchain = MARKS_OF_A_TOOLCHAIN.some(has) && !has('.git') && basename(parent) !== '.local';
+  const isToolchain = MARKS_OF_A_TOOLCHAIN.some(has) && !has('.git') && !isShared;
   const libraries = LIBRARY_FOLDERS.map((name) => join(parent, name));
   const interpreter = has('pyvenv.cfg') ? installationOfFile(join(real, 'python'), real) : [];
   return [folder, ...libraries, ...(isToolchain ? [parent] : []), ...interpreter];

@@ -105,8 +105,6 @@ export class Sandbox {
 
   #environment(env: Environment, table: Table): Environment {
     const inside = { ...withoutDeadEnds(env, table), HOME: this.view.home };
-    if (!this.isSeatbelt) return inside;
-    const tmp = realOf('/tmp');
-    return redirect(table, { ...inside, TMPDIR: tmp, CLAUDE_CODE_TMPDIR: tmp });
+    return this.isSeatbelt ? redirect(table, { ...inside, TMPDIR: realOf('/tmp') }) : inside;
   }
 }

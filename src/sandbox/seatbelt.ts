@@ -30,10 +30,11 @@ export interface Reach {
 
 /** Paths go in as parameters, so that no name can change the profile. Of two lines that fit, the later decides. */
 export function seatbeltArguments(table: Table, { network, keychain }: Reach): string[] {
+  // A setting is covered in the login's folder and shown in the task's. Here both are one path, and it is shown.
   const mounts = table.rows
     .filter(isMount)
     .filter(({ kind, source }) => kind !== 'private' || source)
-    .sort((a, b) => sourceOf(a).length - sourceOf(b).length);
+    .sort((a, b) => sourceOf(a).length - sourceOf(b).length || Number(b.kind === 'hide') - Number(a.kind === 'hide'));
   const services = [...SERVICES, ...(keychain ? KEYCHAIN_SERVICES : [])];
   const profile = [
     ...BASE,

@@ -22,8 +22,8 @@ const CERTIFICATE_VARIABLES = [
 ];
 
 /** The system's files, without those that are not for every user to read: a run as root would read them all. */
-export function systemRules(): Rule[] {
-  const closed = Object.entries(SEARCHED).flatMap(([folder, depth]) => closedIn(realOf(folder), depth));
+export function systemRules(searched: Record<string, number> = SEARCHED): Rule[] {
+  const closed = Object.entries(searched).flatMap(([folder, depth]) => closedIn(realOf(folder), depth));
   return [
     ...SYSTEM_FOLDERS.flatMap((folder) => open('read', folder)),
     ...closed.map((path): Rule => ({ kind: 'hide', path })),

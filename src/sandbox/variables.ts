@@ -13,6 +13,7 @@ export function withoutDeadEnds(env: Environment, table: Table): Environment {
     const mustWrite = NEEDS_TO_WRITE.test(name);
     const [, path] = /^(?:unix:(?:\/\/|path=))?(\/[^,]*)/.exec(value) ?? [];
     if (!path || !(mustWrite || NEEDS_TO_READ.test(name))) return false;
+    if (table.rows.some((row) => row.kind === 'private' && row.path === path)) return false;
     const allowed = table.allows(resolveLinks(path)?.real ?? path);
     return mustWrite ? allowed !== 'write' : allowed === undefined;
   };

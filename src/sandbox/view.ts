@@ -1,5 +1,5 @@
 import { homedir } from 'node:os';
-import { dirname, isAbsolute, join } from 'node:path';
+import { basename, dirname, isAbsolute, join } from 'node:path';
 import { findProgram } from '../processes/find-program.ts';
 import { programPath } from '../processes/programs.ts';
 import type { Access, Program, Rule } from './access.ts';
@@ -17,6 +17,10 @@ const SECRETS_IN_HOME = [
   ...['.git-credentials', '.config/git/credentials', '.npmrc', '.pypirc', '.cargo/credentials.toml', '.password-store'],
   ...['.local/share/keyrings', 'Library/Keychains'],
 ];
+
+const MUST_BE_WRITABLE = ['.cache', '.npm'];
+/** Folders with other programs' files and sockets in them, and the kernel's own. */
+const SHARED = /^(?:\/private)?(?:\/var)?(?:\/tmp|\/run)?$|^\/(?:dev(?:\/shm)?|proc)$|^\/(?:proc|dev\/(?!shm))/;
 
 /** Decides which of the machine's paths an instance's programs see. */
 export class View {
@@ -98,7 +102,8 @@ export class View {
   #chosen(kind: 'read' | 'write', path: string, covers: Rule[]): Rule[] {
     const real = realOf(path);
     if (!contains(real, this.home)) return open(kind, path);
-    const entries = entriesOf(this.home).filter((entry) => !covers.some((row) => contains(row.path, realOf(entry))));
+    const usable = entriesOf(this.home).filter((entry) => kind === 'write' || !MUST_BE_WRITABLE.includes(basename(entry)));
+    const entries = usable.filter((entry) => !covers.some((row) => contains(row.path, realOf(entry))));
     return [...(real === this.home ? [] : [path]), ...entries].flatMap((each) => open(kind, each));
   }
 
@@ -116,8 +121,6 @@ export class View {
     ];
   }
 }
-
-const SHARED = /^(?:\/private)?(?:\/var)?(?:\/tmp|\/run)?$|^\/(?:dev(?:\/shm)?|proc)$|^\/(?:proc|dev\/(?!shm))/;
 
 function cover(kind: 'hide' | 'seal', paths: readonly string[]): Rule[] {
   return paths.flatMap((path) => (statOf(path) ? [{ kind, path: realOf(path) }] : []));

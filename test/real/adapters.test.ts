@@ -4,13 +4,13 @@ import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { agentEnvironment } from '../../src/agents/environment.ts';
 import { startAgent } from '../agents/run.ts';
-import { builtEnv, scratch } from '../support/scratch.ts';
+import { builtEnv, put, scratch } from '../support/scratch.ts';
 import { modelServer, realClaude, realCodex } from './support/agents.ts';
 
 const COMMIT = { shell: 'echo hello > hello.txt && git add hello.txt && git commit -m "Add hello.txt"' };
 const DONE = { text: 'Done.' };
 
-/** A linked worktree, a scripted model, and the real agent. */
+/** A repository, a scripted model, and the real agent as it runs with SANDBOX=off. */
 async function setUp(kind, script, inherited = {}) {
   const root = scratch();
   const model = await modelServer(script);
@@ -19,28 +19,19 @@ async function setUp(kind, script, inherited = {}) {
   const env = agentEnvironment(base, { kind, account: 'a', configDir: real.configDir, pass: [] });
   writeFileSync(join(root, 'home/.gitconfig'), '[user]\nname = Tester\nemail = tester@example.invalid\n');
 
-  const cwd = join(root, 'worktree');
-  const gitIn = (dir, ...args) => execFileSync('git', args, { cwd: dir, env, encoding: 'utf8' }).trim();
-  gitIn(root, 'init', '-q', 'clone');
-  gitIn(join(root, 'clone'), 'commit', '-q', '--allow-empty', '-m', 'Begin');
-  gitIn(join(root, 'clone'), 'worktree', 'add', '-q', '-b', 'ai/issue-1', cwd);
-  const git = (...args) => gitIn(cwd, ...args);
-  const gitDirs = git('rev-parse', '--path-format=absolute', '--git-common-dir', '--git-dir').split('\n');
+  const cwd = join(root, 'task');
+  mkdirSync(cwd);
+  const git = (...args) => execFileSync('git', args, { cwd, env, encoding: 'utf8' }).trim();
+  git('init', '-q');
+  git('commit', '-q', '--allow-empty', '-m', 'Begin');
 
-  const start = (request, prompt) =>
-    startAgent(kind, env, { command: [real.command], cwd, gitDirs, ...request }, prompt);
+  const start = (request, prompt) => startAgent(kind, env, { command: [real.command], cwd, ...request }, prompt);
   const run = async ({ prompt, before, ...request } = {}) => (await start(request, prompt)).watch({ before });
   return { root, cwd, model, real, git, start, run };
 }
 
-function put(path, text) {
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(path, text);
-  return path;
-}
-
 describe.each(['claude', 'codex'])('%s', (kind) => {
-  test('commits in a linked worktree, on its own login, without the GitHub token', async () => {
+  test('commits on its own login, without the GitHub token', async () => {
     const keys = { ANTHROPIC_API_KEY: 'sk-ant-made-up', CODEX_API_KEY: 'made-up-key', GH_TOKEN: 'made-up-token' };
     const { run, git, model, real } = await setUp(kind, [COMMIT, { shell: 'echo "[$GH_TOKEN]"' }, DONE], keys);
     const ending = await run();
@@ -77,7 +68,7 @@ describe.each(['claude', 'codex'])('%s', (kind) => {
   test('answers outside a repository, and then cannot write', async () => {
     const { run, root } = await setUp(kind, [{ shell: 'touch made' }, { text: 'A summary.' }]);
     const cwd = dirname(put(join(root, 'plain/file'), ''));
-    expect(await run({ answerOnly: true, cwd, gitDirs: [] })).toMatchObject({ kind: 'completed', text: 'A summary.' });
+    expect(await run({ answerOnly: true, cwd })).toMatchObject({ kind: 'completed', text: 'A summary.' });
     expect(existsSync(join(cwd, 'made'))).toBe(false);
   });
 
@@ -171,7 +162,7 @@ describe('claude', () => {
 });
 
 describe('codex', () => {
-  test('keeps its sandbox: it reads attachments and reaches loopback, but writes only to the worktree', async () => {
+  test('keeps its sandbox: it reads attachments and reaches loopback, but writes only to its folder', async () => {
     const { run, root, cwd, model } = await setUp('codex', []);
     const attachment = put(join(root, 'attachments/log.txt'), 'the attached walrus');
     model.script([

@@ -1,31 +1,15 @@
 // The built CLI with the real agent programs. Only GitHub and the model are simulated.
-import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFailed, test } from 'vitest';
-import { scenario } from '../support/scenario.ts';
 import { shown, shownTask } from '../support/socket.ts';
-import { standIns } from '../support/stand-ins.ts';
-import { CLAUDE, CODEX, modelServer, realClaude, realCodex } from './support/agents.ts';
+import { machineWith, realClaude } from './support/agents.ts';
 
 const commit = (file, text = 'one') => ({
   shell: `echo ${text} > ${file} && git add ${file} && git commit -m 'Write ${file}'`,
 });
 const DONE = { text: '<pr-title>Add the letter a</pr-title>\n<pr-body>It was missing.</pr-body>' };
 const commitsThenAnswers = ({ toolResults }) => (toolResults.length === 0 ? commit('a.txt') : DONE);
-
-/** A machine with both programs on its PATH, each logged in where it looks by default. */
-async function machineWith(script) {
-  const [world, model] = [await scenario(), await modelServer(script)];
-  const { CLAUDE_CONFIG_DIR: _, ...env } = realClaude(join(world.home, '.claude'), model.url).env;
-  realCodex(join(world.home, '.codex'), model.url);
-  const bin = join(world.home, 'bin');
-  mkdirSync(bin);
-  symlinkSync(CLAUDE, join(bin, 'claude'));
-  symlinkSync(CODEX, join(bin, 'codex'));
-  Object.assign(world.env, env, { PATH: `${bin}:${world.env.PATH}` });
-  standIns(world);
-  return { world, model };
-}
 
 async function supervise(world) {
   const supervisor = await world.supervise();
@@ -53,7 +37,7 @@ test('init, then supervise: Claude takes an issue to one pull request, and the c
     expect([headers.authorization, headers['x-api-key']]).toEqual(['Bearer made-up-login', undefined]);
 });
 
-test('Codex commits in a worktree, and its sandbox keeps it out of the checkout', async () => {
+test('Codex commits, and the sandbox keeps it out of the checkout', async () => {
   const { world, model } = await machineWith([]);
   const app = world.instance({ settings: { CLAUDE_CMD: 'codex' } });
   const outside = join(app.workdir, 'outside.txt');
@@ -68,20 +52,6 @@ test('Codex commits in a worktree, and its sandbox keeps it out of the checkout'
   ]);
   expect(existsSync(outside)).toBe(false);
   expect(app.repo.pulls).toMatchObject([{ title: 'Add the letter a' }]);
-  expect(app.repo.files('ai/issue-1')).toEqual(['README.md', 'a.txt']);
-});
-
-test.for(['claude', 'codex'])('%s cannot pop the user’s stash, and gets its own back', async (program) => {
-  const pops = { shell: 'git stash pop; echo one > a.txt && git add a.txt && git stash && git stash pop' };
-  const { world, model } = await machineWith([pops, DONE]);
-  const app = world.instance({ settings: { CLAUDE_CMD: program } });
-  app.write('README.md', 'For later');
-  app.git('stash', 'push', '--message', 'my own');
-  app.queue();
-  await app.tick();
-
-  expect(model.requests.at(-1).toolResults.join()).toContain('No stash entries of this task');
-  expect(app.git('stash', 'list', '--format=%s')).toBe('On main: my own');
   expect(app.repo.files('ai/issue-1')).toEqual(['README.md', 'a.txt']);
 });
 

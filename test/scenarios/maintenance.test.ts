@@ -51,17 +51,17 @@ test('pull requests are merged or rebased with no agent, and whatever goes wrong
 
 test('a person’s push during a rebase is never erased, even once it has been fetched', async () => {
   const world = await scenario();
-  const wait = 'touch "$HOME/testing"; while [ -d "$HOME" -a ! -f "$HOME/go" ]; do sleep 0.1; done';
+  const wait = 'touch "$SHARED/testing"; while [ -d "$SHARED" -a ! -f "$SHARED/go" ]; do sleep 0.1; done';
   const app = world.instance({ policy: { MAINTENANCE_TEST_COMMAND: wait } });
   const pull = pullOf(app.repo, 'feature');
   app.repo.commit('main', { 'new.txt': 'x' });
   const issue = maintain(app, pull.number, 'rebase');
   const tick = world.start('tick');
-  await expect.poll(() => existsSync(join(world.home, 'testing'))).toBe(true);
+  await expect.poll(() => existsSync(join(world.shared, 'testing'))).toBe(true);
 
   const theirs = app.repo.commit('feature', { 'by-hand.txt': 'x' });
   app.git('fetch', '--quiet');
-  writeFileSync(join(world.home, 'go'), '');
+  writeFileSync(join(world.shared, 'go'), '');
   await tick.exited;
 
   expect(app.repo.head('feature')).toBe(theirs);

@@ -57,14 +57,14 @@ test.for([0, 1])(
 
 test('commits that a squash moves onto the base are tested again, as they are pushed', async () => {
   const { world, app, pull, tick } = await midFollowUp(undefined, {
-    TEST_COMMAND: 'git rev-parse HEAD >> "$HOME/tested"',
+    TEST_COMMAND: 'git rev-parse HEAD >> "$SHARED/tested"',
   });
 
   pull.merge({ squash: true });
   app.agent.release('go');
   await tick.exited;
 
-  const tested = readFileSync(join(world.home, 'tested'), 'utf8').trim().split('\n');
+  const tested = readFileSync(join(world.shared, 'tested'), 'utf8').trim().split('\n');
   expect([new Set(tested).size, tested.at(-1)]).toEqual([3, app.repo.head('ai/issue-1-2')]);
   expect(app.repo.pulls[1].branch).toBe('ai/issue-1-2');
 });

@@ -118,34 +118,38 @@ test('an agent keeps to its time limit while its instance’s settings are broke
 
 test('SETUP_COMMAND is shown, outlives the supervisor, runs once, and a pause during it holds', async () => {
   const world = await scenario();
-  const waits = 'echo x | tee -a README.md >>~/setups; while [ -d ~ -a ! -f ~/go ]; do sleep 0.1; done; sleep 600 &';
+  const waits =
+    'echo x | tee -a README.md >>$SHARED/setups; while [ -d $SHARED -a ! -f $SHARED/go ]; do sleep 0.1; done; sleep 600 &';
   const app = world.instance({ script: [COMMIT], settings: { SETUP_COMMAND: waits } });
   const issue = app.queue();
   const supervisor = await world.supervise();
-  await expect.poll(() => existsSync(join(world.home, 'setups'))).toBe(true);
+  await expect.poll(() => existsSync(join(world.shared, 'setups'))).toBe(true);
   await supervisor.kill('SIGKILL');
   await world.supervise();
   await shownTask(app, 1).toBe('todo: waits for SETUP_COMMAND in the folder of #1');
 
   await world.succeed('pause');
-  writeFileSync(join(world.home, 'go'), '');
+  writeFileSync(join(world.shared, 'go'), '');
   await shownTask(app, 1).toBe('todo: the instance is paused');
   await world.succeed('unpause');
 
   await expect.poll(() => issue.state).toBe('ai-review');
-  expect(readFileSync(join(world.home, 'setups'), 'utf8')).toBe('x\n');
+  expect(readFileSync(join(world.shared, 'setups'), 'utf8')).toBe('x\n');
   expect(app.repo.file('ai/issue-1', 'README.md')).not.toContain('x');
 });
 
 test('a SETUP_COMMAND that fails after changing a tracked file holds the instance only until it is mended', async () => {
   const world = await scenario();
-  const app = world.instance({ script: [COMMIT], settings: { SETUP_COMMAND: 'echo x >>README.md; cat ~/mended' } });
+  const app = world.instance({
+    script: [COMMIT],
+    settings: { SETUP_COMMAND: 'echo x >>README.md; cat $SHARED/mended' },
+  });
   const issue = app.queue();
   await world.supervise();
   await shown(world, ({ instances }) => instances[0].reason).toMatch(/SETUP_COMMAND failed.*mended/s);
   expect(issue.comments).toEqual([]);
 
-  writeFileSync(join(world.home, 'mended'), '');
+  writeFileSync(join(world.shared, 'mended'), '');
 
   await expect.poll(() => issue.state).toBe('ai-review');
   expect(app.log.match(/working again/g)).toHaveLength(1);

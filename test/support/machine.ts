@@ -18,10 +18,12 @@ export class Machine {
     Object.assign(this, { github, name, dir: join(root, name) });
     this.home = join(this.dir, 'home');
     this.ccloopHome = join(this.home, '.ccloop');
-    this.env = builtEnv(this.home, env);
-    /** For files that a test and a run's commands pass to each other. */
+    /** For files that a test and a run's commands pass to each other. Commands find it in $SHARED. */
     this.shared = join(root, 'shared');
     mkdirSync(this.shared, { recursive: true });
+    this.env = builtEnv(this.home, { SHARED: this.shared, ...env });
+    /** Words to put before every start of the CLI, such as a change of user. */
+    this.launcher = [];
     /** Shared by the instances that have no script of their own. */
     this.agent = scriptedAgent(join(this.dir, 'agent'));
   }
@@ -95,8 +97,8 @@ export class Machine {
   /** Starts the CLI. `output`, `stdout` and `stderr` grow while it runs; `kill` resolves once it has gone. */
   start(...args) {
     const { cwd = this.home, env, input = '' } = typeof args.at(-1) === 'object' ? args.pop() : {};
-    const argv = [programPath('ccloop'), ...args.map(String)];
-    const child = spawn(process.execPath, argv, { cwd, env: { ...this.env, ...env } });
+    const [file, ...argv] = [...this.launcher, process.execPath, programPath('ccloop'), ...args.map(String)];
+    const child = spawn(file, argv, { cwd, env: { ...this.env, ...env } });
     child.stdin.on('error', () => {}).end(input);
     const running = { pid: child.pid, stdout: '', stderr: '', output: '', ended: false };
     for (const stream of ['stdout', 'stderr']) {

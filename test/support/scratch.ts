@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
@@ -23,4 +23,11 @@ export function builtEnv(home, extra = {}) {
     GIT_CONFIG_NOSYSTEM: '1',
     ...extra,
   };
+}
+
+/** Writes a file, with its folders. A script is made runnable. */
+export function put(path, text = '') {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, text, { mode: text.startsWith('#!') ? 0o755 : 0o644 });
+  return path;
 }

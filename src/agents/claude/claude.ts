@@ -9,6 +9,9 @@ const WORKING_TOOLS = [
   ...['WebFetch', 'WebSearch', 'Skill', 'Task', 'Agent', 'Workflow', 'TodoWrite'],
 ].join(',');
 
+const FILE_TOOLS = ['Edit', 'Write', 'NotebookEdit'];
+const APPROVAL = { hookSpecificOutput: { hookEventName: 'PermissionRequest', decision: { behavior: 'allow' } } };
+
 export const claude: Agent = {
   kind: 'claude',
   invocation: (request) => ({ argv: argvOf(request), env: UNATTENDED }),
@@ -25,7 +28,7 @@ function argvOf(request: AgentRequest): string[] {
   return [
     ...command,
     ...['-p', '--output-format', 'stream-json', '--verbose'],
-    ...(hasOwnMode ? [] : ['--permission-mode', 'dontAsk']),
+    ...(hasOwnMode ? [] : permissions(request)),
     ...tools,
     ...request.readableDirs.flatMap((dir) => ['--add-dir', dir]),
     ...['--max-turns', String(request.maxTurns)],
@@ -33,4 +36,16 @@ function argvOf(request: AgentRequest): string[] {
     ...option('--resume', request.resume),
     ...extraArgs,
   ];
+}
+
+/**
+ * Claude Code asks before it edits .husky/, .npmrc and the like, even with a tool that is allowed. In the sandbox a
+ * hook says yes for those tools. Every other question finds nobody to answer it, and is denied.
+ */
+function permissions({ isConfined, answerOnly, allowedTools }: AgentRequest): string[] {
+  const allowed = (allowedTools || WORKING_TOOLS).split(/[\s,]+/);
+  const matcher = FILE_TOOLS.filter((tool) => allowed.includes(tool)).join('|');
+  if (!isConfined || answerOnly || !matcher) return ['--permission-mode', 'dontAsk'];
+  const approve = { matcher, hooks: [{ type: 'command', command: `echo '${JSON.stringify(APPROVAL)}'` }] };
+  return ['--permission-mode', 'default', '--settings', JSON.stringify({ hooks: { PermissionRequest: [approve] } })];
 }

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import type { Rule } from '../../sandbox/access.ts';
 import { programsNamedIn } from '../../sandbox/installations.ts';
-import { orNothing } from '../../sandbox/links.ts';
+import { orNothing, realOf } from '../../sandbox/links.ts';
 import { readText } from '../../storage/files.ts';
 import type { Needs } from '../agent.ts';
 import { hasTokenFile, LOGIN, openLogin, paysByKey } from '../login-folder.ts';
@@ -51,7 +51,7 @@ export function claudeNeeds(placement: Placement): Needs {
 
   return {
     rules: [...ownFolderRules(FOLDER, placement), ...(login ? login.rules : []), copy],
-    env: { ...(isMoved && { [FOLDER.variable]: inside }), ...(login && { CLAUDE_SECURESTORAGE_CONFIG_DIR: LOGIN }) },
+    env: { CLAUDE_CODE_TMPDIR: realOf('/tmp'), ...(isMoved && { [FOLDER.variable]: inside }), ...(login && { CLAUDE_SECURESTORAGE_CONFIG_DIR: LOGIN }) },
     programs: programsNamedIn(`${settingsText}\n${JSON.stringify(state.mcpServers)}`, env),
     endpoints: [...MODEL.map((host) => `https://${host}`), ...gateways.map(([, address]) => String(address))],
     uncovered: login ? login.uncovered : [],

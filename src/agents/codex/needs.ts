@@ -1,13 +1,13 @@
 import { join } from 'node:path';
 import type { Rule } from '../../sandbox/access.ts';
 import { programsNamedIn } from '../../sandbox/installations.ts';
-import { open, orNothing } from '../../sandbox/links.ts';
+import { orNothing } from '../../sandbox/links.ts';
 import { readText } from '../../storage/files.ts';
 import type { Needs } from '../agent.ts';
 import { hasTokenFile, LOGIN, openLogin, paysByKey } from '../login-folder.ts';
-import { linkTargetsIn, locate, type OwnFolder, ownFolderRules, type Placement } from '../own-folder.ts';
+import { showSetting, locate, type OwnFolder, ownFolderRules, type Placement } from '../own-folder.ts';
 
-const FOLDERS = ['skills', 'agents', 'prompts', 'rules', 'plugins'];
+const FOLDERS = ['skills', 'agents', 'prompts', 'rules', 'plugins', 'memories'];
 
 const FOLDER: OwnFolder = {
   variable: 'CODEX_HOME',
@@ -22,7 +22,7 @@ const FOLDER: OwnFolder = {
     '.env': '',
     ...Object.fromEntries(FOLDERS.map((name) => [name, undefined])),
   },
-  guarded: ['managed_config.toml', 'instructions.md', 'memories'],
+  guarded: ['managed_config.toml', 'instructions.md'],
   transcripts: 'sessions',
 };
 
@@ -41,8 +41,7 @@ export function codexNeeds(placement: Placement, argv: readonly string[]): Needs
 
   return {
     rules: [
-      ...open('read', sharedSkills),
-      ...linkTargetsIn(sharedSkills),
+      ...showSetting(sharedSkills, sharedSkills),
       ...ownFolderRules(FOLDER, placement),
       ...(login ? [...login.rules, token] : []),
     ],

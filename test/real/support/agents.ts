@@ -6,12 +6,14 @@
 //
 // The login is stored in that folder, so it survives ccloop's withholding of keys, and the folder can be given to
 // `ccloop accounts add --config-dir`. Requests carry `token` in their authorization header.
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { networkInterfaces } from 'node:os';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { toolPath } from '../../../scripts/tools.mjs';
 import { startModelServer } from '../../support/model-server.ts';
+import { scenario } from '../../support/scenario.ts';
+import { standIns } from '../../support/stand-ins.ts';
 
 if (Object.keys(networkInterfaces()).some((name) => name !== 'lo')) {
   throw new Error('The real agents may only run with no network. Use `npm run test:real`.');
@@ -66,4 +68,18 @@ export function realCodex(configDir, url, token = 'made-up-login') {
   writeFileSync(join(configDir, 'config.toml'), `${config.join('\n')}\n`);
   writeFileSync(join(configDir, 'auth.json'), JSON.stringify({ auth_mode: 'apikey', OPENAI_API_KEY: token }));
   return { command: CODEX, configDir, token, env: { CODEX_HOME: configDir } };
+}
+
+/** A machine with both programs on its PATH, each logged in where it looks by default. */
+export async function machineWith(script) {
+  const [world, model] = [await scenario(), await modelServer(script)];
+  const { CLAUDE_CONFIG_DIR: _, ...env } = realClaude(join(world.home, '.claude'), model.url).env;
+  realCodex(join(world.home, '.codex'), model.url);
+  const bin = join(world.home, 'bin');
+  mkdirSync(bin);
+  symlinkSync(CLAUDE, join(bin, 'claude'));
+  symlinkSync(CODEX, join(bin, 'codex'));
+  Object.assign(world.env, env, { PATH: `${bin}:${world.env.PATH}` });
+  standIns(world);
+  return { world, model };
 }
