@@ -11,7 +11,9 @@ import type { OwnFolder } from './own-folder.ts';
 export const LOGIN = '/run/login';
 
 /** What was at each path that no mount covers: a link's target, a file, or nothing. */
-export const Uncovered = z.array(z.object({ path: z.string(), link: z.string().optional(), exists: z.boolean(), isToken: z.boolean().optional() }));
+export const Uncovered = z.array(
+  z.object({ path: z.string(), link: z.string().optional(), exists: z.boolean(), isToken: z.boolean().optional() }),
+);
 export type Uncovered = z.infer<typeof Uncovered>;
 
 export function paysByKey({ keys }: OwnFolder, env: Environment): boolean {

@@ -9,7 +9,7 @@ const CANNOT_WRITE = /Read-only file system|EROFS|Operation not permitted|EPERM/
 const CANNOT_READ = /No such file|ENOENT|not found|cannot (?:find|open)|can't (?:open|cd)|Permission denied|EACCES/i;
 const PATH = /(?<![\w./~-])\/[^\s'"`‘’:,;()\\]+/g;
 const CANNOT_CONNECT = /ECONNREFUSED|Connection refused|(?:Failed to|Could not|Couldn't|Can't) connect/i;
-const LOCAL_PORT = /(?:localhost|127\.0\.0\.1|::1)\W{0,6}(?:port[ =])?(\d{2,5})\b/g;
+const LOCAL_PORT = /(?:localhost|127\.0\.0\.1|::1)\W{0,6}(?:port[ =])?(\d{2,5})\b(?!\.\d)/g;
 const NO_ROUTE =
   /EAI_AGAIN|ENOTFOUND|ENETUNREACH|Network is unreachable|Could not resolve host|failure in name resolution|UnknownHostException/i;
 

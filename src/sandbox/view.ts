@@ -102,7 +102,9 @@ export class View {
   #chosen(kind: 'read' | 'write', path: string, covers: Rule[]): Rule[] {
     const real = realOf(path);
     if (!contains(real, this.home)) return open(kind, path);
-    const usable = entriesOf(this.home).filter((entry) => kind === 'write' || !MUST_BE_WRITABLE.includes(basename(entry)));
+    const usable = entriesOf(this.home).filter(
+      (entry) => kind === 'write' || !MUST_BE_WRITABLE.includes(basename(entry)),
+    );
     const entries = usable.filter((entry) => !covers.some((row) => contains(row.path, realOf(entry))));
     return [...(real === this.home ? [] : [path]), ...entries].flatMap((each) => open(kind, each));
   }

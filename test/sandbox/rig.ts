@@ -29,6 +29,8 @@ export function rig({ files = {}, path = [], variables = {}, read = [], write = 
   const sh = (script, access) => run(['/bin/sh', '-c', script], access);
   /** Those of the files that a program can read. */
   const readable = (names, access) =>
-    sh(names.map((name) => `cat ${name} >/dev/null 2>&1 && echo '${name}'`).join('\n'), access).split('\n').filter(Boolean);
+    sh(names.map((name) => `cat ${name} >/dev/null 2>&1 && echo '${name}'`).join('\n'), access)
+      .split('\n')
+      .filter(Boolean);
   return { home, at, env, cwd, privateDir, sandbox, confine, run, sh, readable };
 }

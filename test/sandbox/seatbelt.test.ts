@@ -13,11 +13,21 @@ function profileOf({ wrapper }) {
 }
 
 function rightsAt(confined, path) {
-  const parameters = Object.fromEntries(confined.wrapper.flatMap((word) => /^(PATH_\d+)=(.*)/s.exec(word)?.slice(1).reduce((a, b) => [[a, b]]) ?? []));
+  const parameters = Object.fromEntries(
+    confined.wrapper.flatMap(
+      (word) =>
+        /^(PATH_\d+)=(.*)/s
+          .exec(word)
+          ?.slice(1)
+          .reduce((a, b) => [[a, b]]) ?? [],
+    ),
+  );
   const lines = profileOf(confined)
     .split('\n')
     .filter((line) => `${path}/`.startsWith(`${parameters[/PATH_\d+/.exec(line)]}/`));
-  return ['read', 'write'].filter((right) => lines.findLast((line) => line.includes(`file-${right}`))?.startsWith('(allow')).join();
+  return ['read', 'write']
+    .filter((right) => lines.findLast((line) => line.includes(`file-${right}`))?.startsWith('(allow'))
+    .join();
 }
 
 test('the profile gives each path the rights of the table, and holds none of their names', () => {
@@ -27,7 +37,14 @@ test('the profile gives each path the rights of the table, and holds none of the
   const { HOME, TMPDIR } = confined.env;
 
   const paths = [cwd, HOME, TMPDIR, ODD, '~/work/other', '~/work/app', '~/.ssh/id', '~/.ccloop/app/.env'];
-  expect(paths.map((path) => rightsAt(confined, at(path)))).toEqual([...Array(3).fill('read,write'), 'read', 'read', '', '', '']);
+  expect(paths.map((path) => rightsAt(confined, at(path)))).toEqual([
+    ...Array(3).fill('read,write'),
+    'read',
+    'read',
+    '',
+    '',
+    '',
+  ]);
   expect(profileOf(confined)).toMatch(/^\(version 1\)\n\(deny default\)/);
   expect(profileOf(confined)).not.toContain(home);
   expect(readFileSync(join(HOME, '.rustup/a'), 'utf8')).toBe('rust');

@@ -103,9 +103,15 @@ test('the system’s files that are not for everyone are hidden', () => {
 });
 
 test('links that an agent leaves in its home lead nowhere at the next start', () => {
-  const { sh, at } = rig({ files: { '~/.npmrc': 'fund=false', '~/.nvmrc': '20', '~/.rustup/a': '', '~/mine/file': 'mine' } });
+  const { sh, at } = rig({
+    files: { '~/.npmrc': 'fund=false', '~/.nvmrc': '20', '~/.rustup/a': '', '~/mine/file': 'mine' },
+  });
   const replace = (name, target) => `mv ~/${name} ~/${name}.old; ln -s ${at(target)} ~/${name}`;
-  sh([replace('.npmrc', '~/mine/file'), replace('.cache', '~/mine'), replace('.cargo', '~/mine'), 'chmod 0 ~/.m2'].join('\n'));
+  sh(
+    [replace('.npmrc', '~/mine/file'), replace('.cache', '~/mine'), replace('.cargo', '~/mine'), 'chmod 0 ~/.m2'].join(
+      '\n',
+    ),
+  );
 
   expect(sh('cat ~/.npmrc; test -d ~/.cache.old')).toBe('fund=false');
   expect([readdirSync(at('~/mine')), readFileSync(at('~/mine/file'), 'utf8')]).toEqual([['file'], 'mine']);
@@ -119,7 +125,8 @@ test('a link in the task’s folder opens nothing', () => {
 });
 
 test('registry settings come without tokens, with their certificates, and a local registry is forwarded', () => {
-  const npmrc = 'registry=http://localhost:4873/\n//a/:_authToken=secret\n//b/:_authToken=$\u007bPASSED}\ncafile=HOME/ca.pem';
+  const npmrc =
+    'registry=http://localhost:4873/\n//a/:_authToken=secret\n//b/:_authToken=$\u007bPASSED}\ncafile=HOME/ca.pem';
   const files = {
     '~/.npmrc': npmrc,
     '~/.config/pip/pip.conf': '[global]\nindex-url = https://me:secret@pypi.example/simple',
@@ -140,7 +147,12 @@ test('registry settings come without tokens, with their certificates, and a loca
 });
 
 test('variables that lead nowhere inside are left out', () => {
-  const gone = { SSH_AUTH_SOCK: '~/agent', XDG_RUNTIME_DIR: '~/run', TMPDIR: '~/tmp', DOCKER_HOST: 'unix:///none.sock' };
+  const gone = {
+    SSH_AUTH_SOCK: '~/agent',
+    XDG_RUNTIME_DIR: '~/run',
+    TMPDIR: '~/tmp',
+    DOCKER_HOST: 'unix:///none.sock',
+  };
   const kept = { CARGO_HOME: '~/cargo', DATA: '~/data' };
   const { confine } = rig({ files: filesOf(['~/cargo/a']), variables: { ...gone, ...kept }, write: ['~/cargo'] });
 

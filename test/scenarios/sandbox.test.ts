@@ -15,22 +15,25 @@ function standInBwrap(world, script) {
   return put(join(world.dir, 'bwrap/bwrap'), `#!/bin/sh\n${script}\n`);
 }
 
-test.skipIf(process.platform !== 'linux')('with no bubblewrap, doctor names the package, and the demo opens', async () => {
-  const world = await scenario();
-  const app = world.instance({ settings: { SANDBOX: undefined } });
-  const PATH = join(world.dir, 'bin');
-  mkdirSync(PATH);
-  for (const name of ['git', 'tar', 'sh', 'grep', 'ls', 'cat', 'node']) symlinkSync(whereIs(name), join(PATH, name));
-  world.env.PATH = PATH;
-  const issue = app.queue();
+test.skipIf(process.platform !== 'linux')(
+  'with no bubblewrap, doctor names the package, and the demo opens',
+  async () => {
+    const world = await scenario();
+    const app = world.instance({ settings: { SANDBOX: undefined } });
+    const PATH = join(world.dir, 'bin');
+    mkdirSync(PATH);
+    for (const name of ['git', 'tar', 'sh', 'grep', 'ls', 'cat', 'node']) symlinkSync(whereIs(name), join(PATH, name));
+    world.env.PATH = PATH;
+    const issue = app.queue();
 
-  const [doctor, plan] = await Promise.all([world.ccloop('doctor'), app.tick('--dry-run'), world.succeed('demo')]);
-  await app.tick();
+    const [doctor, plan] = await Promise.all([world.ccloop('doctor'), app.tick('--dry-run'), world.succeed('demo')]);
+    await app.tick();
 
-  expect(doctor).toMatchObject({ exitCode: 1, stdout: expect.stringContaining('install the package bubblewrap') });
-  expect(plan.stdout).toContain('install the package bubblewrap');
-  expect([issue.state, issue.comments, app.agent.calls()]).toEqual(['ai-todo', [], []]);
-});
+    expect(doctor).toMatchObject({ exitCode: 1, stdout: expect.stringContaining('install the package bubblewrap') });
+    expect(plan.stdout).toContain('install the package bubblewrap');
+    expect([issue.state, issue.comments, app.agent.calls()]).toEqual(['ai-todo', [], []]);
+  },
+);
 
 test.for([
   ['is refused', REFUSAL, /does not start: bwrap: No permissions.*(SANDBOX=off|sudo)/],
@@ -47,7 +50,10 @@ test.for([
   const issue = app.queue();
   await world.supervise();
 
-  await shown(world, ({ instances }) => instances[0]).toMatchObject({ health: 'held', reason: expect.stringMatching(reason) });
+  await shown(world, ({ instances }) => instances[0]).toMatchObject({
+    health: 'held',
+    reason: expect.stringMatching(reason),
+  });
   expect([issue.comments, app.agent.calls()]).toEqual([[], []]);
 
   rmSync(bwrap);

@@ -51,7 +51,11 @@ export function claudeNeeds(placement: Placement): Needs {
 
   return {
     rules: [...ownFolderRules(FOLDER, placement), ...(login ? login.rules : []), copy],
-    env: { CLAUDE_CODE_TMPDIR: realOf('/tmp'), ...(isMoved && { [FOLDER.variable]: inside }), ...(login && { CLAUDE_SECURESTORAGE_CONFIG_DIR: LOGIN }) },
+    env: {
+      CLAUDE_CODE_TMPDIR: realOf('/tmp'),
+      ...(isMoved && { [FOLDER.variable]: inside }),
+      ...(login && { CLAUDE_SECURESTORAGE_CONFIG_DIR: LOGIN }),
+    },
     programs: programsNamedIn(`${settingsText}\n${JSON.stringify(state.mcpServers)}`, env),
     endpoints: [...MODEL.map((host) => `https://${host}`), ...gateways.map(([, address]) => String(address))],
     uncovered: login ? login.uncovered : [],

@@ -5,7 +5,7 @@ import { orNothing } from '../../sandbox/links.ts';
 import { readText } from '../../storage/files.ts';
 import type { Needs } from '../agent.ts';
 import { hasTokenFile, LOGIN, openLogin, paysByKey } from '../login-folder.ts';
-import { showSetting, locate, type OwnFolder, ownFolderRules, type Placement } from '../own-folder.ts';
+import { locate, type OwnFolder, ownFolderRules, type Placement, showSetting } from '../own-folder.ts';
 
 const FOLDERS = ['skills', 'agents', 'prompts', 'rules', 'plugins', 'memories'];
 
