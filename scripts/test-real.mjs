@@ -4,7 +4,7 @@ import { spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { ensureTools, REAL_TEST_TOOLS } from './tools.mjs';
+import { ensureRelease, ensureTools, FORMAT_1, REAL_TEST_TOOLS } from './tools.mjs';
 
 const root = join(import.meta.dirname, '..');
 const PATH = `${dirname(process.execPath)}:/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin`;
@@ -19,6 +19,7 @@ if (trial.status !== 0) {
 }
 
 ensureTools(REAL_TEST_TOOLS);
+ensureRelease(FORMAT_1);
 
 const HOME = mkdtempSync(join(tmpdir(), 'ccloop-real-'));
 const { CI, TERM, NO_COLOR } = process.env;

@@ -2,10 +2,13 @@
 // project: each is installed into the ignored .tools/ when it is first asked for.
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 export const TOOLS = fileURLToPath(new URL('../.tools', import.meta.url));
+
+/** The last release that stored format 1. */
+export const FORMAT_1 = '2b6a63d';
 
 export const REAL_TEST_TOOLS = {
   '@anthropic-ai/claude-code': '2.1.358',
@@ -29,6 +32,22 @@ export function ensureTools(versions) {
   const quietly = ['--no-audit', '--no-fund', '--loglevel=error'];
   const install = ['install', '--prefix', TOOLS, '--save-exact', '--ignore-scripts', ...quietly, ...missing];
   execFileSync('npm', install, { cwd: TOOLS, stdio: ['ignore', 2, 2] });
+}
+
+/** Builds an earlier release from git's history, with the packages that it pinned. */
+export function ensureRelease(commit) {
+  const dir = dirname(dirname(releaseProgram(commit)));
+  if (existsSync(releaseProgram(commit))) return;
+
+  console.error(`Building release ${commit} in ${dir}`);
+  mkdirSync(dir, { recursive: true });
+  const input = execFileSync('git', ['archive', commit], { cwd: dirname(TOOLS), maxBuffer: Infinity });
+  execFileSync('tar', ['-x'], { cwd: dir, input });
+  execFileSync(process.execPath, ['scripts/ready.mjs'], { cwd: dir, stdio: ['ignore', 2, 2] });
+}
+
+export function releaseProgram(commit) {
+  return join(TOOLS, `release-${commit}`, 'dist/ccloop.js');
 }
 
 export function toolPath(...parts) {

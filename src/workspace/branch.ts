@@ -10,16 +10,27 @@ import { type Status, unfinishedCommand } from './status.ts';
 export const REBASE = ['-c', 'rebase.updateRefs=false', 'rebase', '--quiet', '--no-autostash', '--no-autosquash'];
 export const MERGE = ['merge', '--quiet', '--ff', '--commit', '--no-edit', '--no-autostash', '--no-verify-signatures'];
 
+interface CheckedOut {
+  commit: string;
+  /** Unpushed commits that could not be put on top of the remote's. */
+  backup?: Backup;
+}
+
+export async function checkOutBase(checkout: Checkout, base: string): Promise<CheckedOut> {
+  await provide(checkout.mirror, base);
+  await checkout.switchTo('--detach', base);
+  return { commit: base };
+}
+
 /**
  * Checks out a task's branch: a new one at the base, or an old one as it was delivered plus what was never pushed.
- * Gives the backup of unpushed commits that could not be put on top.
  */
 export async function checkOutBranch(
   checkout: Checkout,
   branch: string,
   base: string,
   recut = false,
-): Promise<Backup | undefined> {
+): Promise<CheckedOut> {
   const { git, mirror } = checkout;
   const names = [workRef(branch), local(branch), pushedRef(branch)];
   const refs = await mirror.git.refs(...names);
@@ -32,20 +43,19 @@ export async function checkOutBranch(
   const head = isEmpty ? base : tip;
   await provide(mirror, base, head, ...(published ? [published] : []));
   await checkout.switchTo('--no-track', '-B', branch, head);
-  if (!published) return undefined;
-
-  let backup: Backup | undefined;
-  if (!isEmpty && published !== head && published !== pushed) {
-    // What was pushed once and is gone from the branch now, someone has rewritten. Only later commits are replayed.
-    const forkPoint = await git.line(['merge-base', head, published, ...(pushed ? [pushed] : [])]);
-    if (forkPoint !== published) backup = await replay(checkout, published, forkPoint);
+  // What was pushed once and is gone from the branch now, someone has rewritten. Only later commits are replayed.
+  const hasMoved = published && !isEmpty && published !== head && published !== pushed;
+  const forkPoint = hasMoved && (await git.line(['merge-base', head, published, ...(pushed ? [pushed] : [])]));
+  let result: CheckedOut = { commit: head };
+  if (forkPoint && forkPoint !== published) {
+    const backup = await replay(checkout, published, forkPoint);
+    result = { commit: await checkout.keep(branch), backup };
+  } else if (head !== kept) {
+    await mirror.set(workRef(branch), head);
   }
-  if (published !== pushed) {
-    // In this order, so that after a crash the commits still count as unpushed.
-    await checkout.keep(branch);
-    await mirror.set(pushedRef(branch), published);
-  }
-  return backup;
+  // Last, so that after a crash the commits still count as unpushed.
+  if (published && published !== pushed) await mirror.set(pushedRef(branch), published);
+  return result;
 }
 
 /** Moves the branch's commits after `from` onto another commit, or else into a backup. */

@@ -6,7 +6,7 @@ import { runProgram } from '../processes/spawn.ts';
 import { hasCode } from '../workflow/errors.ts';
 import { MINUTE } from '../workflow/time.ts';
 import { FETCH, type Git, local } from './git.ts';
-import { createGitDir } from './git-dir.ts';
+import { createGitDir, setOriginHead } from './git-dir.ts';
 import type { Mirror } from './mirror.ts';
 import { provide } from './provide.ts';
 import { updateSubmodules } from './submodules.ts';
@@ -32,7 +32,7 @@ export async function copyBranches(git: Git, base: string): Promise<void> {
     `+${local(base)}:${local(base)}`,
   ];
   await git.run([...FETCH, '--prune', '--update-shallow', 'origin', ...refspecs]);
-  await git.run(['symbolic-ref', 'refs/remotes/origin/HEAD', `refs/remotes/origin/${base}`]);
+  setOriginHead(git.dir, base);
 }
 
 export async function deleteFolder(dir: string): Promise<void> {

@@ -84,6 +84,10 @@ export function saveHooks(dir: string, saved: string): void {
   copyFiles(gitDir, saved, ['config']);
 }
 
+export function setOriginHead(dir: string, branch: string): void {
+  put(join(dir, '.git'), 'refs/remotes/origin/HEAD', `ref: refs/remotes/origin/${branch}\n`);
+}
+
 function configOf(dir: string, { dir: origin, template }: Source): GitConfig {
   const { config, partialFilter } = template;
   return {

@@ -1,13 +1,12 @@
 // Readies a task's folder: before the claim, and for each run.
 import { Refusal } from '../workflow/errors.ts';
-import { checkOutBranch, hasStrayCommits, returnToBranch } from './branch.ts';
+import { checkOutBase, checkOutBranch, hasStrayCommits, returnToBranch } from './branch.ts';
 import type { Checkout } from './checkout.ts';
 import { copyBranches, createFolder } from './folder.ts';
 import { local } from './git.ts';
 import { enableHooks } from './git-dir.ts';
 import { Damage, forgetRefs } from './keep.ts';
 import { type Backup, sequelsOf } from './manifest.ts';
-import { provide } from './provide.ts';
 import { rebuild, secure } from './reclaim.ts';
 import { restoreBackup } from './restore.ts';
 import { unfinishedCommand } from './status.ts';
@@ -60,11 +59,14 @@ export async function enter(checkout: Checkout, base: string, branch?: string): 
   else if (status.branch === base) await git.run(['update-ref', '--no-deref', 'HEAD', status.head]);
 
   // These two are about to move.
-  const tips = [status.branch ? undefined : status.head, await git.commitOf(local(base))];
-  for (const tip of new Set(tips)) {
-    if (tip && (await hasStrayCommits(checkout, position ?? { start, base: start }, tip))) await checkout.rescue(tip);
+  const heads = await git.refs('refs/heads');
+  const strays: string[] = [];
+  for (const tip of new Set([status.branch ? undefined : status.head, heads.get(local(base))?.commit])) {
+    if (tip && (await hasStrayCommits(checkout, position ?? { start, base: start }, tip))) strays.push(tip);
   }
-  await checkout.keep(position?.branch ?? branch);
+  for (const tip of strays) await checkout.rescue(tip);
+  heads.delete(local(base));
+  if (heads.size + strays.length > 0) await checkout.keep(position?.branch ?? branch);
   await copyBranches(git, base);
   return start;
 }
@@ -73,14 +75,9 @@ export async function open(checkout: Checkout, request: OpenRequest): Promise<Op
   const { branch, restore, recut } = request;
   const { git, mirror, notes, stateDir, dir } = checkout;
   const base = await enter(checkout, request.base, branch);
-  let backup: Backup | undefined;
-  if (branch) {
-    backup = await checkOutBranch(checkout, branch, base, recut);
-  } else {
-    await provide(mirror, base);
-    await checkout.switchTo('--detach', base);
-  }
-  const commit = await checkout.keep(branch);
+  const { commit, backup } = await (branch
+    ? checkOutBranch(checkout, branch, base, recut)
+    : checkOutBase(checkout, base));
   notes.amend({ position: { branch, start: commit, base }, damage: undefined });
   await checkout.updateSubmodules();
 
@@ -118,7 +115,6 @@ export async function repair(checkout: Checkout, baseBranch: () => Promise<strin
 
 async function create({ git, mirror, notes, task }: Checkout, base: string): Promise<undefined> {
   await mirror.update(base);
-  await mirror.startOf(base);
   await forgetRefs(mirror, task);
   notes.forget();
   notes.amend({ unfinished: true });

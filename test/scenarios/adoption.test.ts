@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { git } from '../support/github/bare.ts';
 import { scenario } from '../support/scenario.ts';
+import { dotenv } from '../support/world-instance.ts';
 
 test('an adopted AI Dispatcher worker does a task with its own settings, policy and account', async () => {
   const world = await scenario();
@@ -14,7 +15,7 @@ test('an adopted AI Dispatcher worker does a task with its own settings, policy 
   const worker = join(world.home, 'codex-worker.sh');
   copyFileSync(world.agent.codex, worker);
   const old = {
-    '.env': `export WORKER_ID=worker-b\r\nREPO=acme/app\r\nWORKDIR="${workdir}"\r\nCLAUDE_CMD=$HOME/codex-worker.sh\r\nMAX_TURNS=200 # cap\r\nGH_TOKEN=${world.github.token}\r\nGITHUB_API_URL=${world.github.url}\r\n`,
+    '.env': `export WORKER_ID=worker-b\r\nREPO=acme/app\r\nWORKDIR="${workdir}"\r\nCLAUDE_CMD=$HOME/codex-worker.sh\r\nMAX_TURNS=200 # cap\r\nGH_TOKEN=${world.github.token}\r\nGITHUB_API_URL=${world.github.url}\r\n${dotenv(world.sandboxSettings())}`,
     'dispatcher.log': '[2025-01-01 09:00:00] an old line\n',
     'artifacts/dirty-worktree-backups/20250101-issue-7/changes.patch': 'an old backup\n',
   };
@@ -35,7 +36,12 @@ test('an adopted AI Dispatcher worker does a task with its own settings, policy 
   expect(issue.ccloopEvents[0]).toMatchObject({ type: 'claim', worker: 'worker-b' });
   expect(repo.pulls).toMatchObject([{ base: 'develop', body: expect.stringContaining('`test -f a.txt` passed') }]);
   expect(world.agent.calls()).toMatchObject([
-    { kind: 'codex', cwd: workdir, env: { CLAUDE_ACCOUNT: 'team' }, prompt: expect.stringContaining('请用中文回答') },
+    {
+      kind: 'codex',
+      cwd: join(stateDir, 'workspaces/1'),
+      env: { CLAUDE_ACCOUNT: 'team' },
+      prompt: expect.stringContaining('请用中文回答'),
+    },
   ]);
   expect(git(workdir, 'branch', '--show-current')).toBe('main\n');
   expect(ownerless).toMatchObject({ state: 'ai-paused', comments: [] });

@@ -12,7 +12,7 @@ import { builtEnv } from './scratch.ts';
 import { scriptedAgent } from './scripted-agent.ts';
 import { dotenv, WorldInstance } from './world-instance.ts';
 
-/** One user's HOME, and ccloop as they run it. `env` may be changed between commands. */
+/** One user's HOME, and ccloop as they run it. `env` may be changed between commands, and `program` may name another build. */
 export class Machine {
   constructor({ root, github, name, env }) {
     Object.assign(this, { github, name, dir: join(root, name) });
@@ -97,7 +97,12 @@ export class Machine {
   /** Starts the CLI. `output`, `stdout` and `stderr` grow while it runs; `kill` resolves once it has gone. */
   start(...args) {
     const { cwd = this.home, env, input = '' } = typeof args.at(-1) === 'object' ? args.pop() : {};
-    const [file, ...argv] = [...this.launcher, process.execPath, programPath('ccloop'), ...args.map(String)];
+    const [file, ...argv] = [
+      ...this.launcher,
+      process.execPath,
+      this.program ?? programPath('ccloop'),
+      ...args.map(String),
+    ];
     const child = spawn(file, argv, { cwd, env: { ...this.env, ...env } });
     child.stdin.on('error', () => {}).end(input);
     const running = { pid: child.pid, stdout: '', stderr: '', output: '', ended: false };

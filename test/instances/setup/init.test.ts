@@ -93,7 +93,7 @@ test("adopts an AI Dispatcher worker's state dir", async () => {
   expect(readFileSync(join(stateDir, '.env'), 'utf8').startsWith(old)).toBe(true);
   expect(loadSettings(stateDir, {}).settings).toMatchObject({ AGENT_KIND: 'codex' });
   expect(world.config.instances).toEqual({ app: { stateDir } });
-  expect(git(cwd, 'status', '--porcelain')).toBe('');
+  expect(git(cwd, 'status', '--porcelain')).toBe('?? .ai-dispatcher-policy.env\n');
 });
 
 test('on a terminal it asks before making a twin, and Ctrl-D is a no', async (context) => {
