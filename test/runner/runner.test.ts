@@ -1,9 +1,11 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { closeSync, existsSync, mkdirSync, openSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { isAlive } from '../../src/locks/identity.ts';
+import { identify, isAlive } from '../../src/locks/identity.ts';
 import { processTable } from '../../src/locks/process-table.ts';
+import { sizeOf } from '../../src/runner/output.ts';
 import { runnerState, spawnRunner, stopRunner } from '../../src/runner/runner.ts';
 import { scrubRunner } from '../../src/runner/scrub.ts';
 import { watchCommand } from '../../src/runner/watch.ts';
@@ -199,4 +201,34 @@ test('a run whose folder is gone ends', async () => {
   rmSync(world.dir, { recursive: true });
   await expect.poll(() => isAlive(identity)).toBe(false);
   expect(processTable.rows().filter(({ group }) => group === identity.pid)).toEqual([]);
+});
+
+describe('a shell runner, as release 2b6a63d started them', () => {
+  const SHELL = `d=$1; shift; trap : TERM; : >"$d/started"; (exec "$@") >>"$d/stream" 2>>"$d/stderr"; echo $? >"$d/exit"`;
+
+  async function beginOld() {
+    const { cwd, dir, program } = setUp(`${UNTIL_GO}; echo done`);
+    const tag = randomUUID();
+    mkdirSync(dir);
+    const options = { cwd, env: { ...program.env, CCLOOP_RUN_TAG: tag }, detached: true, stdio: 'ignore' };
+    const identity = identify(spawn('/bin/sh', ['-c', SHELL, 'ccloop-runner', dir, ...program.argv], options).pid);
+    writeFileSync(join(dir, 'runner.json'), JSON.stringify({ v: 1, identity, tag, spawnedAt: 1 }));
+    await expect.poll(() => sizeOf(join(dir, 'stream'))).toBeGreaterThan(0);
+    return { cwd, dir, identity };
+  }
+
+  test('is followed to its end', async () => {
+    const { cwd, dir } = await beginOld();
+    const watching = watchCommand(dir, WATCH);
+    writeFileSync(join(cwd, 'go'), '');
+    expect(await watching).toEqual({ passed: true, lost: false, output: 'begun\ndone\n' });
+  });
+
+  test('is stopped with a reason, even without its record', async () => {
+    const { dir, identity } = await beginOld();
+    rmSync(join(dir, 'runner.json'));
+    await stopRunner(dir, { reason: 'ran out of time', requested: false });
+    expect(isAlive(identity)).toBe(false);
+    expect((await watchCommand(dir, WATCH)).output).toContain('ended: ran out of time');
+  });
 });
