@@ -22,7 +22,8 @@ test.skipIf(process.platform !== 'linux')(
     const app = world.instance({ settings: { SANDBOX: undefined } });
     const PATH = join(world.dir, 'bin');
     mkdirSync(PATH);
-    for (const name of ['git', 'tar', 'sh', 'grep', 'ls', 'cat', 'node']) symlinkSync(whereIs(name), join(PATH, name));
+    for (const name of ['git', 'tar', 'env', 'sh', 'grep', 'ls', 'cat', 'node'])
+      symlinkSync(whereIs(name), join(PATH, name));
     world.env.PATH = PATH;
     const issue = app.queue();
 
