@@ -2,6 +2,7 @@ import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { scenario } from '../support/scenario.ts';
+import { put } from '../support/scratch.ts';
 import { terminalFor } from '../support/tmux.ts';
 import { CLI } from '../tui/console.ts';
 
@@ -25,10 +26,11 @@ async function stage() {
   return { world, tmp, traces, env: { ...world.env, TMPDIR: tmp } };
 }
 
-test('with no terminal the demo runs to its end, says what each task became, and leaves nothing', async () => {
+test('with no terminal and no sandbox the demo runs to its end, says what each task became, and leaves nothing', async () => {
   const { world, traces, env } = await stage();
+  put(join(world.root, 'bin/bwrap'), '#!/bin/sh\nexit 1\n');
 
-  const { stdout } = await world.succeed('demo', { env });
+  const { stdout } = await world.succeed('demo', { env: { ...env, PATH: `${world.root}/bin:${env.PATH}` } });
 
   expect(stdout).toContain('The agent is a script');
   const states = Object.fromEntries(

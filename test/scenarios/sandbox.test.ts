@@ -15,26 +15,22 @@ function standInBwrap(world, script) {
   return put(join(world.dir, 'bwrap/bwrap'), `#!/bin/sh\n${script}\n`);
 }
 
-test.skipIf(process.platform !== 'linux')(
-  'with no bubblewrap, doctor names the package, and the demo opens',
-  async () => {
-    const world = await scenario();
-    const app = world.instance({ settings: { SANDBOX: undefined } });
-    const PATH = join(world.dir, 'bin');
-    mkdirSync(PATH);
-    for (const name of ['git', 'tar', 'env', 'sh', 'grep', 'ls', 'cat', 'node'])
-      symlinkSync(whereIs(name), join(PATH, name));
-    world.env.PATH = PATH;
-    const issue = app.queue();
+test.skipIf(process.platform !== 'linux')('with no bubblewrap, work is held and doctor names the package', async () => {
+  const world = await scenario();
+  const app = world.instance({ settings: { SANDBOX: undefined } });
+  const PATH = join(world.dir, 'bin');
+  mkdirSync(PATH);
+  for (const name of ['git', 'tar', 'env', 'sh', 'node']) symlinkSync(whereIs(name), join(PATH, name));
+  world.env.PATH = PATH;
+  const issue = app.queue();
 
-    const [doctor, plan] = await Promise.all([world.ccloop('doctor'), app.tick('--dry-run'), world.succeed('demo')]);
-    await app.tick();
+  const [doctor, plan] = await Promise.all([world.ccloop('doctor'), app.tick('--dry-run')]);
+  await app.tick();
 
-    expect(doctor).toMatchObject({ exitCode: 1, stdout: expect.stringContaining('install the package bubblewrap') });
-    expect(plan.stdout).toContain('install the package bubblewrap');
-    expect([issue.state, issue.comments, app.agent.calls()]).toEqual(['ai-todo', [], []]);
-  },
-);
+  expect(doctor).toMatchObject({ exitCode: 1, stdout: expect.stringContaining('install the package bubblewrap') });
+  expect(plan.stdout).toContain('install the package bubblewrap');
+  expect([issue.state, issue.comments, app.agent.calls()]).toEqual(['ai-todo', [], []]);
+});
 
 test.for([
   ['is refused', REFUSAL, /does not start: bwrap: No permissions.*(SANDBOX=off|sudo)/],
