@@ -22,7 +22,7 @@ test('Codex gets every option once, ahead of resume', () => {
   );
   expect(
     commandLine('codex', { command: ['codex', 'exec'], model: 'm', extraArgs: ['-s', 'read-only', '-m', 'n'] }),
-  ).toMatch(/^codex exec --json( -c \S+)+ -C \/repo -s read-only -m n -$/);
+  ).toMatch(/^codex exec --json( -c \S+)+ -C \/repo --add-dir \S+ -s read-only -m n -$/);
 });
 
 test('a program is found as the shell finds it, with its link unresolved', () => {
