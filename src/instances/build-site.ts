@@ -10,7 +10,6 @@ import type { Workspace } from '../workspace/workspace.ts';
 import type { Settings } from './config/settings.ts';
 import { findToken } from './config/token.ts';
 import { authorOf, lockPlaceOf, reviewerOf } from './performers.ts';
-import { sandboxOf } from './sandbox-of.ts';
 import { cacheDir, type Ground, keyVariables, type Site } from './site.ts';
 import { workspaceOf } from './workspace-of.ts';
 
@@ -29,7 +28,7 @@ export class SiteBuilder {
   }
 
   async build(settings: Settings, extraEnv: Environment): Promise<Site> {
-    const { host, logFile, stateDir } = this.#ground;
+    const { host, logFile } = this.#ground;
     const env = { ...host.env, ...extraEnv };
     const token = settings.REPO ? await findToken(settings, env) : undefined;
     const secrets = [token, ...this.#secretsOf(settings, env)].filter((secret) => secret !== undefined);
@@ -43,6 +42,7 @@ export class SiteBuilder {
       fixFailingChecks: settings.FIX_FAILING_CHECKS,
     };
     const interval = settings.POLL_INTERVAL_SECONDS * SECOND;
+    const workspace = this.workspaceFor(settings, extraEnv);
     const hide = secretHider(secrets);
     return {
       ...this.#ground,
@@ -52,8 +52,8 @@ export class SiteBuilder {
       author,
       reviewer,
       tracker: await this.#trackerFor(settings, rules, { token, secrets, env }),
-      workspace: this.workspaceFor(settings, extraEnv),
-      sandbox: sandboxOf(stateDir, settings, env),
+      workspace,
+      sandbox: workspace.sandbox,
       accounts: () => host.accounts(lockPlaceOf(settings)),
       pollIntervalMs: () => (token ? host.budgets.pollInterval(interval, settings.GITHUB_API_URL, token) : interval),
       hide,
@@ -64,7 +64,7 @@ export class SiteBuilder {
   workspaceFor(settings: Settings, extraEnv: Environment): Workspace {
     const { stateDir, host } = this.#ground;
     const { WORKDIR, REPO, GH_TOKEN, AGENT_ENV_PASS } = settings;
-    const ofSandbox = Object.entries(settings).filter(([name]) => name.startsWith('SANDBOX'));
+    const ofSandbox = Object.entries(settings).filter(([name]) => /^SANDBOX|^BOARD_ROOT$|_LOCK_DIR$/.test(name));
     const key = JSON.stringify([WORKDIR, REPO, GH_TOKEN, AGENT_ENV_PASS, ofSandbox, extraEnv]);
     if (this.#workspace?.key !== key) {
       this.#workspace = { key, value: workspaceOf(stateDir, settings, { ...host.env, ...extraEnv }) };

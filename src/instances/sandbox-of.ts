@@ -15,7 +15,7 @@ export function sandboxOf(stateDir: string, settings: Settings, env: Environment
     hosts: settings.SANDBOX_HOSTS,
     stateDir,
     workdir: settings.WORKDIR,
-    hidden: hiddenFolders(settings, env),
+    hidden: () => hiddenFolders(settings, env),
     env,
   });
 }
@@ -23,9 +23,10 @@ export function sandboxOf(stateDir: string, settings: Settings, env: Environment
 function hiddenFolders({ BOARD_ROOT, CLAUDE_ACCOUNT_LOCK_DIR }: Settings, env: Environment): string[] {
   // Whoever reads the registry for its own sake reports a bad one, and no run starts on it.
   const { instances = {}, accounts = {} } = orNothing(() => readRegistry(env)) ?? {};
+  const home = homeOf(env);
   return [
-    ...[homeOf(env), BOARD_ROOT, CLAUDE_ACCOUNT_LOCK_DIR],
-    ...Object.values(instances).map(({ stateDir }) => stateDir),
+    ...[home, BOARD_ROOT, CLAUDE_ACCOUNT_LOCK_DIR],
+    ...Object.values(instances).flatMap(({ stateDir }) => (stateDir.startsWith(`${home}/`) ? [] : stateDir)),
     ...Object.values(accounts).map(({ configDir }) => configDir),
     ...['~/.claude', '~/.claude.json', '~/.codex'].map((path) => expandTilde(path, env)),
   ].filter((path) => path !== undefined);

@@ -30,7 +30,11 @@ export async function probeSandbox(make: (changes: Partial<SandboxOptions>) => S
   const root = realpathSync(mkdtempSync('/tmp/ccloop-probe-'));
   const servers = [createServer((peer) => peer.destroy()), createServer((peer) => peer.destroy())] as const;
   try {
-    return await tryCanaries(make({ stateDir: root, hidden: [...options.hidden, options.stateDir] }), root, servers);
+    return await tryCanaries(
+      make({ stateDir: root, hidden: () => [...options.hidden(), options.stateDir] }),
+      root,
+      servers,
+    );
   } finally {
     for (const server of servers) server.close();
     rmSync(root, { recursive: true, force: true });

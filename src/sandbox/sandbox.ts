@@ -27,7 +27,7 @@ export interface SandboxOptions {
   stateDir: string;
   workdir: string;
   /** What stays hidden even inside a folder that is shown: ccloop's own folders, and the accounts' logins. */
-  hidden: readonly string[];
+  hidden(): readonly string[];
   env: Environment;
   platform?: NodeJS.Platform;
 }

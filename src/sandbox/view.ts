@@ -66,7 +66,7 @@ export class View {
   #covers(): Rule[] {
     const { stateDir, workdir, hidden } = this.#options;
     const secrets = SECRETS_IN_HOME.map((name) => join(this.home, name));
-    return [...cover('hide', [...hidden, ...secrets]), ...cover('seal', [workdir, stateDir])];
+    return [...cover('hide', [...hidden(), ...secrets]), ...cover('seal', [workdir, stateDir])];
   }
 
   /** The system and the toolchains. A git call reuses the last scan unless a folder that it looked into has changed. */

@@ -89,7 +89,7 @@ export class Git {
     const { PATH, HOME, GIT_CONFIG_GLOBAL, GIT_CONFIG_NOSYSTEM } = this.env;
     const { argv, env } = this.#program(['upload-pack'], { PATH, HOME, GIT_CONFIG_GLOBAL, GIT_CONFIG_NOSYSTEM });
     const variables = Object.entries(env).flatMap(([name, value]) => (value === undefined ? [] : `${name}=${value}`));
-    return ['env', '-i', ...variables, ...argv].map(shellWord).join(' ');
+    return ['/usr/bin/env', '-i', ...variables, ...argv].map(shellWord).join(' ');
   }
 
   /** What it printed. A failure throws. */

@@ -47,6 +47,7 @@ const TASK_VARIABLES =
 /** An instance's git: the user's clone, ccloop's mirror of it, and a repository for each task. */
 export class Workspace {
   readonly env: Environment;
+  readonly sandbox: Sandbox;
   readonly #options: WorkspaceOptions;
   readonly #root: string;
   readonly #defaultBranch = new DefaultBranch();
@@ -55,6 +56,7 @@ export class Workspace {
 
   constructor(options: WorkspaceOptions) {
     this.env = options.env;
+    this.sandbox = options.sandbox;
     this.#options = options;
     this.#root = join(options.stateDir, 'workspaces');
   }
@@ -94,7 +96,7 @@ export class Workspace {
   /** Why no task's files could be checked out. Writes nothing. */
   async problem(): Promise<string | undefined> {
     const clone = await this.clone();
-    this.#template = await templateOf(clone, this.#options.sandbox.options.read);
+    this.#template = await templateOf(clone, this.sandbox.options.read);
     return (await missingLfs(clone)) ?? failingFilter(clone, this.#template, (dir, read) => this.#gitIn(dir, read));
   }
 

@@ -16,7 +16,7 @@ export function rig({ files = {}, path = [], variables = {}, read = [], write = 
   for (const [name, text] of Object.entries(files)) put(at(name), text.replaceAll('HOME/', `${home}/`));
 
   const sandbox = new Sandbox({
-    ...{ isOn: true, ports: [], network: 'proxy', hosts: [], hidden: [at('~/.ccloop')], stateDir, workdir, env },
+    ...{ isOn: true, ports: [], network: 'proxy', hosts: [], hidden: () => [at('~/.ccloop')], stateDir, workdir, env },
     ...{ read: read.map(at), write: write.map(at), ...options },
   });
   const confine = (argv, access) =>

@@ -35,7 +35,7 @@ export function project(options = {}) {
   );
   const another = (more = {}) => {
     const { read = [], ...given } = { workdir, stateDir, remote: 'origin', env, ...options, ...more };
-    const none = { write: [], ports: [], hosts: [], hidden: [], network: 'proxy' };
+    const none = { write: [], ports: [], hosts: [], hidden: () => [], network: 'proxy' };
     return new Workspace({ ...given, sandbox: new Sandbox({ ...given, ...none, read, isOn: hasSandbox() }) });
   };
   const workspace = another();

@@ -96,8 +96,8 @@ export class Crew {
       const { job } = shift;
       const isSameSource =
         job.site.settings.REPO === site.settings.REPO && job.site.settings.BOARD_ROOT === site.settings.BOARD_ROOT;
-      const { tracker, sandbox, hide, log } = site;
-      if (isSameSource) job.site = { ...job.site, tracker, sandbox, hide, log };
+      const { tracker, workspace, sandbox, hide, log } = site;
+      if (isSameSource) job.site = { ...job.site, tracker, workspace, sandbox, hide, log };
       this.#work(shift);
     }
   }
