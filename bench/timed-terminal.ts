@@ -1,7 +1,7 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { shellWord } from '../src/workflow/shell-word.ts';
+import { shellWord } from '../src/text/shell-word.ts';
 import { whereIs } from '../test/support/needs.ts';
 
 const PATIENCE_MS = 30_000;

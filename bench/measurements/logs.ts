@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
-import { shellWord } from '../../src/workflow/shell-word.ts';
+import { shellWord } from '../../src/text/shell-word.ts';
 import { amount, atMost, median, percentile } from '../figures.ts';
 import { CLI, until } from '../meters.ts';
 import { PM2, startPm2 } from '../pm2.ts';

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
-import { processTable } from '../../src/locks/process-table.ts';
+import { processTable } from '../../src/processes/process-table.ts';
 import { spawnRunner, stopRunner } from '../../src/runner/runner.ts';
 import { watchCommand } from '../../src/runner/watch.ts';
 import { Sandbox } from '../../src/sandbox/sandbox.ts';

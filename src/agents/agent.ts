@@ -1,6 +1,6 @@
 import type { Environment } from '../processes/spawn.ts';
 import type { Rule } from '../sandbox/access.ts';
-import type { AgentKind, Ending, Spend } from '../workflow/ending.ts';
+import type { AgentKind, Ending, Spend } from '../workflow/agent-result.ts';
 import type { Uncovered } from './login-folder.ts';
 import type { Placement } from './own-folder.ts';
 

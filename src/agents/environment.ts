@@ -1,7 +1,7 @@
 import type { Environment } from '../processes/spawn.ts';
-import type { AgentKind } from '../workflow/ending.ts';
-import { isSecretVariable } from '../workflow/secret-variables.ts';
-import { holdsCredential } from '../workflow/secrets.ts';
+import { holdsCredential } from '../secrets/secrets.ts';
+import { isSecretVariable } from '../secrets/variables.ts';
+import type { AgentKind } from '../workflow/agent-result.ts';
 import { KEYS, LOGIN_TOKEN, type ModelRoutes, makersOf, modelRoutes } from './model-routes.ts';
 
 /** A shorter value, such as "none", is a placeholder that other variables may share by chance. */

@@ -1,5 +1,5 @@
 import type * as z from 'zod';
-import { counted } from '../workflow/words.ts';
+import { counted } from '../text/words.ts';
 import type { AgentEvent } from './agent.ts';
 
 const LINE_LENGTH = 240;

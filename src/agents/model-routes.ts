@@ -1,6 +1,6 @@
 // Which credentials belong to the address that an agent sends its requests to.
 import type { Environment } from '../processes/spawn.ts';
-import type { AgentKind } from '../workflow/ending.ts';
+import type { AgentKind } from '../workflow/agent-result.ts';
 
 /** Names of variables, never values. */
 export interface ModelRoute {

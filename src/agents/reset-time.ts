@@ -1,4 +1,4 @@
-import { DAY, HOUR, isoTime, MINUTE, SECOND } from '../workflow/time.ts';
+import { DAY, HOUR, isoTime, MINUTE, SECOND } from '../text/time.ts';
 
 const LONGEST_NOTICE = 2000;
 /** No plan's window is longer, so a later time is a misreading. */

@@ -1,4 +1,4 @@
-import type { Ending } from '../workflow/ending.ts';
+import type { Ending } from '../workflow/agent-result.ts';
 import type { Exit } from './agent.ts';
 import { oneLine } from './events.ts';
 import { readResetTime } from './reset-time.ts';

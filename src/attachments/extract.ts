@@ -3,9 +3,9 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { programPath } from '../processes/programs.ts';
 import { type Environment, runProgram } from '../processes/spawn.ts';
-import { messageOf } from '../workflow/errors.ts';
-import { MINUTE } from '../workflow/time.ts';
-import { head, tail } from '../workflow/words.ts';
+import { messageOf } from '../text/errors.ts';
+import { MINUTE } from '../text/time.ts';
+import { head, tail } from '../text/words.ts';
 import { MAX_BYTES, MAX_CHARACTERS } from './limits.ts';
 
 export type Extracted = { type: string; text: string } | { failure: string };

@@ -1,8 +1,8 @@
 // read-attachment pdf|image FILE, in an empty folder. The text goes into the file `text` there, because both
 // libraries print to stdout. The last line on stderr is the cause of a failure.
 import { readFileSync, writeFileSync } from 'node:fs';
-import { messageOf } from '../workflow/errors.ts';
-import { head } from '../workflow/words.ts';
+import { messageOf } from '../text/errors.ts';
+import { head } from '../text/words.ts';
 import { MAX_CHARACTERS } from './limits.ts';
 import { imageReader } from './ocr.ts';
 import { readPdf } from './pdf.ts';

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync } from 'node:fs';
 import * as z from 'zod';
 import { withMutex } from '../locks/mutex.ts';
 import { listFolder, readText, writeText } from '../storage/files.ts';
-import { messageOf, Refusal } from '../workflow/errors.ts';
+import { messageOf, Refusal } from '../text/errors.ts';
 import { familyOf, sameName, USER } from '../workflow/reviewers.ts';
 import type { Level } from '../workflow/task.ts';
 import { checked, Names, TypedLevel } from './input.ts';

@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { hasCode, messageOf } from '../workflow/errors.ts';
+import { hasCode, messageOf } from '../text/errors.ts';
+import { DAY, shortDuration } from '../text/time.ts';
 import { USER } from '../workflow/reviewers.ts';
-import { DAY, shortDuration } from '../workflow/time.ts';
 import { type Agent, modelsOf, readAgents } from './agents.ts';
-import { reviewerProblem, unfitness } from './gates.ts';
-import { hasExpired } from './standing.ts';
+import { reviewerProblem, unfitness } from './preconditions.ts';
+import { hasExpired } from './state.ts';
 import { type BoardTask, readTasks } from './tasks.ts';
 
 const LONG_UNREVIEWED_MS = DAY;

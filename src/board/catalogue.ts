@@ -1,7 +1,7 @@
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { EVENTS } from '../ledger/ledger.ts';
-import { hasCode } from '../workflow/errors.ts';
+import { hasCode } from '../text/errors.ts';
 import { CARD, CONTRACT, changesFile, isTaskId, STATUS, taskDir } from './layout.ts';
 import { type Reading, readTask, taskIds } from './tasks.ts';
 

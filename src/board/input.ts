@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { Refusal } from '../workflow/errors.ts';
+import { Refusal } from '../text/errors.ts';
 import { Level } from '../workflow/task.ts';
 
 const List = z.union([z.string(), z.array(z.string())], 'expected a list, such as ["a", "b"]');

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { CARD } from './layout.ts';
 import type { Job } from './next.ts';
-import type { Signature } from './standing.ts';
+import type { Signature } from './state.ts';
 
 /** Capitals stand for what only the agent can know. */
 const BLANKS: Partial<Record<Job['action'], string[]>> = {

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { Refusal } from '../workflow/errors.ts';
+import { Refusal } from '../text/errors.ts';
 
 export const CARD = 'card.md';
 export const CONTRACT = 'contract.json';

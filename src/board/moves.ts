@@ -1,5 +1,5 @@
-import { HOUR, isoTime } from '../workflow/time.ts';
-import { DEFAULT_LEASE_HOURS, type Deed, type Standing, type Status, UNFINISHED } from './standing.ts';
+import { HOUR, isoTime } from '../text/time.ts';
+import { DEFAULT_LEASE_HOURS, type Deed, type Standing, type Status, UNFINISHED } from './state.ts';
 
 /** `agent` is any registered agent. */
 export type Role = 'agent' | 'executor' | 'creator' | 'user';

@@ -1,8 +1,8 @@
 import { USER } from '../workflow/reviewers.ts';
 import { PRIORITIES } from '../workflow/task.ts';
 import type { Agent } from './agents.ts';
-import { reviewerProblem, unfitness } from './gates.ts';
-import { hasExpired } from './standing.ts';
+import { reviewerProblem, unfitness } from './preconditions.ts';
+import { hasExpired } from './state.ts';
 import { type BoardTask, type Reading, unmetDependencies } from './tasks.ts';
 
 /** In the order in which an agent should take them. */

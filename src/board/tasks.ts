@@ -1,11 +1,11 @@
 import { fingerprint, Head, headFault, type LedgerEvent, parseJson, readChain, sha256 } from '../ledger/chain.ts';
 import { inspect, JOURNAL, type Snapshot } from '../ledger/ledger.ts';
 import { listFolder } from '../storage/files.ts';
-import { hasCode, messageOf, Refusal } from '../workflow/errors.ts';
+import { hasCode, messageOf, Refusal } from '../text/errors.ts';
 import { Contract, renderBrief } from './contract.ts';
 import { CARD, CONTRACT, isTaskId, STATUS, taskDir, tasksDir } from './layout.ts';
 import { isAction, MOVES } from './moves.ts';
-import { type Deed, Facts, firstStanding, isDone, Params, type Standing } from './standing.ts';
+import { type Deed, Facts, firstStanding, isDone, Params, type Standing } from './state.ts';
 
 export interface BoardTask {
   id: string;

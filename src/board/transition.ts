@@ -4,16 +4,16 @@ import { eventAfter, fingerprint, type LedgerEvent } from '../ledger/chain.ts';
 import { commit, rollForward } from '../ledger/ledger.ts';
 import { withMutex } from '../locks/mutex.ts';
 import { writeText } from '../storage/files.ts';
-import { Refusal } from '../workflow/errors.ts';
+import { Refusal } from '../text/errors.ts';
+import { isoTime } from '../text/time.ts';
 import { USER } from '../workflow/reviewers.ts';
-import { isoTime } from '../workflow/time.ts';
 import { knownAgent, readAgents, USER_MODEL } from './agents.ts';
 import { renderCard, renderContract } from './contract.ts';
-import { passGates } from './gates.ts';
 import { checked } from './input.ts';
 import { CARD, CONTRACT, changesFile, STATUS, taskDir, taskLock } from './layout.ts';
 import type { Action } from './moves.ts';
-import { hasExpired, Params } from './standing.ts';
+import { passGates } from './preconditions.ts';
+import { hasExpired, Params } from './state.ts';
 import { advance, type BoardTask, noSuchTask, readTask, renderStatus, requireTask } from './tasks.ts';
 
 export interface Request {

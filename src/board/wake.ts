@@ -1,14 +1,14 @@
 import * as z from 'zod';
 import { type Environment, runShell } from '../processes/spawn.ts';
 import { readStored, writeStored } from '../storage/stored.ts';
+import { clockTime, HOUR, MINUTE } from '../text/time.ts';
+import { tail } from '../text/words.ts';
 import { LEVELS } from '../workflow/task.ts';
-import { clockTime, HOUR, MINUTE } from '../workflow/time.ts';
-import { tail } from '../workflow/words.ts';
 import { type Agent, modelsOf, readAgents, withBoardLock } from './agents.ts';
 import { wakePrompt } from './instructions.ts';
 import { wakesFile } from './layout.ts';
 import { type Job, jobsFor } from './next.ts';
-import { DEFAULT_LEASE_HOURS } from './standing.ts';
+import { DEFAULT_LEASE_HOURS } from './state.ts';
 import { type Reading, readTasks } from './tasks.ts';
 
 const QUIET_MS = 25 * MINUTE;

@@ -1,6 +1,6 @@
+import { clockTime, shortDuration } from '../text/time.ts';
+import { dollars } from '../text/words.ts';
 import type { AccountRow } from '../workflow/overview.ts';
-import { clockTime, shortDuration } from '../workflow/time.ts';
-import { dollars } from '../workflow/words.ts';
 
 export function spendText({ spentTodayUsd, dailyBudgetUsd }: AccountRow): string {
   return dollars(spentTodayUsd) + (dailyBudgetUsd ? ` of ${dollars(dailyBudgetUsd)}` : '');

@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import { InvalidArgumentError } from 'commander';
-import type { ValueType } from '../instances/config/value-types.ts';
+import type { ValueType } from '../config/value-types.ts';
 import { expandTilde } from '../storage/home.ts';
-import { messageOf } from '../workflow/errors.ts';
+import { messageOf } from '../text/errors.ts';
 import type { Context } from './command.ts';
 
 /** Reads an argument by the rule of the setting that it stands for. */

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import { hasCode, messageOf, Refusal } from '../workflow/errors.ts';
+import { hasCode, messageOf, Refusal } from '../text/errors.ts';
 import { COMMANDS } from './catalogue.ts';
 import { type Context, examples } from './command.ts';
 

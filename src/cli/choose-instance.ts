@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
-import { loadSettings } from '../instances/config/settings.ts';
-import { entriesOf, type InstanceEntry, readRegistry } from '../instances/registry.ts';
+import { entriesOf, type InstanceEntry, readRegistry } from '../config/registry.ts';
+import { loadSettings } from '../config/settings.ts';
 import { expandTilde } from '../storage/home.ts';
 import { isSameFolder, isWithin } from '../storage/paths.ts';
-import { Refusal } from '../workflow/errors.ts';
+import { Refusal } from '../text/errors.ts';
 import type { Context } from './command.ts';
 
 type Place = Pick<Context, 'env' | 'cwd'>;

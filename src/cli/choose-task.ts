@@ -1,5 +1,5 @@
-import type { InstanceEntry } from '../instances/registry.ts';
-import { Refusal } from '../workflow/errors.ts';
+import type { InstanceEntry } from '../config/registry.ts';
+import { Refusal } from '../text/errors.ts';
 import { chooseInstance } from './choose-instance.ts';
 import type { Context } from './command.ts';
 

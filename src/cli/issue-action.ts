@@ -1,4 +1,4 @@
-import { Refusal } from '../workflow/errors.ts';
+import { Refusal } from '../text/errors.ts';
 import { chooseTask } from './choose-task.ts';
 import { type Define, examples } from './command.ts';
 import { perform } from './reach-instance.ts';

@@ -1,6 +1,6 @@
+import { type InstanceEntry, readRegistry } from '../config/registry.ts';
 import { Instance } from '../instances/instance.ts';
 import { PlainHost } from '../instances/plain-host.ts';
-import { type InstanceEntry, readRegistry } from '../instances/registry.ts';
 import type { LogLine } from '../workflow/overview.ts';
 import type { Context } from './command.ts';
 

@@ -1,6 +1,6 @@
-import { usesOf } from '../instances/performers.ts';
-import type { InstanceEntry } from '../instances/registry.ts';
-import { readInstance } from '../instances/setup/read-instance.ts';
+import { usesOf } from '../config/agent-config.ts';
+import { readInstance } from '../config/read-instance.ts';
+import type { InstanceEntry } from '../config/registry.ts';
 import type { Environment } from '../processes/spawn.ts';
 import type { Status } from './status-text.ts';
 

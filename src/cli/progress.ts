@@ -1,6 +1,6 @@
-import { plainText } from '../workflow/terminal-text.ts';
-import { SECOND, shortDuration } from '../workflow/time.ts';
-import { head } from '../workflow/words.ts';
+import { plainText } from '../text/terminal-text.ts';
+import { SECOND, shortDuration } from '../text/time.ts';
+import { head } from '../text/words.ts';
 
 const CLEAR_LINE = '\r\x1b[K';
 

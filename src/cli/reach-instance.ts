@@ -1,7 +1,7 @@
-import { type InstanceEntry, readRegistry } from '../instances/registry.ts';
+import { type InstanceEntry, readRegistry } from '../config/registry.ts';
 import { type Client, connect } from '../supervisor/client.ts';
+import { plainText } from '../text/terminal-text.ts';
 import type { ActionResult, InstanceAction } from '../workflow/overview.ts';
-import { plainText } from '../workflow/terminal-text.ts';
 import { type Context, printJson } from './command.ts';
 import { withProgress } from './progress.ts';
 

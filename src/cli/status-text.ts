@@ -1,8 +1,8 @@
 import type { Snapshot } from '../supervisor/protocol.ts';
+import { plainText } from '../text/terminal-text.ts';
+import { shortDuration } from '../text/time.ts';
+import { dollars, head } from '../text/words.ts';
 import type { AccountRow, InstanceRow, TaskRow } from '../workflow/overview.ts';
-import { plainText } from '../workflow/terminal-text.ts';
-import { shortDuration } from '../workflow/time.ts';
-import { dollars, head } from '../workflow/words.ts';
 import { accountNote, spendText } from './account-text.ts';
 import { formatTable } from './table.ts';
 

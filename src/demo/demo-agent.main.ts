@@ -6,8 +6,8 @@ import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { runProgram, runShell } from '../processes/spawn.ts';
 import { readText } from '../storage/files.ts';
-import { DAY, HOUR, MINUTE, SECOND } from '../workflow/time.ts';
-import { counted } from '../workflow/words.ts';
+import { DAY, HOUR, MINUTE, SECOND } from '../text/time.ts';
+import { counted } from '../text/words.ts';
 import { type Beat, IMPROVISED, PASSING_REVIEW, STORIES, type Take } from './stories.ts';
 
 const COST_OF_A_TURN = 0.04;

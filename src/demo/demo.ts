@@ -2,14 +2,14 @@ import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { liveRunners } from '../instances/setup/live-runners.ts';
 import { findProgram } from '../processes/find-program.ts';
 import type { Environment } from '../processes/spawn.ts';
 import { stopRunner } from '../runner/runner.ts';
+import { liveRunners } from '../runs/live-runners.ts';
 import { connect } from '../supervisor/client.ts';
 import type { Snapshot } from '../supervisor/protocol.ts';
 import { startSupervisor } from '../supervisor/supervisor.ts';
-import { Refusal } from '../workflow/errors.ts';
+import { Refusal } from '../text/errors.ts';
 import { type Casting, type Stage, setStage } from './stage.ts';
 
 export interface Demo {

@@ -2,14 +2,14 @@ import { join } from 'node:path';
 import { ANY_AGENT } from '../board/agents.ts';
 import { createTask } from '../board/create.ts';
 import { transition } from '../board/transition.ts';
-import { writeAssignment } from '../instances/config/env-file.ts';
-import { type InstanceEntry, updateRegistry } from '../instances/registry.ts';
+import { writeAssignment } from '../config/env-file.ts';
+import { type InstanceEntry, updateRegistry } from '../config/registry.ts';
 import { programPath } from '../processes/programs.ts';
 import { type Environment, runProgram } from '../processes/spawn.ts';
 import { writeText } from '../storage/files.ts';
+import { shellWord } from '../text/shell-word.ts';
+import { MINUTE } from '../text/time.ts';
 import { USER } from '../workflow/reviewers.ts';
-import { shellWord } from '../workflow/shell-word.ts';
-import { MINUTE } from '../workflow/time.ts';
 import { PROJECTS, type Project } from './projects.ts';
 import { STORIES, type Story } from './stories.ts';
 

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { withMutex } from '../locks/mutex.ts';
+import type { Subject } from '../runs/active-run.ts';
+import { move } from '../runs/pending-writes.ts';
+import { counted, paragraphs } from '../text/words.ts';
 import type { TaskPast } from '../trackers/tracker.ts';
-import { counted, paragraphs } from '../workflow/words.ts';
-import { move } from './outbox.ts';
-import type { Subject } from './runs/job.ts';
-import type { Site } from './site.ts';
+import type { Site } from './context.ts';
 
 /** Creates these of a report's suggested issues, and says so on the task. */
 export async function createFollowUps(site: Site, { task, history }: Subject, numbers: number[]): Promise<string[]> {

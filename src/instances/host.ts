@@ -1,8 +1,8 @@
-import type { Accounts } from '../locks/accounts.ts';
+import type { Accounts } from '../accounts/store.ts';
+import type { GlobalConfig } from '../config/registry.ts';
 import type { Environment } from '../processes/spawn.ts';
 import type { Budgets } from '../trackers/github/budget.ts';
 import type { LogLine } from '../workflow/overview.ts';
-import type { GlobalConfig } from './registry.ts';
 
 /** What the instances of one process share. The supervisor is one host; a lone `ccloop tick` is another. */
 export interface Host {

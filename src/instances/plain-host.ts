@@ -1,9 +1,9 @@
-import { type AccountPlace, type Accounts, openAccounts } from '../locks/accounts.ts';
+import { type AccountPlace, type Accounts, openAccounts } from '../accounts/store.ts';
+import type { GlobalConfig } from '../config/registry.ts';
 import type { Environment } from '../processes/spawn.ts';
 import { Budgets } from '../trackers/github/budget.ts';
 import type { LogLine } from '../workflow/overview.ts';
 import type { Host } from './host.ts';
-import type { GlobalConfig } from './registry.ts';
 
 /** The host of a lone command: one instance, so there is nobody to take turns with and nobody to wake. */
 export class PlainHost implements Host {

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { withMutex } from '../locks/mutex.ts';
 import { readStored } from '../storage/stored.ts';
-import { isoTime } from '../workflow/time.ts';
+import { isoTime } from '../text/time.ts';
 import { type Entry, eventAfter, Head, headFault, NO_EVENTS, parseJson, readChain, sha256 } from './chain.ts';
 import { commit, inspect, JOURNAL, rollForward } from './ledger.ts';
 

@@ -5,11 +5,11 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, linkSync, mkdirSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
+import { isAlive, ProcessIdentity, self } from '../processes/identity.ts';
 import { listFolder, readText } from '../storage/files.ts';
-import { hasCode } from '../workflow/errors.ts';
-import { isoTime } from '../workflow/time.ts';
-import { isAlive, ProcessIdentity, self } from './identity.ts';
-import { throughTurnstile } from './turnstile.ts';
+import { hasCode } from '../text/errors.ts';
+import { isoTime } from '../text/time.ts';
+import { throughTurnstile } from './outer-lock.ts';
 
 const Claim = z.object({
   v: z.number(),

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { doubling } from '../workflow/time.ts';
+import { doubling } from '../text/time.ts';
 import { tryClaim } from './claims.ts';
 
 const LONGEST_PAUSE_MS = 24;

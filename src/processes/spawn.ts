@@ -1,6 +1,6 @@
 import { execa } from 'execa';
-import { hasCode } from '../workflow/errors.ts';
-import { SECOND } from '../workflow/time.ts';
+import { hasCode } from '../text/errors.ts';
+import { SECOND } from '../text/time.ts';
 
 const DRAIN_MS = 500;
 

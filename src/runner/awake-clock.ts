@@ -1,4 +1,4 @@
-import { SECOND } from '../workflow/time.ts';
+import { SECOND } from '../text/time.ts';
 
 /** The clock is read several times a second, so a longer gap means that the machine was asleep. */
 const LONGEST_GAP = 5 * SECOND;

@@ -1,6 +1,6 @@
 import type { Phase } from '../agents/agent.ts';
-import type { AgentKind } from '../workflow/ending.ts';
-import { SECOND, shortDuration } from '../workflow/time.ts';
+import { SECOND, shortDuration } from '../text/time.ts';
+import type { AgentKind } from '../workflow/agent-result.ts';
 import { awakeClock } from './awake-clock.ts';
 
 const MEGABYTE = 1024 * 1024;

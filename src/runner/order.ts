@@ -1,4 +1,4 @@
-import type { ProcessIdentity } from '../locks/identity.ts';
+import type { ProcessIdentity } from '../processes/identity.ts';
 import type { Confined } from '../sandbox/access.ts';
 import type { Limits } from './limits.ts';
 

@@ -2,10 +2,10 @@ import { appendFileSync, existsSync, readFileSync, rmSync, writeFileSync } from 
 import { join } from 'node:path';
 import { finished } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { endTree, GRACE_MS } from '../locks/tree.ts';
-import type { AgentKind } from '../workflow/ending.ts';
-import { messageOf } from '../workflow/errors.ts';
-import { SECOND } from '../workflow/time.ts';
+import { endTree, GRACE_MS } from '../processes/tree.ts';
+import { messageOf } from '../text/errors.ts';
+import { SECOND } from '../text/time.ts';
+import type { AgentKind } from '../workflow/agent-result.ts';
 import { LimitKeeper } from './limits.ts';
 import { collectBehind, saveMemory } from './memory.ts';
 import type { Order } from './order.ts';
@@ -74,7 +74,7 @@ async function supervise(order: Order): Promise<number> {
 
 /** Gives a function that reads the stream up to its present end, and tells the keeper what the agent is doing. */
 async function followPhase(dir: string, kind: AgentKind, keeper: LimitKeeper): Promise<() => void> {
-  const reader = (await import('../agents/agents.ts')).agentOf(kind).reader();
+  const reader = (await import('../agents/registry.ts')).agentOf(kind).reader();
   keeper.enter(reader.phase());
   const stream = new LineFollower(join(dir, 'stream'), (line) => {
     reader.read(line);

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { constants } from 'node:os';
 import type { Readable } from 'node:stream';
-import { markCommand, RUN_TAG } from '../locks/tree.ts';
+import { markCommand, RUN_TAG } from '../processes/tree.ts';
 import type { Order } from './order.ts';
 import { openStdio } from './stdio.ts';
 

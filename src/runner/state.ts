@@ -3,10 +3,10 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import * as z from 'zod';
 import type { Cutoff } from '../agents/agent.ts';
-import { BOOT_ID, isAlive, ProcessIdentity } from '../locks/identity.ts';
-import { processTable } from '../locks/process-table.ts';
-import { RUN_TAG } from '../locks/tree.ts';
-import { hasCode } from '../workflow/errors.ts';
+import { BOOT_ID, isAlive, ProcessIdentity } from '../processes/identity.ts';
+import { processTable } from '../processes/process-table.ts';
+import { RUN_TAG } from '../processes/tree.ts';
+import { hasCode } from '../text/errors.ts';
 import { RUNNER_NAME } from './order.ts';
 import { sizeOf } from './output.ts';
 

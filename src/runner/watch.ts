@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Agent, AgentEvent } from '../agents/agent.ts';
-import type { Ending, Spend } from '../workflow/ending.ts';
+import type { Ending, Spend } from '../workflow/agent-result.ts';
 import { LineFollower, readEnd, statOf } from './output.ts';
 import { readRunner } from './state.ts';
 import { type Watch, waitForEnd } from './wait.ts';

@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync
 import { type AddressInfo, createServer, type Server } from 'node:net';
 import { join } from 'node:path';
 import { type Finished, runProgram } from '../processes/spawn.ts';
-import { MINUTE } from '../workflow/time.ts';
+import { MINUTE } from '../text/time.ts';
 import { type Confined, PROXY_PORT } from './access.ts';
 import { type Fault, missingSandbox, refusedSandbox } from './remedies.ts';
 import type { Sandbox, SandboxOptions } from './sandbox.ts';

@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { hasCode } from '../workflow/errors.ts';
+import { hasCode } from '../text/errors.ts';
 
 /** The file's text without a byte order mark, or nothing if there is no such file. */
 export function readText(path: string): string | undefined {

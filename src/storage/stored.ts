@@ -1,6 +1,6 @@
 import { renameSync } from 'node:fs';
 import * as z from 'zod';
-import { messageOf } from '../workflow/errors.ts';
+import { messageOf } from '../text/errors.ts';
 import { readText, writeText } from './files.ts';
 
 const VERSION = 1;

@@ -2,10 +2,10 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { Counter, collectDefaultMetrics, Gauge, Registry } from 'prom-client';
-import { messageOf } from '../workflow/errors.ts';
+import { messageOf } from '../text/errors.ts';
+import { SECOND } from '../text/time.ts';
 import { AccountRow, InstanceRow } from '../workflow/overview.ts';
 import { STATES } from '../workflow/task.ts';
-import { SECOND } from '../workflow/time.ts';
 import type { Overview } from './overview.ts';
 
 export interface Metrics {

@@ -1,8 +1,8 @@
 import manifest from '../../package.json' with { type: 'json' };
+import { isoTime, SECOND } from '../text/time.ts';
 import type { AccountRow } from '../workflow/overview.ts';
 import { byUrgency } from '../workflow/task-rows.ts';
-import { isoTime, SECOND } from '../workflow/time.ts';
-import type { Fleet } from './fleet.ts';
+import type { Fleet } from './instance-set.ts';
 import type { Changes, Snapshot } from './protocol.ts';
 import type { Server } from './server.ts';
 

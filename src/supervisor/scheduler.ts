@@ -1,4 +1,4 @@
-import { SECOND } from '../workflow/time.ts';
+import { SECOND } from '../text/time.ts';
 
 interface Pass {
   nextInMs: number;

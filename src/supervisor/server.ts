@@ -5,7 +5,7 @@ import { dirname } from 'node:path';
 import { createJSONRPCErrorResponse, JSONRPCErrorCode, JSONRPCErrorException, JSONRPCServer } from 'json-rpc-2.0';
 import * as z from 'zod';
 import type { Environment } from '../processes/spawn.ts';
-import { hasCode, messageOf, Refusal } from '../workflow/errors.ts';
+import { hasCode, messageOf, Refusal } from '../text/errors.ts';
 import type { LogLine } from '../workflow/overview.ts';
 import { tally } from '../workflow/task-rows.ts';
 import { Connection } from './connection.ts';

@@ -1,14 +1,14 @@
-import { accountConfig } from '../instances/account-config.ts';
+import { accountConfig } from '../accounts/account-config.ts';
+import { Turns } from '../accounts/fair-queue.ts';
+import { readAccountRow } from '../accounts/rows.ts';
+import type { AccountPlace } from '../accounts/store.ts';
+import type { GlobalConfig } from '../config/registry.ts';
 import type { TickResult } from '../instances/instance.ts';
 import { PlainHost, placeKey } from '../instances/plain-host.ts';
-import type { GlobalConfig } from '../instances/registry.ts';
-import type { AccountPlace } from '../locks/accounts.ts';
 import type { Environment } from '../processes/spawn.ts';
+import { counted } from '../text/words.ts';
 import type { AccountRow, LogLine } from '../workflow/overview.ts';
-import { counted } from '../workflow/words.ts';
-import { readAccountRow } from './account-rows.ts';
-import type { Member } from './member.ts';
-import { Turns } from './turns.ts';
+import type { Member } from './supervised-instance.ts';
 
 export interface Surroundings {
   env: Environment;

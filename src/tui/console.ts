@@ -1,4 +1,4 @@
-import { SECOND } from '../workflow/time.ts';
+import { SECOND } from '../text/time.ts';
 import { dispatch } from './keymap/dispatch.ts';
 import type { Painter } from './painter.ts';
 import { openInBrowser } from './screen/browser.ts';

@@ -1,4 +1,4 @@
-import { SECOND } from '../workflow/time.ts';
+import { SECOND } from '../text/time.ts';
 import { compose, type Frame } from './screen/frame.ts';
 import { layOut } from './screen/layout.tsx';
 import type { Terminal } from './screen/terminal.ts';

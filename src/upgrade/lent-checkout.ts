@@ -5,15 +5,15 @@ import * as z from 'zod';
 import { isSameFolder } from '../storage/paths.ts';
 import { readStored } from '../storage/stored.ts';
 import type { Run } from '../workflow/run.ts';
+import { sweep } from '../workspace/backups/back-up-and-clean.ts';
+import { findBackup } from '../workspace/backups/manifest.ts';
 import { type Checkout, SETTINGS_FILES } from '../workspace/checkout.ts';
 import { statIn } from '../workspace/contents.ts';
 import { local } from '../workspace/git.ts';
 import { rescue } from '../workspace/keep.ts';
-import { findBackup } from '../workspace/manifest.ts';
 import { workRef } from '../workspace/mirror.ts';
 import { open } from '../workspace/open.ts';
 import { readStatus, unfinishedCommand } from '../workspace/status.ts';
-import { sweep } from '../workspace/sweep.ts';
 
 const Original = z.object({ head: z.string(), branch: z.string().optional() });
 const Loan = z.object({ stateDir: z.string(), task: z.string(), original: Original.optional() });

@@ -1,5 +1,5 @@
-import { isChatter } from './chatter.ts';
-import { readConfirmation } from './confirmation.ts';
+import { readConfirmation } from '../reports/confirmation.ts';
+import { isChatter } from '../text/non-actionable.ts';
 import type { History, Remark } from './history.ts';
 
 export function unanswered(history: History): Remark[] {

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { findBlocks } from './blocks.ts';
-import { ItemNumber, readTypedBlock, word } from './typed-block.ts';
+import { findBlocks } from '../text/blocks.ts';
+import { ItemNumber, readTypedBlock, word } from '../text/typed-block.ts';
 
 const Maintenance = z.strictObject(
   { pr: ItemNumber, strategy: word(['merge', 'rebase']).default('merge') },

@@ -1,11 +1,11 @@
+import { clockTime, dayOf } from '../text/time.ts';
+import { counted } from '../text/words.ts';
 import { confirmedFollowUps, feedbackOf, unlistedRequests } from './feedback.ts';
 import type { History } from './history.ts';
-import type { Trigger } from './memory.ts';
+import type { Trigger } from './local-state.ts';
 import { ineligibility } from './reviewers.ts';
 import { type Rules, record, type Situation, type Step, wait } from './step.ts';
 import { kindOf, reaches, type Task } from './task.ts';
-import { clockTime, dayOf } from './time.ts';
-import { counted } from './words.ts';
 
 const OWNERLESS = 'ownerless: no readable claim; reopen it to start afresh';
 

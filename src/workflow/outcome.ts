@@ -1,10 +1,10 @@
-import { type Ending, isAccountFailure } from './ending.ts';
-import { withFollowUpList, withoutFollowUpList } from './follow-ups.ts';
+import { withFollowUpList, withoutFollowUpList } from '../reports/follow-ups.ts';
+import { type Report, readReport } from '../reports/report.ts';
+import { counted, paragraphs } from '../text/words.ts';
+import { type Ending, isAccountFailure } from './agent-result.ts';
 import { readPullProposal, withoutPullProposal } from './pull-text.ts';
-import { type Report, readReport } from './report.ts';
 import { denials, lastWords, omissions, outputOf, testLine } from './result-text.ts';
 import type { Interruption, Outcome, Run } from './run.ts';
-import { counted, paragraphs } from './words.ts';
 
 /** Judges an author's run by git, the tests and the report, never by what the agent claims. */
 export function judgeAuthor(run: Run, ending: Ending, interruption?: Interruption): Outcome {

@@ -1,6 +1,6 @@
 // What the operator sees: the rows behind `--json`, the socket and the console.
 import * as z from 'zod';
-import { Spend, UsageWindows } from './ending.ts';
+import { Spend, UsageWindows } from './agent-result.ts';
 import { FollowUp, PullLink, TaskKind, TaskState } from './task.ts';
 
 export const TASK_ACTIONS = [

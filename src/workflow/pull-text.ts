@@ -1,7 +1,7 @@
-import { closeFence } from './blocks.ts';
-import { withLineFeeds } from './fences.ts';
+import { closeFence } from '../text/blocks.ts';
+import { withLineFeeds } from '../text/fences.ts';
+import { head } from '../text/words.ts';
 import { LONGEST_TITLE } from './task.ts';
-import { head } from './words.ts';
 
 /** Leaves room, within GitHub's limit, for the lines that ccloop adds. */
 const LONGEST_BODY = 60_000;

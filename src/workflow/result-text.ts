@@ -1,9 +1,9 @@
+import { DAY, isoTime, shortDuration } from '../text/time.ts';
+import { counted, dollars, fenced, folded, paragraphs, tail } from '../text/words.ts';
+import type { Ending } from './agent-result.ts';
 import type { Change } from './change.ts';
-import type { Ending } from './ending.ts';
-import type { Withheld } from './memory.ts';
+import type { Withheld } from './local-state.ts';
 import { type Evidence, type Outcome, type Run, spendOf, stateDuring } from './run.ts';
-import { DAY, isoTime, shortDuration } from './time.ts';
-import { counted, dollars, fenced, folded, paragraphs, tail } from './words.ts';
 
 /** A task waits this long for its reviewer's account before other workers take its owner for dead. */
 export const VERIFYING_HOLD = DAY;

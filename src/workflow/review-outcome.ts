@@ -1,4 +1,4 @@
-import { type Ending, isAccountFailure } from './ending.ts';
+import { type Ending, isAccountFailure } from './agent-result.ts';
 import { stopped } from './outcome.ts';
 import { lastWords } from './result-text.ts';
 import type { Interruption, Outcome, Run } from './run.ts';

@@ -1,7 +1,7 @@
 import * as z from 'zod';
+import { AgentKind, Ending, NO_SPEND, Spend } from './agent-result.ts';
 import { Change } from './change.ts';
-import { AgentKind, Ending, NO_SPEND, Spend } from './ending.ts';
-import { Conversation, Trigger, Withheld } from './memory.ts';
+import { Conversation, Trigger, Withheld } from './local-state.ts';
 import { PullLink, TaskKind, TaskState } from './task.ts';
 
 export const Role = z.enum(['author', 'reviewer', 'maintenance']);

@@ -1,6 +1,6 @@
 import type { Change, Party } from './change.ts';
 import type { History } from './history.ts';
-import type { Memory, Trigger } from './memory.ts';
+import type { Memory, Trigger } from './local-state.ts';
 import type { Role } from './run.ts';
 import { PRIORITIES, type Task } from './task.ts';
 

@@ -1,6 +1,6 @@
+import type { Backup } from './backups/manifest.ts';
 import type { Checkout } from './checkout.ts';
 import { local } from './git.ts';
-import type { Backup } from './manifest.ts';
 import { pushedRef, workRef } from './mirror.ts';
 import type { Position } from './notes.ts';
 import { provide } from './provide.ts';

@@ -1,15 +1,15 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { sweep } from './backups/back-up-and-clean.ts';
+import type { Backup } from './backups/manifest.ts';
 import { statIn } from './contents.ts';
 import { type Git, local } from './git.ts';
 import { keepRefs } from './keep.ts';
-import type { Backup } from './manifest.ts';
 import { type Mirror, workRef } from './mirror.ts';
 import type { Notes } from './notes.ts';
 import { type Kept, readStatus, type Status } from './status.ts';
 import { updateSubmodules } from './submodules.ts';
-import { sweep } from './sweep.ts';
 
 /** Files that ccloop itself asks the user to keep in a checkout. */
 export const SETTINGS_FILES = ['.ccloop-policy.env', '.ai-dispatcher-policy.env', '.claude-account'];

@@ -3,7 +3,7 @@ import { join, posix } from 'node:path';
 import { withMutex } from '../locks/mutex.ts';
 import type { Environment } from '../processes/spawn.ts';
 import { homeOf } from '../storage/home.ts';
-import { MINUTE } from '../workflow/time.ts';
+import { MINUTE } from '../text/time.ts';
 import { FETCH, Git, local } from './git.ts';
 
 export const TRANSFER = { timeoutMs: 5 * MINUTE };

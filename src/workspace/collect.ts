@@ -1,9 +1,9 @@
 // From what an agent left to one commit in the mirror that may be pushed.
 import { mkdirSync } from 'node:fs';
+import type { Backup } from './backups/manifest.ts';
 import type { Checkout, Reason } from './checkout.ts';
 import { Damage } from './keep.ts';
 import { commitLeftovers } from './leftovers.ts';
-import type { Backup } from './manifest.ts';
 import { workRef } from './mirror.ts';
 import type { Position } from './notes.ts';
 import { rebuild, secure } from './reclaim.ts';

@@ -1,4 +1,4 @@
-import { MINUTE } from '../workflow/time.ts';
+import { MINUTE } from '../text/time.ts';
 import type { Clone } from './clone.ts';
 import { local } from './git.ts';
 

@@ -3,9 +3,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Environment, type Finished, runProgram } from '../processes/spawn.ts';
 import type { Access, Program } from '../sandbox/access.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
-import { shellWord } from '../workflow/shell-word.ts';
-import { doubling, MINUTE } from '../workflow/time.ts';
-import { tail } from '../workflow/words.ts';
+import { shellWord } from '../text/shell-word.ts';
+import { doubling, MINUTE } from '../text/time.ts';
+import { tail } from '../text/words.ts';
 
 const SETTINGS = [
   'core.hooksPath=/dev/null',

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { withMutex } from '../locks/mutex.ts';
 import { readText, writeText } from '../storage/files.ts';
-import { HOUR } from '../workflow/time.ts';
+import { HOUR } from '../text/time.ts';
 import type { Clone } from './clone.ts';
 import { FETCH, type Git, local, splitZ } from './git.ts';
 import { formatConfig, type Template } from './template.ts';

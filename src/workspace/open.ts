@@ -1,14 +1,14 @@
 // Readies a task's folder: before the claim, and for each run.
-import { Refusal } from '../workflow/errors.ts';
+import { Refusal } from '../text/errors.ts';
+import { type Backup, sequelsOf } from './backups/manifest.ts';
+import { restoreBackup } from './backups/restore.ts';
 import { checkOutBase, checkOutBranch, hasStrayCommits, returnToBranch } from './branch.ts';
 import type { Checkout } from './checkout.ts';
 import { copyBranches, createFolder } from './folder.ts';
 import { local } from './git.ts';
 import { enableHooks } from './git-dir.ts';
 import { Damage, forgetRefs } from './keep.ts';
-import { type Backup, sequelsOf } from './manifest.ts';
 import { rebuild, secure } from './reclaim.ts';
-import { restoreBackup } from './restore.ts';
 import { unfinishedCommand } from './status.ts';
 import { tidy, unsavedWork } from './tidy.ts';
 

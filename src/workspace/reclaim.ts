@@ -2,6 +2,7 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { listFolder } from '../storage/files.ts';
+import { saveFolder } from './backups/save.ts';
 import type { Checkout } from './checkout.ts';
 import { statIn } from './contents.ts';
 import { Git, local } from './git.ts';
@@ -10,7 +11,6 @@ import { copyOut, Damage, forgetRefs, rescue } from './keep.ts';
 import { keepLargeFiles } from './lfs.ts';
 import { workRef } from './mirror.ts';
 import type { Position } from './notes.ts';
-import { saveFolder } from './save.ts';
 import { submoduleSource, submodulesOf } from './submodules.ts';
 
 /** Resets the config and hooks of the task's repository and its submodules. Throws `Damage` if it is beyond that. */

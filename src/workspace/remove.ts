@@ -1,10 +1,10 @@
 import { basename, dirname, join } from 'node:path';
+import { ignoredFiles } from './backups/ignored.ts';
+import type { Backup } from './backups/manifest.ts';
 import type { Checkout } from './checkout.ts';
 import { deleteFolder } from './folder.ts';
 import { splitLines } from './git.ts';
-import { ignoredFiles } from './ignored.ts';
 import { forgetRefs } from './keep.ts';
-import type { Backup } from './manifest.ts';
 import { repair } from './open.ts';
 
 export interface Removed {

@@ -1,7 +1,7 @@
 // What must not enter a pull request unseen: secrets, huge files and links that lead out of the checkout.
 import { readFileSync, readlinkSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join } from 'node:path';
-import { secretsIn } from '../workflow/secrets.ts';
+import { secretsIn } from '../secrets/secrets.ts';
 import { statIn } from './contents.ts';
 import type { Git } from './git.ts';
 

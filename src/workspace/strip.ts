@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { secretsIn } from '../workflow/secrets.ts';
+import { secretsIn } from '../secrets/secrets.ts';
 import { type Git, joinZ, splitZ } from './git.ts';
 import type { Mirror } from './mirror.ts';
 import { someOf } from './status.ts';

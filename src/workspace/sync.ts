@@ -1,4 +1,4 @@
-import { Refusal } from '../workflow/errors.ts';
+import { Refusal } from '../text/errors.ts';
 import { MERGE, REBASE } from './branch.ts';
 import type { Checkout } from './checkout.ts';
 import { local } from './git.ts';

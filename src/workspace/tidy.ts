@@ -1,6 +1,6 @@
+import type { Backup } from './backups/manifest.ts';
 import { returnToBranch } from './branch.ts';
 import type { Checkout, Reason } from './checkout.ts';
-import type { Backup } from './manifest.ts';
 import type { Position } from './notes.ts';
 import { type Status, someOf, unfinishedCommand } from './status.ts';
 

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
 import { agentEnvironment, withoutCredentials } from '../../src/agents/environment.ts';
-import { parseSettings } from '../../src/instances/config/settings.ts';
+import { parseSettings } from '../../src/config/settings.ts';
 import { builtEnv, scratch } from '../support/scratch.ts';
 
 describe('the environment', () => {

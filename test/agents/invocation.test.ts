@@ -1,7 +1,7 @@
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { agentOf } from '../../src/agents/agents.ts';
+import { agentOf } from '../../src/agents/registry.ts';
 import { findProgram } from '../../src/processes/find-program.ts';
 import { scratch } from '../support/scratch.ts';
 import { REQUEST } from './run.ts';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { agentOf } from '../../src/agents/agents.ts';
+import { agentOf } from '../../src/agents/registry.ts';
 import { spawnRunner, stopRunner } from '../../src/runner/runner.ts';
 import { watchAgent } from '../../src/runner/watch.ts';
 import { scratch } from '../support/scratch.ts';

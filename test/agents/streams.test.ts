@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { agentOf } from '../../src/agents/agents.ts';
-import { Ending, NO_SPEND } from '../../src/workflow/ending.ts';
+import { agentOf } from '../../src/agents/registry.ts';
+import { Ending, NO_SPEND } from '../../src/workflow/agent-result.ts';
 
 const RECORDED_AT = Date.parse('2026-12-25T10:21:00Z');
 const TIMED_OUT = { code: 143, cutoff: { reason: 'ran out of time', requested: false } };

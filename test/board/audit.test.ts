@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { auditBoard } from '../../src/board/audit.ts';
 import { mendTask } from '../../src/board/transition.ts';
 import { appendToLedger } from '../../src/ledger/instance-ledger.ts';
-import { DAY } from '../../src/workflow/time.ts';
+import { DAY } from '../../src/text/time.ts';
 import { builtEnv, scratch } from '../support/scratch.ts';
 import { act, board, ccloop, create, fileOf, submitted } from './boards.ts';
 

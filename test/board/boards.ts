@@ -4,7 +4,7 @@ import { randomUUID } from 'node:crypto';
 import { appendFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createTask } from '../../src/board/create.ts';
-import { renderReview } from '../../src/board/papers.ts';
+import { renderReview } from '../../src/board/documents.ts';
 import { requireTask } from '../../src/board/tasks.ts';
 import { transition } from '../../src/board/transition.ts';
 

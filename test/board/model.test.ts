@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { auditBoard } from '../../src/board/audit.ts';
 import { requireTask } from '../../src/board/tasks.ts';
-import { Refusal } from '../../src/workflow/errors.ts';
-import { HOUR } from '../../src/workflow/time.ts';
+import { Refusal } from '../../src/text/errors.ts';
+import { HOUR } from '../../src/text/time.ts';
 import { scratch } from '../support/scratch.ts';
 import { act, create, review, submit } from './boards.ts';
 

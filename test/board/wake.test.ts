@@ -5,7 +5,7 @@ import { readAgents, saveAgent } from '../../src/board/agents.ts';
 import { jobsFor } from '../../src/board/next.ts';
 import { readTasks } from '../../src/board/tasks.ts';
 import { wakeAgents } from '../../src/board/wake.ts';
-import { HOUR, MINUTE } from '../../src/workflow/time.ts';
+import { HOUR, MINUTE } from '../../src/text/time.ts';
 import { builtEnv, scratch } from '../support/scratch.ts';
 import { act, create, review, submit, submitted } from './boards.ts';
 

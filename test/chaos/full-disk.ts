@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { programPath } from '../../src/processes/programs.ts';
 import { readText } from '../../src/storage/files.ts';
-import { MANIFEST, PATCH } from '../../src/workspace/manifest.ts';
+import { MANIFEST, PATCH } from '../../src/workspace/backups/manifest.ts';
 import { seeded } from '../support/seeded.ts';
 import { atLeast, never, noted } from './findings.ts';
 import { backedUp, backupsIn, duplicateComments, eventsOf, hire, inWorld, isSettled, nameOf } from './stage.ts';

@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { listFolder } from '../../src/storage/files.ts';
-import { backupsDir, UNTRACKED } from '../../src/workspace/manifest.ts';
+import { backupsDir, UNTRACKED } from '../../src/workspace/backups/manifest.ts';
 import { startWorld } from '../support/world.ts';
 import { broken, never, noted } from './findings.ts';
 

@@ -1,5 +1,5 @@
 // Stands in for a supervisor: takes an account, hands it to a runner if given one, says so, and waits to be killed.
-import { openAccounts } from '../../src/locks/accounts.ts';
+import { openAccounts } from '../../src/accounts/store.ts';
 
 const { place, runner, keep } = JSON.parse(process.argv[2]);
 const lease = await (await openAccounts(place, {})).acquire('work', { instance: 'other', task: '9' });

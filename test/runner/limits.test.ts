@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { agentOf } from '../../src/agents/agents.ts';
+import { agentOf } from '../../src/agents/registry.ts';
 import { awakeClock } from '../../src/runner/awake-clock.ts';
 import { LimitKeeper } from '../../src/runner/limits.ts';
 import { runnerState } from '../../src/runner/runner.ts';

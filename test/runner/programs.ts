@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { expect, onTestFinished } from 'vitest';
-import { processTable } from '../../src/locks/process-table.ts';
+import { processTable } from '../../src/processes/process-table.ts';
 import { spawnRunner, stopRunner } from '../../src/runner/runner.ts';
 import { watchCommand } from '../../src/runner/watch.ts';
 import { builtEnv, scratch } from '../support/scratch.ts';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { identify } from '../../src/locks/identity.ts';
+import { identify } from '../../src/processes/identity.ts';
 import { runnerState, stopRunner } from '../../src/runner/runner.ts';
 import { startAgent } from '../agents/run.ts';
 import { builtEnv, scratch } from '../support/scratch.ts';

@@ -2,7 +2,7 @@
 import { readFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { agentOf } from '../../src/agents/agents.ts';
+import { agentOf } from '../../src/agents/registry.ts';
 import { PROXY_PORT } from '../../src/sandbox/access.ts';
 import { rig } from './rig.ts';
 

@@ -4,9 +4,9 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
-import { openAccounts } from '../../src/locks/accounts.ts';
+import { openAccounts } from '../../src/accounts/store.ts';
 
-import { MINUTE } from '../../src/workflow/time.ts';
+import { MINUTE } from '../../src/text/time.ts';
 import { scenario } from '../support/scenario.ts';
 import { call, shown, shownTask } from '../support/socket.ts';
 

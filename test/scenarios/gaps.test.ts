@@ -2,7 +2,7 @@
 import { appendFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { HOUR } from '../../src/workflow/time.ts';
+import { HOUR } from '../../src/text/time.ts';
 import { scenario } from '../support/scenario.ts';
 import { shown, shownTask } from '../support/socket.ts';
 

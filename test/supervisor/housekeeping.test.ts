@@ -5,12 +5,12 @@ import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { formatTable } from '../../src/cli/table.ts';
-import { notify } from '../../src/instances/notify.ts';
-import { pruneRuns } from '../../src/instances/prune.ts';
+import { notify } from '../../src/notifications/channels.ts';
+import { pruneRuns } from '../../src/runs/prune.ts';
 import { writeText } from '../../src/storage/files.ts';
 import { openJournal } from '../../src/supervisor/journal.ts';
 import { PathWatcher } from '../../src/supervisor/path-watcher.ts';
-import { DAY } from '../../src/workflow/time.ts';
+import { DAY } from '../../src/text/time.ts';
 import { builtEnv, scratch } from '../support/scratch.ts';
 
 async function webhook(status) {

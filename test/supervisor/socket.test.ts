@@ -9,7 +9,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { connect } from '../../src/supervisor/client.ts';
 import { serve } from '../../src/supervisor/server.ts';
 import { socketPath } from '../../src/supervisor/socket-path.ts';
-import { Refusal } from '../../src/workflow/errors.ts';
+import { Refusal } from '../../src/text/errors.ts';
 import { builtEnv, scratch } from '../support/scratch.ts';
 
 const at = '2026-01-01T00:00:00.000Z';

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { readRegistry } from '../../src/instances/registry.ts';
+import { readRegistry } from '../../src/config/registry.ts';
 import { scenario } from './scenario.ts';
 import { stragglers } from './stragglers.ts';
 import { startWorld } from './world.ts';

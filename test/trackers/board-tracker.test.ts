@@ -5,8 +5,8 @@ import { expect, test } from 'vitest';
 import { saveAgent } from '../../src/board/agents.ts';
 import { auditBoard } from '../../src/board/audit.ts';
 import { requireTask } from '../../src/board/tasks.ts';
+import { HOUR, isoTime } from '../../src/text/time.ts';
 import { BoardTracker } from '../../src/trackers/board/board-tracker.ts';
-import { HOUR, isoTime } from '../../src/workflow/time.ts';
 import { act, create, fileOf, review, submitted } from '../board/boards.ts';
 import { scratch } from '../support/scratch.ts';
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { Refusal } from '../../src/workflow/errors.ts';
+import { Refusal } from '../../src/text/errors.ts';
 import { openConsole, WIDE } from './console.ts';
 import { task } from './made-up-rows.ts';
 

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { NO_SPEND } from '../../src/workflow/ending.ts';
-import { recall } from '../../src/workflow/memory.ts';
+import { NO_SPEND } from '../../src/workflow/agent-result.ts';
+import { recall } from '../../src/workflow/local-state.ts';
+import { rememberLaunch, rememberOutcome } from '../../src/workflow/local-state-changes.ts';
 import { nextStep } from '../../src/workflow/next-step.ts';
 import { judgeAuthor } from '../../src/workflow/outcome.ts';
-import { rememberLaunch, rememberOutcome } from '../../src/workflow/remember.ts';
 import { resultOf } from '../../src/workflow/result-text.ts';
 import { judgeReviewer } from '../../src/workflow/review-outcome.ts';
 

@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { isChatter } from '../../src/workflow/chatter.ts';
-import { attachmentUrls, mentionedNumbers } from '../../src/workflow/mentions.ts';
+import { isChatter } from '../../src/text/non-actionable.ts';
+import { splitMarkdown } from '../../src/text/split.ts';
+import { plainText } from '../../src/text/terminal-text.ts';
+import { attachmentUrls, mentionedNumbers } from '../../src/trackers/github/mentions.ts';
 import { PULL_PROPOSAL_FORMAT, readPullProposal } from '../../src/workflow/pull-text.ts';
-import { splitMarkdown } from '../../src/workflow/split.ts';
-import { plainText } from '../../src/workflow/terminal-text.ts';
 import { readVerdict } from '../../src/workflow/verdict.ts';
 
 test.each([

@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { backupDiff, deleteBackup, listBackups, restoreBackupTo } from '../../src/workspace/backups.ts';
-import { backupDir, backupsDir } from '../../src/workspace/manifest.ts';
+import { backupDiff, deleteBackup, listBackups, restoreBackupTo } from '../../src/workspace/backups/backups.ts';
+import { backupDir, backupsDir } from '../../src/workspace/backups/manifest.ts';
 import { needs, whereIs } from '../support/needs.ts';
 import { commit, project, RUN, treeOf, write } from './project.ts';
 

@@ -2,7 +2,7 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { restoreBackupTo } from '../../src/workspace/backups.ts';
+import { restoreBackupTo } from '../../src/workspace/backups/backups.ts';
 import { resolveUrl } from '../../src/workspace/submodules.ts';
 import { needs } from '../support/needs.ts';
 import { BRANCH, commit, project, RUN, treeOf, write } from './project.ts';

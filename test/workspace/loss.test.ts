@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { listBackups } from '../../src/workspace/backups.ts';
+import { listBackups } from '../../src/workspace/backups/backups.ts';
 import { BRANCH, commit, project, RUN, treeOf, write } from './project.ts';
 
 const KEY = `ghp_${'a1'.repeat(18)}`;

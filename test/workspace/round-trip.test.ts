@@ -2,9 +2,9 @@ import { chmodSync, existsSync, lstatSync, mkdirSync, rmSync, symlinkSync } from
 import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { restoreBackupTo } from '../../src/workspace/backups.ts';
+import { restoreBackupTo } from '../../src/workspace/backups/backups.ts';
+import { backupDir } from '../../src/workspace/backups/manifest.ts';
 import { fileAbove } from '../../src/workspace/contents.ts';
-import { backupDir } from '../../src/workspace/manifest.ts';
 import { project, treeOf, write } from './project.ts';
 
 // Few names, so that files, links and folders often take each other's places.

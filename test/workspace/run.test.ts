@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { backupDir } from '../../src/workspace/manifest.ts';
+import { backupDir } from '../../src/workspace/backups/manifest.ts';
 import { BRANCH, commit, project, RUN, treeOf, write } from './project.ts';
 
 const ENDED_WELL = { message: '#7 rest' };

@@ -1,4 +1,4 @@
-import type { Ending, Spend, UsageWindows } from '../../workflow/ending.ts';
+import type { Ending, Spend, UsageWindows } from '../../workflow/agent-result.ts';
 import type { AgentEvent, Exit, Phase, StreamReader } from '../agent.ts';
 import { note, readJsonLine, said, toolCall, toolResult } from '../events.ts';
 import { canContinue } from '../verdicts.ts';

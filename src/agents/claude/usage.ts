@@ -1,5 +1,5 @@
-import { NO_SPEND, type Spend, type UsageWindows } from '../../workflow/ending.ts';
-import { isoTime, SECOND } from '../../workflow/time.ts';
+import { isoTime, SECOND } from '../../text/time.ts';
+import { NO_SPEND, type Spend, type UsageWindows } from '../../workflow/agent-result.ts';
 import type { Limits, Message, Result } from './stream.ts';
 
 /** Counts what one process used. Claude Code's own totals run on across resumes. */

@@ -1,4 +1,4 @@
-import { isoTime, SECOND } from '../../workflow/time.ts';
+import { isoTime, SECOND } from '../../text/time.ts';
 import type { Exit } from '../agent.ts';
 import {
   afterGoodResult,

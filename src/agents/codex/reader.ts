@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { type Ending, NO_SPEND, type Spend } from '../../workflow/ending.ts';
+import { type Ending, NO_SPEND, type Spend } from '../../workflow/agent-result.ts';
 import type { AgentEvent, Exit, Phase, StreamReader } from '../agent.ts';
 import { note, readJsonLine, said, toolCall, toolResult } from '../events.ts';
 import { canContinue } from '../verdicts.ts';

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { Option } from 'commander';
 import { readText } from '../../storage/files.ts';
-import { Refusal } from '../../workflow/errors.ts';
+import { Refusal } from '../../text/errors.ts';
 import { KINDS, TaskKind } from '../../workflow/task.ts';
 import { chooseInstance } from '../choose-instance.ts';
 import { type Context, type Define, examples } from '../command.ts';

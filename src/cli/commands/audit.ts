@@ -1,11 +1,11 @@
 import { auditBoard, type BoardAudit } from '../../board/audit.ts';
 import { isBoard } from '../../board/layout.ts';
-import { loadSettings } from '../../instances/config/settings.ts';
-import type { InstanceEntry } from '../../instances/registry.ts';
+import type { InstanceEntry } from '../../config/registry.ts';
+import { loadSettings } from '../../config/settings.ts';
 import { auditLedger } from '../../ledger/instance-ledger.ts';
-import { messageOf, Refusal } from '../../workflow/errors.ts';
-import { plainText } from '../../workflow/terminal-text.ts';
-import { counted } from '../../workflow/words.ts';
+import { messageOf, Refusal } from '../../text/errors.ts';
+import { plainText } from '../../text/terminal-text.ts';
+import { counted } from '../../text/words.ts';
 import { chooseInstances } from '../choose-instance.ts';
 import { type Context, type Define, examples, printJson } from '../command.ts';
 import { describeAudit } from './board/upkeep.ts';

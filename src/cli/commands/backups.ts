@@ -1,12 +1,12 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import { backupDiffOf, backupRows } from '../../instances/backup-rows.ts';
-import type { InstanceEntry } from '../../instances/registry.ts';
+import type { InstanceEntry } from '../../config/registry.ts';
 import { expandTilde } from '../../storage/home.ts';
-import { Refusal } from '../../workflow/errors.ts';
+import { Refusal } from '../../text/errors.ts';
+import { plainText } from '../../text/terminal-text.ts';
+import { shortDuration } from '../../text/time.ts';
 import type { BackupRow } from '../../workflow/overview.ts';
-import { plainText } from '../../workflow/terminal-text.ts';
-import { shortDuration } from '../../workflow/time.ts';
+import { backupDiffOf, backupRows } from '../../workspace/backups/rows.ts';
 import { chooseInstances } from '../choose-instance.ts';
 import { type Context, type Define, examples, printJson } from '../command.ts';
 import { perform } from '../reach-instance.ts';

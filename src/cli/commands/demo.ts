@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { Option } from 'commander';
 import { type Demo, startDemo } from '../../demo/demo.ts';
 import type { Casting } from '../../demo/stage.ts';
-import { messageOf } from '../../workflow/errors.ts';
+import { messageOf } from '../../text/errors.ts';
 import { type Context, type Define, examples } from '../command.ts';
 import { withProgress } from '../progress.ts';
 import { formatTable } from '../table.ts';

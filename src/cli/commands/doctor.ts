@@ -1,7 +1,7 @@
-import { diagnose } from '../../instances/setup/doctor/doctor.ts';
-import type { Finding } from '../../instances/setup/doctor/finding.ts';
+import { diagnose } from '../../setup/doctor/doctor.ts';
+import type { Finding } from '../../setup/doctor/finding.ts';
 import { serviceStatus } from '../../supervisor/service/install.ts';
-import { counted } from '../../workflow/words.ts';
+import { counted } from '../../text/words.ts';
 import { chooseInstances } from '../choose-instance.ts';
 import { type Define, examples, printJson } from '../command.ts';
 import { withProgress } from '../progress.ts';

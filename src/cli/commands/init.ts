@@ -1,12 +1,12 @@
 import { once } from 'node:events';
 import { createInterface } from 'node:readline/promises';
 import { Option } from 'commander';
-import { MACHINE_OPTIONS, OPTIONS } from '../../instances/config/options.ts';
-import * as types from '../../instances/config/value-types.ts';
-import { init } from '../../instances/setup/init.ts';
-import type { InitOptions } from '../../instances/setup/init-target.ts';
+import { MACHINE_OPTIONS, OPTIONS } from '../../config/options.ts';
+import * as types from '../../config/value-types.ts';
+import { init } from '../../setup/init.ts';
+import type { InitOptions } from '../../setup/init-target.ts';
 import { installService, serviceStatus } from '../../supervisor/service/install.ts';
-import { shellWord } from '../../workflow/shell-word.ts';
+import { shellWord } from '../../text/shell-word.ts';
 import { folder, like } from '../arguments.ts';
 import { type Context, type Define, examples } from '../command.ts';
 import { withProgress } from '../progress.ts';

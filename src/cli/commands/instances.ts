@@ -1,8 +1,8 @@
-import { entriesOf, readRegistry, updateRegistry } from '../../instances/registry.ts';
-import { liveRunners } from '../../instances/setup/live-runners.ts';
-import { readInstance } from '../../instances/setup/read-instance.ts';
-import { Refusal } from '../../workflow/errors.ts';
-import { shellWord } from '../../workflow/shell-word.ts';
+import { readInstance } from '../../config/read-instance.ts';
+import { entriesOf, readRegistry, updateRegistry } from '../../config/registry.ts';
+import { liveRunners } from '../../runs/live-runners.ts';
+import { Refusal } from '../../text/errors.ts';
+import { shellWord } from '../../text/shell-word.ts';
 import { chooseInstance } from '../choose-instance.ts';
 import { type Context, type Define, examples, printJson } from '../command.ts';
 import { formatTable } from '../table.ts';

@@ -1,5 +1,5 @@
-import { pastLog } from '../../instances/past-log.ts';
-import type { InstanceEntry } from '../../instances/registry.ts';
+import type { InstanceEntry } from '../../config/registry.ts';
+import { pastLog } from '../../logs/past.ts';
 import type { LogLine } from '../../workflow/overview.ts';
 import { chooseInstances } from '../choose-instance.ts';
 import { chooseTask } from '../choose-task.ts';
@@ -31,7 +31,7 @@ export const define: Define = (command, context) => {
       const onLines = (lines: LogLine[]) => lines.length > 0 && context.print(lines.map(render).join('\n'));
 
       if (options.follow) {
-        const { followLog } = await import('../../instances/follow-log.ts');
+        const { followLog } = await import('../../logs/follow.ts');
         const current = target ? () => entries : () => registered(context) ?? entries;
         followLog({ entries: current, scope, past: options.lines, onLines });
         return;

@@ -1,9 +1,9 @@
-import { RunRows } from '../../instances/run-rows.ts';
-import { RunStore } from '../../instances/run-store.ts';
-import type { Spend } from '../../workflow/ending.ts';
+import { RunRows } from '../../runs/run-rows.ts';
+import { RunStore } from '../../runs/run-store.ts';
+import { clockTime, dayOf, shortDuration } from '../../text/time.ts';
+import { counted, dollars, head } from '../../text/words.ts';
+import type { Spend } from '../../workflow/agent-result.ts';
 import type { RunRow } from '../../workflow/overview.ts';
-import { clockTime, dayOf, shortDuration } from '../../workflow/time.ts';
-import { counted, dollars, head } from '../../workflow/words.ts';
 import { chooseInstances } from '../choose-instance.ts';
 import { type Define, examples, printJson } from '../command.ts';
 import { formatTable } from '../table.ts';

@@ -1,12 +1,12 @@
 import { Option } from 'commander';
-import { entriesOf, readRegistry } from '../../instances/registry.ts';
-import { LINGERING_FIX, NO_LINGERING, WITHOUT_SERVICE } from '../../instances/setup/service-state.ts';
+import { entriesOf, readRegistry } from '../../config/registry.ts';
+import { LINGERING_FIX, NO_LINGERING, WITHOUT_SERVICE } from '../../setup/service-state.ts';
 import { renderCron } from '../../supervisor/service/cron.ts';
 import { installService, NATIVE_MANAGER, serviceStatus, uninstallService } from '../../supervisor/service/install.ts';
 import { launchd } from '../../supervisor/service/launchd.ts';
 import { serviceOf } from '../../supervisor/service/service.ts';
 import { systemd } from '../../supervisor/service/systemd.ts';
-import { Refusal } from '../../workflow/errors.ts';
+import { Refusal } from '../../text/errors.ts';
 import { type Context, type Define, examples, printJson } from '../command.ts';
 
 const FORMATS = ['systemd', 'launchd', 'cron'] as const;

@@ -1,8 +1,8 @@
 import { constants } from 'node:os';
-import type { InstanceEntry } from '../../instances/registry.ts';
+import type { InstanceEntry } from '../../config/registry.ts';
+import { plainText } from '../../text/terminal-text.ts';
+import { counted, head } from '../../text/words.ts';
 import type { LogLine } from '../../workflow/overview.ts';
-import { plainText } from '../../workflow/terminal-text.ts';
-import { counted, head } from '../../workflow/words.ts';
 import { chooseInstance } from '../choose-instance.ts';
 import { type Context, type Define, examples, printJson } from '../command.ts';
 import { readableLine } from '../log-text.ts';

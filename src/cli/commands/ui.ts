@@ -6,7 +6,7 @@ import { programPath } from '../../processes/programs.ts';
 import type { Environment } from '../../processes/spawn.ts';
 import { homeOf } from '../../storage/home.ts';
 import { connect } from '../../supervisor/client.ts';
-import { SECOND } from '../../workflow/time.ts';
+import { SECOND } from '../../text/time.ts';
 import { type Define, examples } from '../command.ts';
 
 const START_PATIENCE = 30 * SECOND;

@@ -1,16 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
+import { enterInLedger, type Scribe } from '../../notifications/tell-operator.ts';
+import { isSettingUp } from '../../runs/setup-command.ts';
 import { listFolder } from '../../storage/files.ts';
 import { isWithin } from '../../storage/paths.ts';
-import { Refusal } from '../../workflow/errors.ts';
+import { Refusal } from '../../text/errors.ts';
+import { counted } from '../../text/words.ts';
 import type { ActionResult, InstanceAction } from '../../workflow/overview.ts';
 import { usesWorkspace } from '../../workflow/run.ts';
-import { counted } from '../../workflow/words.ts';
-import { deleteBackup, restoreBackupTo } from '../../workspace/backups.ts';
-import { enterInLedger, type Scribe } from '../announce.ts';
-import type { Ground, Site } from '../site.ts';
-import { isPaused, PAUSED, setPaused } from '../tick/holds.ts';
-import { isSettingUp } from '../tick/set-up.ts';
+import { deleteBackup, restoreBackupTo } from '../../workspace/backups/backups.ts';
+import type { Ground, Site } from '../context.ts';
+import { isPaused, PAUSED, setPaused } from '../tick/limits.ts';
 import { actOnTask } from './task-actions.ts';
 
 /** Sees a run through to its end after it was asked to end early. False if that takes long. */

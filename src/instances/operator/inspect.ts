@@ -1,10 +1,10 @@
+import type { RunRows } from '../../runs/run-rows.ts';
+import { head } from '../../text/words.ts';
 import type { TaskDetail } from '../../workflow/overview.ts';
 import { totalSpend, usesWorkspace } from '../../workflow/run.ts';
 import type { Task } from '../../workflow/task.ts';
-import { head } from '../../workflow/words.ts';
-import type { RunRows } from '../run-rows.ts';
-import type { Site } from '../site.ts';
-import { examine } from '../tick/survey.ts';
+import type { Site } from '../context.ts';
+import { examine } from '../tick/plan-tasks.ts';
 
 const LONGEST_DIFF = 1_000_000;
 

@@ -1,17 +1,17 @@
 import { randomUUID } from 'node:crypto';
-import { renderBlock } from '../../workflow/blocks.ts';
-import { messageOf, Refusal } from '../../workflow/errors.ts';
+import type { Subject } from '../../runs/active-run.ts';
+import { move } from '../../runs/pending-writes.ts';
+import { renderBlock } from '../../text/blocks.ts';
+import { messageOf, Refusal } from '../../text/errors.ts';
+import { paragraphs } from '../../text/words.ts';
 import { uncreatedFollowUps } from '../../workflow/feedback.ts';
 import { countsOf } from '../../workflow/next-step.ts';
 import { objectionTo } from '../../workflow/operator.ts';
 import type { ActionResult, InstanceAction } from '../../workflow/overview.ts';
 import type { Run } from '../../workflow/run.ts';
 import type { Move } from '../../workflow/step.ts';
-import { paragraphs } from '../../workflow/words.ts';
+import type { Site } from '../context.ts';
 import { createFollowUps } from '../follow-ups.ts';
-import { move } from '../outbox.ts';
-import type { Subject } from '../runs/job.ts';
-import type { Site } from '../site.ts';
 import type { AwaitRun } from './act.ts';
 
 type OnTask = Extract<InstanceAction, { task: string }>;

@@ -1,19 +1,19 @@
-import { messageOf } from '../../workflow/errors.ts';
-import { dayOf } from '../../workflow/time.ts';
-import { tellOperator } from '../announce.ts';
-import type { Configuration } from '../configuration.ts';
-import { flushOutbox } from '../outbox.ts';
-import type { Crew } from '../runs/crew.ts';
-import { probe } from '../runs/probe.ts';
-import type { Site } from '../site.ts';
-import { doChore } from './chores.ts';
-import { clearClosed } from './closed.ts';
-import type { Closed } from './gate.ts';
-import { isPaused, spentBudget } from './holds.ts';
+import { tellOperator } from '../../notifications/tell-operator.ts';
+import { probe } from '../../runs/account-probe.ts';
+import { flushOutbox } from '../../runs/pending-writes.ts';
+import type { Crew } from '../../runs/run-manager.ts';
+import { messageOf } from '../../text/errors.ts';
+import { dayOf } from '../../text/time.ts';
+import type { Site } from '../context.ts';
+import type { Configuration } from '../context-loader.ts';
+import { keepVigil } from './claim-heartbeat.ts';
+import { clearClosed } from './closed-tasks.ts';
+import { isPaused, spentBudget } from './limits.ts';
+import { type Surveyed, survey } from './plan-tasks.ts';
+import type { Closed } from './preconditions.ts';
 import { type QueueResult, workQueue } from './queue.ts';
 import { start } from './start.ts';
-import { type Surveyed, survey } from './survey.ts';
-import { keepVigil } from './vigil.ts';
+import { doChore } from './tracker-transitions.ts';
 
 export interface Pass extends QueueResult {
   entries: Surveyed[];

@@ -1,11 +1,11 @@
-import { messageOf } from '../../workflow/errors.ts';
+import { SetupFailure } from '../../runs/setup-command.ts';
+import { messageOf } from '../../text/errors.ts';
 import { isWedged, type Run, usesWorkspace } from '../../workflow/run.ts';
 import type { RunStep, Situation } from '../../workflow/step.ts';
-import type { Site } from '../site.ts';
-import { type Closed, checkGate, type Open } from './gate.ts';
-import { isPaused, PAUSED } from './holds.ts';
-import { SetupFailure } from './set-up.ts';
-import { examine, type Surveyed } from './survey.ts';
+import type { Site } from '../context.ts';
+import { isPaused, PAUSED } from './limits.ts';
+import { examine, type Surveyed } from './plan-tasks.ts';
+import { type Closed, checkGate, type Open } from './preconditions.ts';
 
 const NEXT_PASS = 'waits for the next pass';
 

@@ -1,16 +1,16 @@
+import { takeSeat } from '../../accounts/availability.ts';
+import { accountKey } from '../../config/agent-config.ts';
+import type { Crew } from '../../runs/run-manager.ts';
+import { newRunId } from '../../runs/run-store.ts';
+import { setUp } from '../../runs/setup-command.ts';
+import { isoTime, SECOND } from '../../text/time.ts';
 import type { Run } from '../../workflow/run.ts';
 import type { RunStep, Situation } from '../../workflow/step.ts';
 import { kindOf } from '../../workflow/task.ts';
-import { isoTime, SECOND } from '../../workflow/time.ts';
-import type { Configuration } from '../configuration.ts';
-import { accountKey } from '../performers.ts';
-import { newRunId } from '../run-store.ts';
-import type { Crew } from '../runs/crew.ts';
-import { takeSeat } from '../runs/seat.ts';
-import type { Site } from '../site.ts';
-import type { Closed, Open } from './gate.ts';
-import { setUp } from './set-up.ts';
-import { CLAIM_GRACE } from './vigil.ts';
+import type { Site } from '../context.ts';
+import type { Configuration } from '../context-loader.ts';
+import { CLAIM_GRACE } from './claim-heartbeat.ts';
+import type { Closed, Open } from './preconditions.ts';
 
 type Plan = Situation & { step: RunStep };
 

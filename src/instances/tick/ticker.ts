@@ -1,13 +1,13 @@
-import { messageOf } from '../../workflow/errors.ts';
-import { doubling, HOUR, MINUTE, SECOND } from '../../workflow/time.ts';
-import type { Configuration } from '../configuration.ts';
-import { pruneRuns } from '../prune.ts';
-import type { Crew } from '../runs/crew.ts';
-import { endStrayProbes } from '../runs/probe.ts';
-import type { Ground } from '../site.ts';
-import type { View } from '../view.ts';
-import type { Closed } from './gate.ts';
+import { endStrayProbes } from '../../runs/account-probe.ts';
+import { pruneRuns } from '../../runs/prune.ts';
+import type { Crew } from '../../runs/run-manager.ts';
+import { messageOf } from '../../text/errors.ts';
+import { doubling, HOUR, MINUTE, SECOND } from '../../text/time.ts';
+import type { Ground } from '../context.ts';
+import type { Configuration } from '../context-loader.ts';
+import type { View } from '../status/view.ts';
 import { type Pass, pass } from './pass.ts';
+import type { Closed } from './preconditions.ts';
 
 export interface TickResult {
   failure?: string;

@@ -11,7 +11,7 @@ import type { Socket } from 'node:net';
 import { type Duplex, pipeline } from 'node:stream';
 import type { Environment } from '../../processes/spawn.ts';
 import type { Network } from '../../sandbox/access.ts';
-import { messageOf, Refusal } from '../../workflow/errors.ts';
+import { messageOf, Refusal } from '../../text/errors.ts';
 import { collectBehind } from '../memory.ts';
 import { type Route, type Router, router } from './route.ts';
 import { authorityOf, type Target, targetOf } from './rules.ts';

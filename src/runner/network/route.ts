@@ -6,8 +6,8 @@ import { networkInterfaces } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Environment } from '../../processes/spawn.ts';
 import type { Network } from '../../sandbox/access.ts';
-import { Refusal } from '../../workflow/errors.ts';
-import { SECOND } from '../../workflow/time.ts';
+import { Refusal } from '../../text/errors.ts';
+import { SECOND } from '../../text/time.ts';
 import { addressRefusal, hostRefusal, isLoopback, literalAddresses, type Target } from './rules.ts';
 import { upstreamFor } from './variables.ts';
 

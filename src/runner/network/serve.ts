@@ -4,7 +4,7 @@ import type { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { type AddressInfo, createServer, Server, type Socket } from 'node:net';
 import { type Confined, type Network, PROXY_PORT } from '../../sandbox/access.ts';
-import { shellWord } from '../../workflow/shell-word.ts';
+import { shellWord } from '../../text/shell-word.ts';
 import { refusalRecorder } from '../refusals.ts';
 import { LOOPBACKS } from './rules.ts';
 import { connectToAny, splice } from './sockets.ts';

@@ -1,4 +1,4 @@
-import { shellWord } from '../../workflow/shell-word.ts';
+import { shellWord } from '../../text/shell-word.ts';
 import type { Service } from './service.ts';
 
 /** For a machine with no service manager: each instance ticks once a minute. */

@@ -1,6 +1,6 @@
 import { existsSync, rmSync } from 'node:fs';
-import type { ServiceState } from '../../instances/setup/service-state.ts';
 import type { Environment } from '../../processes/spawn.ts';
+import type { ServiceState } from '../../setup/service-state.ts';
 import { readText, writeText } from '../../storage/files.ts';
 import { makeHome } from '../../storage/home.ts';
 import { launchd } from './launchd.ts';

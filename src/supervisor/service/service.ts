@@ -3,7 +3,7 @@ import { delimiter, isAbsolute } from 'node:path';
 import { programPath } from '../../processes/programs.ts';
 import { type Environment, runProgram } from '../../processes/spawn.ts';
 import { homeOf } from '../../storage/home.ts';
-import { MINUTE } from '../../workflow/time.ts';
+import { MINUTE } from '../../text/time.ts';
 
 /** How to start this home's supervisor from nothing. It holds no secret: a unit file is readable by others. */
 export interface Service {

@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import { Catalogue } from '../../board/catalogue.ts';
 import { changesFile } from '../../board/layout.ts';
-import { hasExpired } from '../../board/standing.ts';
+import { hasExpired } from '../../board/state.ts';
 import { readTask, requireTask, unmetDependencies } from '../../board/tasks.ts';
 import { transition } from '../../board/transition.ts';
 import { writeText } from '../../storage/files.ts';
+import { Refusal } from '../../text/errors.ts';
 import type { Change } from '../../workflow/change.ts';
-import { Refusal } from '../../workflow/errors.ts';
 import type { History } from '../../workflow/history.ts';
 import { USER } from '../../workflow/reviewers.ts';
 import type { Task } from '../../workflow/task.ts';
@@ -16,8 +16,8 @@ import { applyChange, filtered, PATCH, requestIdOf } from './changes.ts';
 import { historyInQuarantine, historyOf } from './history.ts';
 import { type LeaseOptions, Leases } from './leases.ts';
 import { type Added, addTask } from './new-task.ts';
-import { Outlook } from './outlook.ts';
 import { referencesOf } from './references.ts';
+import { Outlook } from './worker-view.ts';
 
 export interface BoardOptions extends AccessOptions, LeaseOptions {
   filter: (text: string) => string;

@@ -1,14 +1,14 @@
 import { appendFileSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { USER_MODEL } from '../../board/agents.ts';
+import { renderReview, signature } from '../../board/documents.ts';
 import type { Action } from '../../board/moves.ts';
-import { renderReview, signature } from '../../board/papers.ts';
-import type { Params, Signature } from '../../board/standing.ts';
+import type { Params, Signature } from '../../board/state.ts';
 import type { BoardTask } from '../../board/tasks.ts';
 import { move } from '../../board/transition.ts';
 import { writeText } from '../../storage/files.ts';
+import { Refusal } from '../../text/errors.ts';
 import { type Change, endsClaim } from '../../workflow/change.ts';
-import { Refusal } from '../../workflow/errors.ts';
 import { feedbackOf, uncreatedFollowUps } from '../../workflow/feedback.ts';
 import { sameName, USER } from '../../workflow/reviewers.ts';
 import { historyOf } from './history.ts';

@@ -1,9 +1,9 @@
 import type { BoardTask, Step } from '../../board/tasks.ts';
+import { head } from '../../text/words.ts';
 import type { Change } from '../../workflow/change.ts';
 import type { History, Proposal, Remark } from '../../workflow/history.ts';
 import { sameName, USER } from '../../workflow/reviewers.ts';
 import type { Task } from '../../workflow/task.ts';
-import { head } from '../../workflow/words.ts';
 
 /** What a move made with `ccloop board` amounts to, where no change came with it. */
 const CAUSES: Record<string, (step: Step) => Pick<Change, 'cause' | 'to'> | undefined> = {

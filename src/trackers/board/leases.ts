@@ -1,14 +1,14 @@
 import type { Action } from '../../board/moves.ts';
-import { hasExpired, type Params } from '../../board/standing.ts';
+import { hasExpired, type Params } from '../../board/state.ts';
 import type { BoardTask } from '../../board/tasks.ts';
 import { type Moved, move, sweepTask } from '../../board/transition.ts';
-import { Refusal } from '../../workflow/errors.ts';
+import { Refusal } from '../../text/errors.ts';
+import { HOUR } from '../../text/time.ts';
 import type { Task, TaskState } from '../../workflow/task.ts';
-import { HOUR } from '../../workflow/time.ts';
 import type { Claim, ClaimResult } from '../tracker.ts';
 import type { Access } from './access.ts';
-import type { Outlook } from './outlook.ts';
 import { objectionToReviewer, type Parties } from './worker.ts';
+import type { Outlook } from './worker-view.ts';
 
 export interface LeaseOptions extends Parties {
   root: string;

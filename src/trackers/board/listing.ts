@@ -1,6 +1,6 @@
 import { type BoardTask, quarantine, type Reading } from '../../board/tasks.ts';
+import { isoTime } from '../../text/time.ts';
 import type { Task, TaskState } from '../../workflow/task.ts';
-import { isoTime } from '../../workflow/time.ts';
 
 export interface Circumstances {
   /** It has unmet dependencies. */

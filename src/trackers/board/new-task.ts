@@ -1,9 +1,9 @@
 import { ANY_AGENT } from '../../board/agents.ts';
 import { createTask } from '../../board/create.ts';
-import { isUnfinished } from '../../board/standing.ts';
+import { isUnfinished } from '../../board/state.ts';
 import { readTask } from '../../board/tasks.ts';
 import { fingerprint } from '../../ledger/chain.ts';
-import { Refusal } from '../../workflow/errors.ts';
+import { Refusal } from '../../text/errors.ts';
 import { USER } from '../../workflow/reviewers.ts';
 import type { NewTask } from '../tracker.ts';
 

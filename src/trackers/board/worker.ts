@@ -1,5 +1,5 @@
 import { findAgent, readAgents, saveAgent, standardProfile } from '../../board/agents.ts';
-import { reviewerProblem } from '../../board/gates.ts';
+import { reviewerProblem } from '../../board/preconditions.ts';
 import type { BoardTask } from '../../board/tasks.ts';
 import type { Party } from '../../workflow/change.ts';
 import { familyOf } from '../../workflow/reviewers.ts';

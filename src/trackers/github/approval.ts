@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { NO_ROUND, roundsOfLife } from '../../workflow/rounds.ts';
 import { unless } from './failure.ts';
 import type { Repository } from './repository.ts';
+import { NO_ROUND, roundsOfLife } from './rounds.ts';
 import { fingerprint, type IssueEvent, User } from './shapes.ts';
 import type { Thread } from './thread.ts';
 

@@ -1,10 +1,10 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { messageOf } from '../../workflow/errors.ts';
-import { attachmentUrls } from '../../workflow/mentions.ts';
-import { MINUTE } from '../../workflow/time.ts';
+import { messageOf } from '../../text/errors.ts';
+import { MINUTE } from '../../text/time.ts';
 import type { Attachment } from '../tracker.ts';
+import { attachmentUrls } from './mentions.ts';
 import type { Repository } from './repository.ts';
 import type { Issue } from './shapes.ts';
 

@@ -1,13 +1,6 @@
-import { findBlocks } from '../../workflow/blocks.ts';
-import {
-  type Dependency,
-  type DonePolicy,
-  readDependencies,
-  refOf,
-  type Target,
-  whyUnmet,
-} from '../../workflow/dependencies.ts';
+import { findBlocks } from '../../text/blocks.ts';
 import { PAGE_SIZE } from './client.ts';
+import { type Dependency, type DonePolicy, readDependencies, refOf, type Target, whyUnmet } from './dependencies.ts';
 import type { Reads } from './reads.ts';
 import type { Repository } from './repository.ts';
 import { contentOf, fingerprint, Issue } from './shapes.ts';

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { clockTime, doubling, HOUR, isoTime, MINUTE, SECOND } from '../../text/time.ts';
 import type { InstanceRow } from '../../workflow/overview.ts';
-import { clockTime, doubling, HOUR, isoTime, MINUTE, SECOND } from '../../workflow/time.ts';
 import type { ReplyHeaders } from './transport.ts';
 
 const CREATION_LIMITS = [

@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { listFolder, readText, writeText } from '../../storage/files.ts';
-import { blockValue } from '../../workflow/blocks.ts';
+import { blockValue } from '../../text/blocks.ts';
 
 const VERSION = 1;
 

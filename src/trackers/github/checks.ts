@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { head } from '../../text/words.ts';
 import type { Checks, Remark } from '../../workflow/history.ts';
-import { head } from '../../workflow/words.ts';
 import { PAGE_SIZE } from './client.ts';
 import type { Repository } from './repository.ts';
 import type { Pull } from './shapes.ts';

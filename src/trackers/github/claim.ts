@@ -1,10 +1,10 @@
-import { aroundBlocks, closeFence, renderBlock } from '../../workflow/blocks.ts';
-import { isLive } from '../../workflow/claims.ts';
-import { type Entry, readEvent } from '../../workflow/events.ts';
-import { hasLabel, stateLabel } from '../../workflow/labels.ts';
+import { aroundBlocks, closeFence, renderBlock } from '../../text/blocks.ts';
 import type { Task, TaskState } from '../../workflow/task.ts';
 import type { Claim, ClaimResult } from '../tracker.ts';
 import { outsiderEdit } from './approval.ts';
+import { type Entry, readEvent } from './events.ts';
+import { hasLabel, stateLabel } from './labels.ts';
+import { isLive } from './ownership.ts';
 import { eventPosts, keyOf } from './posts.ts';
 import type { Repository } from './repository.ts';
 import type { Issue } from './shapes.ts';

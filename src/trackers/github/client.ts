@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
-import { messageOf } from '../../workflow/errors.ts';
+import { messageOf } from '../../text/errors.ts';
 import type { Budget, Budgets } from './budget.ts';
 import { complaintIn, GitHubError, refusal } from './failure.ts';
 

@@ -1,11 +1,11 @@
-import { stateOf } from '../../workflow/labels.ts';
-import { attachmentUrls, mentionedNumbers } from '../../workflow/mentions.ts';
 import type { Reference, TaskContext } from '../tracker.ts';
 import { outsiderEdit } from './approval.ts';
 import { type Source, saveAttachments, siteHosts } from './attachments.ts';
+import { remarkComments, remarkOf } from './comments.ts';
 import { unless } from './failure.ts';
 import { historyOf } from './history.ts';
-import { remarkComments, remarkOf } from './remarks.ts';
+import { stateOf } from './labels.ts';
+import { attachmentUrls, mentionedNumbers } from './mentions.ts';
 import { latestReport } from './reports.ts';
 import type { Repository } from './repository.ts';
 import { Issue } from './shapes.ts';

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { closeFence, findBlocks, withoutBlocks } from '../../workflow/blocks.ts';
-import { Refusal } from '../../workflow/errors.ts';
-import { kindLabel, stateLabel, statesOf } from '../../workflow/labels.ts';
+import { closeFence, findBlocks, withoutBlocks } from '../../text/blocks.ts';
+import { Refusal } from '../../text/errors.ts';
+import { head } from '../../text/words.ts';
 import { LONGEST_TITLE } from '../../workflow/task.ts';
-import { head } from '../../workflow/words.ts';
 import type { NewTask } from '../tracker.ts';
 import { PAGE_SIZE } from './client.ts';
+import { kindLabel, stateLabel, statesOf } from './labels.ts';
 import { BODY_LIMIT, keyIn, markedPost } from './posts.ts';
 import type { Repository } from './repository.ts';
 import { Issue } from './shapes.ts';

@@ -1,8 +1,8 @@
-import { closeFence } from '../../workflow/blocks.ts';
-import { Refusal } from '../../workflow/errors.ts';
+import { closeFence } from '../../text/blocks.ts';
+import { Refusal } from '../../text/errors.ts';
+import { head } from '../../text/words.ts';
 import type { PullLink } from '../../workflow/task.ts';
 import { LONGEST_TITLE } from '../../workflow/task.ts';
-import { head } from '../../workflow/words.ts';
 import type { Delivery } from '../tracker.ts';
 import { PAGE_SIZE } from './client.ts';
 import { hasStatus } from './failure.ts';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { head } from '../../workflow/words.ts';
+import { head } from '../../text/words.ts';
 import type { ReplyHeaders } from './transport.ts';
 
 /** GitHub answered no, or did not answer. Without an answer the status is 0. */

@@ -1,13 +1,13 @@
-import { aroundBlocks } from '../../workflow/blocks.ts';
-import { expiryOf } from '../../workflow/claims.ts';
+import { aroundBlocks } from '../../text/blocks.ts';
 import type { History, Remark } from '../../workflow/history.ts';
-import { statesOf } from '../../workflow/labels.ts';
-import { NO_ROUND, recordedIn, roundsOfLife } from '../../workflow/rounds.ts';
 import { outsiderEdit } from './approval.ts';
+import { remarkComments, remarkOf } from './comments.ts';
+import { statesOf } from './labels.ts';
+import { expiryOf } from './ownership.ts';
 import { pullActivity } from './pull-activity.ts';
-import { remarkComments, remarkOf } from './remarks.ts';
 import { createdFrom, latestReport, proposalOf } from './reports.ts';
 import type { Repository } from './repository.ts';
+import { NO_ROUND, recordedIn, roundsOfLife } from './rounds.ts';
 import type { Issue } from './shapes.ts';
 import { labelEvents, type Thread, threadOf } from './thread.ts';
 

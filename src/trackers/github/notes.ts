@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { MINUTE } from '../../text/time.ts';
 import type { History } from '../../workflow/history.ts';
-import { MINUTE } from '../../workflow/time.ts';
 import type { Cache } from './cache.ts';
 import type { GitHubClient } from './client.ts';
 import { Answer, Reads } from './reads.ts';

@@ -1,9 +1,9 @@
 // The shape of ccloop's own comments, written and read.
 import * as z from 'zod';
-import { blockValue, closeFence, findBlocks, renderBlock } from '../../workflow/blocks.ts';
-import { readEvent, type TaskEvent } from '../../workflow/events.ts';
-import { splitMarkdown } from '../../workflow/split.ts';
-import { head } from '../../workflow/words.ts';
+import { blockValue, closeFence, findBlocks, renderBlock } from '../../text/blocks.ts';
+import { splitMarkdown } from '../../text/split.ts';
+import { head } from '../../text/words.ts';
+import { readEvent, type TaskEvent } from './events.ts';
 
 /** GitHub takes 65,536 characters. The rest is room for the sentence and the markers. */
 export const BODY_LIMIT = 64_000;

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { MINUTE } from '../../workflow/time.ts';
+import { MINUTE } from '../../text/time.ts';
 import { type GitHubClient, PAGE_SIZE } from './client.ts';
 import { hasStatus } from './failure.ts';
 import { fingerprint } from './shapes.ts';

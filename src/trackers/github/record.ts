@@ -1,9 +1,9 @@
-import { closeFence, renderBlock } from '../../workflow/blocks.ts';
+import { closeFence, renderBlock } from '../../text/blocks.ts';
 import type { Change } from '../../workflow/change.ts';
-import { isLive } from '../../workflow/claims.ts';
-import { type Entry, eventOf, isChange, queues } from '../../workflow/events.ts';
-import { hasLabel, stateLabel, statesOf } from '../../workflow/labels.ts';
 import { waiverOf } from './blockers.ts';
+import { type Entry, eventOf, isChange, queues } from './events.ts';
+import { hasLabel, stateLabel, statesOf } from './labels.ts';
+import { isLive } from './ownership.ts';
 import { BODY_LIMIT, eventPosts, type Post } from './posts.ts';
 import { followUpsBlock, postedByAgent } from './reports.ts';
 import type { Repository } from './repository.ts';

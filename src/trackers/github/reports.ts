@@ -1,12 +1,12 @@
 import * as z from 'zod';
-import { aroundBlocks, findBlocks, renderBlock, withoutBlocks } from '../../workflow/blocks.ts';
-import { type Entry, isChange } from '../../workflow/events.ts';
-import { readFollowUps, tickedFollowUps } from '../../workflow/follow-ups.ts';
+import { readFollowUps, tickedFollowUps } from '../../reports/follow-ups.ts';
+import { readReport } from '../../reports/report.ts';
+import { aroundBlocks, findBlocks, renderBlock, withoutBlocks } from '../../text/blocks.ts';
+import { head } from '../../text/words.ts';
 import type { History, Remark } from '../../workflow/history.ts';
-import { readReport } from '../../workflow/report.ts';
 import { type FollowUp, LONGEST_TITLE } from '../../workflow/task.ts';
-import { head } from '../../workflow/words.ts';
 import { PAGE_SIZE } from './client.ts';
+import { type Entry, isChange } from './events.ts';
 import { isOwnVoice, keyOf } from './posts.ts';
 import type { Repository } from './repository.ts';
 import { type Comment, isBot, User } from './shapes.ts';

@@ -1,4 +1,4 @@
-import { SECOND } from '../../workflow/time.ts';
+import { SECOND } from '../../text/time.ts';
 import { Cache } from './cache.ts';
 import { type ClientOptions, GitHubClient } from './client.ts';
 import { Issues } from './issues.ts';

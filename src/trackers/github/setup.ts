@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { hasLabel, kindLabel, stateLabel } from '../../workflow/labels.ts';
 import { LEVELS } from '../../workflow/task.ts';
 import { type GitHubClient, PAGE_SIZE } from './client.ts';
 import { hasStatus, unless } from './failure.ts';
+import { hasLabel, kindLabel, stateLabel } from './labels.ts';
 import { Label } from './shapes.ts';
 
 const LABELS = [

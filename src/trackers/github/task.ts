@@ -1,6 +1,6 @@
-import { withoutBlocks } from '../../workflow/blocks.ts';
-import { stateOf, traitsOf } from '../../workflow/labels.ts';
+import { withoutBlocks } from '../../text/blocks.ts';
 import type { Task } from '../../workflow/task.ts';
+import { stateOf, traitsOf } from './labels.ts';
 import type { Issue } from './shapes.ts';
 
 export function nameOf({ number, html_url: url }: Issue): Pick<Task, 'id' | 'ref' | 'url'> {

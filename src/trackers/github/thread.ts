@@ -1,14 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Ownership, ownershipOf, unnamedOp } from '../../workflow/claims.ts';
-import { type Entry, queues, readEvent } from '../../workflow/events.ts';
-import { isQueuedAndBlocked, sameLabel, stateLabel, stateOf, statesOf } from '../../workflow/labels.ts';
-import { NO_ROUND, type Queueing, roundAt } from '../../workflow/rounds.ts';
 import type { TaskState } from '../../workflow/task.ts';
 import { PAGE_SIZE } from './client.ts';
+import { type Entry, queues, readEvent } from './events.ts';
 import { LONGEST_LAG, updated } from './issues.ts';
+import { isQueuedAndBlocked, sameLabel, stateLabel, stateOf, statesOf } from './labels.ts';
+import { type Ownership, ownershipOf, unnamedOp } from './ownership.ts';
 import { keyIn } from './posts.ts';
 import type { Freshness } from './reads.ts';
 import type { Repository } from './repository.ts';
+import { NO_ROUND, type Queueing, roundAt } from './rounds.ts';
 import { Comment, contentOf, type Issue, IssueEvent, isBot } from './shapes.ts';
 
 /** One issue with its comments and events. */

@@ -3,7 +3,7 @@ import { type IncomingMessage, request as plainRequest } from 'node:http';
 import { request as secureRequest } from 'node:https';
 import { gunzipSync } from 'node:zlib';
 import { Octokit, RequestError } from 'octokit';
-import { SECOND } from '../../workflow/time.ts';
+import { SECOND } from '../../text/time.ts';
 
 const TIMEOUT = 30 * SECOND;
 const MOST_REDIRECTS = 3;

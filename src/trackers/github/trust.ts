@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { MINUTE } from '../../workflow/time.ts';
+import { MINUTE } from '../../text/time.ts';
 import type { Cache } from './cache.ts';
 import type { GitHubClient } from './client.ts';
 import { unless } from './failure.ts';

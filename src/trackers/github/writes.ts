@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { hasLabel, sameLabel, stateLabel } from '../../workflow/labels.ts';
 import { STATES, type TaskState } from '../../workflow/task.ts';
 import { RateLimited } from './budget.ts';
 import { GitHubError, unless } from './failure.ts';
 import { updated } from './issues.ts';
+import { hasLabel, sameLabel, stateLabel } from './labels.ts';
 import type { Notes } from './notes.ts';
 import type { Post } from './posts.ts';
 import type { Repository } from './repository.ts';

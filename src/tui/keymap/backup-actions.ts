@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
+import { counted } from '../../text/words.ts';
 import type { BackupRow } from '../../workflow/overview.ts';
-import { counted } from '../../workflow/words.ts';
 import { TextField } from '../store/dialog.ts';
 import type { Store } from '../store/store.ts';
 import { keyOf } from '../store/world.ts';

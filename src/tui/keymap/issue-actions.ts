@@ -1,7 +1,7 @@
 import type { Action } from '../../supervisor/protocol.ts';
+import { counted } from '../../text/words.ts';
 import type { TaskAction, TaskRow } from '../../workflow/overview.ts';
 import { KINDS } from '../../workflow/task.ts';
-import { counted } from '../../workflow/words.ts';
 import { ChoiceField, TextField } from '../store/dialog.ts';
 import type { Store } from '../store/store.ts';
 import { keyOf, nameOf } from '../store/world.ts';

@@ -2,7 +2,7 @@
 import { BACKUP_KEYS } from './backup-keys.ts';
 import type { Binding, Place } from './binding.ts';
 import { ENTRY_KEYS } from './entry-keys.ts';
-import { FLEET_KEYS } from './fleet-keys.ts';
+import { FLEET_KEYS } from './instance-keys.ts';
 import { ISSUE_KEYS, NEW_TASK } from './issue-keys.ts';
 import { LOG_KEYS } from './log-keys.ts';
 import { LOOK_KEYS } from './look-keys.ts';

@@ -1,5 +1,5 @@
-import { messageOf } from '../../workflow/errors.ts';
-import { plainText } from '../../workflow/terminal-text.ts';
+import { messageOf } from '../../text/errors.ts';
+import { plainText } from '../../text/terminal-text.ts';
 import { TextField } from '../store/dialog.ts';
 import type { Store } from '../store/store.ts';
 import type { Binding } from './binding.ts';

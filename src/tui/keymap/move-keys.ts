@@ -1,4 +1,4 @@
-import { messageOf } from '../../workflow/errors.ts';
+import { messageOf } from '../../text/errors.ts';
 import { turnIssueTab, turnLogTab } from '../store/selection.ts';
 import { type Store, VIEWS } from '../store/store.ts';
 import type { Binding } from './binding.ts';

@@ -1,5 +1,5 @@
 import type { Action } from '../../supervisor/protocol.ts';
-import { messageOf } from '../../workflow/errors.ts';
+import { messageOf } from '../../text/errors.ts';
 import type { ActionResult } from '../../workflow/overview.ts';
 import type { Confirmation, Form } from '../store/dialog.ts';
 import type { Store } from '../store/store.ts';

@@ -1,6 +1,6 @@
 // All text on its way to the screen is cleaned and measured here, and nowhere else.
 import { eastAsianWidth } from 'get-east-asian-width';
-import { plainText } from '../../workflow/terminal-text.ts';
+import { plainText } from '../../text/terminal-text.ts';
 
 export type Colour = 'red' | 'green' | 'yellow' | 'blue' | 'magenta' | 'cyan';
 

@@ -1,4 +1,4 @@
-import { DAY, HOUR, MINUTE, SECOND, shortDuration } from '../../workflow/time.ts';
+import { DAY, HOUR, MINUTE, SECOND, shortDuration } from '../../text/time.ts';
 
 const UNITS: Record<string, number> = { s: SECOND, m: MINUTE, h: HOUR, d: DAY };
 

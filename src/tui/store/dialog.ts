@@ -1,4 +1,4 @@
-import { plainText } from '../../workflow/terminal-text.ts';
+import { plainText } from '../../text/terminal-text.ts';
 import { clamp } from './scroll.ts';
 
 /** A question for y or N. `yes` holds what was named, so nothing that moves meanwhile can change its aim. */

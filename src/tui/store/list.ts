@@ -1,4 +1,4 @@
-import { SECOND } from '../../workflow/time.ts';
+import { SECOND } from '../../text/time.ts';
 import { clamp, type Movable } from './scroll.ts';
 
 export interface Scope<Row> {

@@ -1,10 +1,10 @@
 import type { LogFilter, Notification } from '../../supervisor/protocol.ts';
-import { messageOf } from '../../workflow/errors.ts';
+import { messageOf } from '../../text/errors.ts';
+import { counted } from '../../text/words.ts';
 import type { LogLine } from '../../workflow/overview.ts';
-import { counted } from '../../workflow/words.ts';
 import { SETTLE_MS } from './query.ts';
 import type { Movable } from './scroll.ts';
-import type { Uplink } from './uplink.ts';
+import type { Uplink } from './supervisor-connection.ts';
 
 type Batch = Notification<'log'>;
 

@@ -1,6 +1,6 @@
 import type { Method, Params, Result } from '../../supervisor/protocol.ts';
-import { messageOf } from '../../workflow/errors.ts';
-import type { Uplink } from './uplink.ts';
+import { messageOf } from '../../text/errors.ts';
+import type { Uplink } from './supervisor-connection.ts';
 
 /** With neither field, it is on its way. */
 export interface Answer<T> {

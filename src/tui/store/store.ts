@@ -1,5 +1,5 @@
+import { SECOND } from '../../text/time.ts';
 import type { AccountRow, BackupRow, InstanceRow, RunRow, TaskRow } from '../../workflow/overview.ts';
-import { SECOND } from '../../workflow/time.ts';
 import type { ConsoleOptions } from '../console.ts';
 import type { Size } from '../screen/layout.tsx';
 import { diffLines, proseLines } from '../screen/long-text.ts';
@@ -10,7 +10,7 @@ import { List } from './list.ts';
 import { LogFeed, LogStream } from './log-feed.ts';
 import { Query } from './query.ts';
 import type { Movable, Scroll } from './scroll.ts';
-import { Uplink } from './uplink.ts';
+import { Uplink } from './supervisor-connection.ts';
 import { keyOf, nameOf, World } from './world.ts';
 
 export const VIEWS = ['Issues', 'Instances', 'Accounts', 'Backups', 'Runs', 'Logs'] as const;

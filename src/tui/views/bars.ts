@@ -1,5 +1,5 @@
 // The rows above and below every view.
-import { dollars } from '../../workflow/words.ts';
+import { dollars } from '../../text/words.ts';
 import type { Binding } from '../keymap/binding.ts';
 import { bindingsHere, whyDisabled } from '../keymap/dispatch.ts';
 import { bold, cut, dim, gap, hanging, joined, type Line, span, spread, tinted, widthOf } from '../screen/text.ts';

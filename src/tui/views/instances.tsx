@@ -1,6 +1,6 @@
+import { dollars } from '../../text/words.ts';
 import type { InstanceRow } from '../../workflow/overview.ts';
 import { STATES } from '../../workflow/task.ts';
-import { dollars } from '../../workflow/words.ts';
 import type { Content, Size } from '../screen/layout.tsx';
 import { type Colour, dim, span, tinted } from '../screen/text.ts';
 import type { Store } from '../store/store.ts';

@@ -1,5 +1,5 @@
+import { counted, dollars } from '../../text/words.ts';
 import type { TaskDetail, TaskRow } from '../../workflow/overview.ts';
-import { counted, dollars } from '../../workflow/words.ts';
 import type { Content, Size } from '../screen/layout.tsx';
 import { dim, hanging, type Line, span, wrap } from '../screen/text.ts';
 import type { Store } from '../store/store.ts';

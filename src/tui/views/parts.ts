@@ -1,6 +1,7 @@
 // Small pieces that several views share.
+
+import { clockTime } from '../../text/time.ts';
 import type { TaskState } from '../../workflow/task.ts';
-import { clockTime } from '../../workflow/time.ts';
 import { type Colour, dim, hanging, type Line, type Style, span } from '../screen/text.ts';
 import type { Store } from '../store/store.ts';
 

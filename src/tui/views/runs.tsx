@@ -1,6 +1,6 @@
+import { shortDuration } from '../../text/time.ts';
+import { counted, dollars } from '../../text/words.ts';
 import type { RunRow } from '../../workflow/overview.ts';
-import { shortDuration } from '../../workflow/time.ts';
-import { counted, dollars } from '../../workflow/words.ts';
 import type { Content, Size } from '../screen/layout.tsx';
 import { dim, span, tinted, wrap } from '../screen/text.ts';
 import type { Store } from '../store/store.ts';

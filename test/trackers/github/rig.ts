@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
+import { filterOutbound } from '../../../src/secrets/outbound.ts';
 import { Budgets } from '../../../src/trackers/github/budget.ts';
 import { GitHubTracker } from '../../../src/trackers/github/github-tracker.ts';
-import { filterOutbound } from '../../../src/workflow/outbound.ts';
 import { simulated } from '../../support/github/simulated.ts';
 import { scratch } from '../../support/scratch.ts';
 

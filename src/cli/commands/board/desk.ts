@@ -2,8 +2,8 @@ import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { isBoard } from '../../../board/layout.ts';
 import { expandTilde } from '../../../storage/home.ts';
-import { messageOf, Refusal } from '../../../workflow/errors.ts';
-import { plainText } from '../../../workflow/terminal-text.ts';
+import { messageOf, Refusal } from '../../../text/errors.ts';
+import { plainText } from '../../../text/terminal-text.ts';
 import { type Context, printJson } from '../../command.ts';
 
 /** What every board command works with. */
@@ -35,7 +35,7 @@ export async function table(rows: string[][]): Promise<string> {
 
 async function boardOfInstance(context: Context): Promise<string> {
   const { chooseInstance } = await import('../../choose-instance.ts');
-  const { loadSettings } = await import('../../../instances/config/settings.ts');
+  const { loadSettings } = await import('../../../config/settings.ts');
   const ask = 'Say which board, with --board-root or CCLOOP_BOARD_ROOT.';
   try {
     const { name, stateDir } = chooseInstance(context);

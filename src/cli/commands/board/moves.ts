@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { MOVES } from '../../../board/moves.ts';
-import { DEFAULT_LEASE_HOURS } from '../../../board/standing.ts';
+import { DEFAULT_LEASE_HOURS } from '../../../board/state.ts';
 import { statusOf } from '../../../board/tasks.ts';
 import { type Request, transition } from '../../../board/transition.ts';
+import { clockTime } from '../../../text/time.ts';
 import { sameName } from '../../../workflow/reviewers.ts';
-import { clockTime } from '../../../workflow/time.ts';
 import { type Define, examples } from '../../command.ts';
 import { openDesk } from './desk.ts';
 import { choice, number, repeatable } from './options.ts';

@@ -1,11 +1,11 @@
 import { resolve } from 'node:path';
 import { knownAgent, modelProblem, readAgents, USER_MODEL } from '../../../board/agents.ts';
+import { renderReview } from '../../../board/documents.ts';
 import { GUIDE } from '../../../board/guide.ts';
 import { commandFor } from '../../../board/instructions.ts';
 import { jobsFor, resultsFor } from '../../../board/next.ts';
-import { renderReview } from '../../../board/papers.ts';
 import { type BoardTask, readTasks, requireTask } from '../../../board/tasks.ts';
-import { Refusal } from '../../../workflow/errors.ts';
+import { Refusal } from '../../../text/errors.ts';
 import { sameName, USER } from '../../../workflow/reviewers.ts';
 import { type Define, examples } from '../../command.ts';
 import { answer, openDesk } from './desk.ts';

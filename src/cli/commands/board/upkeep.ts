@@ -1,9 +1,9 @@
 import { auditBoard, type BoardAudit } from '../../../board/audit.ts';
-import { hasExpired } from '../../../board/standing.ts';
+import { hasExpired } from '../../../board/state.ts';
 import { readTasks } from '../../../board/tasks.ts';
 import { sweepTask } from '../../../board/transition.ts';
+import { counted } from '../../../text/words.ts';
 import { USER } from '../../../workflow/reviewers.ts';
-import { counted } from '../../../workflow/words.ts';
 import { type Define, examples } from '../../command.ts';
 import { openDesk } from './desk.ts';
 

@@ -1,5 +1,5 @@
 import { renderCard } from '../../../board/contract.ts';
-import { STATUSES } from '../../../board/standing.ts';
+import { STATUSES } from '../../../board/state.ts';
 import {
   type BoardTask,
   noSuchTask,
@@ -13,8 +13,8 @@ import {
 } from '../../../board/tasks.ts';
 import { mendTask } from '../../../board/transition.ts';
 import { fingerprint } from '../../../ledger/chain.ts';
-import { Refusal } from '../../../workflow/errors.ts';
-import { head } from '../../../workflow/words.ts';
+import { Refusal } from '../../../text/errors.ts';
+import { head } from '../../../text/words.ts';
 import { type Define, examples } from '../../command.ts';
 import { openDesk, table } from './desk.ts';
 import { choice } from './options.ts';

@@ -1,0 +1,65 @@
+import { createHash } from 'node:crypto';
+import { join } from 'node:path';
+import { type Held, holderOf, tryClaim } from '../locks/claims.ts';
+import { withMutex } from '../locks/mutex.ts';
+import { isAlive, type ProcessIdentity, self } from '../processes/identity.ts';
+import { readStored, writeStored } from '../storage/stored.ts';
+import { AccountHealth, HEALTHY } from './health.ts';
+import type { AccountHolder, Accounts, AccountUser, Lease } from './store.ts';
+
+/** The accounts of one machine: a folder each, with its lease as a numbered claim and its health as a file. */
+export class FileAccounts implements Accounts {
+  readonly #dir: string;
+
+  constructor(dir: string) {
+    this.#dir = dir;
+  }
+
+  async acquire(account: string, { instance, task }: AccountUser): Promise<Lease | undefined> {
+    const held = await tryClaim(this.#path(account, 'lease'), { instance, task });
+    return held && leaseOf(held);
+  }
+
+  async holder(account: string): Promise<AccountHolder | undefined> {
+    const holder = holderOf(this.#path(account, 'lease'));
+    return holder && { instance: holder.about.instance ?? '', task: holder.about.task ?? '', since: holder.since };
+  }
+
+  async health(account: string): Promise<AccountHealth> {
+    return readStored(this.#path(account, 'health.json'), AccountHealth) ?? HEALTHY;
+  }
+
+  update(account: string, change: (health: AccountHealth) => AccountHealth): Promise<AccountHealth> {
+    return withMutex(this.#path(account, 'mutex'), async () => {
+      const health = change(await this.health(account));
+      writeStored(this.#path(account, 'health.json'), health);
+      return health;
+    });
+  }
+
+  async close(): Promise<void> {}
+
+  /** The hash keeps apart names that differ only in case, or in characters that a file name cannot hold. */
+  #path(account: string, name: string): string {
+    const readable = account.replace(/[^\w@-]+/g, '_').slice(0, 60);
+    const hash = createHash('sha256').update(account).digest('hex').slice(0, 12);
+    return join(this.#dir, `${readable}.${hash}`, name);
+  }
+}
+
+function leaseOf(held: Held): Lease {
+  let runner: ProcessIdentity | undefined;
+  let kept = true;
+  return {
+    async handTo({ identity }, { keep = false } = {}) {
+      await held.handTo(identity, ...(keep ? [self()] : []));
+      runner = identity;
+      kept = keep;
+    },
+    async release() {
+      if (!runner || !isAlive(runner)) await held.release();
+      else if (kept) await held.handTo(runner);
+      kept = false;
+    },
+  };
+}

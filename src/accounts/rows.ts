@@ -1,0 +1,36 @@
+import type { AccountConfig } from '../config/registry.ts';
+import { messageOf } from '../text/errors.ts';
+import { isoTime } from '../text/time.ts';
+import { dollars } from '../text/words.ts';
+import type { AccountRow } from '../workflow/overview.ts';
+import { restsUntil, spentToday } from './health.ts';
+import type { Accounts } from './store.ts';
+
+/** How an account stands, as its store has it now. It never rejects: a store that is away is a state. */
+export async function readAccountRow(
+  name: string,
+  opening: Promise<Accounts>,
+  { apiKeyEnv, dailyBudgetUsd }: AccountConfig = {},
+): Promise<AccountRow> {
+  const known = { name, billing: apiKeyEnv ? 'api-key' : 'login', dailyBudgetUsd } as const;
+  try {
+    const store = await opening;
+    const [holder, health] = await Promise.all([store.holder(name), store.health(name)]);
+    const now = Date.now();
+    const spentTodayUsd = spentToday(health, now);
+    const row = { ...known, holder, waiting: [], windows: health.windows, spentTodayUsd };
+    const until = restsUntil(health, now);
+    if (holder) return { ...row, state: 'busy' };
+    if (health.parked) {
+      const { only, reason } = health.parked;
+      return { ...row, state: 'parked', reason: only ? `for ${only} only: ${reason}` : reason };
+    }
+    if (until) return { ...row, state: 'resting', reason: health.rest?.reason, restUntil: isoTime(until) };
+    if (dailyBudgetUsd === undefined || spentTodayUsd < dailyBudgetUsd) return { ...row, state: 'free' };
+    const midnight = isoTime(new Date(now).setHours(24, 0, 0, 0));
+    const reason = `its daily budget of ${dollars(dailyBudgetUsd)} is spent`;
+    return { ...row, state: 'resting', reason, restUntil: midnight };
+  } catch (error) {
+    return { ...known, state: 'unreachable', reason: messageOf(error), waiting: [], spentTodayUsd: 0 };
+  }
+}

@@ -1,9 +1,0 @@
-import type { AgentKind } from '../workflow/ending.ts';
-import type { Agent } from './agent.ts';
-import { claude } from './claude/claude.ts';
-import { codex } from './codex/codex.ts';
-import { command } from './command.ts';
-
-export function agentOf(kind: AgentKind): Agent {
-  return { claude, codex, command }[kind];
-}

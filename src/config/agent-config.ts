@@ -1,0 +1,79 @@
+import type { AccountPlace } from '../accounts/store.ts';
+import type { Agent } from '../agents/agent.ts';
+import { agentOf } from '../agents/registry.ts';
+import type { AgentKind } from '../workflow/agent-result.ts';
+import type { Party } from '../workflow/change.ts';
+import type { Settings } from './settings.ts';
+
+/** An agent as the settings describe it: the author, or its reviewer. */
+export interface Performer {
+  party: Party;
+  agent: Agent;
+  /** The setting that names its command, for messages. */
+  commandSetting: 'CLAUDE_CMD' | 'REVIEWER_CMD';
+  command: string[];
+  model?: string;
+  extraArgs: string[];
+  accounts: string[];
+}
+
+export interface AccountUse {
+  /** As the store knows it: `codex:work` for the Codex login of `work`. */
+  key: string;
+  name: string;
+  place: AccountPlace;
+}
+
+export function authorOf(settings: Settings): Performer {
+  const { WORKER_ID, AGENT_KIND, AGENT_MODEL, AGENT_LEVEL } = settings;
+  return {
+    party: { name: WORKER_ID, model: AGENT_MODEL ?? AGENT_KIND, level: AGENT_LEVEL },
+    agent: agentOf(AGENT_KIND),
+    commandSetting: 'CLAUDE_CMD',
+    command: settings.CLAUDE_CMD,
+    model: AGENT_MODEL,
+    extraArgs: settings.AGENT_ARGS,
+    accounts: settings.CLAUDE_ACCOUNT,
+  };
+}
+
+export function reviewerOf(settings: Settings): Performer | undefined {
+  const { REVIEWER_CMD, REVIEWER_ID, REVIEWER_KIND, REVIEWER_MODEL, REVIEWER_LEVEL } = settings;
+  if (!REVIEWER_CMD) return undefined;
+  return {
+    party: { name: REVIEWER_ID, model: REVIEWER_MODEL ?? REVIEWER_KIND, level: REVIEWER_LEVEL },
+    agent: agentOf(REVIEWER_KIND),
+    commandSetting: 'REVIEWER_CMD',
+    command: REVIEWER_CMD,
+    model: REVIEWER_MODEL,
+    extraArgs: [],
+    accounts: settings.REVIEWER_ACCOUNT,
+  };
+}
+
+export function performersOf(settings: Settings): Performer[] {
+  return [authorOf(settings), reviewerOf(settings) ?? []].flat();
+}
+
+/** The accounts of an instance's author and reviewer. None if its settings cannot be read. */
+export function usesOf(settings: Settings | undefined): AccountUse[] {
+  if (!settings) return [];
+  const place = lockPlaceOf(settings);
+  return performersOf(settings).flatMap(({ agent, accounts }) =>
+    accounts.map((name) => ({ key: accountKey(agent.kind, name), name, place })),
+  );
+}
+
+/** The name under which an account rests and is leased. A Codex login is not the Claude login of the same name. */
+export function accountKey(kind: AgentKind, account: string): string {
+  return kind === 'codex' ? `codex:${account}` : account;
+}
+
+/** A `command` agent may well wrap Claude, so only Codex goes without a lease. */
+export function needsLease(kind: AgentKind, settings: Settings): boolean {
+  return kind !== 'codex' && settings.CLAUDE_ACCOUNT_LOCK_ENABLED;
+}
+
+export function lockPlaceOf(settings: Settings): AccountPlace {
+  return { dir: settings.CLAUDE_ACCOUNT_LOCK_DIR, url: settings.CLAUDE_ACCOUNT_LOCK_URL };
+}

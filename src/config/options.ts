@@ -1,0 +1,93 @@
+// The one table behind parsing, the files that init writes, `ccloop init --help` and docs/settings.md.
+import { AgentKind } from '../workflow/agent-result.ts';
+import { LEVELS } from '../workflow/task.ts';
+import * as types from './value-types.ts';
+
+export interface Option<T = unknown> {
+  type: types.ValueType<T>;
+  help: string;
+  /** As it would be written in the file. */
+  default?: string;
+  /** In words, where the default depends on something else. */
+  otherwise?: string;
+  required?: true;
+}
+
+const { command, count, flag, identifier, list, names, oneOf, path, seconds, text, url, verbatim } = types;
+const kind = oneOf(AgentKind.options);
+const level = oneOf(LEVELS);
+
+// biome-ignore format: a table reads best with one row a line
+export const MACHINE_OPTIONS = {
+  WORKER_ID: { type: identifier, required: true, help: "This worker's name in claims. Each worker on a repository needs its own." },
+  WORKDIR: { type: path, required: true, help: 'The clone to work from.' },
+  REPO: { type: types.repository, help: 'The GitHub repository, as `owner/name`. Set this or `BOARD_ROOT`.' },
+  BOARD_ROOT: { type: path, help: "The file board's folder. Set this or `REPO`." },
+  GH_TOKEN: { type: types.secret, otherwise: "the environment's `GH_TOKEN` or `GITHUB_TOKEN`, then `gh auth token`", help: 'The token for the API and for attachments.' },
+  GITHUB_API_URL: { type: url('https', 'http'), default: 'https://api.github.com', help: "The API's address. Git always uses the workdir's `origin`." },
+  CLAUDE_CMD: { type: command, default: 'claude', help: "The agent's command, whichever its kind: a program, with arguments if need be." },
+  AGENT_KIND: { type: kind, otherwise: '`codex` if the command is so named, else `claude`', help: '`claude`, `codex`, or `command`, which gets the prompt on stdin and prints its final text.' },
+  AGENT_MODEL: { type: text, otherwise: "the agent's own", help: 'The model to ask for.' },
+  AGENT_ARGS: { type: types.words, default: '', help: 'More arguments for the agent.' },
+  AGENT_ALLOWED_TOOLS: { type: verbatim, otherwise: 'what unattended work needs', help: 'The tools that Claude Code may use, as `--allowedTools` takes them.' },
+  AGENT_LEVEL: { type: level, default: 'L4', help: 'The hardest tasks that this worker takes, `L1` to `L4`.' },
+  AGENT_ENV_PASS: { type: names, default: '', help: 'Names of withheld variables to pass to the agent anyway, an API key included.' },
+  REVIEWER_CMD: { type: command, help: "The reviewer's command. Setting it turns on independent review." },
+  REVIEWER_KIND: { type: kind, otherwise: '`codex` if the command is so named, else `claude`', help: 'As `AGENT_KIND`, for the reviewer.' },
+  REVIEWER_MODEL: { type: text, otherwise: "the agent's own", help: "The reviewer's model." },
+  REVIEWER_LEVEL: { type: level, default: 'L4', help: 'The hardest tasks that the reviewer may pass.' },
+  REVIEWER_ID: { type: identifier, otherwise: '`WORKER_ID` with `-reviewer`', help: "The reviewer's name." },
+  REVIEWER_ACCOUNT: { type: list, otherwise: "the worker's", help: "The reviewer's account, or a comma list." },
+  CLAUDE_ACCOUNT: { type: list, otherwise: '`.claude-account` in the workdir or the state dir, else `default`', help: 'One account, or a comma list of which a run takes any that is free.' },
+  CLAUDE_ACCOUNT_LOCK_ENABLED: { type: flag, default: 'true', help: 'Whether an account is held to one Claude run at a time.' },
+  CLAUDE_ACCOUNT_LOCK_DIR: { type: path, default: '~/.ccloop-account-locks', help: 'Where leases and rests are kept.' },
+  CLAUDE_ACCOUNT_LOCK_URL: { type: url('redis', 'rediss'), help: 'A Redis or Valkey server that keeps them for several machines.' },
+  MAX_TURNS: { type: count(1), default: '200', help: 'The most turns in one Claude run.' },
+  RUN_TIMEOUT_SECONDS: { type: seconds(0.1), default: '7200', help: 'The longest that a run may take.' },
+  STALL_TIMEOUT_SECONDS: { type: seconds(0.1), default: '900', help: 'The longest that an agent may be silent.' },
+  MAX_ATTEMPTS: { type: count(1), default: '3', help: 'Attempts at a task before it is stuck.' },
+  RETRY_DELAY_SECONDS: { type: seconds(0), default: '30', help: 'The wait before the second attempt. It doubles after that.' },
+  MAX_FOLLOW_UPS: { type: count(0), default: '10', help: 'Runs that feedback may start, for one issue in one day.' },
+  POLL_INTERVAL_SECONDS: { type: seconds(1), default: '15', help: 'The time between looks at the tracker, 1 or more.' },
+  MAX_PARALLEL: { type: count(1), default: '1', help: 'Runs of this instance at one time.' },
+  SANDBOX: { type: flag, default: 'on', help: '`on` or `off`. With `off`, agents and commands can do whatever you can.' },
+  SANDBOX_READ: { type: types.paths, default: '', help: 'More paths that runs may read, as a comma list.' },
+  SANDBOX_WRITE: { type: types.paths, default: '', help: 'More paths that runs may change, as a comma list.' },
+  SANDBOX_PORTS: { type: types.ports, default: '', help: "Ports of this machine's loopback that runs may reach, such as a database's." },
+  SANDBOX_NETWORK: { type: oneOf(['proxy', 'host'] as const), default: 'proxy', help: "`proxy` gives each run a network of its own; `host` gives it this machine's." },
+  SANDBOX_HOSTS: { type: names, default: '', help: "If set, the only hosts that runs may reach besides the model's." },
+  MAX_OPEN_REVIEWS: { type: count(1), help: 'New work is held back while this many tasks wait for review.' },
+  DAILY_BUDGET_USD: { type: types.usd, help: 'New work is held back once the instance has spent this much in a day.' },
+  TRUSTED_USERS: { type: names, default: '', help: 'Logins whose words count, besides those with write access.' },
+  REFERENCE_SUMMARY_MODE: { type: oneOf(['llm', 'mechanical'] as const), default: 'llm', help: 'How referenced issues are summarised: `llm` or `mechanical`.' },
+  NOTIFY_COMMAND: { type: verbatim, help: 'A shell command that gets each notification as JSON on stdin.' },
+  NOTIFY_WEBHOOK_URL: { type: url('https', 'http'), help: 'An address that gets each notification in a POST that Slack accepts.' },
+} satisfies Record<string, Option>;
+
+// biome-ignore format: a table reads best with one row a line
+export const POLICY_OPTIONS = {
+  BASE_BRANCH: { type: types.branch, otherwise: "the repository's default branch", help: 'The branch that work starts from and pull requests aim at.' },
+  SETUP_COMMAND: { type: verbatim, help: 'A shell command that runs once in each task’s folder, such as `npm ci`.' },
+  TEST_COMMAND: { type: verbatim, help: 'A shell command that must pass before work is delivered.' },
+  MAINTENANCE_TEST_COMMAND: { type: verbatim, help: "A shell command that must pass after a pull request's branch is synced." },
+  COMMIT_GUIDANCE: { type: verbatim, help: 'What the agent is told about commit messages.' },
+  PR_TITLE_GUIDANCE: { type: verbatim, help: "What the agent is told about a pull request's title." },
+  PR_BODY_GUIDANCE: { type: verbatim, help: "What the agent is told about a pull request's body." },
+  PROMPT_APPEND_TEXT: { type: verbatim, help: "The project's own rules, added to every prompt." },
+  PROMPT_APPEND_FILE: { type: path, help: 'A file of longer rules, added to every prompt. A relative path starts at the workdir.' },
+  DEPENDENCY_DONE_LABELS: { type: list, default: 'ai-review,ai-done,done', help: 'Labels that make an issue count as done for those that depend on it.' },
+  DEPENDENCY_CLOSED_IS_DONE: { type: flag, default: 'true', help: 'Whether a closed issue counts as done.' },
+  DEPENDENCY_PR_MERGED_IS_DONE: { type: flag, default: 'true', help: 'Whether a merged pull request counts as done.' },
+  FIX_FAILING_CHECKS: { type: flag, default: 'true', help: "Whether a pull request's failing checks start a run to mend them." },
+} satisfies Record<string, Option>;
+
+type Options = typeof MACHINE_OPTIONS & typeof POLICY_OPTIONS;
+export type OptionName = keyof Options;
+export const OPTIONS: Readonly<Record<string, Option>> = { ...MACHINE_OPTIONS, ...POLICY_OPTIONS };
+
+/** What the files say, with the table's own defaults. */
+export type OptionValues = {
+  readonly [Name in OptionName]:
+    | NonNullable<ReturnType<Options[Name]['type']>>
+    | (Options[Name] extends { default: string } | { required: true } ? never : undefined);
+};

@@ -1,0 +1,45 @@
+import { statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { type Environment, runProgram } from '../processes/spawn.ts';
+import { readText } from '../storage/files.ts';
+import { MINUTE } from '../text/time.ts';
+import { POLICY_FILES } from './settings.ts';
+
+export interface Policy {
+  name: string;
+  text: string;
+  source: 'default branch' | 'workdir';
+}
+
+interface Repository {
+  readOnDefaultBranch(path: string): Promise<string | undefined>;
+  env?: Environment;
+}
+
+/** The project's policy: from the default branch, else from the workdir, and never from a task's branch. */
+export async function findPolicy(workspace: Repository, workdir: string): Promise<Policy | undefined> {
+  for (const name of POLICY_FILES) {
+    const text = await workspace.readOnDefaultBranch(name);
+    if (text !== undefined) return { name, text, source: 'default branch' };
+  }
+  for (const name of POLICY_FILES) {
+    const text = readText(join(workdir, name));
+    if (text === undefined || (await comesFromTaskBranch(name, workdir, workspace.env ?? {}))) continue;
+    return { name, text, source: 'workdir' };
+  }
+  return undefined;
+}
+
+async function comesFromTaskBranch(name: string, workdir: string, env: Environment): Promise<boolean> {
+  // HEAD is read as a file, so that an idle tick starts no process.
+  if (!readText(join(gitDirOf(workdir), 'HEAD'))?.startsWith('ref: refs/heads/ai/')) return false;
+  const tracked = await runProgram('git', ['ls-files', '--', name], { env, cwd: workdir, timeoutMs: MINUTE });
+  if (!tracked.ok) throw new Error(`Cannot tell where ${name} comes from: ${tracked.stderr.trim()}`);
+  return tracked.stdout !== '';
+}
+
+function gitDirOf(workdir: string): string {
+  const dotGit = join(workdir, '.git');
+  if (!statSync(dotGit, { throwIfNoEntry: false })?.isFile()) return dotGit;
+  return resolve(workdir, (readText(dotGit) ?? '').replace('gitdir:', '').trim());
+}

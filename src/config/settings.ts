@@ -1,0 +1,181 @@
+import { join } from 'node:path';
+import { withheldNames } from '../agents/environment.ts';
+import { type ModelRoutes, modelRoutes } from '../agents/model-routes.ts';
+import type { Environment } from '../processes/spawn.ts';
+import { readText } from '../storage/files.ts';
+import { expandTilde } from '../storage/home.ts';
+import { messageOf } from '../text/errors.ts';
+import type { AgentKind } from '../workflow/agent-result.ts';
+import { kindOfCommand } from './command-words.ts';
+import { type Assignment, isOneWord, readAssignments, withoutQuotes } from './env-file.ts';
+import { OPTIONS, type OptionValues, POLICY_OPTIONS } from './options.ts';
+import { readRegistry } from './registry.ts';
+import { belongsToAnotherProgram, unknownKeyWarning } from './unknown-keys.ts';
+import { runsCommand, splitList } from './value-types.ts';
+import { expandVariables, isOneReference } from './variables.ts';
+
+export const POLICY_FILES = ['.ccloop-policy.env', '.ai-dispatcher-policy.env'] as const;
+export const ACCOUNT_FILE = '.claude-account';
+const MAX_WARNINGS = 20;
+
+export type Settings = OptionValues & {
+  readonly AGENT_KIND: AgentKind;
+  readonly REVIEWER_KIND: AgentKind;
+  readonly REVIEWER_ID: string;
+  readonly CLAUDE_ACCOUNT: string[];
+  readonly REVIEWER_ACCOUNT: string[];
+  readonly MODEL_ROUTES: ModelRoutes;
+};
+
+export interface LoadedSettings {
+  settings: Settings;
+  warnings: string[];
+  /** The variables in `.env` that belong to other programs. */
+  extraEnv: Environment;
+}
+
+interface PolicyText {
+  name: string;
+  text: string;
+}
+
+/** An assignment, with the variables that it can name: the environment's and those of the lines above it. */
+type Scoped = Assignment & { variables: Environment };
+
+/** Reads an instance's `.env` over its project's policy. What it throws names the file, the line and the key. */
+export function loadSettings(stateDir: string, env: Environment, policy?: PolicyText): LoadedSettings {
+  const file = join(stateDir, '.env');
+  const text = readText(file);
+  if (text === undefined) throw new Error(`${file} is missing. Run: ccloop init --state-dir ${stateDir}`);
+  return parseSettings(stateDir, text, env, policy);
+}
+
+/** As `loadSettings`, for a `.env` that is not written yet. */
+export function parseSettings(stateDir: string, text: string, env: Environment, policy?: PolicyText): LoadedSettings {
+  const machine = inScope(readAssignments(join(stateDir, '.env'), text), env);
+  const project = inScope(policy ? readAssignments(policy.name, policy.text) : [], machine.variables);
+  const allowed = project.assignments.filter(({ key }) => optionName(key) in POLICY_OPTIONS);
+  const values = readValues([...allowed, ...machine.assignments], stateDir, env);
+
+  const others = machine.assignments.filter(({ key }) => !(optionName(key) in OPTIONS));
+  const accountKeys = accountKeyNames(env);
+  const named = [...values.AGENT_ENV_PASS, ...accountKeys];
+  const isPassed = ({ key }: Assignment) => belongsToAnotherProgram(key) || named.includes(key);
+  const passed = others.filter(isPassed);
+  const ignored = [
+    ...others.filter((assignment) => !isPassed(assignment)).map((assignment) => ({ ...assignment, inPolicy: false })),
+    ...project.assignments
+      .filter(({ key }) => !(optionName(key) in POLICY_OPTIONS))
+      .map((assignment) => ({ ...assignment, inPolicy: true })),
+  ];
+  const extraEnv = Object.fromEntries(passed.map(({ key }) => [key, machine.variables[key]]));
+  const routes = modelRoutes(env, extraEnv, accountKeys);
+  const withheld = withheldNames(extraEnv, [...named, ...routes.claude.variables, ...routes.codex.variables]);
+  return {
+    settings: { ...withDerivedDefaults(values, stateDir), MODEL_ROUTES: routes },
+    warnings: [
+      ...ignored.slice(0, MAX_WARNINGS).map(({ place, key, inPolicy }) => `${place}: ${whyIgnored(key, inPolicy)}`),
+      ...passed.flatMap(unfilledWarning),
+      ...passed.filter(({ key }) => withheld.includes(key)).map(withheldWarning),
+    ].slice(0, MAX_WARNINGS),
+    extraEnv,
+  };
+}
+
+export function optionName(key: string): string {
+  const name = key.toUpperCase();
+  return name === 'GITHUB_TOKEN' ? 'GH_TOKEN' : name;
+}
+
+function inScope(assignments: Assignment[], env: Environment): { assignments: Scoped[]; variables: Environment } {
+  const variables = { ...env };
+  const scoped = assignments.map((assignment) => {
+    const { key, literal, bare } = assignment;
+    const value = bare && isOneWord(assignment.value) ? withoutQuotes(assignment.value) : assignment.value;
+    const visible = ['HOME', ...(value.match(/\w+/g) ?? [])].filter((name) => Object.hasOwn(variables, name));
+    const scope = Object.fromEntries(visible.map((name) => [name, variables[name]]));
+    variables[key] = literal ? value : blaming(assignment, () => expandTilde(expandVariables(value, scope), scope));
+    return { ...assignment, variables: scope };
+  });
+  return { assignments: scoped, variables };
+}
+
+function readValues(assignments: Scoped[], stateDir: string, env: Environment): OptionValues {
+  const last = new Map(assignments.map((assignment) => [assignment.key.toUpperCase(), assignment]));
+  const values: Record<string, unknown> = {};
+  for (const [name, { type, required, default: fallback }] of Object.entries(OPTIONS)) {
+    const folder = name in POLICY_OPTIONS ? String(values.WORKDIR) : stateDir;
+    for (const key of name === 'GH_TOKEN' ? [name, 'GITHUB_TOKEN'] : [name]) {
+      const written = last.get(key);
+      if (written?.value.trim()) values[name] ??= blaming(written, () => type(written.value, { ...written, folder }));
+    }
+    values[name] ??= fallback === undefined ? undefined : type(fallback, { variables: env, literal: true, folder });
+    if (required && values[name] === undefined) throw new Error(`${join(stateDir, '.env')}: ${name} must be set.`);
+  }
+  if (!values.REPO === !values.BOARD_ROOT) {
+    throw new Error(`${join(stateDir, '.env')}: set REPO or BOARD_ROOT${values.REPO ? ', not both' : ''}.`);
+  }
+  return values as OptionValues;
+}
+
+function withDerivedDefaults(values: OptionValues, stateDir: string): Omit<Settings, 'MODEL_ROUTES'> {
+  const accounts = values.CLAUDE_ACCOUNT?.length
+    ? values.CLAUDE_ACCOUNT
+    : (readAccountFile(values.WORKDIR) ?? readAccountFile(stateDir) ?? ['default']);
+  if (values.REVIEWER_ID === values.WORKER_ID) {
+    throw new Error(`${join(stateDir, '.env')}: REVIEWER_ID must differ from WORKER_ID. Nobody passes their own work.`);
+  }
+  return {
+    ...values,
+    GITHUB_API_URL: values.GITHUB_API_URL.replace(/\/$/, ''),
+    AGENT_KIND: values.AGENT_KIND ?? kindOfCommand(values.CLAUDE_CMD),
+    REVIEWER_KIND: values.REVIEWER_KIND ?? kindOfCommand(values.REVIEWER_CMD ?? []),
+    REVIEWER_ID: values.REVIEWER_ID ?? `${values.WORKER_ID}-reviewer`,
+    CLAUDE_ACCOUNT: accounts,
+    REVIEWER_ACCOUNT: values.REVIEWER_ACCOUNT?.length ? values.REVIEWER_ACCOUNT : accounts,
+  };
+}
+
+export function readAccountFile(folder: string): string[] | undefined {
+  const file = join(folder, ACCOUNT_FILE);
+  const text = readText(file) ?? '';
+  if (text.includes('\0')) throw new Error(`${file} is saved as UTF-16, or is not text. Save it as UTF-8.`);
+  const names = splitList(text.replace(/(?<!\S)#.*/g, '').replaceAll('\r', '\n'));
+  return names.length > 0 ? names : undefined;
+}
+
+function accountKeyNames(env: Environment): string[] {
+  try {
+    return Object.values(readRegistry(env).accounts).flatMap(({ apiKeyEnv }) => apiKeyEnv ?? []);
+  } catch {
+    // Whoever reads the registry for its own sake reports it. It must not make every `.env` look bad too.
+    return [];
+  }
+}
+
+/** Another program's variable is not ccloop's to refuse, but one that a shell would have filled in is worth a word. */
+function unfilledWarning({ place, key, value, literal, variables }: Scoped): string[] {
+  if (literal) return [];
+  const handedOn = `${place}: ${key} is handed on as written`;
+  if (runsCommand(value)) return [`${handedOn}, since this file is never executed.`];
+  const isUnset = isOneReference(value) && expandVariables(value, variables) === value;
+  return isUnset ? [`${handedOn}, since ${value} is not set.`] : [];
+}
+
+function withheldWarning({ place, key }: Assignment): string {
+  return `${place}: ${key} looks secret, so agents, setup and tests do not get it. If they should, name it in AGENT_ENV_PASS.`;
+}
+
+function whyIgnored(key: string, inPolicy: boolean): string {
+  if (!inPolicy) return unknownKeyWarning(key, ' To hand it to the agent, name it in AGENT_ENV_PASS.');
+  const ofMachine = optionName(key) in OPTIONS || belongsToAnotherProgram(key);
+  return ofMachine ? `${key} is ignored in a policy. It belongs in the instance's .env.` : unknownKeyWarning(key);
+}
+
+function blaming<T>({ place, key }: Assignment, read: () => T): T {
+  try {
+    return read();
+  } catch (error) {
+    throw new Error(`${place}: ${key} ${messageOf(error)}.`);
+  }
+}

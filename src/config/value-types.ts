@@ -1,0 +1,153 @@
+import { resolve } from 'node:path';
+import type { Environment } from '../processes/spawn.ts';
+import { expandTilde } from '../storage/home.ts';
+import { head } from '../text/words.ts';
+import { splitCommand, splitWords, withoutCodexWrapper } from './command-words.ts';
+import { withoutQuotes } from './env-file.ts';
+import { expandVariables, isOneReference } from './variables.ts';
+
+export interface Surroundings {
+  variables: Environment;
+  literal: boolean;
+  bare?: boolean;
+  /** What a relative path starts from. */
+  folder: string;
+}
+
+/** Reads one value; nothing means "as if unset". What it throws follows the key's name in a sentence. */
+export type ValueType<T> = (written: string, surroundings: Surroundings) => T | undefined;
+
+/** Text for a shell or a model, which keeps its own `$VARIABLES`. */
+export const verbatim: ValueType<string> = (written) => written;
+
+export const text = (written: string, { variables, literal, bare }: Surroundings): string => {
+  if (bare && written.includes('$') && /(?<!\w)'.*'/.test(written)) {
+    throw new Error('mixes single quotes and $. Put the whole value in one pair of quotes');
+  }
+  const value = bare ? withoutQuotes(written) : written;
+  if (literal) return value;
+  refuseSubstitution(value);
+  return expandVariables(value, variables, (reference) => {
+    throw new Error(`uses ${reference}, which is not set. For a plain $, put the value in single quotes`);
+  }).trim();
+};
+
+/** A `$` inside it is part of it, and no message repeats it. */
+export const secret: ValueType<string> = (written, { variables, literal }) => {
+  if (literal) return written;
+  refuseSubstitution(written);
+  const value = isOneReference(written) ? expandVariables(written, variables, () => '') : written.trim();
+  if (/\s/.test(value)) throw new Error('has a space or a line break in it');
+  return value || undefined;
+};
+
+export const path: ValueType<string> = (written, surroundings) => {
+  const unescaped = text(written, surroundings).replaceAll('\\ ', ' ');
+  return resolve(surroundings.folder, expandTilde(unescaped, surroundings.variables));
+};
+
+export const words: ValueType<string[]> = (written, { variables }) => splitWords(written, variables);
+
+export const command: ValueType<string[]> = (written, { variables, folder }) => {
+  const [program = '', ...rest] = splitCommand(withoutCodexWrapper(written), variables);
+  return [program.includes('/') ? resolve(folder, program) : program, ...rest];
+};
+
+/** Labels and account names may hold spaces. */
+export const list: ValueType<string[]> = (written, surroundings) => splitList(text(written, surroundings));
+
+/** Logins and variables hold none, so spaces part them too. */
+export const names: ValueType<string[]> = (written, surroundings) =>
+  splitList(text(written, surroundings).replace(/\s+/g, ',')).map((name) => name.replace(/^@/, ''));
+
+export const paths: ValueType<string[]> = (written, surroundings) =>
+  splitList(text(written, surroundings)).flatMap(
+    (item) => path(item, { ...surroundings, literal: true, bare: false }) ?? [],
+  );
+
+export const ports: ValueType<number[]> = (written, surroundings) =>
+  splitList(text(written, surroundings).normalize('NFKC').replace(/\s+/g, ',')).map((item) => {
+    if (/^\d{1,5}$/.test(item) && Number(item) >= 1 && Number(item) <= 65535) return Number(item);
+    throw new Error(`must be port numbers from 1 to 65535, not ${JSON.stringify(head(item, 60))}`);
+  });
+
+export function splitList(items: string): string[] {
+  const trimmed = items.split(/[,，、;；\n]/).map((item) => item.trim());
+  return [...new Set(trimmed.filter(Boolean))];
+}
+
+export const flag = checked('true or false', (value) => {
+  if (/^(?:true|yes|y|on|1|是)$/i.test(value)) return true;
+  return /^(?:false|no|n|off|0|否)$/i.test(value) ? false : undefined;
+});
+
+export function oneOf<T extends string>(choices: readonly T[]): ValueType<T> {
+  return checked(`one of ${choices.join(', ')}`, (value) =>
+    choices.find((choice) => choice.toLowerCase() === value.toLowerCase()),
+  );
+}
+
+export function count(least: number): ValueType<number> {
+  return checked(`a whole number, ${least} or more`, (value) =>
+    /^\d{1,9}$/.test(value) && Number(value) >= least ? Number(value) : undefined,
+  );
+}
+
+/** Timers overflow a little past this. */
+const MOST_SECONDS = 2_000_000;
+
+export function seconds(least: number): ValueType<number> {
+  return checked(`a number of seconds from ${least} to ${MOST_SECONDS}`, (value) =>
+    /^\d+(?:\.\d+)?$/.test(value) && Number(value) >= least && Number(value) <= MOST_SECONDS
+      ? Number(value)
+      : undefined,
+  );
+}
+
+export const usd = checked('an amount above 0, such as 12.50', readDollars);
+
+function readDollars(value: string): number | undefined {
+  const amount = Number(/^\$?(\d{1,9}(?:\.\d+)?)$/.exec(value)?.[1]);
+  return amount > 0 ? amount : undefined;
+}
+
+export const identifier = checked('letters, digits, dots, dashes and underscores', (value) =>
+  /^[\p{L}\p{N}][\p{L}\p{N}._@-]{0,63}$/u.test(value) ? value : undefined,
+);
+
+export const repository = checked('owner/name', readRepository);
+
+/** `owner/name`, given as that or as the repository's address. */
+export function readRepository(value: string): string | undefined {
+  const address = /^(?:[a-z+]+:\/\/[^/]+\/|[\w.-]+@[\w.-]+:|github\.com[/:])?([\w-]+\/[\w.-]+?)(?:\.git)?\/?$/i;
+  return address.exec(value)?.[1];
+}
+
+export const branch = checked("a branch's name", (value) =>
+  /^-|\.\.|[\s~^:?*[\\]/.test(value) ? undefined : value.replace(/^refs\/heads\//, ''),
+);
+
+/** An address may hold a password, so it is read as a secret. Unlike a token it has no other source to fall back on. */
+export function url(...schemes: string[]): ValueType<string> {
+  return (written, surroundings) => {
+    const value = isOneReference(written) ? text(written, surroundings) : secret(written, surroundings);
+    if (!value || (URL.canParse(value) && schemes.includes(new URL(value).protocol.slice(0, -1)))) return value;
+    throw new Error(`must be an address that starts with ${schemes.map((scheme) => `${scheme}://`).join(' or ')}`);
+  };
+}
+
+function checked<T>(expected: string, read: (value: string) => T | undefined): ValueType<T> {
+  return (written, surroundings) => {
+    const value = read(text(written, surroundings).normalize('NFKC').trim());
+    if (value === undefined) throw new Error(`must be ${expected}, not ${JSON.stringify(head(written, 60))}`);
+    return value;
+  };
+}
+
+function refuseSubstitution(written: string): void {
+  if (runsCommand(written)) throw new Error('runs a command, but this file is never executed: write the value out');
+}
+
+export function runsCommand(written: string): boolean {
+  return /\$\(|^`/.test(written);
+}

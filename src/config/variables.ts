@@ -1,0 +1,28 @@
+import type { Environment } from '../processes/spawn.ts';
+
+const REFERENCE = /\$(?:([A-Za-z_]\w*)|\{([A-Za-z_]\w*)(?::?-([^{}]*))?\})/g;
+const MAX_CHARACTERS = 256 * 1024;
+
+/**
+ * Fills in `$NAME`, `${NAME}` and `${NAME:-fallback}`, in one pass: what is filled in is never read again, so
+ * values that name each other cannot loop.
+ */
+export function expandVariables(
+  text: string,
+  variables: Environment,
+  whenUnset: (reference: string) => string = (reference) => reference,
+): string {
+  let length = text.length;
+  return text.replace(REFERENCE, (reference, bare?: string, braced?: string, fallback?: string) => {
+    const name = bare ?? braced ?? '';
+    const known = Object.hasOwn(variables, name) ? variables[name] : undefined;
+    const value = known || (fallback === undefined ? whenUnset(reference) : expandVariables(fallback, variables));
+    length += value.length;
+    if (length > MAX_CHARACTERS) throw new Error('grows past 256 KB when its variables are filled in');
+    return value;
+  });
+}
+
+export function isOneReference(text: string): boolean {
+  return text.match(REFERENCE)?.[0] === text;
+}

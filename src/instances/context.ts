@@ -1,0 +1,60 @@
+import { join } from 'node:path';
+import type { Accounts } from '../accounts/store.ts';
+import { withoutCredentials } from '../agents/environment.ts';
+import type { Performer } from '../config/agent-config.ts';
+import type { Settings } from '../config/settings.ts';
+import type { InstanceLog } from '../logs/instance-log.ts';
+import type { Environment } from '../processes/spawn.ts';
+import type { MemoryStore } from '../runs/local-state-store.ts';
+import type { RunStore } from '../runs/run-store.ts';
+import type { Sandbox } from '../sandbox/sandbox.ts';
+import type { Tracker } from '../trackers/tracker.ts';
+import type { LogLine } from '../workflow/overview.ts';
+import type { Rules } from '../workflow/step.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import type { Host } from './host.ts';
+
+/** What an instance has whatever its settings say. */
+export interface Ground {
+  readonly name: string;
+  readonly stateDir: string;
+  readonly host: Host;
+  readonly logFile: InstanceLog;
+  readonly runs: RunStore;
+  readonly memories: MemoryStore;
+}
+
+/** An instance under one reading of its settings. A run keeps the site that it started on. */
+export interface Site extends Ground {
+  readonly settings: Settings;
+  readonly rules: Rules;
+  /** The host's environment with the `.env` file's own variables. */
+  readonly env: Environment;
+  readonly tracker: Tracker;
+  readonly workspace: Workspace;
+  readonly sandbox: Sandbox;
+  readonly author: Performer;
+  readonly reviewer?: Performer;
+  accounts(): Promise<Accounts>;
+  pollIntervalMs(): number;
+  hide(text: string): string;
+  log(kind: LogLine['kind'], text: string, about?: Pick<LogLine, 'task' | 'run'>): void;
+}
+
+/** The variables that hold the accounts' API keys. Each goes only to its own account's agent. */
+export function keyVariables({ host }: Ground): string[] {
+  return Object.values(host.config().accounts).flatMap(({ apiKeyEnv }) => apiKeyEnv ?? []);
+}
+
+/** For setup and test commands, which run the agent's code and so get no more than it does. */
+export function commandEnv(site: Site): Environment {
+  return withoutCredentials(site.env, site.settings.AGENT_ENV_PASS, keyVariables(site));
+}
+
+export function setUpsDir(stateDir: string): string {
+  return join(cacheDir(stateDir), 'setup');
+}
+
+export function cacheDir(stateDir: string): string {
+  return join(stateDir, 'cache');
+}

@@ -1,0 +1,84 @@
+import type { Halt } from '../../runs/run-manager.ts';
+import { allowedActions } from '../../workflow/operator.ts';
+import type { TaskRow } from '../../workflow/overview.ts';
+import { type Run, stateDuring } from '../../workflow/run.ts';
+import { kindOf } from '../../workflow/task.ts';
+import type { Site } from '../context.ts';
+import type { Pass } from '../tick/pass.ts';
+
+const DOING: Record<Run['phase'], string> = {
+  claiming: 'claiming it',
+  launching: 'preparing the workspace and the prompt',
+  running: 'working',
+  gathering: 'collecting the work',
+  syncing: 'syncing the pull request',
+  testing: 'running the tests',
+  judging: 'collecting the work',
+  publishing: 'publishing',
+  recording: 'publishing',
+  withdrawing: 'backing its work up',
+  done: 'done',
+};
+
+/** The rows as a pass left them. */
+export function rowsOf({ name, tracker, hide }: Site, { entries, closed }: Pass, now: number): TaskRow[] {
+  let queued = 0;
+  return entries.map(({ task, step, history }) => ({
+    instance: name,
+    id: task.id,
+    ref: task.ref,
+    title: task.title,
+    state: task.state,
+    kind: kindOf(task),
+    reason: oneLine(closed.get(task.id)?.reason ?? (history || step.type !== 'run' ? hide(step.reason) : step.reason)),
+    since: history?.latest?.to === task.state ? history.latest.at : task.updatedAt,
+    place: closed.has(task.id) ? ++queued : undefined,
+    owner: history?.owner,
+    url: task.url,
+    pull: history?.pull && { number: history.pull.number, url: history.pull.url },
+    actions: allowedActions({ state: task.state, history, takesVerdicts: tracker.takesVerdicts }, now),
+  }));
+}
+
+export function rowOfRun(instance: string, { task, kind, from, startedAt }: Run): TaskRow {
+  return { instance, ...task, kind, state: from, reason: '', since: startedAt, actions: [] };
+}
+
+/** A run knows better than the last pass where its task is. */
+export function duringRun(row: TaskRow, site: Site, run: Run, halt: Halt | undefined, now: number): TaskRow {
+  const state = run.phase === 'claiming' ? run.from : stateDuring(run);
+  const who = run.role === 'reviewer' ? 'being reviewed' : DOING.running;
+  const doing = run.phase === 'running' ? `${who} on ${run.agent?.account}` : DOING[run.phase];
+  return {
+    ...row,
+    state,
+    reason: halt ? oneLine(halt.reason) : `${doing}${run.attempt > 1 ? `, attempt ${run.attempt}` : ''}`,
+    since: run.startedAt,
+    place: undefined,
+    owner: site.rules.worker.name,
+    pull: run.pull,
+    run: run.id,
+    actions: allowedActions({ state, run: run.role, takesVerdicts: site.tracker.takesVerdicts }, now),
+  };
+}
+
+/** Until the next pass, a finished run's task is where its result put it. */
+export function afterRun(row: TaskRow, site: Site, { outcome, withdrawn, endedAt, pull }: Run, now: number): TaskRow {
+  if (!outcome || !endedAt || withdrawn) return row;
+  const { to: state, summary } = outcome;
+  const actions = allowedActions({ state, takesVerdicts: site.tracker.takesVerdicts }, now);
+  return {
+    ...row,
+    state,
+    reason: oneLine(summary),
+    since: endedAt,
+    place: undefined,
+    owner: site.rules.worker.name,
+    pull,
+    actions,
+  };
+}
+
+function oneLine(text: string): string {
+  return text.replace(/\s+/g, ' ');
+}

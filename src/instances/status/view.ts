@@ -1,0 +1,112 @@
+import type { Crew } from '../../runs/run-manager.ts';
+import { messageOf } from '../../text/errors.ts';
+import { isoTime } from '../../text/time.ts';
+import type { InstanceRow, TaskRow } from '../../workflow/overview.ts';
+import type { Run } from '../../workflow/run.ts';
+import type { Task } from '../../workflow/task.ts';
+import type { Ground } from '../context.ts';
+import type { Configuration } from '../context-loader.ts';
+import { isPaused, PAUSED } from '../tick/limits.ts';
+import type { Pass } from '../tick/pass.ts';
+import { saveLastView } from './last-view.ts';
+import { afterRun, duringRun, rowOfRun, rowsOf } from './rows.ts';
+
+/** What an instance shows: the last pass, brought up to date by its runs. */
+export class View {
+  readonly #ground: Ground;
+  readonly #configuration: Configuration;
+  readonly #crew: Crew;
+  #tasks: Task[] = [];
+  #rows: TaskRow[] = [];
+  #held: string | undefined;
+  #tick: { at: number; nextAt: number; failure?: string } | undefined;
+  #saved: string | undefined;
+
+  constructor(ground: Ground, configuration: Configuration, crew: Crew) {
+    this.#ground = ground;
+    this.#configuration = configuration;
+    this.#crew = crew;
+  }
+
+  get failure(): string | undefined {
+    return this.#tick?.failure ?? this.#crew.halts.find((halt) => halt.failed)?.reason;
+  }
+
+  task(id: string): Task | undefined {
+    return this.#tasks.find((task) => task.id === id);
+  }
+
+  passed(pass: Pass): void {
+    const { site } = this.#configuration;
+    if (!site) return;
+    const before = new Map(this.#rows.map((row) => [row.id, row]));
+    const occupied = new Set(pass.entries.filter((entry) => entry.occupied).map(({ task }) => task.id));
+    this.#tasks = pass.entries.map(({ task }) => task);
+    // A run that ended during the pass has left a newer row than the pass's own.
+    this.#rows = rowsOf(site, pass, Date.now()).map((row) => (occupied.has(row.id) && before.get(row.id)) || row);
+    this.#held = [...pass.closed.values()].find(({ scope }) => scope === 'held')?.reason;
+  }
+
+  drivenElsewhere(): void {
+    this.#held = 'another process, such as `ccloop tick`, drives it; it is taken over when that ends';
+  }
+
+  /** A tick that failed leaves the rows of the last good pass. */
+  ticked(nextInMs: number, failure?: string): void {
+    this.#tick = { at: Date.now(), nextAt: Date.now() + nextInMs, failure };
+    this.#ground.host.changed(this.#ground.name);
+  }
+
+  runRests(run: Run): void {
+    const { site } = this.#configuration;
+    if (site)
+      this.#rows = this.#rows.map((row) => (row.id === run.task.id ? afterRun(row, site, run, Date.now()) : row));
+    this.save();
+  }
+
+  save(): void {
+    const { stateDir, logFile } = this.#ground;
+    try {
+      this.#saved = saveLastView(stateDir, { row: this.row(), tasks: this.taskRows() }, this.#saved);
+    } catch (error) {
+      if (this.#saved !== '') logFile.write({ kind: 'warn', text: `Cannot save the status: ${messageOf(error)}` });
+      this.#saved = '';
+    }
+  }
+
+  taskRows(): TaskRow[] {
+    // An adopted run is known before any pass, and with the tracker away it is all that is known.
+    const unlisted = this.#crew.runs.filter(({ task }) => !this.task(task.id));
+    return [...this.#rows, ...unlisted.map((run) => rowOfRun(this.#ground.name, run))].map((row) => {
+      const job = this.#crew.of(row.id);
+      return job ? duringRun(row, job.site, job.run, this.#crew.haltOf(job), Date.now()) : row;
+    });
+  }
+
+  row(): InstanceRow {
+    const { name, runs } = this.#ground;
+    const { settings, site, error, warnings } = this.#configuration;
+    return {
+      name,
+      source: settings?.REPO ?? settings?.BOARD_ROOT ?? '',
+      worker: settings?.WORKER_ID ?? '',
+      workdir: settings?.WORKDIR ?? '',
+      accounts: settings?.CLAUDE_ACCOUNT ?? [],
+      ...this.#health(),
+      configError: site && error,
+      warnings,
+      lastTickAt: this.#tick && isoTime(this.#tick.at),
+      nextTickAt: this.#tick && isoTime(this.#tick.nextAt),
+      quota: site?.tracker.quota(),
+      spentTodayUsd: runs.spentToday(Date.now()),
+      revision: runs.revision,
+    };
+  }
+
+  #health(): Pick<InstanceRow, 'health' | 'reason'> {
+    if (this.failure) return { health: 'failing', reason: this.failure };
+    if (isPaused(this.#ground.stateDir)) return { health: 'paused', reason: PAUSED };
+    if (this.#held) return { health: 'held', reason: this.#held };
+    return { health: this.#tick ? 'ok' : 'starting' };
+  }
+}

@@ -1,0 +1,55 @@
+import { existsSync, rmSync, statfsSync } from 'node:fs';
+import { join } from 'node:path';
+import { writeStored } from '../../storage/stored.ts';
+import { isoTime } from '../../text/time.ts';
+import { counted, dollars } from '../../text/words.ts';
+import type { RunStep } from '../../workflow/step.ts';
+import type { Task } from '../../workflow/task.ts';
+import type { Site } from '../context.ts';
+
+export const PAUSED = 'the instance is paused';
+
+export function isPaused(stateDir: string): boolean {
+  return existsSync(pauseFile(stateDir));
+}
+
+export function setPaused(stateDir: string, paused: boolean): void {
+  if (paused) writeStored(pauseFile(stateDir), { since: isoTime(Date.now()) });
+  else rmSync(pauseFile(stateDir), { force: true });
+}
+
+/** The limit of the operator's that keeps this run from starting, if one does. */
+export function holdOn(site: Site, task: Task, step: RunStep, openReviews: number): string | undefined {
+  const { MAX_OPEN_REVIEWS } = site.settings;
+  if (step.role === 'maintenance') return lowDisk(site);
+  if (task.state === 'todo' && MAX_OPEN_REVIEWS !== undefined && openReviews >= MAX_OPEN_REVIEWS) {
+    return `held back: ${counted(openReviews, 'open review')}, and MAX_OPEN_REVIEWS is ${MAX_OPEN_REVIEWS}`;
+  }
+  return spentBudget(site) ?? lowDisk(site);
+}
+
+/** No run starts unconfined unless the settings say so. */
+export async function sandboxHold({ sandbox }: Site): Promise<string | undefined> {
+  const fault = await sandbox.fault();
+  return fault && `held back: ${fault.problem} ${fault.fix}`;
+}
+
+export function spentBudget({ settings: { DAILY_BUDGET_USD }, runs }: Site): string | undefined {
+  if (DAILY_BUDGET_USD === undefined || runs.spentToday(Date.now()) < DAILY_BUDGET_USD) return undefined;
+  return `held back until tomorrow: the daily budget of ${dollars(DAILY_BUDGET_USD)} is spent`;
+}
+
+function lowDisk({ stateDir, settings, host }: Site): string | undefined {
+  const { minFreeDiskMb } = host.config();
+  const freeMb = Math.min(
+    ...[stateDir, settings.WORKDIR]
+      .map((path) => statfsSync(path))
+      .map(({ bavail, bsize }) => (bavail * bsize) / 2 ** 20),
+  );
+  if (freeMb >= minFreeDiskMb) return undefined;
+  return `held back: ${Math.floor(freeMb)} MB of disk is free, and minFreeDiskMb is ${minFreeDiskMb}`;
+}
+
+function pauseFile(stateDir: string): string {
+  return join(stateDir, 'paused.json');
+}

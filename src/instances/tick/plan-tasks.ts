@@ -1,0 +1,68 @@
+import { messageOf } from '../../text/errors.ts';
+import type { History } from '../../workflow/history.ts';
+import { recall } from '../../workflow/local-state.ts';
+import { nextStep, stepWithoutHistory } from '../../workflow/next-step.ts';
+import type { Run } from '../../workflow/run.ts';
+import { inQueueOrder, type Situation, type Step, wait } from '../../workflow/step.ts';
+import type { Task } from '../../workflow/task.ts';
+import type { Site } from '../context.ts';
+
+/** A task and what to do about it. */
+export interface Surveyed {
+  task: Task;
+  step: Step;
+  history?: History;
+  /** Whether a run has it, so that it was not examined. */
+  occupied?: boolean;
+  /** Set where the tracker could not be read. */
+  failure?: string;
+}
+
+/** Past this many failed reads the tracker is taken to be down, and the rest are not asked for. */
+const MOST_FAILURES = 3;
+
+/** Gives each task its next step, in the order of the queue. It writes nothing. */
+export async function survey(
+  site: Site,
+  tasks: Task[],
+  runs: Run[],
+  pending = new Map<string, string>(),
+): Promise<Surveyed[]> {
+  const entries: Surveyed[] = [];
+  const failures: string[] = [];
+  const unread = (task: Task, failure: string): Surveyed => ({
+    task,
+    failure,
+    step: wait(`cannot be read: ${failure}`),
+  });
+  for (const task of tasks.toSorted(inQueueOrder)) {
+    const run = runs.find((one) => one.task.id === task.id);
+    const unwritten = pending.get(task.id);
+    const lastStraw = failures[MOST_FAILURES - 1];
+    try {
+      if (run) entries.push({ task, occupied: true, step: wait(`its run is ${run.phase}`) });
+      else if (unwritten) entries.push({ task, step: wait(`a change waits to be written: ${unwritten}`) });
+      else entries.push(lastStraw ? unread(task, lastStraw) : await glanceAt(site, task));
+    } catch (error) {
+      failures.push(messageOf(error));
+      entries.push(unread(task, messageOf(error)));
+    }
+  }
+  return entries;
+}
+
+export async function examine(site: Site, task: Task): Promise<Situation & { step: Step }> {
+  const [blockers, history] = [await blockersOf(site, task), await site.tracker.history(task)];
+  const memory = recall(site.memories.read(task.id), history);
+  const situation = { task, history, blockers, memory };
+  return { ...situation, step: nextStep(situation, site.rules, Date.now()) };
+}
+
+async function glanceAt(site: Site, task: Task): Promise<Surveyed> {
+  const step = task.state === 'todo' && stepWithoutHistory(task, await blockersOf(site, task), site.rules);
+  return step ? { task, step } : examine(site, task);
+}
+
+async function blockersOf({ tracker }: Site, task: Task): Promise<string[]> {
+  return task.state === 'todo' || task.state === 'blocked' ? tracker.blockers(task) : [];
+}

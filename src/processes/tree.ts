@@ -1,0 +1,86 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { hasCode } from '../text/errors.ts';
+import { SECOND } from '../text/time.ts';
+import type { ProcessIdentity } from './identity.ts';
+import { type ProcessRow, processTable } from './process-table.ts';
+
+/** The variable that marks every process of one run, those that leave its process group too. */
+export const RUN_TAG = 'CCLOOP_RUN_TAG';
+
+export const GRACE_MS = 5 * SECOND;
+
+const POLL_MS = 15;
+/** A process stuck in the kernel outlasts even SIGKILL, but it will run no more code. */
+const KILL_PATIENCE_MS = 5 * SECOND;
+
+/**
+ * A shell command that marks a run's processes a second time, for those that drop their variables too. The mark is a
+ * limit on file locks, which is inherited and which Linux does not enforce. dash calls it -w, and bash -x.
+ */
+export function markCommand(tag: string): string {
+  return `{ ulimit -S -w ${markOf(tag)} || ulimit -S -x ${markOf(tag)}; } 2>/dev/null`;
+}
+
+/** Ends the leader, its group, whatever carries its tag, and their descendants: SIGTERM first, then SIGKILL. */
+export async function endTree(leader: ProcessIdentity, tag: string, graceMs = GRACE_MS): Promise<void> {
+  if (leader.bootId !== processTable.bootId()) return;
+  const killAt = performance.now() + graceMs;
+  const known = new Set([keyOf(leader)]);
+  const warned = new Set<string>();
+
+  while (performance.now() < killAt + KILL_PATIENCE_MS) {
+    const members = membersOf(leader, tag, known);
+    if (members.length === 0) return;
+    for (const member of members) {
+      const key = keyOf(member);
+      known.add(key);
+      if (!warned.has(key) && !isSandbox(member)) {
+        signal(member, 'SIGTERM', 'SIGCONT');
+        warned.add(key);
+      }
+      if (performance.now() >= killAt) signal(member, 'SIGKILL');
+    }
+    await sleep(POLL_MS);
+  }
+}
+
+/** A dead leader's number may since have gone to a stranger, so its group counts only with a proven member in it. */
+function membersOf(leader: ProcessIdentity, tag: string, known: ReadonlySet<string>): ProcessRow[] {
+  const rows = processTable.rows();
+  const isMarked = (pid: number) =>
+    processTable.variable(pid, RUN_TAG) === tag || processTable.lockLimit(pid) === markOf(tag);
+  const proven = rows.filter((row) => known.has(keyOf(row)) || isMarked(row.pid));
+  const members = new Set(proven);
+  // A set's loop also visits what is added during it.
+  for (const member of members) {
+    const inLeadersGroup = member.group === leader.pid;
+    for (const row of rows) {
+      if (row.parent === member.pid || (inLeadersGroup && row.group === leader.pid)) members.add(row);
+    }
+  }
+  // The row of the `ps` that made the list is out of date already.
+  return [...members].filter(
+    ({ pid, parent }) => pid !== process.pid && (parent !== process.pid || processTable.row(pid)),
+  );
+}
+
+function markOf(tag: string): string {
+  return String(Number.parseInt(`1${tag.replaceAll('-', '').slice(0, 12).padEnd(12, '0')}`, 16));
+}
+
+/** At SIGTERM bubblewrap dies, and takes all inside with it before they can clean up. It leaves when they have. */
+function isSandbox({ pid }: ProcessRow): boolean {
+  return processTable.name(pid) === 'bwrap';
+}
+
+function keyOf({ pid, startTime }: { pid: number; startTime: string }): string {
+  return `${pid} ${startTime}`;
+}
+
+function signal({ pid }: ProcessRow, ...signals: NodeJS.Signals[]): void {
+  try {
+    for (const name of signals) process.kill(pid, name);
+  } catch (error) {
+    if (!hasCode(error, 'ESRCH', 'EPERM')) throw error;
+  }
+}

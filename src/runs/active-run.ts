@@ -1,0 +1,109 @@
+import { join } from 'node:path';
+import type { Seat } from '../accounts/availability.ts';
+import type { Performer } from '../config/agent-config.ts';
+import type { Site } from '../instances/context.ts';
+import type { Watch } from '../runner/watch.ts';
+import type { Claim } from '../trackers/tracker.ts';
+import type { History } from '../workflow/history.ts';
+import type { LogLine } from '../workflow/overview.ts';
+import type { Interruption, Run } from '../workflow/run.ts';
+import type { Task } from '../workflow/task.ts';
+import { runDir } from './run-store.ts';
+
+export interface Subject {
+  task: Task;
+  history: History;
+}
+
+/** What the tick that planned a run already has in hand. */
+export interface Start {
+  subject: Subject;
+  seat?: Seat;
+}
+
+/** A run in the hands of this process. Everything but `run` is lost in a crash, and the steps do without it. */
+export class Job {
+  site: Site;
+  run: Run;
+  /** Aborted when this process lets go of the run, which goes on without it. */
+  readonly signal: AbortSignal;
+  seat: Seat | undefined;
+  subject: Subject | undefined;
+
+  constructor(site: Site, run: Run, signal: AbortSignal, start?: Start) {
+    this.signal = signal;
+    this.site = site;
+    this.run = run;
+    this.seat = start?.seat;
+    this.subject = start?.subject;
+  }
+
+  get claim(): Claim {
+    const { id: op, role, round, expiresAt } = this.run;
+    return { op, round, expiresAt, role: role === 'reviewer' ? 'reviewer' : 'author' };
+  }
+
+  get performer(): Performer | undefined {
+    return this.run.role === 'reviewer' ? this.site.reviewer : this.site.author;
+  }
+
+  get interruption(): Interruption | undefined {
+    return this.site.runs.interruption(this.run.id);
+  }
+
+  get watch(): Watch {
+    return { signal: this.signal, stopRequested: () => this.interruption?.reason };
+  }
+
+  folder(name: string): string {
+    return join(runDir(this.site.stateDir, this.run.id), name);
+  }
+
+  save(progress: Partial<Run>): void {
+    const run = { ...this.run, ...progress };
+    this.site.runs.save(run);
+    this.run = run;
+    this.site.host.changed(this.site.name);
+  }
+
+  /** On disk too, since a tick from cron is a new process each time. The failure may be that very disk's. */
+  countFailure(): void {
+    this.run = { ...this.run, failures: (this.run.failures ?? 0) + 1 };
+    try {
+      this.site.runs.save(this.run);
+    } catch {}
+  }
+
+  log(kind: LogLine['kind'], text: string): void {
+    this.site.log(kind, text, { task: this.run.task.id, run: this.run.id });
+  }
+
+  /** The task and its past, read again if this process did not plan the run. Nothing if the task is gone. */
+  async readSubject(): Promise<Subject | undefined> {
+    if (this.subject) return this.subject;
+    const { tracker } = this.site;
+    const task = await tracker.read(this.run.task.id);
+    return typeof task === 'string' ? undefined : { task, history: await tracker.history(task) };
+  }
+
+  /** Ends the run without spending an attempt, unless it was already asked to end. */
+  suspend(reason: string): Progress {
+    if (!this.interruption) this.site.runs.interrupt(this.run.id, { type: 'suspend', reason });
+    return { phase: 'gathering' };
+  }
+
+  async leaveSeat(): Promise<void> {
+    const { seat } = this;
+    this.seat = undefined;
+    await seat?.lease?.release();
+  }
+}
+
+export interface Waiting {
+  waits: string;
+  /** Those that it waits for. With none, it waits for a place on the machine. */
+  accounts: string[];
+}
+
+/** What a step has achieved; or why it must wait, which is no failure; or that its claim was lost. */
+export type Progress = Partial<Run> | Waiting | { lost: string };

@@ -1,0 +1,63 @@
+import { mkdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import * as z from 'zod';
+import { restoreLogin, Uncovered } from '../agents/login-folder.ts';
+import type { Site } from '../instances/context.ts';
+import type { Access, Confined, Program } from '../sandbox/access.ts';
+import { realOf } from '../sandbox/links.ts';
+import { readStored, writeStored } from '../storage/stored.ts';
+import { type Ending, isAccountFailure } from '../workflow/agent-result.ts';
+import type { Call } from './call-agent.ts';
+import { sandboxHints, throwIfNeverStarted } from './sandbox-trouble.ts';
+
+const LoginRecord = z.object({ uncovered: Uncovered });
+
+/** Puts an agent in the sandbox, with its task's folder, its login and the user's settings for it. */
+export function confineAgent({ sandbox, workspace }: Site, call: Call, program: Program): Confined {
+  const { performer, dir, cwd, resume } = call;
+  const folders: Access = call.answerOnly ? { write: [cwd], read: [] } : workspace.accessTo(cwd);
+  if (!sandbox.options.isOn) return sandbox.confine(program, folders);
+
+  const privateDir = folders.privateDir ?? throwAwayHome(dir);
+  mkdirSync(privateDir, { recursive: true, mode: 0o700 });
+  const placement = { env: program.env, home: sandbox.view.home, privateDir: realOf(privateDir), resume };
+  const { env, programs, uncovered, ...needs } = performer.agent.needs(placement, program.argv);
+  if (uncovered.length > 0) writeStored(loginRecord(dir), { uncovered });
+  return sandbox.confine(
+    { ...program, env: { ...program.env, ...env } },
+    {
+      ...folders,
+      ...needs,
+      rules: [...(folders.rules ?? []), ...needs.rules],
+      read: [...folders.read, ...call.readableDirs],
+      commands: [[...performer.command, ...performer.extraArgs], ...programs.map((each) => [each])],
+      privateDir,
+      online: true,
+    },
+  );
+}
+
+/** Tidies up after the agent in `dir`, and adds to its ending where the sandbox may have stood in its way. */
+export function afterSandbox(site: Site, dir: string, ending: Ending): Ending {
+  const { uncovered = [] } = readStored(loginRecord(dir), LoginRecord) ?? {};
+  const suffix = `.set-aside-${Date.now()}`;
+  for (const path of restoreLogin(uncovered, suffix)) {
+    site.log('warn', `${path} changed during a run, and was put back. What was there now ends in ${suffix}.`);
+  }
+  for (const path of [loginRecord(dir), throwAwayHome(dir)]) rmSync(path, { recursive: true, force: true });
+  if (ending.kind !== 'completed') throwIfNeverStarted(site, dir);
+
+  const hints = sandboxHints(site, dir);
+  if (hints.length === 0) return ending;
+  // An account's failure is shown by its detail alone.
+  const detail = isAccountFailure(ending) ? `${ending.detail} (${hints[0]})` : ending.detail;
+  return { ...ending, detail, sandboxHints: hints };
+}
+
+function loginRecord(dir: string): string {
+  return join(dir, 'login.json');
+}
+
+function throwAwayHome(dir: string): string {
+  return join(dir, 'private');
+}

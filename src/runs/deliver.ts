@@ -1,0 +1,105 @@
+import { rmSync } from 'node:fs';
+import { enterInLedger } from '../notifications/tell-operator.ts';
+import { Refusal } from '../text/errors.ts';
+import { fenced, paragraphs } from '../text/words.ts';
+import { failed } from '../workflow/outcome.ts';
+import type { Outcome, Run } from '../workflow/run.ts';
+import { workRef } from '../workspace/mirror.ts';
+import type { Job } from './active-run.ts';
+
+const MOVED = 'The earlier pull request was merged during the run, so these commits were moved onto the base.';
+const NOT_MOVED =
+  'The earlier pull request was merged during the run, and these commits could not be moved onto the base. Expect conflicts.';
+
+/**
+ * Pushes the run's commit and opens its pull request. If either is refused, it returns another outcome; and if
+ * the commit had to change, an earlier phase.
+ */
+export async function deliver(job: Job, outcome: Outcome): Promise<Partial<Run>> {
+  const { tracker, workspace } = job.site;
+  const { task, terms, evidence, pull, branch, place, strategy } = job.run;
+  const { commit } = evidence;
+  if (!branch || !commit || !place) return {};
+
+  const before = pull && (await tracker.pull(pull.number));
+  if (before && before.state !== 'open' && (before.state === 'closed' || strategy)) {
+    const kept = strategy
+      ? undefined
+      : `ccloop keeps the new commits as \`${workRef(branch)}\`, in the instance’s \`repository.git\`.`;
+    return {
+      outcome: failed(job.run, `PR #${before.number} was ${before.state} meanwhile, so nothing was pushed.`, kept),
+    };
+  }
+  if (before?.state === 'merged' && before.commit !== commit) return deliverAnew(job, outcome, commit, before.commit);
+
+  const result = strategy
+    ? await workspace.pushSynced(branch, { from: place.commit, commit, strategy })
+    : await workspace.push(branch, commit, terms.base);
+  if (!result.pushed) return { outcome: pushRefused(job.run, outcome, job.site.hide(result.refusal)) };
+
+  await enterInLedger(job.site, 'push', `${job.run.id}-push-${branch}`, { task: task.id, branch, commit });
+
+  const after = pull && !strategy ? await tracker.pull(pull.number) : undefined;
+  if (after?.state === 'merged' && after.commit !== commit) return deliverAnew(job, outcome, commit, after.commit);
+  if (after?.state === 'closed') {
+    return {
+      outcome: failed(job.run, `PR #${after.number} was closed meanwhile.`, `The new commits are on \`${branch}\`.`),
+    };
+  }
+  if (!outcome.delivery) return {};
+  const patch = (): Promise<string> => workspace.diff(terms.base, commit, { binary: true });
+  try {
+    return { pull: await tracker.deliver(task.id, { ...outcome.delivery, branch, base: terms.base, commit, patch }) };
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    const remedy = 'Mend the cause, then unpause the task: the agent is not run again.';
+    return { outcome: { ...failed(job.run, error.message, remedy), push: true, refused: true } };
+  }
+}
+
+/** Where the delivered branch stands now, whoever has added to it since. */
+export async function deliveredCommit({ site, run }: Job, branch: string | undefined): Promise<string | undefined> {
+  return run.pull ? (await site.tracker.pull(run.pull.number))?.commit : branch && site.workspace.tip(branch);
+}
+
+/** The pull request was merged meanwhile, so the new commits get a branch and a pull request of their own. */
+async function deliverAnew(job: Job, judged: Outcome, tested: string, merged: string): Promise<Partial<Run>> {
+  const { workspace } = job.site;
+  const { task, terms, evidence, pull, earlierPulls, reviewed, place } = job.run;
+  const known = reviewed ?? place?.commit ?? merged;
+  const moved = await workspace.rebaseOntoBase(task.id, { commit: tested, merged, known, base: terms.base });
+  const commit = moved ?? tested;
+  const needsTests = commit !== tested && evidence.tests !== undefined;
+  const obstacle = needsTests && (await workspace.obstacle(task.id));
+  if (obstacle) throw new Error(`Its commits were moved onto the base, and cannot be tested yet: ${obstacle}`);
+
+  const branch = await workspace.freeBranch(task.id, commit);
+  const anew = {
+    branch,
+    evidence: { ...evidence, commit },
+    pull: undefined,
+    earlierPulls: pull ? [...earlierPulls, pull] : earlierPulls,
+  };
+  if (needsTests) {
+    await workspace.open(task.id, { base: terms.base, branch });
+    rmSync(job.folder('test'), { recursive: true, force: true });
+    return { ...anew, phase: 'testing', outcome: undefined };
+  }
+  const outcome = moved === tested ? judged : withNote(judged, moved ? MOVED : NOT_MOVED);
+  job.save({ ...anew, outcome });
+  return deliver(job, outcome);
+}
+
+function withNote(outcome: Outcome, note: string): Outcome {
+  const { delivery } = outcome;
+  return delivery ? { ...outcome, delivery: { ...delivery, body: paragraphs(delivery.body, note) } } : outcome;
+}
+
+function pushRefused(run: Run, outcome: Outcome, refusal: string): Outcome {
+  const remedy =
+    run.role === 'author'
+      ? `ccloop keeps the commits of \`${run.branch}\`. Fix the cause, then unpause the task: only the push is repeated.`
+      : undefined;
+  const stuck = failed(run, 'The remote refused the push.', paragraphs(fenced(refusal), remedy));
+  return { ...stuck, briefing: outcome.briefing, refused: true };
+}

@@ -1,0 +1,41 @@
+import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { listFolder } from '../storage/files.ts';
+import { readStoredOr, writeStored } from '../storage/stored.ts';
+import { blankMemory, Memory } from '../workflow/local-state.ts';
+import type { Run } from '../workflow/run.ts';
+
+/** `tasks/<id>.json`. Only the process that drives the instance writes here. */
+export class MemoryStore {
+  readonly #folder: string;
+  readonly #report: (problem: string) => void;
+
+  constructor(stateDir: string, report: (problem: string) => void) {
+    this.#folder = join(stateDir, 'tasks');
+    this.#report = report;
+  }
+
+  read(task: string): Memory | undefined {
+    return existsSync(this.#path(task)) ? readStoredOr(this.#path(task), Memory, this.#report) : undefined;
+  }
+
+  tasks(): string[] {
+    return listFolder(this.#folder).flatMap((name) => /^(.+)\.json$/.exec(name)?.[1] ?? []);
+  }
+
+  of(run: Run): Memory {
+    return this.read(run.task.id) ?? blankMemory(run);
+  }
+
+  write(task: string, memory: Memory): void {
+    writeStored(this.#path(task), memory);
+  }
+
+  forget(task: string): void {
+    rmSync(this.#path(task), { force: true });
+  }
+
+  #path(task: string): string {
+    return join(this.#folder, `${task}.json`);
+  }
+}

@@ -1,0 +1,87 @@
+// From an ended agent to an outcome on disk. Nothing here touches the tracker.
+import { type Ending, NO_SPEND } from '../../workflow/agent-result.ts';
+import { judgeMaintenance } from '../../workflow/maintenance-outcome.ts';
+import { judgeAuthor, needsTests } from '../../workflow/outcome.ts';
+import { judgeReviewer } from '../../workflow/review-outcome.ts';
+import type { Evidence, Outcome } from '../../workflow/run.ts';
+import type { Backup } from '../../workspace/backups/backups.ts';
+import { sequelsOf } from '../../workspace/backups/manifest.ts';
+import type { Job, Progress } from '../active-run.ts';
+
+const NEVER_STARTED: Ending = {
+  kind: 'interrupted',
+  detail: 'never started',
+  text: '',
+  deniedTools: [],
+  spend: NO_SPEND,
+};
+
+/** Commits what may be committed, backs up the rest, and notes what git says. */
+export async function gather(job: Job): Promise<Progress> {
+  const { site, run, interruption } = job;
+  if (interruption?.type === 'withdraw') return { phase: 'withdrawing', withdrawn: interruption.reason };
+  if (run.role !== 'author' || !run.place) return { phase: 'judging' };
+
+  const { workspace, memories } = site;
+  const { task, branch, place, terms, ending = NEVER_STARTED } = run;
+  const clean = ending.kind === 'completed' && !interruption;
+  const { commit, backup, skipped, stripped, damage } = await workspace.collect(task.id, {
+    base: terms.base,
+    branch,
+    since: place.commit,
+    reason: { id: run.id, cause: interruption?.reason ?? (clean ? 'left over after a run' : ending.detail) },
+    message: clean ? task.title : undefined,
+    discard: interruption?.type === 'stop',
+  });
+  logBackup(job, backup);
+  logBackup(job, stripped?.backup);
+
+  const { withheld = [] } = memories.of(run);
+  const evidence = {
+    commit,
+    commits: branch ? (await workspace.commits(terms.base, commit)).map(site.hide) : [],
+    skipped,
+    withheld: stripped ? [...withheld, { files: stripped.files, backup: stripped.backup?.id }] : withheld,
+    backup: backup && { id: backup.id, files: backup.files },
+    sequels: sequelsOf(site.stateDir, run.id).map(({ id, files }) => ({ id, files })),
+    // A report does not rest on the repository.
+    problem: damage && branch ? damageProblem(damage) : undefined,
+  };
+  const isTested = clean && !evidence.problem && needsTests({ ...run, evidence }, ending);
+  return { evidence, phase: isTested ? 'testing' : 'judging' };
+}
+
+function damageProblem(damage: string): Evidence['problem'] {
+  return {
+    summary: `The task’s repository did not survive the run: ${damage}. Nothing was pushed.`,
+    text: 'ccloop made it again, with the commits that were sound. Unpause the task, and the agent goes on with the files that it left.',
+  };
+}
+
+export async function judge(job: Job): Promise<Progress> {
+  const { interruption } = job;
+  if (interruption?.type === 'withdraw') return { phase: 'withdrawing', withdrawn: interruption.reason };
+  await leaveWorkspace(job);
+  return { phase: 'publishing', outcome: outcomeOf(job) };
+}
+
+export async function leaveWorkspace({ site, run }: Job): Promise<void> {
+  if (run.role === 'reviewer') await site.workspace.removeThrowAway(run.id);
+  else await site.workspace.close(run.task.id);
+}
+
+export function logBackup(job: Job, backup: Backup | undefined): void {
+  if (backup) job.log('info', `backed up and cleaned as ${backup.id}: ${backup.cause}`);
+}
+
+function outcomeOf({ run, interruption }: Job): Outcome {
+  const ending = run.ending ?? NEVER_STARTED;
+  switch (run.role) {
+    case 'author':
+      return judgeAuthor(run, ending, interruption);
+    case 'reviewer':
+      return judgeReviewer(run, ending, interruption);
+    case 'maintenance':
+      return judgeMaintenance(run, interruption);
+  }
+}

@@ -1,0 +1,50 @@
+import { extractText } from '../../attachments/extract.ts';
+import { head, paragraphs } from '../../text/words.ts';
+import type { Attachment, Reference } from '../../trackers/tracker.ts';
+import type { Task } from '../../workflow/task.ts';
+import type { Job } from '../active-run.ts';
+import { quoted } from './sections.ts';
+import { summarise } from './summaries.ts';
+
+const LATEST_COMMENTS = 3;
+const LONGEST_COMMENT = 1500;
+const LONGEST_EXTRACT = 20_000;
+
+/** What a task points at, ready for the prompt. */
+export interface PromptContext {
+  references: string[];
+  attachments: string[];
+}
+
+export async function gatherContext(job: Job, task: Task): Promise<PromptContext> {
+  const found = await job.site.tracker.context(task, job.folder('attachments'));
+  const summaries = await summarise(job, found.references);
+  const attachments = [];
+  for (const attachment of found.attachments) attachments.push(await describeAttachment(job, attachment));
+  return { attachments, references: found.references.map((one, index) => describeReference(one, summaries[index])) };
+}
+
+function describeReference(reference: Reference, summary: string | undefined): string {
+  const { ref, title, state, labels, comments, attachmentUrls } = reference;
+  const latest = comments
+    .slice(-LATEST_COMMENTS)
+    .map(({ author, text }) => `${author}: ${head(text, LONGEST_COMMENT)}`);
+  const text = paragraphs(
+    summary,
+    latest.length > 0 ? paragraphs('Latest comments:', ...latest) : '',
+    attachmentUrls.length > 0 ? `Attachments: ${attachmentUrls.join(' ')}` : '',
+  );
+  return quoted('reference', `${ref}: ${title} (${[state, ...labels].join(', ')})`, text);
+}
+
+async function describeAttachment(job: Job, attachment: Attachment): Promise<string> {
+  const problem = (text: string): string => {
+    job.log('warn', text);
+    return text;
+  };
+  if ('failure' in attachment) return problem(`${attachment.url} could not be fetched: ${attachment.failure}`);
+  const saved = `${attachment.url} is saved as ${attachment.path}`;
+  const extract = await extractText(attachment.path, job.site.env);
+  if ('failure' in extract) return problem(`${saved}, but no text could be read from it: ${extract.failure}`);
+  return quoted('attachment', `${saved} (${extract.type})`, head(extract.text, LONGEST_EXTRACT));
+}

@@ -1,0 +1,24 @@
+import { head, paragraphs } from '../../text/words.ts';
+import type { Remark } from '../../workflow/history.ts';
+import type { Task } from '../../workflow/task.ts';
+
+const LONGEST_REMARK = 16_000;
+
+/** Nothing, if there is nothing to put under the heading. */
+export function section(heading: string, ...parts: (string | undefined)[]): string {
+  const body = paragraphs(...parts);
+  return body && `# ${heading}\n\n${body}`;
+}
+
+/** Sets people's text apart from ccloop's, in a tag that the text cannot close. */
+export function quoted(tag: string, about: string, text: string): string {
+  return `<${tag}>\n${about}\n\n${text.trim().replaceAll(`</${tag}>`, `<\\/${tag}>`)}\n</${tag}>`;
+}
+
+export function taskSection(task: Task): string {
+  return section('The task', quoted('task', `${task.ref}: ${task.title}`, task.body));
+}
+
+export function quotedRemark({ source, author, at, place, text }: Remark): string {
+  return quoted('remark', `${source} by ${author}, ${at}${place ? `, on ${place}` : ''}`, head(text, LONGEST_REMARK));
+}

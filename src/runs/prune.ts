@@ -1,0 +1,35 @@
+import { lstatSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { listFolder } from '../storage/files.ts';
+import { DAY } from '../text/time.ts';
+
+const KEEP_STREAMS = 14 * DAY;
+const KEEP_FOLDERS = 90 * DAY;
+
+/** Removes old runs' raw streams, and much later their prompts and logs. Records stay, and so do backups. */
+export function pruneRuns(stateDir: string, now: number, unfinished: string[]): void {
+  const runs = join(stateDir, 'runs');
+  const ageOf = (path: string) => now - (lstatSync(path, { throwIfNoEntry: false })?.mtimeMs ?? now);
+
+  for (const id of subfolders(runs)) {
+    const folder = join(runs, id);
+    // A folder with no record beside it is another program's, and has no age.
+    const age = unfinished.includes(id) ? 0 : ageOf(`${folder}.json`);
+    if (age > KEEP_FOLDERS) {
+      rmSync(folder, { recursive: true, force: true });
+    } else if (age > KEEP_STREAMS) {
+      for (const runner of subfolders(folder)) {
+        for (const file of ['stream', 'stderr']) rmSync(join(folder, runner, file), { force: true });
+      }
+    }
+  }
+
+  const notified = join(stateDir, 'notified');
+  for (const mark of listFolder(notified)) {
+    if (ageOf(join(notified, mark)) > KEEP_FOLDERS) rmSync(join(notified, mark), { force: true });
+  }
+}
+
+function subfolders(path: string): string[] {
+  return listFolder(path).filter((name) => lstatSync(join(path, name), { throwIfNoEntry: false })?.isDirectory());
+}

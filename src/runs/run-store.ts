@@ -1,0 +1,126 @@
+import { randomBytes } from 'node:crypto';
+import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { listFolder, readText, writeText } from '../storage/files.ts';
+import { readStored, readStoredOr, writeStored } from '../storage/stored.ts';
+import { Refusal } from '../text/errors.ts';
+import { DAY, dayOf, isoTime } from '../text/time.ts';
+import { Interruption, Run, spendOf } from '../workflow/run.ts';
+
+// Only these are ccloop's: an adopted state dir has another program's records beside them.
+const RUN_ID = /^\d{8}-\d{9}-[0-9a-f]{4}$/;
+
+/** The records in `runs/`, and in `runs/open/` a mark for each that is unfinished, so that finding those reads no other. */
+export class RunStore {
+  readonly #stateDir: string;
+  readonly #report: (problem: string) => void;
+  #spent: { day: string; usd: number } | undefined;
+  /** Grows whenever a run begins or ends. */
+  revision = 0;
+
+  constructor(stateDir: string, report: (problem: string) => void) {
+    this.#stateDir = stateDir;
+    this.#report = report;
+  }
+
+  begin(run: Run): void {
+    writeText(this.#mark(run.id), '');
+    this.save(run);
+    this.revision++;
+  }
+
+  save(run: Run): void {
+    writeStored(recordPath(this.#stateDir, run.id), run);
+    this.#spent = undefined;
+    if (run.phase === 'done') this.close(run.id);
+  }
+
+  /** For a claim that was lost: nothing ran, so there is nothing to keep. */
+  discard(id: string): void {
+    rmSync(runDir(this.#stateDir, id), { recursive: true, force: true });
+    rmSync(recordPath(this.#stateDir, id), { force: true });
+    this.close(id);
+  }
+
+  close(id: string): void {
+    rmSync(this.#mark(id), { force: true });
+    this.revision++;
+  }
+
+  openIds(): string[] {
+    return listFolder(join(this.#stateDir, 'runs/open')).filter((id) => RUN_ID.test(id));
+  }
+
+  read(id: string): Run | undefined {
+    return readStoredOr(recordPath(this.#stateDir, id), Run, this.#report);
+  }
+
+  unfinished(): Run[] {
+    return this.#readAll(this.openIds()).filter((run) => run.phase !== 'done');
+  }
+
+  /** Newest first. */
+  idsSince(time: number): string[] {
+    const first = idPrefix(time);
+    return listFolder(join(this.#stateDir, 'runs'))
+      .flatMap((name) => /^(.+)\.json$/.exec(name)?.[1] ?? [])
+      .filter((id) => RUN_ID.test(id) && id >= first)
+      .reverse();
+  }
+
+  spentToday(now: number): number {
+    const day = dayOf(now);
+    if (this.#spent?.day !== day) {
+      const today = this.#readAll(this.idsSince(now - 3 * DAY)).filter(
+        (run) => !run.endedAt || dayOf(Date.parse(run.endedAt)) === day,
+      );
+      this.#spent = { day, usd: today.reduce((sum, run) => sum + spendOf(run).costUsd, 0) };
+    }
+    return this.#spent.usd;
+  }
+
+  /** A file of its own, because the process that asks need not be the one that drives the run. */
+  interrupt(id: string, interruption: Interruption): void {
+    writeStored(this.#interruptionPath(id), interruption);
+  }
+
+  interruption(id: string): Interruption | undefined {
+    const path = this.#interruptionPath(id);
+    return existsSync(path) ? readStoredOr(path, Interruption, this.#report) : undefined;
+  }
+
+  #readAll(ids: string[]): Run[] {
+    return ids.flatMap((id) => this.read(id) ?? []);
+  }
+
+  #mark(id: string): string {
+    return join(this.#stateDir, 'runs/open', id);
+  }
+
+  #interruptionPath(id: string): string {
+    return join(runDir(this.#stateDir, id), 'interruption.json');
+  }
+}
+
+export function newRunId(now: number): string {
+  return `${idPrefix(now)}-${randomBytes(2).toString('hex')}`;
+}
+
+export function runDir(stateDir: string, id: string): string {
+  return join(stateDir, 'runs', id);
+}
+
+export function readPrompt(stateDir: string, id: string): string {
+  if (!RUN_ID.test(id) || !readStored(recordPath(stateDir, id), Run)) throw new Refusal(`There is no run ${id}.`);
+  return readText(join(runDir(stateDir, id), 'agent/prompt')) ?? 'This run started no agent, or its prompt was pruned.';
+}
+
+function recordPath(stateDir: string, id: string): string {
+  return `${runDir(stateDir, id)}.json`;
+}
+
+function idPrefix(time: number): string {
+  return isoTime(time)
+    .replace(/[-:.Z]/g, '')
+    .replace('T', '-');
+}

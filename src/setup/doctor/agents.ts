@@ -1,0 +1,51 @@
+import { accountKey, lockPlaceOf, type Performer, performersOf } from '../../config/agent-config.ts';
+import { placeKey } from '../../instances/plain-host.ts';
+import { findProgram } from '../../processes/find-program.ts';
+import { checkBilling, checkCredentials } from './credentials.ts';
+import { type Finding, fail, ok, type Patient, warn } from './finding.ts';
+import { checkLogin, type Login } from './logins.ts';
+
+export async function checkAgents(patient: Patient): Promise<{ findings: Finding[]; logins: Login[] }> {
+  const { settings, env, extraEnv, service } = patient;
+  const lockPlace = placeKey(lockPlaceOf(settings));
+  const findings: Finding[] = [];
+  const logins: Login[] = [];
+  for (const performer of performersOf(settings)) {
+    const { commandSetting, command, accounts, agent } = performer;
+    const [program = ''] = command;
+    const path = findProgram(program, env);
+    if (!path) {
+      findings.push(
+        fail(
+          'agent',
+          `${program} was not found, or cannot be run.`,
+          `Install it, or correct ${commandSetting} in .env.`,
+        ),
+      );
+      continue;
+    }
+    findings.push(ok('agent', `${agent.kind}: ${path}`));
+    if (service && !findProgram(program, { PATH: extraEnv.PATH ?? service.path })) {
+      findings.push(
+        fail('service PATH', `The service cannot find ${program}.`, 'From this shell, run: ccloop service install'),
+      );
+    }
+    findings.push(...checkBudget(patient, performer));
+    for (const account of accounts) {
+      const { billing, byKey } = checkBilling(patient, performer, account);
+      findings.push(billing);
+      if (byKey || agent.kind === 'command') continue;
+      const { finding, identity } = await checkLogin(patient, performer, account);
+      findings.push(finding);
+      if (identity) logins.push({ account: accountKey(agent.kind, account), identity, lockPlace });
+    }
+  }
+  return { findings: [...findings, ...checkCredentials(patient)], logins };
+}
+
+function checkBudget({ settings, config }: Patient, { agent: { kind }, accounts }: Performer): Finding[] {
+  const budgets = [settings.DAILY_BUDGET_USD, ...accounts.map((account) => config.accounts[account]?.dailyBudgetUsd)];
+  if (kind === 'claude' || budgets.every((budget) => budget === undefined)) return [];
+  const fix = 'Bound it with RUN_TIMEOUT_SECONDS and MAX_OPEN_REVIEWS.';
+  return [warn('budget', `A ${kind} agent reports no cost, so the daily budget does not count its runs.`, fix)];
+}

@@ -1,0 +1,47 @@
+import { loginOf } from '../../accounts/account-config.ts';
+import { withheldNames } from '../../agents/environment.ts';
+import { KEYS, LOGIN_TOKEN, makersOf } from '../../agents/model-routes.ts';
+import { type Performer, performersOf } from '../../config/agent-config.ts';
+import { type Finding, fail, ok, type Patient, warn } from './finding.ts';
+
+/** Codex pays by OPENAI_API_KEY only where ccloop hands it over as a gateway's token. */
+const PAYING = { claude: KEYS.claude, codex: ['CODEX_API_KEY'] };
+
+export function checkBilling(patient: Patient, { agent: { kind } }: Performer, account: string) {
+  const { config, settings, env, extraEnv, service } = patient;
+  const [token] = makersOf(kind).flatMap((maker) => settings.MODEL_ROUTES[maker].token ?? []);
+  const named = makersOf(kind)
+    .flatMap((maker) => PAYING[maker])
+    .find((name) => env[name] && settings.AGENT_ENV_PASS.includes(name));
+  const key = token ?? loginOf(config, settings, kind, account).apiKeyEnv ?? named;
+  if (!key) return { byKey: false, billing: ok('billing', `${account} uses its login`) };
+  const lacks = !env[key] ? 'which is not set' : service && !extraEnv[key] && 'which the service does not inherit';
+  const billing = lacks
+    ? fail('billing', `${account} takes its key from ${key}, ${lacks}.`, `Set ${key} in .env.`)
+    : ok('billing', `${account} pays by the ${token ? "gateway's or cloud's own token" : 'API key'} in ${key}`);
+  return { byKey: true, billing };
+}
+
+/** An agent that works in the user's shell may be living on a variable that it will not get from ccloop. */
+export function checkCredentials({ config, settings, env, extraEnv, service }: Patient): Finding[] {
+  const performers = performersOf(settings);
+  const accountKeys = performers.flatMap(({ accounts }) =>
+    accounts.flatMap((name) => config.accounts[name]?.apiKeyEnv ?? []),
+  );
+  const routes = performers.flatMap(({ agent }) => makersOf(agent.kind)).map((maker) => settings.MODEL_ROUTES[maker]);
+  const given = [...settings.AGENT_ENV_PASS, ...accountKeys, ...routes.flatMap(({ variables }) => variables)];
+  // What stands in .env has a warning of its own among the settings.
+  const withheld = withheldNames(env, given).filter((name) => !(name in extraEnv));
+  const logins = [...PAYING.claude, ...PAYING.codex, LOGIN_TOKEN].filter((name) => withheld.includes(name));
+  const others = withheld.filter((name) => !logins.includes(name));
+
+  const fix = "If agents should use it, set it in .env, and name it in AGENT_ENV_PASS unless it is a gateway's token.";
+  const findings = logins.map((name) => warn('credentials', `${name} is set, but withheld from agents.`, fix));
+  if (others.length > 0) {
+    findings.push(ok('credentials', `withheld unless named in AGENT_ENV_PASS: ${others.sort().join(', ')}`));
+  }
+  if (service && env[LOGIN_TOKEN] && settings.AGENT_ENV_PASS.includes(LOGIN_TOKEN) && !extraEnv[LOGIN_TOKEN]) {
+    findings.push(fail('credentials', `The service does not inherit ${LOGIN_TOKEN}.`, `Set ${LOGIN_TOKEN} in .env.`));
+  }
+  return findings;
+}

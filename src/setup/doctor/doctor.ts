@@ -1,0 +1,82 @@
+import { type InstanceEntry, readRegistry } from '../../config/registry.ts';
+import { loadSettings } from '../../config/settings.ts';
+import { findProgram } from '../../processes/find-program.ts';
+import { type Environment, runProgram } from '../../processes/spawn.ts';
+import { messageOf } from '../../text/errors.ts';
+import { MINUTE } from '../../text/time.ts';
+import { policyOf } from '../policy-of.ts';
+import { LINGERING_FIX, NO_LINGERING, type ServiceState, WITHOUT_SERVICE } from '../service-state.ts';
+import { checkAgents } from './agents.ts';
+import { attempt, type Finding, fail, ok, type Patient, warn } from './finding.ts';
+import { type Login, sharedLogins } from './logins.ts';
+import { checkSandbox } from './sandbox.ts';
+import { checkTracker } from './tracker.ts';
+import { checkUnattended } from './unattended.ts';
+import { checkWorkdir } from './workdir.ts';
+
+/** Looks at the machine and at each instance. It changes nothing, and runs no model. */
+export async function diagnose(entries: InstanceEntry[], env: Environment, service: ServiceState): Promise<Finding[]> {
+  const findings = [await checkGit(env), checkTar(env), ...checkService(service)];
+  if (entries.length === 0)
+    findings.push(warn('instances', 'There is no instance yet.', 'In a clone, run: ccloop init'));
+  const logins: Login[] = [];
+  for (const entry of entries) {
+    const own = await attempt('settings', 'Mend it, then run doctor again.', async () => {
+      const { patient, settled } = await admit(entry, env, service);
+      const agents = await checkAgents(patient);
+      logins.push(...agents.logins);
+      const workdir = await attempt('workdir', 'Check WORKDIR in .env.', () => checkWorkdir(patient));
+      const access = [...(await checkTracker(patient)), ...(await checkUnattended(patient))];
+      const sandbox = await attempt('sandbox', 'Check that /tmp can be written to.', () => checkSandbox(patient));
+      return [...settled, ...sandbox, ...workdir, ...access, ...agents.findings];
+    });
+    findings.push(...own.map((finding) => ({ instance: entry.name, ...finding })));
+  }
+  return [...findings, ...sharedLogins(logins)];
+}
+
+async function admit(entry: InstanceEntry, shell: Environment, service: ServiceState) {
+  const { stateDir } = entry;
+  const { settings: machine, extraEnv } = loadSettings(stateDir, shell);
+  const env = { ...shell, ...extraEnv };
+  const { policy, found } = await policyOf(stateDir, machine, env).then(
+    (policy) => ({ policy, found: ok('policy', policy ? `${policy.name}, from the ${policy.source}` : 'none') }),
+    (error: unknown) => ({ policy: undefined, found: fail('policy', messageOf(error), 'Check WORKDIR in .env.') }),
+  );
+  const { settings, warnings } = loadSettings(stateDir, shell, policy);
+  const config = readRegistry(shell);
+  const patient: Patient = {
+    ...entry,
+    settings,
+    env,
+    extraEnv,
+    config,
+    service: service.installed ? service : undefined,
+  };
+  const ignored = warnings.map((warning) => warn('settings', warning, 'Correct the line, or remove it.'));
+  return { patient, settled: [ok('settings', `${stateDir}/.env`), ...ignored, found] };
+}
+
+async function checkGit(env: Environment): Promise<Finding> {
+  const { stdout } = await runProgram('git', ['--version'], { env, timeoutMs: MINUTE });
+  const [major = 0, minor = 0] = /(\d+)\.(\d+)/.exec(stdout)?.slice(1).map(Number) ?? [];
+  if (major > 2 || (major === 2 && minor >= 31)) return ok('git', stdout.trim());
+  return fail('git', stdout.trim() || 'git was not found.', 'Install git 2.31 or later.');
+}
+
+function checkTar(env: Environment): Finding {
+  const path = findProgram('tar', env);
+  return path ? ok('tar', path) : fail('tar', 'tar was not found, so no backup can be made.', 'Install tar.');
+}
+
+function checkService({ manager, answers, installed, running, lingers, argv, path }: ServiceState): Finding[] {
+  const install = 'Run: ccloop service install';
+  if (!answers) return [warn('service', `${manager} does not answer for this user.`, WITHOUT_SERVICE)];
+  if (!installed) return [warn('service', 'No service is installed.', install)];
+  const gone = [...argv, 'git', 'tar'].filter((program) => !findProgram(program, { PATH: path }));
+  return [
+    running ? ok('service', `running under ${manager}`) : warn('service', 'The service is stopped.', install),
+    ...gone.map((program) => fail('service PATH', `The service cannot find ${program}.`, install)),
+    ...(lingers === false ? [warn('lingering', NO_LINGERING, LINGERING_FIX)] : []),
+  ];
+}

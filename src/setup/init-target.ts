@@ -1,0 +1,161 @@
+// Which instance a call of init means, and what its `.env` says or will say. Nothing here writes or uses the network.
+import { existsSync } from 'node:fs';
+import { hostname } from 'node:os';
+import { basename, join, resolve } from 'node:path';
+import { type KnownInstance, readInstance } from '../config/read-instance.ts';
+import { entriesOf, homeOf, type InstanceEntry, readRegistry } from '../config/registry.ts';
+import { type LoadedSettings, parseSettings, readAccountFile, type Settings } from '../config/settings.ts';
+import type { Environment } from '../processes/spawn.ts';
+import { listFolder, readText } from '../storage/files.ts';
+import { expandTilde } from '../storage/home.ts';
+import { isSameFolder, isWithin } from '../storage/paths.ts';
+import { Refusal } from '../text/errors.ts';
+import { askGit, git, originOf, repositoryAt } from './clone.ts';
+import { envTemplate } from './templates.ts';
+
+/** Paths are absolute, and values have been checked. */
+export interface InitOptions {
+  repo?: string;
+  board?: boolean;
+  workdir?: string;
+  workerId?: string;
+  claudeAccount?: string;
+  baseBranch?: string;
+  instance?: string;
+  stateDir?: string;
+  workerCmd?: string;
+  cloneUrl?: string;
+  apiUrl?: string;
+  service: boolean;
+  dryRun?: boolean;
+}
+
+export interface Target extends InstanceEntry, LoadedSettings {
+  envText: string;
+  /** Whether `.env` has yet to be written. */
+  isNew: boolean;
+  isRegistered: boolean;
+  needsClone: boolean;
+  others: KnownInstance[];
+}
+
+interface Project {
+  workdir: string;
+  repo?: string;
+}
+
+export async function findTarget(options: InitOptions, env: Environment, cwd: string): Promise<Target> {
+  const registered = entriesOf(readRegistry(env)).map((entry) => readInstance(entry, env));
+  const named = namedStateDir(options, registered, env);
+  // A state dir that is set up says which project it is for, wherever init is called from.
+  const project = named && existsSync(join(named, '.env')) ? undefined : await findProject(options, env, cwd);
+  const stateDir = named ?? stateDirFor(project ?? { workdir: cwd }, options, registered, env);
+
+  const kept = readText(join(stateDir, '.env'));
+  const envText = kept ?? newEnvText(project ?? { workdir: cwd }, stateDir, options, env);
+  const loaded = parseSettings(stateDir, envText, env);
+  const own = registered.find((entry) => isSameFolder(entry.stateDir, stateDir));
+  const others = registered.filter((entry) => entry !== own);
+  const { WORKDIR, REPO } = loaded.settings;
+  const usual = isWithin(stateDir, join(homeOf(env), 'instances')) ? basename(stateDir) : asName(REPO ?? WORKDIR);
+  const name = own?.name ?? options.instance ?? firstFree(usual, (each) => others.some((o) => o.name === each));
+
+  const namesake = others.find((entry) => entry.name === name);
+  if (namesake)
+    throw new Refusal(`The instance ${name} already lives in ${namesake.stateDir}. Choose another --instance.`);
+  if ((options.repo && !sameRepository(options.repo, REPO)) || (options.board && REPO)) {
+    throw new Refusal(`${stateDir} is set up for ${REPO ?? 'a board'}. Choose another --instance or --state-dir.`);
+  }
+  if (isWithin(stateDir, WORKDIR)) {
+    throw new Refusal(`${stateDir} is inside the workdir, where an agent could commit it. Choose another --state-dir.`);
+  }
+  const needsClone = Boolean(options.cloneUrl) && listFolder(WORKDIR).length === 0;
+  if (!needsClone) await topOfClone(WORKDIR, env);
+  return { name, stateDir, ...loaded, envText, isNew: kept === undefined, isRegistered: !!own, needsClone, others };
+}
+
+export function sameRepository(a: string | undefined, b: string | undefined): boolean {
+  return a?.toLowerCase() === b?.toLowerCase();
+}
+
+function namedStateDir(options: InitOptions, registered: KnownInstance[], env: Environment): string | undefined {
+  if (options.stateDir) return options.stateDir;
+  if (options.instance) {
+    const known = registered.find(({ name }) => name === options.instance);
+    return known?.stateDir ?? join(homeOf(env), 'instances', options.instance);
+  }
+  const inherited = env.CCLOOP_STATE_DIR || env.AI_DISPATCHER_STATE_DIR;
+  return inherited ? resolve(expandTilde(inherited, env)) : undefined;
+}
+
+async function findProject(options: InitOptions, env: Environment, cwd: string): Promise<Project> {
+  const { cloneUrl, apiUrl } = options;
+  const folder = options.workdir ?? (cloneUrl ? join(cwd, asName(cloneUrl)) : cwd);
+  const toClone = cloneUrl && listFolder(folder).length === 0;
+  const workdir = toClone ? folder : await topOfClone(folder, env);
+  if (options.board) return { workdir };
+
+  const origin = toClone ? cloneUrl : await originOf(workdir, env);
+  const ofOrigin = repositoryAt(origin, apiUrl);
+  if (options.repo && !origin) {
+    throw new Refusal(`${workdir} has no origin to push to. Add one with: git remote add origin URL`);
+  }
+  if (options.repo && ofOrigin && !sameRepository(options.repo, ofOrigin)) {
+    throw new Refusal(`${workdir} is a clone of ${ofOrigin}, not of ${options.repo}. Pass the right --workdir.`);
+  }
+  return { workdir, repo: options.repo ?? ofOrigin };
+}
+
+async function topOfClone(folder: string, env: Environment): Promise<string> {
+  if (!existsSync(folder)) throw new Refusal(`${folder} does not exist. Pass --clone-url to clone it.`);
+  const { ok, exitCode, stdout, stderr } = await git(folder, ['rev-parse', '--show-cdup'], env);
+  if (exitCode === undefined) throw new Error(`git cannot run (${stderr.trim()}). Install git 2.31 or later.`);
+  if (ok && (await askGit(folder, ['rev-parse', '--show-toplevel'], env))) return resolve(folder, stdout.trim());
+  const cause = ok || stderr.includes('not a git repository') ? '' : ` (${stderr.trim()})`;
+  throw new Refusal(`${folder} is not a git clone${cause}. Run init in one, or pass --workdir or --clone-url.`);
+}
+
+/** That of the instance that already serves this clone, else the first default one that is nobody else's. */
+function stateDirFor(project: Project, options: InitOptions, registered: KnownInstance[], env: Environment): string {
+  const serves = (settings?: Settings) =>
+    settings !== undefined &&
+    isSameFolder(settings.WORKDIR, project.workdir) &&
+    (options.repo || options.board ? sameRepository(settings.REPO, project.repo) : true);
+  const serving = registered.filter(({ settings }) => serves(settings));
+  const known = serving.find(({ settings }) => settings?.WORKER_ID === options.workerId) ?? serving[0];
+  if (known) return known.stateDir;
+
+  const dirOf = (name: string) =>
+    registered.find((entry) => entry.name === name)?.stateDir ?? join(homeOf(env), 'instances', name);
+  // One whose .env cannot be read may well be this project's: it is chosen, so that its fault is reported.
+  const isAnothers = (name: string) => {
+    const { settings } = readInstance({ name, stateDir: dirOf(name) }, env);
+    return settings !== undefined && !serves(settings);
+  };
+  return dirOf(firstFree(asName(project.repo ?? project.workdir), isAnothers));
+}
+
+function newEnvText({ workdir, repo }: Project, stateDir: string, options: InitOptions, env: Environment): string {
+  const wrapper = expandTilde('~/.local/bin/claude-account', env);
+  return envTemplate({
+    WORKER_ID: options.workerId ?? asName(hostname().split('.')[0] ?? '').toLowerCase(),
+    WORKDIR: workdir,
+    REPO: repo,
+    BOARD_ROOT: repo ? undefined : join(stateDir, 'board'),
+    GITHUB_API_URL: options.apiUrl,
+    CLAUDE_CMD: options.workerCmd ?? (existsSync(wrapper) ? wrapper : 'claude'),
+    // The workdir's account file would win over the one that init writes.
+    CLAUDE_ACCOUNT: readAccountFile(workdir) && options.claudeAccount,
+  });
+}
+
+function asName(path: string): string {
+  const plain = basename(path, '.git').replace(/[^\p{L}\p{N}._-]+/gu, '-');
+  return plain.replace(/^[._-]+/, '').slice(0, 50) || 'main';
+}
+
+function firstFree(name: string, isTaken: (name: string) => boolean): string {
+  let free = name;
+  for (let suffix = 2; isTaken(free); suffix++) free = `${name}-${suffix}`;
+  return free;
+}

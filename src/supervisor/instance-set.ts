@@ -1,0 +1,122 @@
+import { existsSync } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
+import type { AccountPlace } from '../accounts/store.ts';
+import { MACHINE_OPTIONS } from '../config/options.ts';
+import { configPath, entriesOf, type GlobalConfig, readRegistry } from '../config/registry.ts';
+import type { Environment } from '../processes/spawn.ts';
+import { expandTilde } from '../storage/home.ts';
+import { messageOf, Refusal } from '../text/errors.ts';
+import type { LogLine } from '../workflow/overview.ts';
+import type { Journal } from './journal.ts';
+import { PathWatcher, type Watch } from './path-watcher.ts';
+import { Scheduler } from './scheduler.ts';
+import { SharedHost } from './shared-host.ts';
+import { Member } from './supervised-instance.ts';
+
+export interface FleetListener {
+  /** That instance's rows may differ; with no name, the supervisor's own row may. */
+  changed(instance?: string): void;
+  log(line: LogLine): void;
+}
+
+/** The instances that `config.json` names, kept in step with that file. */
+export class Fleet {
+  readonly members = new Map<string, Member>();
+  readonly host: SharedHost;
+  /** A bad edit of `config.json`, while the last good one stays in force. */
+  configError?: string;
+  #config: GlobalConfig;
+  readonly #journal: Journal;
+  readonly #listener: FleetListener;
+  readonly #scheduler = new Scheduler();
+  readonly #watcher: PathWatcher;
+  readonly #configFile: Watch;
+
+  /** Throws if `config.json` is bad. Nothing runs until the first `reload`. */
+  constructor(env: Environment, journal: Journal, listener: FleetListener) {
+    this.#config = readRegistry(env);
+    this.#journal = journal;
+    this.#listener = listener;
+    this.host = new SharedHost({ env, members: this.members, config: () => this.#config, ...listener });
+    this.#watcher = new PathWatcher((error) =>
+      journal.warn(`Cannot watch a folder, so edits there apply at the next tick: ${messageOf(error)}`),
+    );
+    this.#configFile = this.#watcher.watch(() => this.reload());
+  }
+
+  reload(): void {
+    const [before, errorBefore] = [this.#config, this.configError];
+    const path = configPath(this.host.env);
+    this.#configFile.set([path]);
+    try {
+      if (this.members.size > 0 && !existsSync(path)) throw new Error(`${path} is gone. Put it back.`);
+      this.#config = readRegistry(this.host.env);
+      this.configError = undefined;
+    } catch (error) {
+      this.configError = `${messageOf(error)} Until then its last good settings stay in force.`;
+      if (this.configError !== errorBefore) this.#journal.error(this.configError);
+    }
+    if (!isDeepStrictEqual(before, this.#config)) this.#journal.info('Applied the changes to config.json.');
+    this.#matchConfig();
+    this.host.turns.look();
+    this.#listener.changed();
+  }
+
+  member(name: string): Member {
+    // `ccloop init && ccloop add` may be here before the watcher is.
+    if (!this.members.has(name)) this.reload();
+    const member = this.members.get(name);
+    if (!member) throw new Refusal(`The supervisor has no instance named "${name}". ${this.configError ?? ''}`.trim());
+    return member;
+  }
+
+  /** Every account that is registered or in use, with the places where its lease is kept. */
+  accountPlaces(): Map<string, [AccountPlace, ...AccountPlace[]]> {
+    const accounts = new Map<string, [AccountPlace, ...AccountPlace[]]>();
+    for (const { instance } of this.members.values()) {
+      for (const { key, place } of instance.accountsInUse()) {
+        const places = accounts.get(key);
+        if (!places) accounts.set(key, [place]);
+        else if (!places.some((known) => isDeepStrictEqual(known, place))) places.push(place);
+      }
+    }
+    const dir = expandTilde(MACHINE_OPTIONS.CLAUDE_ACCOUNT_LOCK_DIR.default, this.host.env);
+    for (const name of Object.keys(this.#config.accounts)) {
+      if (!accounts.has(name)) accounts.set(name, [{ dir }]);
+    }
+    return accounts;
+  }
+
+  /** Starts nothing more, and resolves when every run has ended and is published, as far as that can be done now. */
+  async drain(): Promise<void> {
+    this.host.draining = true;
+    this.#listener.changed();
+    await Promise.all(
+      [...this.members.values()].map(async ({ instance, timetable }) => {
+        await timetable.settled();
+        await instance.idle();
+      }),
+    );
+  }
+
+  async close(): Promise<void> {
+    this.#configFile.close();
+    // The watcher goes first: taking its folders away one by one would take time quadratic in their number.
+    await Promise.allSettled([this.#watcher.close(), ...[...this.members.values()].map((member) => member.close())]);
+    await this.host.close();
+  }
+
+  #matchConfig(): void {
+    for (const [name, member] of this.members) {
+      if (this.#config.instances[name]?.stateDir === member.instance.stateDir) continue;
+      this.members.delete(name);
+      member.close().catch((error) => this.#journal.warn(`Closing ${name} failed: ${messageOf(error)}`));
+      this.#listener.changed(name);
+    }
+    for (const entry of entriesOf(this.#config)) {
+      if (this.members.has(entry.name)) continue;
+      this.members.set(entry.name, new Member(entry, this.host, this.#scheduler, this.#watcher));
+      this.#listener.changed(entry.name);
+    }
+  }
+}

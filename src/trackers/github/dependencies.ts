@@ -1,0 +1,83 @@
+import * as z from 'zod';
+import { findBlocks } from '../../text/blocks.ts';
+import { ItemNumber, readTypedBlock, word } from '../../text/typed-block.ts';
+import { hasLabel, stateLabel } from './labels.ts';
+
+const MOST_DEPENDENCIES = 50;
+const STATES_OF = { pr: ['merged', 'closed'], issue: ['closed', 'review', 'done'] };
+
+const Dependency = z
+  .strictObject({
+    type: word(['pr', 'issue']),
+    number: ItemNumber,
+    state: word(['merged', 'closed', 'review', 'done']),
+    repo: z
+      .string()
+      .trim()
+      .regex(/^[\w-]+\/(?!\.+$)[\w.-]+$/, 'must be owner/name')
+      .optional(),
+  })
+  .refine(({ type, state }) => STATES_OF[type].includes(state), {
+    path: ['state'],
+    error: 'must be merged or closed for a pr, and closed, review or done for an issue',
+  });
+export type Dependency = z.infer<typeof Dependency>;
+
+const Dependencies = z
+  .array(Dependency, 'it must be a list')
+  .max(MOST_DEPENDENCIES, `it may hold ${MOST_DEPENDENCIES} items at most`);
+
+export interface DonePolicy {
+  doneLabels: string[];
+  closedIsDone: boolean;
+  prMergedIsDone: boolean;
+}
+
+/** An issue or pull request that something depends on. */
+export interface Target {
+  state: 'open' | 'closed' | 'merged';
+  isPull: boolean;
+  labels: string[];
+}
+
+export function readDependencies(body: string): Dependency[] | { problem: string } {
+  const dependencies: Dependency[] = [];
+  for (const raw of findBlocks(body, 'depends')) {
+    const read = readTypedBlock('depends', raw, Dependencies);
+    if ('problem' in read) {
+      return { problem: `${read.problem} It holds, for example, \`[{"type":"pr","number":95,"state":"merged"}]\`.` };
+    }
+    dependencies.push(...read.value);
+  }
+  if (dependencies.length <= MOST_DEPENDENCIES) return dependencies;
+  return { problem: `The \`depends\` blocks may hold ${MOST_DEPENDENCIES} items at most.` };
+}
+
+/** One sentence on why the dependency is unmet, or nothing if it is met. */
+export function whyUnmet(dependency: Dependency, target: Target | undefined, policy: DonePolicy): string | undefined {
+  const { type, state } = dependency;
+  const name = `${type === 'pr' ? 'Pull request' : 'Issue'} ${refOf(dependency)}`;
+  if (!target) return `${name} does not exist, or the token cannot see it.`;
+  if (type === 'pr' && !target.isPull)
+    return `${refOf(dependency)} is an issue, but the \`depends\` block calls it a pr.`;
+  switch (state) {
+    case 'merged':
+      if (target.state === 'closed') return `${name} was closed without being merged.`;
+      return target.state === 'merged' ? undefined : `${name} is not merged yet.`;
+    case 'closed':
+      return target.state === 'open' ? `${name} is still open.` : undefined;
+    case 'review':
+      return hasLabel(target.labels, stateLabel('review')) ? undefined : `${name} has not reached ai-review.`;
+    case 'done':
+      return isDone(target, policy) ? undefined : `${name} is not done yet.`;
+  }
+}
+
+export function refOf({ repo = '', number }: Pick<Dependency, 'repo' | 'number'>): string {
+  return `${repo}#${number}`;
+}
+
+function isDone({ state, labels }: Target, policy: DonePolicy): boolean {
+  if (policy.doneLabels.some((label) => hasLabel(labels, label))) return true;
+  return (state === 'merged' && policy.prMergedIsDone) || (state === 'closed' && policy.closedIsDone);
+}

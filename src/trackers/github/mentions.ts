@@ -1,0 +1,44 @@
+import { withoutBlocks } from '../../text/blocks.ts';
+import { stretchesOf } from '../../text/fences.ts';
+
+const LINK = /https?:\/\/(?:(?![,;](?:https?:|#\d))[^\s<>"'`()[\]，。；：！？（）、“”【】])+/;
+const LINK_OR_NUMBER = new RegExp(
+  `${LINK.source}|(?<=^|[^\\w&/.#-]|\\b(?:[Ii]ssue|PR|pr)|#\\d{1,9}/)([\\w-]{1,39}/[\\w.-]{1,100})?[#＃](\\d{1,9})(?!\\w)`,
+  'g',
+);
+const ISSUE_PATH = /^\/([^/]+\/[^/]+)\/(?:issues|pull)\/(\d{1,9})(?!\w)/;
+
+const UPLOAD_PATH =
+  /^\/(?:user-attachments\/(?:assets|files)\/|[^/]+\/[^/]+\/(?:assets|files)\/\d+\/|storage\/user\/)./;
+/** Chinese prose follows it with no space. */
+const ASSET = /^[!-~]{1,200}\/assets\/[\w/-]{1,100}(?=[^!-~])/;
+const IMAGE_HOSTS = ['user-images.githubusercontent.com', 'private-user-images.githubusercontent.com'];
+
+/** The issues and pull requests of this repository that the text mentions outside code, in order and each once. */
+export function mentionedNumbers(text: string, repo: string, hosts: readonly string[]): number[] {
+  const prose = stretchesOf(withoutBlocks(text, 'depends', 'maintain'))
+    .flatMap(({ lines, fence }) => (fence ? [] : lines))
+    .join('\n')
+    .replace(/`[^`\n]*`/g, ' ');
+  const numbers = [...prose.matchAll(LINK_OR_NUMBER)].flatMap(([whole, named = repo, number]) => {
+    const link = number ? undefined : linkAt(whole);
+    const [, linkedRepo, linkedNumber] = (link && hosts.includes(link.host) && ISSUE_PATH.exec(link.pathname)) || [];
+    return (number ? named : linkedRepo)?.toLowerCase() === repo.toLowerCase() ? [Number(number ?? linkedNumber)] : [];
+  });
+  return [...new Set(numbers)];
+}
+
+/** Links to files that were uploaded to GitHub. `hosts` are those of the GitHub in use. */
+export function attachmentUrls(text: string, hosts: readonly string[]): string[] {
+  const links = [...text.matchAll(new RegExp(LINK, 'g'))].flatMap(([found]) => linkAt(found) ?? []);
+  const uploads = links.filter(
+    ({ host, pathname }) => IMAGE_HOSTS.includes(host) || (hosts.includes(host) && UPLOAD_PATH.test(pathname)),
+  );
+  return [...new Set(uploads.map(({ href }) => href))];
+}
+
+/** Less the punctuation of the sentence around it. */
+function linkAt(found: string): URL | undefined {
+  const text = (ASSET.exec(found)?.[0] ?? found).replace(/[.,;:!?*]{1,4}$/, '').replaceAll('&amp;', '&');
+  return URL.canParse(text) ? new URL(text) : undefined;
+}

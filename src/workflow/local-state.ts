@@ -1,0 +1,65 @@
+import * as z from 'zod';
+import { AgentKind, Ending, Spend } from './agent-result.ts';
+import type { History } from './history.ts';
+
+/** What started a line of work. A pause keeps it, so that the resumed run is judged as the first would have been. */
+export const Trigger = z.enum(['task', 'feedback', 'checks']);
+export type Trigger = z.infer<typeof Trigger>;
+
+export const Conversation = z.object({
+  id: z.string(),
+  agent: AgentKind,
+  account: z.string(),
+  totals: Spend.optional(),
+});
+
+/** Files that ccloop took out of the commits of one run. */
+export const Withheld = z.object({ files: z.array(z.string()), backup: z.string().optional() });
+export type Withheld = z.infer<typeof Withheld>;
+
+/** What only this worker knows of a task, between its runs. */
+export const Memory = z.object({
+  life: z.string(),
+  round: z.string(),
+  attempts: z.number(),
+  trigger: Trigger,
+  branch: z.string().optional(),
+  /** The commit that was in review when the present follow-up began. */
+  reviewed: z.string().optional(),
+  conversation: Conversation.optional(),
+  /** Uncommitted work that the next run gets back. */
+  backup: z.string().optional(),
+  /** What the next run is told of the last. */
+  briefing: z.string().optional(),
+  /** Since the last delivery. */
+  withheld: z.array(Withheld).optional(),
+  /** Whether the branch has commits that the remote refused. */
+  stranded: z.boolean().optional(),
+  /** A finished run whose push or pull request was refused. Its work needs delivering again, not doing again. */
+  unpushed: z.object({ ending: Ending, remarks: z.array(z.string()) }).optional(),
+  /** Whether a report of this worker has suggested follow-up issues. */
+  suggested: z.boolean().optional(),
+  delay: z.object({ until: z.string(), reason: z.string() }).optional(),
+  /** Reviewer's runs in a row that gave no verdict. */
+  verdictless: z.number(),
+  followUps: z.array(z.object({ run: z.string(), day: z.string() })),
+});
+export type Memory = z.infer<typeof Memory>;
+
+/** The memory that still applies, given what people and other workers have done to the task since. */
+export function recall(stored: Memory | undefined, history: History): Memory {
+  const { life, round, attempts, branch } = history;
+  if (stored?.life !== life) return { ...blankMemory(history), attempts, branch };
+  if (history.latest?.cause === 'unpause') return { ...stored, round, attempts: 0, delay: undefined };
+  if (stored.round !== round) return { ...stored, round, attempts, branch: branch ?? stored.branch, delay: undefined };
+  return stored;
+}
+
+/** A merged pull request's branch is done with, unless it has commits that never reached the pull request. */
+export function needsNewBranch({ branch, stranded }: Memory, { pull }: History): boolean {
+  return pull?.state === 'merged' && pull.branch === branch && !stranded;
+}
+
+export function blankMemory({ life, round }: { life: string; round: string }): Memory {
+  return { life, round, attempts: 0, trigger: 'task', verdictless: 0, followUps: [] };
+}

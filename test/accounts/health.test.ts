@@ -1,0 +1,68 @@
+import { expect, test } from 'vitest';
+import { ailment, afterRun as charged, HEALTHY, restsUntil, spentToday } from '../../src/accounts/health.ts';
+import { DAY, HOUR, isoTime, MINUTE } from '../../src/text/time.ts';
+import { NO_SPEND } from '../../src/workflow/agent-result.ts';
+
+const now = Date.parse('2026-03-01T12:00:00Z');
+const ending = (kind, more = {}) => ({ kind, detail: kind, text: '', deniedTools: [], spend: NO_SPEND, ...more });
+
+const afterRun = (health, id, ...rest) => charged(health, { id, instance: 'app' }, ...rest);
+
+test('outages rest the account for a minute, doubling to an hour, until a run completes', () => {
+  let health = HEALTHY;
+  const rests = [];
+  for (let run = 0; run < 8; run++) {
+    health = afterRun(health, `run-${run}`, ending('outage'), now);
+    rests.push((restsUntil(health, now) - now) / MINUTE);
+  }
+  expect(rests).toEqual([1, 2, 4, 8, 16, 32, 60, 60]);
+
+  health = afterRun(afterRun(health, 'good', ending('completed'), now), 'bad', ending('outage'), now);
+  expect(restsUntil(health, now)).toBe(now + MINUTE);
+});
+
+test('a usage limit rests the account until its reset, and a reset in the past still gives it a rest', () => {
+  const limited = (resets) => afterRun(HEALTHY, 'run', ending('usage-limit', { resetsAt: isoTime(resets) }), now);
+
+  expect(restsUntil(limited(now + 3 * HOUR), now)).toBe(now + 3 * HOUR);
+  expect(ailment('a', limited(now + 3 * HOUR), now + 3 * HOUR)).toBeUndefined();
+  expect(restsUntil(limited(now - HOUR), now)).toBe(now + MINUTE);
+});
+
+test.for(['login-lost', 'billing', 'unknown-model'])('%s parks the account until a run completes', (kind) => {
+  const parked = afterRun(afterRun(HEALTHY, 'run', ending(kind), now), 'probe', ending(kind), now + HOUR);
+
+  expect(ailment('a', parked, now + 30 * DAY)).toMatch(new RegExp(`^a is parked.*: ${kind}$`));
+  expect(parked.parked.since).toBe(isoTime(now));
+  expect(ailment('a', afterRun(parked, 'next', ending('completed'), now), now)).toBeUndefined();
+});
+
+test('a probe that meets an outage leaves the account parked', () => {
+  const parked = afterRun(HEALTHY, 'run', ending('login-lost'), now);
+  expect(afterRun(parked, 'probe', ending('outage'), now).parked).toEqual(parked.parked);
+});
+
+test('where probes pass and runs fail, the probes come ever more seldom', () => {
+  let health = HEALTHY;
+  const waits = [];
+  for (let round = 0; round < 4; round++) {
+    health = afterRun(health, `run-${round}`, ending('billing'), now);
+    waits.push((Date.parse(health.parked.probeAt) - now) / MINUTE);
+    health = charged(health, { id: `probe-${round}`, isQuestion: true, instance: 'app' }, ending('completed'), now);
+    expect(ailment('a', health, now)).toBeUndefined();
+  }
+  expect(waits).toEqual([10, 20, 40, 80]);
+});
+
+test('a machine whose date is a day behind adds to the shared spend, and does not erase it', () => {
+  const costly = ending('completed', { spend: { ...NO_SPEND, costUsd: 2 } });
+  const health = afterRun(afterRun(HEALTHY, 'east', costly, now + DAY), 'west', costly, now);
+  expect([0, 1, 2].map((days) => spentToday(health, now + days * DAY))).toEqual([4, 4, 0]);
+});
+
+test('a run that is settled twice is charged once, and to its own day', () => {
+  const costly = ending('completed', { spend: { ...NO_SPEND, costUsd: 2 } });
+  const health = afterRun(afterRun(HEALTHY, 'run', costly, now), 'run', costly, now);
+
+  expect([spentToday(health, now), spentToday(health, now + DAY)]).toEqual([2, 0]);
+});

@@ -1,0 +1,101 @@
+import { appendFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { openAccounts } from '../../src/accounts/store.ts';
+import { scenario } from '../support/scenario.ts';
+import { ANSWERING, standIns } from '../support/stand-ins.ts';
+
+test('doctor passes a sound instance with its warnings, and gives the fix for each failure', async () => {
+  const world = await scenario();
+  const claude = `[ -z "$CLAUDE_CONFIG_DIR" ] && echo '{"loggedIn":true,"email":"me@example.com"}' || echo '{"loggedIn":false}'`;
+  standIns(world, { ...ANSWERING, claude });
+  world.configure({});
+  const app = await world.init({
+    policy: { TEST_COMMAND: 'make' },
+    settings: { CLAUDE_CMD: 'claude', CLAUDE_ACCOUNT: 'a,b' },
+  });
+  const sound = await world.succeed('doctor', { env: { CLAUDE_CODE_OAUTH_TOKEN: 'x', ANTHROPIC_API_KEY: 'y' } });
+  expect(sound.stdout).toMatch(/ANTHROPIC_API_KEY is set, but withheld.*CLAUDE_CODE_OAUTH_TOKEN is set, but withheld/s);
+  expect(sound.stdout).toMatch(/from the default branch.*SETUP_COMMAND.*a and b are one login/s);
+
+  await world.succeed('service', 'install');
+  world.configure({ minFreeDiskMb: 1e12, accounts: { a: { configDir: '/nowhere' }, b: { apiKeyEnv: 'B_KEY' } } });
+  app.set({
+    GH_TOKEN: 'wrong',
+    BASE_BRANCH: 'gone',
+    REVIEWER_CMD: 'no-such-agent',
+    AGENT_ENV_PASS: 'CLAUDE_CODE_OAUTH_TOKEN',
+  });
+  world.instance({ name: 'bad', settings: { MAX_TURNS: 'lots' } });
+  const { exitCode, json } = await world.ccloop('doctor', '--json', { env: { CLAUDE_CODE_OAUTH_TOKEN: 'x' } });
+  const failures = json.filter(({ status }) => status === 'fail');
+  expect(exitCode).toBe(1);
+  expect(failures.map(({ check }) => check)).toEqual([
+    'base branch',
+    'disk',
+    'token',
+    'login',
+    'billing',
+    'agent',
+    'credentials',
+    'settings',
+  ]);
+  expect(failures[3].fix).toBe('Run: CLAUDE_CONFIG_DIR=/nowhere claude auth login');
+});
+
+test('what only this shell has is a warning for cron and a failure for the service, until init saves it', async () => {
+  const world = await scenario({ env: { HOOK: 'http://127.0.0.1:1/' } });
+  standIns(world, ANSWERING);
+  const app = world.instance();
+  const addLine = (line) => appendFileSync(join(app.stateDir, '.env'), `${line}\n`);
+  addLine('GH_TOKEN=$MINE');
+  const shell = { env: { MINE: world.github.token } };
+  const unattended = async () =>
+    (await world.ccloop('doctor', '--json', shell)).json
+      .filter(({ detail }) => /this shell only|^For /.test(detail))
+      .map(({ check, status }) => `${check} ${status}`);
+  expect(await unattended()).toEqual(['token warn']);
+  await world.succeed('service', 'install');
+  expect(await unattended()).toEqual(['token fail']);
+  await world.succeed('init', '--state-dir', app.stateDir, shell);
+  expect(await unattended()).toEqual([]);
+  addLine('NOTIFY_WEBHOOK_URL=$HOOK');
+  expect(await unattended()).toEqual(['settings fail']);
+});
+
+test('doctor fails an old git and a missing tar', async () => {
+  const world = await scenario();
+  standIns(world, { git: 'echo git version 2.30.9' });
+  const { exitCode, stdout } = await world.ccloop('doctor', { env: { PATH: join(world.home, 'stand-ins') } });
+  expect(exitCode).toBe(1);
+  expect(stdout).toMatch(/FAIL +git +git version 2\.30\.9.*FAIL +tar/s);
+});
+
+test('accounts are added, listed with their state, resumed and removed', async () => {
+  const world = await scenario();
+  world.instance({ settings: { CLAUDE_ACCOUNT: 'work' } });
+  await world.succeed('accounts', 'add', 'work', '--api-key-env', 'WORK_KEY', '--daily-budget-usd', '5');
+  const store = await openAccounts({ dir: join(world.home, '.ccloop-account-locks') }, world.env);
+  await store.update('work', () => ({ failures: 1, parked: { since: '', probeAt: '', reason: 'logged out' } }));
+  expect((await world.succeed('accounts', 'list', '--json')).json).toMatchObject([
+    { name: 'work', state: 'parked', billing: 'api-key', dailyBudgetUsd: 5 },
+  ]);
+
+  await world.succeed('accounts', 'resume', 'work');
+  expect((await store.health('work')).parked).toBeUndefined();
+  expect((await world.succeed('accounts', 'remove', 'work')).stderr).toContain('still names work');
+  expect(world.config.accounts).toEqual({});
+});
+
+test("a key that only Codex reads does not excuse Claude's missing login", async () => {
+  const world = await scenario();
+  standIns(world, { claude: `echo '{"loggedIn":false}'`, codex: '' });
+  const codex = { REVIEWER_CMD: 'codex', AGENT_ENV_PASS: 'CODEX_API_KEY', CODEX_API_KEY: 'made-up' };
+  world.instance({ settings: { CLAUDE_CMD: 'claude', ...codex } });
+  const { json } = await world.ccloop('doctor', '--json');
+  expect(json.filter(({ check }) => check === 'billing' || check === 'login').map(({ detail }) => detail)).toEqual([
+    'default uses its login',
+    'default is not logged in.',
+    'default pays by the API key in CODEX_API_KEY',
+  ]);
+});
