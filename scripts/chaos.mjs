@@ -87,7 +87,7 @@ async function withCopy(cut, use) {
 
 function removeGuard(copy, { file, text, becomes }) {
   const around = readFileSync(join(copy, file), 'utf8').split(text);
-  if (around.length !== 2) throw new Error(`${file} must hold this once: ${text}\nMend test/chaos/breaks.mjs.`);
+  if (around.length !== 2) throw new Error(`${file} must hold this once: ${text}\nFix test/chaos/breaks.mjs.`);
   writeFileSync(join(copy, file), around.join(becomes));
 }
 

@@ -28,7 +28,7 @@ interface Queue {
 }
 
 /** Instances that wait for the same thing get it in the order in which they began to wait. */
-export class Turns {
+export class FairQueue {
   /** What each instance wants, the longest-waiting first. */
   readonly #waiters = new Map<string, string[]>();
   readonly #queues = new Map<string, Queue>();

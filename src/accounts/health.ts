@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { clockTime, DAY, dayOf, doubling, HOUR, isoTime, MINUTE } from '../text/time.ts';
-import { type Ending, UsageWindows } from '../workflow/agent-result.ts';
+import { type AgentResult, UsageWindows } from '../workflow/agent-result.ts';
 
 /** What every process that uses an account knows of it. */
 export const AccountHealth = z.object({
@@ -31,7 +31,7 @@ export interface AgentCall {
 export function afterRun(
   health: AccountHealth,
   { id, isQuestion, instance }: AgentCall & { instance: string },
-  ending: Ending,
+  ending: AgentResult,
   now: number,
 ): AccountHealth {
   if (health.lastRun === id) return health;
@@ -99,7 +99,7 @@ export function restsUntil(health: AccountHealth, now: number): number | undefin
 }
 
 /** Why nothing may be claimed for the account just now. */
-export function ailment(account: string, health: AccountHealth, now: number): string | undefined {
+export function unavailableReason(account: string, health: AccountHealth, now: number): string | undefined {
   if (health.parked)
     return `${account} is parked${health.parked.only ? ` for ${health.parked.only}` : ''}: ${health.parked.reason}`;
   const until = restsUntil(health, now);

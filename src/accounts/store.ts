@@ -5,7 +5,7 @@ import { FileAccounts } from './file-store.ts';
 import type { AccountHealth } from './health.ts';
 
 /** Where leases and health are kept: in a folder for one machine, or at a Redis URL for several. */
-export interface AccountPlace {
+export interface AccountStoreAddress {
   dir: string;
   url?: string;
   /** How long a lease at the URL lasts without a renewal. */
@@ -49,7 +49,7 @@ export interface Lease {
   release(): Promise<void>;
 }
 
-export async function openAccounts(place: AccountPlace, env: Environment): Promise<Accounts> {
+export async function openAccounts(place: AccountStoreAddress, env: Environment): Promise<Accounts> {
   const { dir, url, leaseMs = 60 * SECOND } = place;
   if (!url) return new FileAccounts(dir);
   const { RedisAccounts } = await import('./redis/store.ts');

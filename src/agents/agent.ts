@@ -1,6 +1,6 @@
 import type { Environment } from '../processes/spawn.ts';
 import type { Rule } from '../sandbox/access.ts';
-import type { AgentKind, Ending, Spend } from '../workflow/agent-result.ts';
+import type { AgentKind, AgentResult, Spend } from '../workflow/agent-result.ts';
 import type { Uncovered } from './login-folder.ts';
 import type { Placement } from './own-folder.ts';
 
@@ -58,7 +58,7 @@ export type Phase = 'thinking' | 'in-tool' | 'finished';
 export interface StreamReader {
   read(line: string): AgentEvent[];
   phase(): Phase;
-  ending(exit: Exit): Ending;
+  ending(exit: Exit): AgentResult;
 }
 
 /** Why ccloop ended a run: one of its limits, or somebody's request. */

@@ -1,10 +1,10 @@
-import type { Ending } from '../workflow/agent-result.ts';
+import type { AgentResult } from '../workflow/agent-result.ts';
 import type { Exit } from './agent.ts';
 import { oneLine } from './events.ts';
 import { readResetTime } from './reset-time.ts';
 
 /** The part of an ending that says how the run went. */
-export type Verdict = Pick<Ending, 'kind' | 'detail' | 'resetsAt'>;
+export type Verdict = Pick<AgentResult, 'kind' | 'detail' | 'resetsAt'>;
 
 const COMPLETED: Verdict = { kind: 'completed', detail: '' };
 export const STALE_SESSION: Verdict = { kind: 'stale-session', detail: 'its earlier conversation is gone' };

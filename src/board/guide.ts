@@ -48,5 +48,5 @@ See \`ccloop board create --help\`. If your name is not among the required caps,
 
 ## Exit codes
 
-0: done, now or before. 2: refused; mend what the message names. 3: already taken; choose other work. 4: its
+0: done, now or before. 2: refused; fix what the message names. 3: already taken; choose other work. 4: its
 dependencies are not done.`;

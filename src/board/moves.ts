@@ -1,5 +1,5 @@
 import { HOUR, isoTime } from '../text/time.ts';
-import { DEFAULT_LEASE_HOURS, type Deed, type Standing, type Status, UNFINISHED } from './state.ts';
+import { type BoardEvent, DEFAULT_LEASE_HOURS, type Standing, type Status, UNFINISHED } from './state.ts';
 
 /** `agent` is any registered agent. */
 export type Role = 'agent' | 'executor' | 'creator' | 'user';
@@ -10,7 +10,7 @@ interface Move {
   /** Made only by ccloop's own workers and console, and not offered by `board transition`. */
   internal?: true;
   /** What the move changes. Replay depends on it, so it reads nothing but its arguments. */
-  effect(now: Standing, deed: Deed, governance: boolean): Partial<Standing>;
+  effect(now: Standing, deed: BoardEvent, governance: boolean): Partial<Standing>;
 }
 
 /** The second expiry, and the second failed review, make a dead letter. */
@@ -78,58 +78,58 @@ export function isAction(name: string): name is Action {
   return Object.hasOwn(MOVES, name);
 }
 
-function queued(_: Standing, { seq }: Deed): Partial<Standing> {
+function queued(_: Standing, { seq }: BoardEvent): Partial<Standing> {
   return { ...LET_GO, status: 'open', executor: undefined, passed: false, reason: undefined, round: seq };
 }
 
-function taken(_: Standing, deed: Deed): Partial<Standing> {
+function taken(_: Standing, deed: BoardEvent): Partial<Standing> {
   const executor = { name: deed.actor, model: deed.params.model ?? '' };
   return { status: 'claimed', executor, lease: leaseOf(deed, deed.actor), idle: undefined, passed: false };
 }
 
 /** Only a renewal that names its length may shorten a lease. */
-function renewed({ lease }: Standing, deed: Deed): Partial<Standing> {
+function renewed({ lease }: Standing, deed: BoardEvent): Partial<Standing> {
   const fresh = leaseOf(deed, deed.actor, lease?.op);
   const isPlain = deed.params.leaseHours === undefined && deed.params.expiresAt === undefined;
   return { lease: isPlain && lease && lease.expiresAt > fresh.expiresAt ? lease : fresh };
 }
 
-function submitted(now: Standing, deed: Deed): Partial<Standing> {
+function submitted(now: Standing, deed: BoardEvent): Partial<Standing> {
   return { status: 'awaiting_review', idle: undefined, lease: holdOf(deed), submissions: now.submissions + 1 };
 }
 
-function reviewed(now: Standing, deed: Deed, governance: boolean): Partial<Standing> {
+function reviewed(now: Standing, deed: BoardEvent, governance: boolean): Partial<Standing> {
   if (deed.params.result === 'fail') return sentBack(now, deed);
   return { ...LET_GO, status: governance ? 'awaiting_user_approval' : 'done', passed: true };
 }
 
-function sentBack(now: Standing, deed: Deed): Partial<Standing> {
+function sentBack(now: Standing, deed: BoardEvent): Partial<Standing> {
   const counted = { failedReviews: now.failedReviews + 1, passed: false };
   if (counted.failedReviews >= STRIKES)
     return { ...counted, ...LET_GO, status: 'dlq', reason: 'It failed review twice.' };
   return { ...counted, ...returned(now, deed) };
 }
 
-function resumed(now: Standing, deed: Deed): Partial<Standing> {
+function resumed(now: Standing, deed: BoardEvent): Partial<Standing> {
   return deed.actor === now.executor?.name ? taken(now, deed) : returned(now, deed);
 }
 
-function returned(now: Standing, deed: Deed): Partial<Standing> {
+function returned(now: Standing, deed: BoardEvent): Partial<Standing> {
   return { status: 'claimed', idle: 'returned', lease: leaseOf(deed, now.executor?.name ?? deed.actor) };
 }
 
-function swept(now: Standing, deed: Deed): Partial<Standing> {
+function swept(now: Standing, deed: BoardEvent): Partial<Standing> {
   const expiries = now.expiries + 1;
   if (expiries >= STRIKES) return { ...LET_GO, expiries, status: 'dlq', reason: 'Its lease expired twice.' };
   return { ...queued(now, deed), expiries };
 }
 
-function halted(status: Status): (now: Standing, deed: Deed) => Partial<Standing> {
+function halted(status: Status): (now: Standing, deed: BoardEvent) => Partial<Standing> {
   return (_, { params, facts }) => ({ ...LET_GO, status, reason: params.reason ?? facts.text });
 }
 
 function leaseOf(
-  { at, params, requestId }: Deed,
+  { at, params, requestId }: BoardEvent,
   holder: string,
   op = params.op ?? requestId,
 ): NonNullable<Standing['lease']> {
@@ -138,6 +138,6 @@ function leaseOf(
 }
 
 /** A hold with no end is no hold: that is how one is given up. */
-function holdOf(deed: Deed): Standing['lease'] {
+function holdOf(deed: BoardEvent): Standing['lease'] {
   return deed.params.expiresAt === undefined ? undefined : leaseOf(deed, deed.actor);
 }

@@ -66,7 +66,7 @@ function ownJob(task: BoardTask, now: number): Job | undefined {
     const heldByUser = task.trail.findLast(({ action }) => action === 'pause')?.actor === USER;
     return heldByUser ? undefined : { step: 'resume', task, action: 'resume', reason: 'You paused it.' };
   }
-  const work = failedReviews > 0 ? 'It failed review. Mend what REVIEW.md lists' : 'You hold it. Finish it';
+  const work = failedReviews > 0 ? 'It failed review. Fix what REVIEW.md lists' : 'You hold it. Finish it';
   return {
     step: 'resume',
     task,

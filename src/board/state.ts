@@ -63,7 +63,7 @@ export const Facts = z.object({
 export type Facts = z.infer<typeof Facts>;
 
 /** An event, checked and typed. */
-export interface Deed {
+export interface BoardEvent {
   seq: number;
   at: string;
   action: string;

@@ -5,7 +5,7 @@ import { hasCode, messageOf, Refusal } from '../text/errors.ts';
 import { Contract, renderBrief } from './contract.ts';
 import { CARD, CONTRACT, isTaskId, STATUS, taskDir, tasksDir } from './layout.ts';
 import { isAction, MOVES } from './moves.ts';
-import { type Deed, Facts, firstStanding, isDone, Params, type Standing } from './state.ts';
+import { type BoardEvent, Facts, firstStanding, isDone, Params, type Standing } from './state.ts';
 
 export interface BoardTask {
   id: string;
@@ -21,7 +21,7 @@ export interface BoardTask {
   updatedAt: string;
 }
 
-export type Step = Deed & { after: Standing };
+export type Step = BoardEvent & { after: Standing };
 
 /** What a look at a task's folder found. Only a task with no faults may be acted on. */
 export interface Reading {
@@ -31,7 +31,7 @@ export interface Reading {
   replayed?: BoardTask;
   faults: string[];
   /** The faults are all in files that can be written again from the ledger. */
-  mendable: boolean;
+  fixable: boolean;
   /** A commit was cut short. The reading already includes it. */
   pending: boolean;
 }
@@ -46,7 +46,7 @@ export function readTask(root: string, id: string): Reading | undefined {
     // These are the task's own trouble. Any other error is the machine's, and says nothing about the task.
     if (!hasCode(error, 'EISDIR', 'EACCES')) throw error;
     const fault = hasCode(error, 'EISDIR') ? 'a folder stands in place of one of its files' : messageOf(error);
-    return { id, faults: [fault], mendable: false, pending: false };
+    return { id, faults: [fault], fixable: false, pending: false };
   }
 }
 
@@ -61,8 +61,8 @@ export function noSuchTask(root: string, id: string): Refusal {
   return new Refusal(`There is no task ${id} on the board at ${root}. \`ccloop board list\` shows its tasks.`);
 }
 
-export function quarantine({ id, faults, mendable }: Reading): string {
-  const next = mendable ? `run \`ccloop board replay --task ${id} --write\`` : 'move its folder off the board';
+export function quarantine({ id, faults, fixable }: Reading): string {
+  const next = fixable ? `run \`ccloop board replay --task ${id} --write\`` : 'move its folder off the board';
   return `quarantined: ${faults.join('; ')}. Undo the change, or ${next}.`;
 }
 
@@ -121,7 +121,7 @@ export function statusOf({ id, standing, updatedAt, head }: BoardTask) {
 }
 
 function verify(id: string, dir: string, seen: Snapshot): Reading {
-  const found = { id, faults: [], mendable: false, pending: seen.journal === 'pending' };
+  const found = { id, faults: [], fixable: false, pending: seen.journal === 'pending' };
   const untouched = Object.values(seen.files).every((text) => text === undefined);
   if (seen.events === '' && seen.journal === 'none' && untouched) return found;
 
@@ -150,5 +150,5 @@ function verify(id: string, dir: string, seen: Snapshot): Reading {
   const faults = Object.entries(intact).flatMap(([name, same]) =>
     same ? [] : [`${name} ${seen.files[name] === undefined ? 'is missing' : 'was edited'}`],
   );
-  return { ...found, task: faults.length === 0 ? replayed : undefined, replayed, faults, mendable: true };
+  return { ...found, task: faults.length === 0 ? replayed : undefined, replayed, faults, fixable: true };
 }

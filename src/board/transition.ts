@@ -97,10 +97,10 @@ export function sweepTask(root: string, id: string, actor: string, now: number):
 }
 
 /** Writes the card, contract and status again from a ledger that is whole. */
-export function mendTask(root: string, id: string): Promise<BoardTask> {
+export function repairTask(root: string, id: string): Promise<BoardTask> {
   return withTaskLock(root, id, () => {
-    const { replayed, mendable } = readTask(root, id) ?? {};
-    if (replayed && mendable) {
+    const { replayed, fixable } = readTask(root, id) ?? {};
+    if (replayed && fixable) {
       writeText(join(replayed.dir, CARD), renderCard(replayed.contract));
       writeText(join(replayed.dir, CONTRACT), renderContract(replayed.contract));
       writeText(join(replayed.dir, STATUS), renderStatus(replayed));

@@ -30,7 +30,7 @@ export const COMMANDS: Record<string, Entry> = {
   backups: { summary: 'List, show, restore or delete backups', load: () => import('./commands/backups.ts') },
   instances: { summary: 'List or remove instances', load: () => import('./commands/instances.ts') },
   accounts: { summary: 'List, add, remove or resume accounts', load: () => import('./commands/accounts.ts') },
-  doctor: { summary: 'Check the set-up, and say how to mend it', load: () => import('./commands/doctor.ts') },
+  doctor: { summary: 'Check the set-up, and say how to fix it', load: () => import('./commands/doctor.ts') },
   service: { summary: 'Run the supervisor under systemd or launchd', load: () => import('./commands/service.ts') },
   audit: {
     summary: "Verify the instances' ledgers and boards; changes nothing",

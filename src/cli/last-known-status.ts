@@ -1,6 +1,6 @@
 import { accountConfig } from '../accounts/account-config.ts';
 import { readAccountRow } from '../accounts/rows.ts';
-import { type AccountPlace, openAccounts } from '../accounts/store.ts';
+import { type AccountStoreAddress, openAccounts } from '../accounts/store.ts';
 import { usesOf } from '../config/agent-config.ts';
 import { type InstanceEntry, readRegistry } from '../config/registry.ts';
 import { loadSettings } from '../config/settings.ts';
@@ -14,7 +14,7 @@ import type { Status } from './status-text.ts';
 
 /** What each instance's last tick left on disk. Settings and accounts are read as they are now. */
 export async function lastKnownStatus(entries: InstanceEntry[], env: Environment): Promise<Omit<Status, 'supervisor'>> {
-  const places = new Map<string, AccountPlace>();
+  const places = new Map<string, AccountStoreAddress>();
   const views = entries.map((entry) => {
     const view = attempt(() => readLastView(entry));
     const loaded = attempt(() => loadSettings(entry.stateDir, env).settings);
@@ -45,9 +45,9 @@ function unticked(name: string, reason = 'has not ticked yet'): InstanceRow {
   return { name, ...blank, health: 'starting', reason };
 }
 
-function accountRows(places: Map<string, AccountPlace>, env: Environment): Promise<AccountRow[]> {
+function accountRows(places: Map<string, AccountStoreAddress>, env: Environment): Promise<AccountRow[]> {
   const config = readRegistry(env);
-  const read = async ([name, place]: [string, AccountPlace]) => {
+  const read = async ([name, place]: [string, AccountStoreAddress]) => {
     const opening = openAccounts(place, env);
     const row = await readAccountRow(name, opening, accountConfig(config, name));
     await Promise.allSettled([opening.then((store) => store.close())]);

@@ -1,13 +1,13 @@
-import type { AccountPlace } from '../accounts/store.ts';
+import type { AccountStoreAddress } from '../accounts/store.ts';
 import type { Agent } from '../agents/agent.ts';
 import { agentOf } from '../agents/registry.ts';
 import type { AgentKind } from '../workflow/agent-result.ts';
-import type { Party } from '../workflow/change.ts';
+import type { AgentIdentity } from '../workflow/change.ts';
 import type { Settings } from './settings.ts';
 
 /** An agent as the settings describe it: the author, or its reviewer. */
-export interface Performer {
-  party: Party;
+export interface AgentConfig {
+  identity: AgentIdentity;
   agent: Agent;
   /** The setting that names its command, for messages. */
   commandSetting: 'CLAUDE_CMD' | 'REVIEWER_CMD';
@@ -21,13 +21,13 @@ export interface AccountUse {
   /** As the store knows it: `codex:work` for the Codex login of `work`. */
   key: string;
   name: string;
-  place: AccountPlace;
+  place: AccountStoreAddress;
 }
 
-export function authorOf(settings: Settings): Performer {
+export function authorOf(settings: Settings): AgentConfig {
   const { WORKER_ID, AGENT_KIND, AGENT_MODEL, AGENT_LEVEL } = settings;
   return {
-    party: { name: WORKER_ID, model: AGENT_MODEL ?? AGENT_KIND, level: AGENT_LEVEL },
+    identity: { name: WORKER_ID, model: AGENT_MODEL ?? AGENT_KIND, level: AGENT_LEVEL },
     agent: agentOf(AGENT_KIND),
     commandSetting: 'CLAUDE_CMD',
     command: settings.CLAUDE_CMD,
@@ -37,11 +37,11 @@ export function authorOf(settings: Settings): Performer {
   };
 }
 
-export function reviewerOf(settings: Settings): Performer | undefined {
+export function reviewerOf(settings: Settings): AgentConfig | undefined {
   const { REVIEWER_CMD, REVIEWER_ID, REVIEWER_KIND, REVIEWER_MODEL, REVIEWER_LEVEL } = settings;
   if (!REVIEWER_CMD) return undefined;
   return {
-    party: { name: REVIEWER_ID, model: REVIEWER_MODEL ?? REVIEWER_KIND, level: REVIEWER_LEVEL },
+    identity: { name: REVIEWER_ID, model: REVIEWER_MODEL ?? REVIEWER_KIND, level: REVIEWER_LEVEL },
     agent: agentOf(REVIEWER_KIND),
     commandSetting: 'REVIEWER_CMD',
     command: REVIEWER_CMD,
@@ -51,15 +51,15 @@ export function reviewerOf(settings: Settings): Performer | undefined {
   };
 }
 
-export function performersOf(settings: Settings): Performer[] {
+export function agentConfigsOf(settings: Settings): AgentConfig[] {
   return [authorOf(settings), reviewerOf(settings) ?? []].flat();
 }
 
 /** The accounts of an instance's author and reviewer. None if its settings cannot be read. */
 export function usesOf(settings: Settings | undefined): AccountUse[] {
   if (!settings) return [];
-  const place = lockPlaceOf(settings);
-  return performersOf(settings).flatMap(({ agent, accounts }) =>
+  const place = accountStoreOf(settings);
+  return agentConfigsOf(settings).flatMap(({ agent, accounts }) =>
     accounts.map((name) => ({ key: accountKey(agent.kind, name), name, place })),
   );
 }
@@ -74,6 +74,6 @@ export function needsLease(kind: AgentKind, settings: Settings): boolean {
   return kind !== 'codex' && settings.CLAUDE_ACCOUNT_LOCK_ENABLED;
 }
 
-export function lockPlaceOf(settings: Settings): AccountPlace {
+export function accountStoreOf(settings: Settings): AccountStoreAddress {
   return { dir: settings.CLAUDE_ACCOUNT_LOCK_DIR, url: settings.CLAUDE_ACCOUNT_LOCK_URL };
 }

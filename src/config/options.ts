@@ -78,7 +78,7 @@ export const POLICY_OPTIONS = {
   DEPENDENCY_DONE_LABELS: { type: list, default: 'ai-review,ai-done,done', help: 'Labels that make an issue count as done for those that depend on it.' },
   DEPENDENCY_CLOSED_IS_DONE: { type: flag, default: 'true', help: 'Whether a closed issue counts as done.' },
   DEPENDENCY_PR_MERGED_IS_DONE: { type: flag, default: 'true', help: 'Whether a merged pull request counts as done.' },
-  FIX_FAILING_CHECKS: { type: flag, default: 'true', help: "Whether a pull request's failing checks start a run to mend them." },
+  FIX_FAILING_CHECKS: { type: flag, default: 'true', help: "Whether a pull request's failing checks start a run to fix them." },
 } satisfies Record<string, Option>;
 
 type Options = typeof MACHINE_OPTIONS & typeof POLICY_OPTIONS;

@@ -35,7 +35,7 @@ export function configPath(env: Environment): string {
   return join(homeOf(env), 'config.json');
 }
 
-/** Creates and rewrites nothing. People edit this file, so a bad one is left where it is for them to mend. */
+/** Creates and rewrites nothing. People edit this file, so a bad one is left where it is for them to fix. */
 export function readRegistry(env: Environment): GlobalConfig {
   const path = configPath(env);
   const config = parseConfig(path, readText(path) ?? '{}');
@@ -72,7 +72,7 @@ function parseConfig(path: string, text: string): GlobalConfig {
     if (v <= VERSION) return GlobalConfig.parse(config);
   } catch (error) {
     const cause = error instanceof z.ZodError ? z.prettifyError(error).replace(/[✖→\s]+/g, ' ') : messageOf(error);
-    throw new Error(`${path} cannot be read (${cause.trim()}). Mend the file and try again.`);
+    throw new Error(`${path} cannot be read (${cause.trim()}). Fix the file and try again.`);
   }
   throw new Error(`${path} was written by a newer ccloop. Upgrade ccloop to read it.`);
 }

@@ -1,6 +1,6 @@
 // The only file that names a concrete tracker.
 import { homedir } from 'node:os';
-import { authorOf, lockPlaceOf, reviewerOf } from '../config/agent-config.ts';
+import { accountStoreOf, authorOf, reviewerOf } from '../config/agent-config.ts';
 import type { Settings } from '../config/settings.ts';
 import { workspaceOf } from '../config/workspace.ts';
 import type { Environment } from '../processes/spawn.ts';
@@ -11,41 +11,41 @@ import { findToken } from '../trackers/github/token.ts';
 import type { Tracker } from '../trackers/tracker.ts';
 import type { Rules } from '../workflow/step.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { cacheDir, type Ground, keyVariables, type Site } from './context.ts';
+import { cacheDir, type InstanceContext, type InstanceCore, keyVariables } from './context.ts';
 
 const SHORTEST_SECRET = 8;
 
-/** Builds sites, and keeps a tracker or a workspace, with its caches and locks, until its own settings change. */
-export class SiteBuilder {
-  readonly #ground: Ground;
+/** Builds contexts, and keeps a tracker or a workspace, with its caches and locks, until its own settings change. */
+export class ContextBuilder {
+  readonly #core: InstanceCore;
   readonly #readOnly: boolean;
   #workspace: { key: string; value: Workspace } | undefined;
   #tracker: { key: string; value: Tracker; close?(): void } | undefined;
 
-  constructor(ground: Ground, readOnly: boolean) {
-    this.#ground = ground;
+  constructor(core: InstanceCore, readOnly: boolean) {
+    this.#core = core;
     this.#readOnly = readOnly;
   }
 
-  async build(settings: Settings, extraEnv: Environment): Promise<Site> {
-    const { host, logFile } = this.#ground;
+  async build(settings: Settings, extraEnv: Environment): Promise<InstanceContext> {
+    const { host, logFile } = this.#core;
     const env = { ...host.env, ...extraEnv };
     const token = settings.REPO ? await findToken(settings, env) : undefined;
     const secrets = [token, ...this.#secretsOf(settings, env)].filter((secret) => secret !== undefined);
     const author = authorOf(settings);
     const reviewer = reviewerOf(settings);
     const rules = {
-      worker: author.party,
-      reviewer: reviewer?.party,
+      worker: author.identity,
+      reviewer: reviewer?.identity,
       maxAttempts: settings.MAX_ATTEMPTS,
-      maxFollowUps: settings.MAX_FOLLOW_UPS,
+      maxFeedbackRuns: settings.MAX_FOLLOW_UPS,
       fixFailingChecks: settings.FIX_FAILING_CHECKS,
     };
     const interval = settings.POLL_INTERVAL_SECONDS * SECOND;
     const workspace = this.workspaceFor(settings, extraEnv);
     const hide = secretHider(secrets);
     return {
-      ...this.#ground,
+      ...this.#core,
       settings,
       rules,
       env,
@@ -54,7 +54,7 @@ export class SiteBuilder {
       tracker: await this.#trackerFor(settings, rules, { token, secrets, env }),
       workspace,
       sandbox: workspace.sandbox,
-      accounts: () => host.accounts(lockPlaceOf(settings)),
+      accounts: () => host.accounts(accountStoreOf(settings)),
       pollIntervalMs: () => (token ? host.budgets.pollInterval(interval, settings.GITHUB_API_URL, token) : interval),
       hide,
       log: (kind, text, about) => logFile.write({ ...about, kind, text: hide(text) }),
@@ -62,7 +62,7 @@ export class SiteBuilder {
   }
 
   workspaceFor(settings: Settings, extraEnv: Environment): Workspace {
-    const { stateDir, host } = this.#ground;
+    const { stateDir, host } = this.#core;
     const { WORKDIR, REPO, GH_TOKEN, AGENT_ENV_PASS } = settings;
     const ofSandbox = Object.entries(settings).filter(([name]) => /^SANDBOX|^BOARD_ROOT$|_LOCK_DIR$/.test(name));
     const key = JSON.stringify([WORKDIR, REPO, GH_TOKEN, AGENT_ENV_PASS, ofSandbox, extraEnv]);
@@ -77,7 +77,7 @@ export class SiteBuilder {
   }
 
   async #trackerFor(settings: Settings, { worker, reviewer }: Rules, access: Access): Promise<Tracker> {
-    const { stateDir, host, runs } = this.#ground;
+    const { stateDir, host, runs } = this.#core;
     const { token, secrets, env } = access;
     const { REPO: repo, BOARD_ROOT: root, GITHUB_API_URL: apiUrl, TRUSTED_USERS: trustedUsers } = settings;
     const policy = {
@@ -113,7 +113,7 @@ export class SiteBuilder {
   }
 
   #secretsOf(settings: Settings, env: Environment): string[] {
-    const keyNames = keyVariables(this.#ground);
+    const keyNames = keyVariables(this.#core);
     const values = Object.keys(env)
       .filter((name) => isSecretVariable(name, env[name]) || keyNames.includes(name))
       .map((name) => env[name]);

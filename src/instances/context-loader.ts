@@ -1,26 +1,26 @@
 import { findPolicy, type Policy } from '../config/policy.ts';
 import { type LoadedSettings, loadSettings, type Settings } from '../config/settings.ts';
 import { messageOf } from '../text/errors.ts';
-import { SiteBuilder } from './build-context.ts';
-import type { Ground, Site } from './context.ts';
+import { ContextBuilder } from './build-context.ts';
+import type { InstanceContext, InstanceCore } from './context.ts';
 
 /** The settings in force. A bad edit leaves the last good ones in force, and is shown. */
-export class Configuration {
-  readonly #ground: Ground;
-  readonly #builder: SiteBuilder;
+export class ContextLoader {
+  readonly #core: InstanceCore;
+  readonly #builder: ContextBuilder;
   readonly #readOnly: boolean;
   #loading: Promise<void> | undefined;
   #stale = true;
-  site: Site | undefined;
-  /** Known as soon as `.env` can be read, even where no site can be built. */
+  context: InstanceContext | undefined;
+  /** Known as soon as `.env` can be read, even where no context can be built. */
   settings: Settings | undefined;
   error: string | undefined;
   warnings: string[] = [];
 
-  constructor(ground: Ground, readOnly = false) {
-    this.#ground = ground;
+  constructor(core: InstanceCore, readOnly = false) {
+    this.#core = core;
     this.#readOnly = readOnly;
-    this.#builder = new SiteBuilder(ground, readOnly);
+    this.#builder = new ContextBuilder(core, readOnly);
   }
 
   invalidate(): void {
@@ -28,15 +28,15 @@ export class Configuration {
   }
 
   /** Throws only if the settings have never been good. */
-  async current(): Promise<Site> {
-    if (this.#stale || !this.site) {
+  async current(): Promise<InstanceContext> {
+    if (this.#stale || !this.context) {
       this.#loading ??= this.#load().finally(() => {
         this.#loading = undefined;
       });
     }
     await this.#loading;
-    if (!this.site) throw new Error(this.error);
-    return this.site;
+    if (!this.context) throw new Error(this.error);
+    return this.context;
   }
 
   close(): void {
@@ -44,14 +44,14 @@ export class Configuration {
   }
 
   async #load(): Promise<void> {
-    const { stateDir, host, logFile } = this.#ground;
+    const { stateDir, host, logFile } = this.#core;
     const known = [this.error, ...this.warnings];
     this.#stale = false;
     try {
       const machine = loadSettings(stateDir, host.env);
       this.settings ??= machine.settings;
       const { settings, warnings, extraEnv } = await this.#withPolicy(machine);
-      this.site = await this.#builder.build(settings, extraEnv);
+      this.context = await this.#builder.build(settings, extraEnv);
       this.settings = settings;
       this.warnings = warnings;
       this.error = undefined;
@@ -60,19 +60,19 @@ export class Configuration {
     }
     if (this.#readOnly) return;
     for (const text of this.warnings) if (!known.includes(text)) logFile.write({ kind: 'warn', text });
-    if (this.site && this.error && !known.includes(this.error)) {
-      this.site.log('error', `${this.error} The last good settings stay in force.`);
+    if (this.context && this.error && !known.includes(this.error)) {
+      this.context.log('error', `${this.error} The last good settings stay in force.`);
     }
   }
 
   async #withPolicy(machine: LoadedSettings): Promise<LoadedSettings> {
-    const { stateDir, host } = this.#ground;
+    const { stateDir, host } = this.#core;
     const policy = await this.#policy(machine);
     try {
       return loadSettings(stateDir, host.env, policy);
     } catch (error) {
-      if (this.site || this.#readOnly) throw error;
-      // With no good settings nothing else fetches, and a policy that was mended on the remote would never arrive.
+      if (this.context || this.#readOnly) throw error;
+      // With no good settings nothing else fetches, and a policy that was fixed on the remote would never arrive.
       await this.#builder
         .workspaceFor(machine.settings, machine.extraEnv)
         .fetch()

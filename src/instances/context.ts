@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import type { Accounts } from '../accounts/store.ts';
 import { withoutCredentials } from '../agents/environment.ts';
-import type { Performer } from '../config/agent-config.ts';
+import type { AgentConfig } from '../config/agent-config.ts';
 import type { Settings } from '../config/settings.ts';
 import type { InstanceLog } from '../logs/instance-log.ts';
 import type { Environment } from '../processes/spawn.ts';
-import type { MemoryStore } from '../runs/local-state-store.ts';
+import type { LocalStateStore } from '../runs/local-state-store.ts';
 import type { RunStore } from '../runs/run-store.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import type { Tracker } from '../trackers/tracker.ts';
@@ -15,17 +15,17 @@ import type { Workspace } from '../workspace/workspace.ts';
 import type { Host } from './host.ts';
 
 /** What an instance has whatever its settings say. */
-export interface Ground {
+export interface InstanceCore {
   readonly name: string;
   readonly stateDir: string;
   readonly host: Host;
   readonly logFile: InstanceLog;
   readonly runs: RunStore;
-  readonly memories: MemoryStore;
+  readonly localStates: LocalStateStore;
 }
 
-/** An instance under one reading of its settings. A run keeps the site that it started on. */
-export interface Site extends Ground {
+/** An instance under one reading of its settings. A run keeps the context that it started on. */
+export interface InstanceContext extends InstanceCore {
   readonly settings: Settings;
   readonly rules: Rules;
   /** The host's environment with the `.env` file's own variables. */
@@ -33,8 +33,8 @@ export interface Site extends Ground {
   readonly tracker: Tracker;
   readonly workspace: Workspace;
   readonly sandbox: Sandbox;
-  readonly author: Performer;
-  readonly reviewer?: Performer;
+  readonly author: AgentConfig;
+  readonly reviewer?: AgentConfig;
   accounts(): Promise<Accounts>;
   pollIntervalMs(): number;
   hide(text: string): string;
@@ -42,13 +42,13 @@ export interface Site extends Ground {
 }
 
 /** The variables that hold the accounts' API keys. Each goes only to its own account's agent. */
-export function keyVariables({ host }: Ground): string[] {
+export function keyVariables({ host }: InstanceCore): string[] {
   return Object.values(host.config().accounts).flatMap(({ apiKeyEnv }) => apiKeyEnv ?? []);
 }
 
 /** For setup and test commands, which run the agent's code and so get no more than it does. */
-export function commandEnv(site: Site): Environment {
-  return withoutCredentials(site.env, site.settings.AGENT_ENV_PASS, keyVariables(site));
+export function commandEnv(context: InstanceContext): Environment {
+  return withoutCredentials(context.env, context.settings.AGENT_ENV_PASS, keyVariables(context));
 }
 
 export function setUpsDir(stateDir: string): string {

@@ -4,14 +4,18 @@ import type { Subject } from '../runs/active-run.ts';
 import { move } from '../runs/pending-writes.ts';
 import { counted, paragraphs } from '../text/words.ts';
 import type { TaskPast } from '../trackers/tracker.ts';
-import type { Site } from './context.ts';
+import type { InstanceContext } from './context.ts';
 
 /** Creates these of a report's suggested issues, and says so on the task. */
-export async function createFollowUps(site: Site, { task, history }: Subject, numbers: number[]): Promise<string[]> {
+export async function createFollowUps(
+  context: InstanceContext,
+  { task, history }: Subject,
+  numbers: number[],
+): Promise<string[]> {
   const { proposal, round } = history;
   if (!proposal) return [];
-  const lines = await createSuggested(site, { task, history }, numbers);
-  await move(site, task, round, {
+  const lines = await createSuggested(context, { task, history }, numbers);
+  await move(context, task, round, {
     cause: 'follow-ups',
     to: task.state,
     summary: `Created ${counted(lines.length, 'follow-up issue')}.`,
@@ -22,7 +26,11 @@ export async function createFollowUps(site: Site, { task, history }: Subject, nu
 }
 
 /** Each is created once, however often it is asked for. Returns their refs and titles. */
-export async function createSuggested(site: Site, { task, history }: TaskPast, numbers: number[]): Promise<string[]> {
+export async function createSuggested(
+  context: InstanceContext,
+  { task, history }: TaskPast,
+  numbers: number[],
+): Promise<string[]> {
   const { proposal } = history;
   const lines = [];
   for (const number of numbers) {
@@ -31,8 +39,8 @@ export async function createSuggested(site: Site, { task, history }: TaskPast, n
     const body = paragraphs(item.body, `Suggested in the report on ${task.ref}.`);
     const op = `follow-up-${task.id}-${proposal.id}-${number}`;
     // The operator and a tick may both be at it.
-    const made = await withMutex(join(site.stateDir, 'locks/follow-ups'), () =>
-      site.tracker.create({ ...item, body, op }),
+    const made = await withMutex(join(context.stateDir, 'locks/follow-ups'), () =>
+      context.tracker.create({ ...item, body, op }),
     );
     lines.push(`${made.ref} ${item.title}`);
   }

@@ -5,16 +5,16 @@ import type { InstanceEntry } from '../config/registry.ts';
 import { ACCOUNT_FILE, POLICY_FILES } from '../config/settings.ts';
 import { type Held, tryClaim } from '../locks/claims.ts';
 import { InstanceLog } from '../logs/instance-log.ts';
-import { MemoryStore } from '../runs/local-state-store.ts';
-import { Crew } from '../runs/run-manager.ts';
+import { LocalStateStore } from '../runs/local-state-store.ts';
+import { RunManager } from '../runs/run-manager.ts';
 import { RunRows } from '../runs/run-rows.ts';
 import { RunStore } from '../runs/run-store.ts';
 import { messageOf, Refusal } from '../text/errors.ts';
 import { SECOND } from '../text/time.ts';
 import type { ActionResult, InstanceAction, InstanceRow, TaskDetail, TaskRow } from '../workflow/overview.ts';
 import type { Task } from '../workflow/task.ts';
-import type { Ground } from './context.ts';
-import { Configuration } from './context-loader.ts';
+import type { InstanceCore } from './context.ts';
+import { ContextLoader } from './context-loader.ts';
 import type { Host } from './host.ts';
 import { act } from './operator/act.ts';
 import { detailOf, diffOf } from './operator/inspect.ts';
@@ -26,14 +26,14 @@ export type { PlannedStep, TickResult };
 
 const LONGEST_WAIT_FOR_A_STOP = 30 * SECOND;
 
-/** One repository's life, as a host sees it. */
+/** One repository's generation, as a host sees it. */
 export class Instance {
   readonly name: string;
   readonly stateDir: string;
   readonly runRows: RunRows;
-  readonly #ground: Ground;
-  readonly #configuration: Configuration;
-  readonly #crew: Crew;
+  readonly #core: InstanceCore;
+  readonly #loader: ContextLoader;
+  readonly #manager: RunManager;
   readonly #view: View;
   readonly #ticker: Ticker;
   #ownership: Promise<Held | undefined> | undefined;
@@ -42,23 +42,23 @@ export class Instance {
     const { name, stateDir } = entry;
     const logFile = new InstanceLog(entry, (line) => host.log(line));
     const report = (text: string): void => logFile.write({ kind: 'error', text });
-    const stores = { runs: new RunStore(stateDir, report), memories: new MemoryStore(stateDir, report) };
+    const stores = { runs: new RunStore(stateDir, report), localStates: new LocalStateStore(stateDir, report) };
     this.name = name;
     this.stateDir = stateDir;
     this.runRows = new RunRows(name, stores.runs);
-    this.#ground = { name, stateDir, host, logFile, ...stores };
-    this.#configuration = new Configuration(this.#ground);
-    this.#crew = new Crew((run) => this.#view.runRests(run));
-    this.#view = new View(this.#ground, this.#configuration, this.#crew);
-    this.#ticker = new Ticker(this.#ground, this.#configuration, this.#crew, this.#view, () => this.own());
+    this.#core = { name, stateDir, host, logFile, ...stores };
+    this.#loader = new ContextLoader(this.#core);
+    this.#manager = new RunManager((run) => this.#view.runRests(run));
+    this.#view = new View(this.#core, this.#loader, this.#manager);
+    this.#ticker = new Ticker(this.#core, this.#loader, this.#manager, this.#view, () => this.own());
   }
 
   get unfinished(): number {
-    return this.#crew.jobs.length;
+    return this.#manager.activeRuns.length;
   }
 
   get liveAgents(): number {
-    return this.#crew.liveAgents;
+    return this.#manager.liveAgents;
   }
 
   get failure(): string | undefined {
@@ -90,31 +90,31 @@ export class Instance {
 
   /** Waits for the runs under way. It goes on ticking, so that their claims are kept and a closed task stops its agent. */
   async idle(): Promise<void> {
-    while (this.#crew.busy) {
+    while (this.#manager.busy) {
       const timer = new AbortController();
-      const interval = sleep(this.#configuration.site?.pollIntervalMs(), undefined, { signal: timer.signal });
-      await Promise.race([this.#crew.settled(), interval]).finally(() => timer.abort());
-      if (this.#crew.busy) await this.tick({ maxStarts: 0 });
+      const interval = sleep(this.#loader.context?.pollIntervalMs(), undefined, { signal: timer.signal });
+      await Promise.race([this.#manager.settled(), interval]).finally(() => timer.abort());
+      if (this.#manager.busy) await this.tick({ maxStarts: 0 });
     }
   }
 
   async plan(): Promise<PlannedStep[]> {
-    return planOf(await new Configuration(this.#ground, true).current());
+    return planOf(await new ContextLoader(this.#core, true).current());
   }
 
   async act(action: InstanceAction): Promise<ActionResult> {
-    const site = () => this.#configuration.current();
-    const result = await act({ ground: this.#ground, site, awaitRun: (run) => this.#awaitRun(run) }, action);
-    this.#ground.host.wake(this.name);
+    const context = () => this.#loader.current();
+    const result = await act({ core: this.#core, context, awaitRun: (run) => this.#awaitRun(run) }, action);
+    this.#core.host.wake(this.name);
     return result;
   }
 
   async detail(id: string): Promise<TaskDetail> {
-    return detailOf(await this.#configuration.current(), this.#task(id), this.runRows);
+    return detailOf(await this.#loader.current(), this.#task(id), this.runRows);
   }
 
   async diff(id: string): Promise<string> {
-    return diffOf(await this.#configuration.current(), this.#task(id));
+    return diffOf(await this.#loader.current(), this.#task(id));
   }
 
   row(): InstanceRow {
@@ -126,25 +126,25 @@ export class Instance {
   }
 
   accountsInUse(): AccountUse[] {
-    return usesOf(this.#configuration.site?.settings);
+    return usesOf(this.#loader.context?.settings);
   }
 
   reload(): void {
-    this.#configuration.invalidate();
-    this.#crew.hasten();
+    this.#loader.invalidate();
+    this.#manager.retryNow();
   }
 
   watchedPaths(): { settings: string[]; tracker: string[] } {
-    const { settings, site } = this.#configuration;
+    const { settings, context } = this.#loader;
     const inWorkdir = settings ? [ACCOUNT_FILE, ...POLICY_FILES].map((name) => join(settings.WORKDIR, name)) : [];
     const inStateDir = ['.env', ACCOUNT_FILE].map((name) => join(this.stateDir, name));
-    return { settings: [...inStateDir, ...inWorkdir], tracker: site?.tracker.newsFiles ?? [] };
+    return { settings: [...inStateDir, ...inWorkdir], tracker: context?.tracker.watchPaths ?? [] };
   }
 
   /** Leaves agents running, for the next process to adopt. */
   async close(): Promise<void> {
-    this.#crew.close();
-    this.#configuration.close();
+    this.#manager.close();
+    this.#loader.close();
     await (await this.#ownership)?.release();
   }
 
@@ -156,15 +156,18 @@ export class Instance {
 
   /** Whoever drives the instance ends the run. If nobody does, this process takes that on. */
   async #awaitRun(id: string): Promise<boolean> {
-    const { runs, logFile } = this.#ground;
+    const { runs, logFile } = this.#core;
     if (await this.own()) {
-      const site = await this.#configuration.current();
-      await this.#crew.adopt(site, id).catch((error) => logFile.write({ kind: 'error', text: messageOf(error) }));
-      this.#crew.retry(site, (_, job) => job.run.id === id);
+      const context = await this.#loader.current();
+      await this.#manager.adopt(context, id).catch((error) => logFile.write({ kind: 'error', text: messageOf(error) }));
+      this.#manager.driveAgain(context, (_, active) => active.run.id === id);
     }
     const deadline = Date.now() + LONGEST_WAIT_FOR_A_STOP;
     while (runs.openIds().includes(id)) {
-      if (Date.now() > deadline || this.#crew.jobs.some((job) => job.run.id === id && this.#crew.haltOf(job)))
+      if (
+        Date.now() > deadline ||
+        this.#manager.activeRuns.some((active) => active.run.id === id && this.#manager.retryStateOf(active))
+      )
         return false;
       await sleep(25);
     }

@@ -1,4 +1,4 @@
-import { type AccountPlace, type Accounts, openAccounts } from '../accounts/store.ts';
+import { type AccountStoreAddress, type Accounts, openAccounts } from '../accounts/store.ts';
 import type { GlobalConfig } from '../config/registry.ts';
 import type { Environment } from '../processes/spawn.ts';
 import { Budgets } from '../trackers/github/budget.ts';
@@ -16,8 +16,8 @@ export class PlainHost implements Host {
     readonly log: (line: LogLine) => void,
   ) {}
 
-  accounts(place: AccountPlace): Promise<Accounts> {
-    const key = placeKey(place);
+  accounts(place: AccountStoreAddress): Promise<Accounts> {
+    const key = addressKey(place);
     let store = this.#stores.get(key);
     if (!store) {
       store = openAccounts(place, this.env);
@@ -48,6 +48,6 @@ export class PlainHost implements Host {
   }
 }
 
-export function placeKey({ dir, url }: AccountPlace): string {
+export function addressKey({ dir, url }: AccountStoreAddress): string {
   return url ?? dir;
 }

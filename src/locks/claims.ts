@@ -9,7 +9,7 @@ import { isAlive, ProcessIdentity, self } from '../processes/identity.ts';
 import { listFolder, readText } from '../storage/files.ts';
 import { hasCode } from '../text/errors.ts';
 import { isoTime } from '../text/time.ts';
-import { throughTurnstile } from './outer-lock.ts';
+import { withOuterLock } from './outer-lock.ts';
 
 const Claim = z.object({
   v: z.number(),
@@ -36,7 +36,7 @@ export interface Held {
 export async function tryClaim(dir: string, about: Record<string, string> = {}): Promise<Held | undefined> {
   if (holderOf(dir)) return undefined;
   mkdirSync(dir, { recursive: true, mode: 0o700 });
-  return throughTurnstile(dir, () => {
+  return withOuterLock(dir, () => {
     const claim = { v: 1, processes: [self()], since: isoTime(Date.now()), about };
     for (;;) {
       const { number, holder } = highest(dir);

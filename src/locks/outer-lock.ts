@@ -10,7 +10,7 @@ const PATIENCE_MS = 10;
  * Lets contenders for a claim through one at a time, so that they seldom race. Safety does not rest on it: two
  * processes can both take over a stale proper-lockfile lock. So one that is stopped or dead in here is not waited for.
  */
-export async function throughTurnstile<T>(dir: string, step: () => T): Promise<T> {
+export async function withOuterLock<T>(dir: string, step: () => T): Promise<T> {
   const path = join(dir, 'turnstile');
   const giveUpAt = performance.now() + PATIENCE_MS;
   let entered = enter(path);

@@ -1,5 +1,5 @@
 import { ownLines, withLineFeeds } from '../text/fences.ts';
-import { isChatter, withoutPleasantries } from '../text/non-actionable.ts';
+import { isNonActionable, withoutPleasantries } from '../text/non-actionable.ts';
 import type { FollowUp } from '../workflow/task.ts';
 import { type Clause, readClause } from './confirmation-clause.ts';
 
@@ -30,7 +30,7 @@ export function readConfirmation(text: string, items: FollowUp[]): Confirmation 
     .replace(/:\s*\n/g, ':')
     .split(CLAUSE_END)
     .map((words) => ({ words, clause: readClause(words) }));
-  const rest = clauses.filter(({ words, clause }) => !clause && !isChatter(words));
+  const rest = clauses.filter(({ words, clause }) => !clause && !isNonActionable(words));
   const understood = clauses.flatMap(({ clause }) => clause ?? []);
   const commands = understood.filter(({ negated }) => !negated);
   const refusals = understood.filter(({ negated }) => negated);
@@ -38,7 +38,7 @@ export function readConfirmation(text: string, items: FollowUp[]): Confirmation 
     return rest.length === 0 && refusals.some(({ aboutFollowUps }) => aboutFollowUps) ? 'declined' : undefined;
   }
 
-  // Among other remarks, a casual "create 1" may be about anything.
+  // Among other comments, a casual "create 1" may be about anything.
   const isCasual = commands.some(({ namesFollowUps }) => !namesFollowUps);
   if (rest.some(({ words }) => isCasual || HEDGE.test(withoutPleasantries(words)))) return undefined;
   const isUnlisted = (number: number): boolean => number < 1 || number > items.length;

@@ -21,50 +21,48 @@ interface Renaming {
   prefix: string;
 }
 
-/** The lines with safe ids and quoted text, or nothing if a line that needs mending is not understood. */
-export function mendFlowchart(lines: string[]): string[] | undefined {
+/** The lines with safe ids and quoted text, or nothing if a line that needs fixing is not understood. */
+export function fixFlowchart(lines: string[]): string[] | undefined {
   if (lines.some((line) => line.length > LONGEST_LINE)) return undefined;
   const prefix = ['n', 'node_'].find((start) => !lines.some((line) => new RegExp(`\\b${start}\\d`).test(line)));
   if (!prefix) return undefined;
   const renaming: Renaming = { ids: new Map(), prefix };
-  const mended = lines.map((line) => mendLine(line, renaming));
-  if (!mended.every((line) => line !== undefined)) return undefined;
+  const fixed = lines.map((line) => fixLine(line, renaming));
+  if (!fixed.every((line) => line !== undefined)) return undefined;
   const renamed = (ids: string) => ids.split(',').map((id) => renaming.ids.get(id) ?? id);
-  return mended.map((line) =>
-    line.replace(NAMES_NODES, (_, start: string, ids: string) => start + renamed(ids).join()),
-  );
+  return fixed.map((line) => line.replace(NAMES_NODES, (_, start: string, ids: string) => start + renamed(ids).join()));
 }
 
-function mendLine(line: string, renaming: Renaming): string | undefined {
+function fixLine(line: string, renaming: Renaming): string | undefined {
   if (NO_NODES.test(line) || NAMES_NODES.test(line)) return line;
   const [, keyword, title] = SUBGRAPH.exec(line) ?? [];
   if (keyword && title) {
     const asNode = title.replace(' [', '[');
-    const mended = mendStatement(asNode, renaming) ?? asNode;
-    return mended === asNode ? line : keyword + mended;
+    const fixed = fixStatement(asNode, renaming) ?? asNode;
+    return fixed === asNode ? line : keyword + fixed;
   }
   const [header = ''] = HEADER.exec(line) ?? [];
-  const statement = mendStatement(line.slice(header.length), renaming);
+  const statement = fixStatement(line.slice(header.length), renaming);
   if (statement !== undefined) return header + statement;
   // Newer syntax, such as `A@{ shape: cyl }`, is not ours to judge.
   return /^\s*\w+@\{.*\}\s*$/.test(line) ? line : undefined;
 }
 
 /** Nodes and the joints between them, in turn. */
-function mendStatement(statement: string, renaming: Renaming): string | undefined {
-  let [mended, rest] = ['', statement];
+function fixStatement(statement: string, renaming: Renaming): string | undefined {
+  let [fixed, rest] = ['', statement];
   for (let atNode = true; rest.trim() !== ''; atNode = !atNode) {
     const match = (atNode ? NODE : JOINT).exec(rest);
     if (!match?.groups) return undefined;
     const { start, text = '', end } = match.groups;
-    if (atNode) mended += mendNode(match.groups, renaming);
-    else mended += start ? start + safeText(text) + end : match[0];
+    if (atNode) fixed += fixNode(match.groups, renaming);
+    else fixed += start ? start + safeText(text) + end : match[0];
     rest = rest.slice(match[0].length);
   }
-  return mended + rest;
+  return fixed + rest;
 }
 
-function mendNode(parts: Record<string, string | undefined>, { ids, prefix }: Renaming): string {
+function fixNode(parts: Record<string, string | undefined>, { ids, prefix }: Renaming): string {
   const { space, id = '', open, text = '', close = '', style = '' } = parts;
   // In `A[call(x)]` only the last bracket closes the node.
   const spare = Math.max(0, close.length - (open?.length ?? 0));

@@ -2,7 +2,7 @@ import { closeFence, withoutBlocks } from '../text/blocks.ts';
 import { closes, fenceOpenedBy, stretchesOf, withLineFeeds } from '../text/fences.ts';
 import type { FollowUp } from '../workflow/task.ts';
 import { readFollowUps, withFollowUpList } from './follow-ups.ts';
-import { mendDiagrams } from './mermaid.ts';
+import { fixDiagrams } from './mermaid.ts';
 import { missingFrom } from './quality.ts';
 
 export interface Report {
@@ -20,7 +20,7 @@ export function readReport(text: string): Report {
   const whole = unwrapped(withLineFeeds(text).trim());
   const followUps = readFollowUps(whole);
   const visible = closeFence(withoutBlocks(whole, 'follow-ups'));
-  return { markdown: mendDiagrams(withFollowUpList(visible, followUps)), followUps, missing: missingFrom(visible) };
+  return { markdown: fixDiagrams(withFollowUpList(visible, followUps)), followUps, missing: missingFrom(visible) };
 }
 
 /** Agents nest ``` inside ```markdown, so the wrapper ends at the last fence and not, as Markdown has it, the first. */

@@ -17,7 +17,7 @@ const POLL_MS = 100;
 const START_MS = 500;
 const CANNOT_RUN = 126;
 
-/** A runner's whole life after its gate. `exit` is written last, when nothing of the run is left. */
+/** A runner's whole generation after its gate. `exit` is written last, when nothing of the run is left. */
 export async function runProgram(order: Order): Promise<void> {
   const { dir } = order;
   writeFileSync(join(dir, 'started'), '');
@@ -72,7 +72,7 @@ async function supervise(order: Order): Promise<number> {
   return Promise.race([exited, sleep(SECOND, 137)]);
 }
 
-/** Gives a function that reads the stream up to its present end, and tells the keeper what the agent is doing. */
+/** Gives a function that reads the stream up to its present end, and tells the lease renewer what the agent is doing. */
 async function followPhase(dir: string, kind: AgentKind, keeper: LimitKeeper): Promise<() => void> {
   const reader = (await import('../agents/registry.ts')).agentOf(kind).reader();
   keeper.enter(reader.phase());

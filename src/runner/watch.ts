@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Agent, AgentEvent } from '../agents/agent.ts';
-import type { Ending, Spend } from '../workflow/agent-result.ts';
+import type { AgentResult, Spend } from '../workflow/agent-result.ts';
 import { LineFollower, readEnd, statOf } from './output.ts';
 import { readRunner } from './state.ts';
 import { type Watch, waitForEnd } from './wait.ts';
@@ -19,7 +19,7 @@ export interface AgentWatch extends Watch {
 }
 
 /** Follows an agent from its first line to its end, whoever started it and whether or not it still runs. */
-export async function watchAgent(dir: string, agent: Agent, options: AgentWatch): Promise<Ending> {
+export async function watchAgent(dir: string, agent: Agent, options: AgentWatch): Promise<AgentResult> {
   const reader = agent.reader(options.before);
   let events = 0;
   const stream = new LineFollower(join(dir, 'stream'), (line) => {

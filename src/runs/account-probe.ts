@@ -1,8 +1,8 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { takeAccount } from '../accounts/availability.ts';
-import { accountKey, type Performer } from '../config/agent-config.ts';
-import { cacheDir, type Site } from '../instances/context.ts';
+import { leaseAccount } from '../accounts/availability.ts';
+import { type AgentConfig, accountKey } from '../config/agent-config.ts';
+import { cacheDir, type InstanceContext } from '../instances/context.ts';
 import { stopRunner } from '../runner/runner.ts';
 import { listFolder } from '../storage/files.ts';
 import { isoTime, MINUTE } from '../text/time.ts';
@@ -13,21 +13,21 @@ const PROBE_SPACING = 10 * MINUTE;
 const FOLDER_PREFIX = 'probe-';
 
 /** Tries a parked account with the smallest possible question, so that no task is claimed just to find out. */
-export async function probe(site: Site, performer: Performer, account: string): Promise<void> {
-  const { kind } = performer.agent;
+export async function probe(context: InstanceContext, agentConfig: AgentConfig, account: string): Promise<void> {
+  const { kind } = agentConfig.agent;
   const key = accountKey(kind, account);
-  const seat = await takeAccount(site, kind, account, 'probe');
-  if (!seat) return;
-  const dir = join(cacheDir(site.stateDir), `${FOLDER_PREFIX}${newRunId(Date.now())}`);
+  const lease = await leaseAccount(context, kind, account, 'probe');
+  if (!lease) return;
+  const dir = join(cacheDir(context.stateDir), `${FOLDER_PREFIX}${newRunId(Date.now())}`);
   try {
     // Booked before it starts, like every launch: a probe that crashes is not repeated at once.
     const probeAt = isoTime(Date.now() + PROBE_SPACING);
-    const store = await site.accounts();
+    const store = await context.accounts();
     await store.update(key, (health) => ({ ...health, parked: health.parked && { ...health.parked, probeAt } }));
-    const ending = await askAgent(site, { performer, seat, dir, prompt: 'Reply with the one word: OK' });
-    if (ending.kind === 'completed') site.log('info', `${key} works again.`);
+    const ending = await askAgent(context, { agentConfig, lease, dir, prompt: 'Reply with the one word: OK' });
+    if (ending.kind === 'completed') context.log('info', `${key} works again.`);
   } finally {
-    await seat.lease?.release();
+    await lease.lock?.release();
     rmSync(dir, { recursive: true, force: true });
   }
 }

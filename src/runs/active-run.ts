@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import type { Seat } from '../accounts/availability.ts';
-import type { Performer } from '../config/agent-config.ts';
-import type { Site } from '../instances/context.ts';
+import type { AccountLease } from '../accounts/availability.ts';
+import type { AgentConfig } from '../config/agent-config.ts';
+import type { InstanceContext } from '../instances/context.ts';
 import type { Watch } from '../runner/watch.ts';
 import type { Claim } from '../trackers/tracker.ts';
 import type { History } from '../workflow/history.ts';
@@ -18,23 +18,23 @@ export interface Subject {
 /** What the tick that planned a run already has in hand. */
 export interface Start {
   subject: Subject;
-  seat?: Seat;
+  lease?: AccountLease;
 }
 
 /** A run in the hands of this process. Everything but `run` is lost in a crash, and the steps do without it. */
-export class Job {
-  site: Site;
+export class ActiveRun {
+  context: InstanceContext;
   run: Run;
   /** Aborted when this process lets go of the run, which goes on without it. */
   readonly signal: AbortSignal;
-  seat: Seat | undefined;
+  lease: AccountLease | undefined;
   subject: Subject | undefined;
 
-  constructor(site: Site, run: Run, signal: AbortSignal, start?: Start) {
+  constructor(context: InstanceContext, run: Run, signal: AbortSignal, start?: Start) {
     this.signal = signal;
-    this.site = site;
+    this.context = context;
     this.run = run;
-    this.seat = start?.seat;
+    this.lease = start?.lease;
     this.subject = start?.subject;
   }
 
@@ -43,12 +43,12 @@ export class Job {
     return { op, round, expiresAt, role: role === 'reviewer' ? 'reviewer' : 'author' };
   }
 
-  get performer(): Performer | undefined {
-    return this.run.role === 'reviewer' ? this.site.reviewer : this.site.author;
+  get agentConfig(): AgentConfig | undefined {
+    return this.run.role === 'reviewer' ? this.context.reviewer : this.context.author;
   }
 
   get interruption(): Interruption | undefined {
-    return this.site.runs.interruption(this.run.id);
+    return this.context.runs.interruption(this.run.id);
   }
 
   get watch(): Watch {
@@ -56,46 +56,46 @@ export class Job {
   }
 
   folder(name: string): string {
-    return join(runDir(this.site.stateDir, this.run.id), name);
+    return join(runDir(this.context.stateDir, this.run.id), name);
   }
 
   save(progress: Partial<Run>): void {
     const run = { ...this.run, ...progress };
-    this.site.runs.save(run);
+    this.context.runs.save(run);
     this.run = run;
-    this.site.host.changed(this.site.name);
+    this.context.host.changed(this.context.name);
   }
 
   /** On disk too, since a tick from cron is a new process each time. The failure may be that very disk's. */
   countFailure(): void {
     this.run = { ...this.run, failures: (this.run.failures ?? 0) + 1 };
     try {
-      this.site.runs.save(this.run);
+      this.context.runs.save(this.run);
     } catch {}
   }
 
   log(kind: LogLine['kind'], text: string): void {
-    this.site.log(kind, text, { task: this.run.task.id, run: this.run.id });
+    this.context.log(kind, text, { task: this.run.task.id, run: this.run.id });
   }
 
   /** The task and its past, read again if this process did not plan the run. Nothing if the task is gone. */
   async readSubject(): Promise<Subject | undefined> {
     if (this.subject) return this.subject;
-    const { tracker } = this.site;
+    const { tracker } = this.context;
     const task = await tracker.read(this.run.task.id);
     return typeof task === 'string' ? undefined : { task, history: await tracker.history(task) };
   }
 
   /** Ends the run without spending an attempt, unless it was already asked to end. */
   suspend(reason: string): Progress {
-    if (!this.interruption) this.site.runs.interrupt(this.run.id, { type: 'suspend', reason });
+    if (!this.interruption) this.context.runs.interrupt(this.run.id, { type: 'suspend', reason });
     return { phase: 'gathering' };
   }
 
-  async leaveSeat(): Promise<void> {
-    const { seat } = this;
-    this.seat = undefined;
-    await seat?.lease?.release();
+  async releaseLease(): Promise<void> {
+    const { lease } = this;
+    this.lease = undefined;
+    await lease?.lock?.release();
   }
 }
 

@@ -1,22 +1,22 @@
 import { mkdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { loginOf } from '../accounts/account-config.ts';
-import { charge, type Seat } from '../accounts/availability.ts';
+import { type AccountLease, recordUsage } from '../accounts/availability.ts';
 import type { Agent, AgentRequest } from '../agents/agent.ts';
 import { agentEnvironment } from '../agents/environment.ts';
-import { accountKey, type Performer } from '../config/agent-config.ts';
-import { keyVariables, type Site } from '../instances/context.ts';
+import { type AgentConfig, accountKey } from '../config/agent-config.ts';
+import { type InstanceContext, keyVariables } from '../instances/context.ts';
 import type { Limits } from '../runner/limits.ts';
 import { type Runner, runnerState, spawnRunner } from '../runner/runner.ts';
 import { scrubRunner } from '../runner/scrub.ts';
 import { type Watch, watchAgent } from '../runner/watch.ts';
 import { MINUTE } from '../text/time.ts';
-import type { Ending } from '../workflow/agent-result.ts';
+import type { AgentResult } from '../workflow/agent-result.ts';
 import { afterSandbox, confineAgent } from './confine-agent.ts';
 
 export interface Call extends Pick<AgentRequest, 'cwd' | 'readableDirs' | 'resume' | 'answerOnly'> {
-  performer: Performer;
-  seat: Seat;
+  agentConfig: AgentConfig;
+  lease: AccountLease;
   dir: string;
   prompt: string;
   limits: Pick<Limits, 'timeoutMs' | 'stallMs'>;
@@ -26,31 +26,31 @@ const QUESTION_LIMITS = { timeoutMs: 5 * MINUTE, stallMs: 5 * MINUTE };
 const QUESTION_TURNS = 3;
 
 /** Spawns an agent's runner and hands it the lease. The agent itself waits for `start()`. */
-export async function readyAgent(site: Site, call: Call): Promise<Runner> {
-  const { settings, host } = site;
-  const { performer, seat, dir, prompt, limits, ...request } = call;
-  const { agent, command, model, extraArgs } = performer;
+export async function readyAgent(context: InstanceContext, call: Call): Promise<Runner> {
+  const { settings, host } = context;
+  const { agentConfig, lease, dir, prompt, limits, ...request } = call;
+  const { agent, command, model, extraArgs } = agentConfig;
   const invocation = agent.invocation({
     ...request,
     command,
     model,
     extraArgs,
-    gatewayUrl: settings.MODEL_ROUTES.codex.token && site.env.OPENAI_BASE_URL,
-    isConfined: site.sandbox.options.isOn,
+    gatewayUrl: settings.MODEL_ROUTES.codex.token && context.env.OPENAI_BASE_URL,
+    isConfined: context.sandbox.options.isOn,
     allowedTools: settings.AGENT_ALLOWED_TOOLS,
     maxTurns: call.answerOnly ? QUESTION_TURNS : settings.MAX_TURNS,
   });
-  const { configDir, apiKeyEnv } = loginOf(host.config(), settings, agent.kind, seat.account);
-  const login = { kind: agent.kind, account: seat.account, configDir, apiKeyEnv, pass: settings.AGENT_ENV_PASS };
+  const { configDir, apiKeyEnv } = loginOf(host.config(), settings, agent.kind, lease.account);
+  const login = { kind: agent.kind, account: lease.account, configDir, apiKeyEnv, pass: settings.AGENT_ENV_PASS };
   const env = {
-    ...agentEnvironment(site.env, { ...login, routes: settings.MODEL_ROUTES, withhold: keyVariables(site) }),
+    ...agentEnvironment(context.env, { ...login, routes: settings.MODEL_ROUTES, withhold: keyVariables(context) }),
     ...invocation.env,
   };
 
-  const confined = confineAgent(site, call, { argv: invocation.argv, cwd: call.cwd, env });
+  const confined = confineAgent(context, call, { argv: invocation.argv, cwd: call.cwd, env });
   const runner = await spawnRunner(dir, { ...confined, input: prompt, limits: { ...limits, agent: agent.kind } });
   try {
-    await seat.lease?.handTo(runner, { keep: call.answerOnly });
+    await lease.lock?.handTo(runner, { keep: call.answerOnly });
   } catch (error) {
     runner.abort();
     throw error;
@@ -58,24 +58,31 @@ export async function readyAgent(site: Site, call: Call): Promise<Runner> {
   return runner;
 }
 
-/** One short question under a seat that the caller keeps. An answer that is already in `dir` is not paid for again. */
+/** One short question under a lease that the caller keeps. An answer that is already in `dir` is not paid for again. */
 export async function askAgent(
-  site: Site,
-  question: Pick<Call, 'performer' | 'seat' | 'dir' | 'prompt'>,
+  context: InstanceContext,
+  question: Pick<Call, 'agentConfig' | 'lease' | 'dir' | 'prompt'>,
   stopRequested: Watch['stopRequested'] = () => undefined,
-): Promise<Ending> {
-  const { performer, seat, dir } = question;
+): Promise<AgentResult> {
+  const { agentConfig, lease, dir } = question;
   if (runnerState(dir) === 'unstarted') {
     const cwd = join(dir, 'empty');
     mkdirSync(cwd, { recursive: true });
-    (await readyAgent(site, { ...question, cwd, readableDirs: [], answerOnly: true, limits: QUESTION_LIMITS })).start();
+    (
+      await readyAgent(context, { ...question, cwd, readableDirs: [], answerOnly: true, limits: QUESTION_LIMITS })
+    ).start();
   }
-  const ending = afterSandbox(site, dir, await watchQuestion(dir, performer.agent, { stopRequested }));
-  await scrubRunner(dir, site.hide);
-  await charge(site, accountKey(performer.agent.kind, seat.account), { id: basename(dir), isQuestion: true }, ending);
+  const ending = afterSandbox(context, dir, await watchQuestion(dir, agentConfig.agent, { stopRequested }));
+  await scrubRunner(dir, context.hide);
+  await recordUsage(
+    context,
+    accountKey(agentConfig.agent.kind, lease.account),
+    { id: basename(dir), isQuestion: true },
+    ending,
+  );
   return ending;
 }
 
-export function watchQuestion(dir: string, agent: Agent, watch: Watch): Promise<Ending> {
+export function watchQuestion(dir: string, agent: Agent, watch: Watch): Promise<AgentResult> {
   return watchAgent(dir, agent, { ...watch, onEvent() {} });
 }

@@ -2,26 +2,26 @@ import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { restoreLogin, Uncovered } from '../agents/login-folder.ts';
-import type { Site } from '../instances/context.ts';
+import type { InstanceContext } from '../instances/context.ts';
 import type { Access, Confined, Program } from '../sandbox/access.ts';
 import { realOf } from '../sandbox/links.ts';
 import { readStored, writeStored } from '../storage/stored.ts';
-import { type Ending, isAccountFailure } from '../workflow/agent-result.ts';
+import { type AgentResult, isAccountFailure } from '../workflow/agent-result.ts';
 import type { Call } from './call-agent.ts';
 import { sandboxHints, throwIfNeverStarted } from './sandbox-trouble.ts';
 
 const LoginRecord = z.object({ uncovered: Uncovered });
 
 /** Puts an agent in the sandbox, with its task's folder, its login and the user's settings for it. */
-export function confineAgent({ sandbox, workspace }: Site, call: Call, program: Program): Confined {
-  const { performer, dir, cwd, resume } = call;
+export function confineAgent({ sandbox, workspace }: InstanceContext, call: Call, program: Program): Confined {
+  const { agentConfig, dir, cwd, resume } = call;
   const folders: Access = call.answerOnly ? { write: [cwd], read: [] } : workspace.accessTo(cwd);
   if (!sandbox.options.isOn) return sandbox.confine(program, folders);
 
   const privateDir = folders.privateDir ?? throwAwayHome(dir);
   mkdirSync(privateDir, { recursive: true, mode: 0o700 });
   const placement = { env: program.env, home: sandbox.view.home, privateDir: realOf(privateDir), resume };
-  const { env, programs, uncovered, ...needs } = performer.agent.needs(placement, program.argv);
+  const { env, programs, uncovered, ...needs } = agentConfig.agent.needs(placement, program.argv);
   if (uncovered.length > 0) writeStored(loginRecord(dir), { uncovered });
   return sandbox.confine(
     { ...program, env: { ...program.env, ...env } },
@@ -30,7 +30,7 @@ export function confineAgent({ sandbox, workspace }: Site, call: Call, program: 
       ...needs,
       rules: [...(folders.rules ?? []), ...needs.rules],
       read: [...folders.read, ...call.readableDirs],
-      commands: [[...performer.command, ...performer.extraArgs], ...programs.map((each) => [each])],
+      commands: [[...agentConfig.command, ...agentConfig.extraArgs], ...programs.map((each) => [each])],
       privateDir,
       online: true,
     },
@@ -38,16 +38,16 @@ export function confineAgent({ sandbox, workspace }: Site, call: Call, program: 
 }
 
 /** Tidies up after the agent in `dir`, and adds to its ending where the sandbox may have stood in its way. */
-export function afterSandbox(site: Site, dir: string, ending: Ending): Ending {
+export function afterSandbox(context: InstanceContext, dir: string, ending: AgentResult): AgentResult {
   const { uncovered = [] } = readStored(loginRecord(dir), LoginRecord) ?? {};
   const suffix = `.set-aside-${Date.now()}`;
   for (const path of restoreLogin(uncovered, suffix)) {
-    site.log('warn', `${path} changed during a run, and was put back. What was there now ends in ${suffix}.`);
+    context.log('warn', `${path} changed during a run, and was put back. What was there now ends in ${suffix}.`);
   }
   for (const path of [loginRecord(dir), throwAwayHome(dir)]) rmSync(path, { recursive: true, force: true });
-  if (ending.kind !== 'completed') throwIfNeverStarted(site, dir);
+  if (ending.kind !== 'completed') throwIfNeverStarted(context, dir);
 
-  const hints = sandboxHints(site, dir);
+  const hints = sandboxHints(context, dir);
   if (hints.length === 0) return ending;
   // An account's failure is shown by its detail alone.
   const detail = isAccountFailure(ending) ? `${ending.detail} (${hints[0]})` : ending.detail;

@@ -5,7 +5,7 @@ import { fenced, paragraphs } from '../text/words.ts';
 import { failed } from '../workflow/outcome.ts';
 import type { Outcome, Run } from '../workflow/run.ts';
 import { workRef } from '../workspace/mirror.ts';
-import type { Job } from './active-run.ts';
+import type { ActiveRun } from './active-run.ts';
 
 const MOVED = 'The earlier pull request was merged during the run, so these commits were moved onto the base.';
 const NOT_MOVED =
@@ -15,9 +15,9 @@ const NOT_MOVED =
  * Pushes the run's commit and opens its pull request. If either is refused, it returns another outcome; and if
  * the commit had to change, an earlier phase.
  */
-export async function deliver(job: Job, outcome: Outcome): Promise<Partial<Run>> {
-  const { tracker, workspace } = job.site;
-  const { task, terms, evidence, pull, branch, place, strategy } = job.run;
+export async function deliver(active: ActiveRun, outcome: Outcome): Promise<Partial<Run>> {
+  const { tracker, workspace } = active.context;
+  const { task, terms, evidence, pull, branch, place, strategy } = active.run;
   const { commit } = evidence;
   if (!branch || !commit || !place) return {};
 
@@ -27,23 +27,24 @@ export async function deliver(job: Job, outcome: Outcome): Promise<Partial<Run>>
       ? undefined
       : `ccloop keeps the new commits as \`${workRef(branch)}\`, in the instance’s \`repository.git\`.`;
     return {
-      outcome: failed(job.run, `PR #${before.number} was ${before.state} meanwhile, so nothing was pushed.`, kept),
+      outcome: failed(active.run, `PR #${before.number} was ${before.state} meanwhile, so nothing was pushed.`, kept),
     };
   }
-  if (before?.state === 'merged' && before.commit !== commit) return deliverAnew(job, outcome, commit, before.commit);
+  if (before?.state === 'merged' && before.commit !== commit)
+    return deliverAnew(active, outcome, commit, before.commit);
 
   const result = strategy
     ? await workspace.pushSynced(branch, { from: place.commit, commit, strategy })
     : await workspace.push(branch, commit, terms.base);
-  if (!result.pushed) return { outcome: pushRefused(job.run, outcome, job.site.hide(result.refusal)) };
+  if (!result.pushed) return { outcome: pushRefused(active.run, outcome, active.context.hide(result.refusal)) };
 
-  await enterInLedger(job.site, 'push', `${job.run.id}-push-${branch}`, { task: task.id, branch, commit });
+  await enterInLedger(active.context, 'push', `${active.run.id}-push-${branch}`, { task: task.id, branch, commit });
 
   const after = pull && !strategy ? await tracker.pull(pull.number) : undefined;
-  if (after?.state === 'merged' && after.commit !== commit) return deliverAnew(job, outcome, commit, after.commit);
+  if (after?.state === 'merged' && after.commit !== commit) return deliverAnew(active, outcome, commit, after.commit);
   if (after?.state === 'closed') {
     return {
-      outcome: failed(job.run, `PR #${after.number} was closed meanwhile.`, `The new commits are on \`${branch}\`.`),
+      outcome: failed(active.run, `PR #${after.number} was closed meanwhile.`, `The new commits are on \`${branch}\`.`),
     };
   }
   if (!outcome.delivery) return {};
@@ -52,20 +53,23 @@ export async function deliver(job: Job, outcome: Outcome): Promise<Partial<Run>>
     return { pull: await tracker.deliver(task.id, { ...outcome.delivery, branch, base: terms.base, commit, patch }) };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    const remedy = 'Mend the cause, then unpause the task: the agent is not run again.';
-    return { outcome: { ...failed(job.run, error.message, remedy), push: true, refused: true } };
+    const remedy = 'Fix the cause, then unpause the task: the agent is not run again.';
+    return { outcome: { ...failed(active.run, error.message, remedy), push: true, refused: true } };
   }
 }
 
 /** Where the delivered branch stands now, whoever has added to it since. */
-export async function deliveredCommit({ site, run }: Job, branch: string | undefined): Promise<string | undefined> {
-  return run.pull ? (await site.tracker.pull(run.pull.number))?.commit : branch && site.workspace.tip(branch);
+export async function deliveredCommit(
+  { context, run }: ActiveRun,
+  branch: string | undefined,
+): Promise<string | undefined> {
+  return run.pull ? (await context.tracker.pull(run.pull.number))?.commit : branch && context.workspace.tip(branch);
 }
 
 /** The pull request was merged meanwhile, so the new commits get a branch and a pull request of their own. */
-async function deliverAnew(job: Job, judged: Outcome, tested: string, merged: string): Promise<Partial<Run>> {
-  const { workspace } = job.site;
-  const { task, terms, evidence, pull, earlierPulls, reviewed, place } = job.run;
+async function deliverAnew(active: ActiveRun, judged: Outcome, tested: string, merged: string): Promise<Partial<Run>> {
+  const { workspace } = active.context;
+  const { task, terms, evidence, pull, earlierPulls, reviewed, place } = active.run;
   const known = reviewed ?? place?.commit ?? merged;
   const moved = await workspace.rebaseOntoBase(task.id, { commit: tested, merged, known, base: terms.base });
   const commit = moved ?? tested;
@@ -82,12 +86,12 @@ async function deliverAnew(job: Job, judged: Outcome, tested: string, merged: st
   };
   if (needsTests) {
     await workspace.open(task.id, { base: terms.base, branch });
-    rmSync(job.folder('test'), { recursive: true, force: true });
+    rmSync(active.folder('test'), { recursive: true, force: true });
     return { ...anew, phase: 'testing', outcome: undefined };
   }
   const outcome = moved === tested ? judged : withNote(judged, moved ? MOVED : NOT_MOVED);
-  job.save({ ...anew, outcome });
-  return deliver(job, outcome);
+  active.save({ ...anew, outcome });
+  return deliver(active, outcome);
 }
 
 function withNote(outcome: Outcome, note: string): Outcome {

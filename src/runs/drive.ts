@@ -1,8 +1,8 @@
 import { messageOf } from '../text/errors.ts';
 import { isoTime } from '../text/time.ts';
 import { stopped } from '../workflow/outcome.ts';
-import { isWedged, type Phase, usesWorkspace, wantsAccount } from '../workflow/run.ts';
-import type { Job, Progress, Waiting } from './active-run.ts';
+import { failsRepeatedly, type Phase, usesWorkspace, wantsAccount } from '../workflow/run.ts';
+import type { ActiveRun, Progress, Waiting } from './active-run.ts';
 import { claim } from './phases/claiming.ts';
 import { gather, judge, leaveWorkspace } from './phases/gathering.ts';
 import { launch } from './phases/launching.ts';
@@ -14,7 +14,7 @@ import { abandon, withdraw } from './phases/withdrawing.ts';
 import { upgradeState } from './upgrade-state.ts';
 
 /** A run's whole way. Each step may be repeated, so a crash anywhere rolls forward from the phase on disk. */
-const STEPS: Record<Exclude<Phase, 'done'>, (job: Job) => Promise<Progress>> = {
+const STEPS: Record<Exclude<Phase, 'done'>, (active: ActiveRun) => Promise<Progress>> = {
   claiming: claim,
   launching: launch,
   running: follow,
@@ -28,47 +28,47 @@ const STEPS: Record<Exclude<Phase, 'done'>, (job: Job) => Promise<Progress>> = {
 };
 
 /** Takes a run as far as it can go: to its end, or to something that it must wait for. */
-export async function drive(job: Job): Promise<Waiting | undefined> {
-  const { host, name } = job.site;
-  while (job.run.phase !== 'done') {
+export async function drive(active: ActiveRun): Promise<Waiting | undefined> {
+  const { host, name } = active.context;
+  while (active.run.phase !== 'done') {
     // An agent of an earlier version may just have ended.
-    await upgradeState(job.site);
-    const before = job.run;
-    const progress = await STEPS[job.run.phase](job).catch((error) => letGo(job, error));
-    job.signal.throwIfAborted();
+    await upgradeState(active.context);
+    const before = active.run;
+    const progress = await STEPS[active.run.phase](active).catch((error) => letGo(active, error));
+    active.signal.throwIfAborted();
     if ('waits' in progress) return progress;
-    if ('lost' in progress) return giveUp(job, progress.lost);
-    if (Object.keys(progress).length > 0) job.save({ ...progress, failures: undefined });
+    if ('lost' in progress) return giveUp(active, progress.lost);
+    if (Object.keys(progress).length > 0) active.save({ ...progress, failures: undefined });
 
-    if (wantsAccount(before) && !wantsAccount(job.run)) {
-      await job.leaveSeat();
+    if (wantsAccount(before) && !wantsAccount(active.run)) {
+      await active.releaseLease();
       host.freed(name);
     }
-    if (usesWorkspace(before) && !usesWorkspace(job.run)) host.wake(name);
+    if (usesWorkspace(before) && !usesWorkspace(active.run)) host.wake(name);
   }
   return undefined;
 }
 
 /** A run that is called off must end even if its workspace cannot be tidied. That is then left as it is. */
-async function letGo(job: Job, error: unknown): Promise<Progress> {
-  const { run, interruption } = job;
+async function letGo(active: ActiveRun, error: unknown): Promise<Progress> {
+  const { run, interruption } = active;
   const isCalledOff = run.phase === 'withdrawing' || interruption?.type === 'stop';
   const failsInWorkspace = usesWorkspace(run) && run.phase !== 'claiming' && run.phase !== 'running';
-  if (!(isCalledOff && failsInWorkspace && isWedged(run))) throw error;
-  const text = `Its workspace is left as it is: ${job.site.hide(messageOf(error))}`;
-  await job.site.workspace.close(run.task.id).catch(() => {});
-  if (run.phase === 'withdrawing') return abandon(job, `${run.withdrawn} ${text}`);
+  if (!(isCalledOff && failsInWorkspace && failsRepeatedly(run))) throw error;
+  const text = `Its workspace is left as it is: ${active.context.hide(messageOf(error))}`;
+  await active.context.workspace.close(run.task.id).catch(() => {});
+  if (run.phase === 'withdrawing') return abandon(active, `${run.withdrawn} ${text}`);
   return { phase: 'publishing', outcome: { ...stopped(run), text } };
 }
 
 /** A lost claim leaves no run behind. The delay keeps a tracker whose list lags from being asked again at once. */
-async function giveUp(job: Job, reason: string): Promise<undefined> {
-  const { site, run } = job;
-  await job.leaveSeat();
-  await leaveWorkspace(job);
-  const delay = { until: isoTime(Date.now() + site.pollIntervalMs()), reason: `the claim was lost: ${reason}` };
-  site.memories.write(run.task.id, { ...site.memories.of(run), delay });
-  site.runs.discard(run.id);
-  site.log('info', delay.reason, { task: run.task.id });
+async function giveUp(active: ActiveRun, reason: string): Promise<undefined> {
+  const { context, run } = active;
+  await active.releaseLease();
+  await leaveWorkspace(active);
+  const delay = { until: isoTime(Date.now() + context.pollIntervalMs()), reason: `the claim was lost: ${reason}` };
+  context.localStates.write(run.task.id, { ...context.localStates.of(run), delay });
+  context.runs.discard(run.id);
+  context.log('info', delay.reason, { task: run.task.id });
   return undefined;
 }

@@ -2,11 +2,11 @@ import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { listFolder } from '../storage/files.ts';
 import { readStoredOr, writeStored } from '../storage/stored.ts';
-import { blankMemory, Memory } from '../workflow/local-state.ts';
+import { blankLocalState, LocalState } from '../workflow/local-state.ts';
 import type { Run } from '../workflow/run.ts';
 
 /** `tasks/<id>.json`. Only the process that drives the instance writes here. */
-export class MemoryStore {
+export class LocalStateStore {
   readonly #folder: string;
   readonly #report: (problem: string) => void;
 
@@ -15,20 +15,20 @@ export class MemoryStore {
     this.#report = report;
   }
 
-  read(task: string): Memory | undefined {
-    return existsSync(this.#path(task)) ? readStoredOr(this.#path(task), Memory, this.#report) : undefined;
+  read(task: string): LocalState | undefined {
+    return existsSync(this.#path(task)) ? readStoredOr(this.#path(task), LocalState, this.#report) : undefined;
   }
 
   tasks(): string[] {
     return listFolder(this.#folder).flatMap((name) => /^(.+)\.json$/.exec(name)?.[1] ?? []);
   }
 
-  of(run: Run): Memory {
-    return this.read(run.task.id) ?? blankMemory(run);
+  of(run: Run): LocalState {
+    return this.read(run.task.id) ?? blankLocalState(run);
   }
 
-  write(task: string, memory: Memory): void {
-    writeStored(this.#path(task), memory);
+  write(task: string, localState: LocalState): void {
+    writeStored(this.#path(task), localState);
   }
 
   forget(task: string): void {

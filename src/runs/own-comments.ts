@@ -20,10 +20,10 @@ export function commentingIn(log: LogLine[]): string[] {
 }
 
 /**
- * The ids of the remarks that the agent posted. Its login proves nothing, since the owner may share it and comment during
- * a run, so one of its calls must also quote the remark's first words or have been answered with its address.
+ * The ids of the comments that the agent posted. Its login proves nothing, since the owner may share it and comment during
+ * a run, so one of its calls must also quote the comment's first words or have been answered with its address.
  */
-export function remarksOfAgent(commenting: string[], { remarks, lease }: History, earlier: string[]): string[] {
+export function commentsOfAgent(commenting: string[], { remarks, lease }: History, earlier: string[]): string[] {
   return remarks
     .filter(({ id, author }) => author === lease?.login && !earlier.includes(id))
     .filter(({ id, text }) => {

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import type { Site } from '../instances/context.ts';
+import type { InstanceContext } from '../instances/context.ts';
 import { withMutex } from '../locks/mutex.ts';
 import { enterInLedger, tellOperator } from '../notifications/tell-operator.ts';
 import { listFolder } from '../storage/files.ts';
@@ -13,30 +13,37 @@ import { Run } from '../workflow/run.ts';
 import type { Move } from '../workflow/step.ts';
 import type { Task } from '../workflow/task.ts';
 
-const Letter = z.object({ task: Run.shape.task, change: Change });
-type Letter = z.infer<typeof Letter>;
+const PendingWrite = z.object({ task: Run.shape.task, change: Change });
+type PendingWrite = z.infer<typeof PendingWrite>;
 
 /** Moves a task between runs. The change is on disk first, so that a later tick finishes it after a failure or a crash. */
-export async function move(site: Site, task: Task, round: string, wanted: Move): Promise<'recorded' | 'void'> {
+export async function move(
+  context: InstanceContext,
+  task: Task,
+  round: string,
+  wanted: Move,
+): Promise<'recorded' | 'void'> {
   const { id, ref, title, url, state } = task;
   const change = { ...wanted, op: `${Date.now()}-${randomUUID().slice(0, 8)}`, round, from: state };
-  const letter = { task: { id, ref, title, url }, change };
-  return alone(site, () => {
-    writeStored(pathOf(site, change.op), letter);
-    return send(site, letter);
+  const write = { task: { id, ref, title, url }, change };
+  return alone(context, () => {
+    writeStored(pathOf(context, change.op), write);
+    return send(context, write);
   });
 }
 
 /** Finishes the pending changes, oldest first. Gives the tasks that still have one, with the cause. */
-export async function flushOutbox(site: Site): Promise<Map<string, string>> {
+export async function flushOutbox(context: InstanceContext): Promise<Map<string, string>> {
   const pending = new Map<string, string>();
-  const waiting = (): string[] => listFolder(folderOf(site)).filter((file) => file.endsWith('.json'));
+  const waiting = (): string[] => listFolder(folderOf(context)).filter((file) => file.endsWith('.json'));
   if (waiting().length === 0) return pending;
-  await alone(site, async () => {
+  await alone(context, async () => {
     for (const name of waiting()) {
-      const letter = readStoredOr(join(folderOf(site), name), Letter, (problem) => site.log('error', problem));
-      if (!letter || pending.has(letter.task.id)) continue;
-      await send(site, letter).catch((error) => pending.set(letter.task.id, messageOf(error)));
+      const write = readStoredOr(join(folderOf(context), name), PendingWrite, (problem) =>
+        context.log('error', problem),
+      );
+      if (!write || pending.has(write.task.id)) continue;
+      await send(context, write).catch((error) => pending.set(write.task.id, messageOf(error)));
     }
   });
   return pending;
@@ -44,38 +51,38 @@ export async function flushOutbox(site: Site): Promise<Map<string, string>> {
 
 /** The one way that a change reaches the tracker, for runs too. */
 export async function recordAndAnnounce(
-  site: Site,
-  { task, change }: Letter,
+  context: InstanceContext,
+  { task, change }: PendingWrite,
   run?: string,
 ): Promise<'recorded' | 'void'> {
   const { op, cause, from, to, summary } = change;
-  const result = await site.tracker.record(task.id, change);
+  const result = await context.tracker.record(task.id, change);
   if (result === 'void') return result;
-  await enterInLedger(site, 'write', op, { task: task.id, cause, from, to });
+  await enterInLedger(context, 'write', op, { task: task.id, cause, from, to });
   const link = change.pull?.url;
-  site.log('info', `${to}: ${summary}${link ? ` ${link}` : ''}`, { task: task.id, run });
+  context.log('info', `${to}: ${summary}${link ? ` ${link}` : ''}`, { task: task.id, run });
   if (to !== from && (to === 'stuck' || (to === 'review' && cause !== 'postponed'))) {
     const text = `${task.ref} ${task.title} is ${to === 'stuck' ? 'stuck' : 'ready for review'}. ${summary}`;
-    await tellOperator(site, { key: op, event: to, text, task: task.id, url: link ?? task.url });
+    await tellOperator(context, { key: op, event: to, text, task: task.id, url: link ?? task.url });
   }
   return result;
 }
 
-async function send(site: Site, letter: Letter): Promise<'recorded' | 'void'> {
-  const result = await recordAndAnnounce(site, letter);
-  rmSync(pathOf(site, letter.change.op), { force: true });
+async function send(context: InstanceContext, write: PendingWrite): Promise<'recorded' | 'void'> {
+  const result = await recordAndAnnounce(context, write);
+  rmSync(pathOf(context, write.change.op), { force: true });
   return result;
 }
 
 /** A tick must not take a change that the operator is sending this moment for one that was left behind. */
-function alone<T>(site: Site, work: () => Promise<T>): Promise<T> {
-  return withMutex(join(site.stateDir, 'locks/outbox'), work);
+function alone<T>(context: InstanceContext, work: () => Promise<T>): Promise<T> {
+  return withMutex(join(context.stateDir, 'locks/outbox'), work);
 }
 
-function folderOf(site: Site): string {
-  return join(site.stateDir, 'pending');
+function folderOf(context: InstanceContext): string {
+  return join(context.stateDir, 'pending');
 }
 
-function pathOf(site: Site, op: string): string {
-  return join(folderOf(site), `${op}.json`);
+function pathOf(context: InstanceContext, op: string): string {
+  return join(folderOf(context), `${op}.json`);
 }

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
-import type { Site } from '../instances/context.ts';
+import type { InstanceContext } from '../instances/context.ts';
 import { stopRunner } from '../runner/runner.ts';
 import { messageOf } from '../text/errors.ts';
 import { doubling, MINUTE, SECOND } from '../text/time.ts';
 import { type Run, wantsAccount } from '../workflow/run.ts';
-import { Job, type Start } from './active-run.ts';
+import { ActiveRun, type Start } from './active-run.ts';
 import { drive } from './drive.ts';
 import { runDir } from './run-store.ts';
 import { upgradeState } from './upgrade-state.ts';
@@ -12,99 +12,100 @@ import { upgradeState } from './upgrade-state.ts';
 const LONGEST_RETRY = 15 * MINUTE;
 
 /** Why a run stands still, and when it is driven again. */
-export interface Halt {
+export interface RetryState {
   reason: string;
   failed: boolean;
   accounts: string[];
   retryAt: number;
 }
 
-interface Shift {
-  job: Job;
-  halt?: Halt;
+interface ManagedRun {
+  active: ActiveRun;
+  retry?: RetryState;
   failures: number;
 }
 
 /** The unfinished runs of an instance, each driven in the background so that no tick awaits one. */
-export class Crew {
-  readonly #shifts = new Map<string, Shift>();
+export class RunManager {
+  readonly #managedRuns = new Map<string, ManagedRun>();
   readonly #active = new Set<Promise<void>>();
   readonly #watched = new Map<string, Promise<void>>();
   readonly #onRest: (run: Run) => void;
   readonly #closing = new AbortController();
 
-  /** `onRest` hears of each run that has ended or halted. */
+  /** `onRest` hears of each run that has ended or stopped for a retry. */
   constructor(onRest: (run: Run) => void) {
     this.#onRest = onRest;
   }
 
-  get jobs(): Job[] {
-    return [...this.#shifts.values()].map(({ job }) => job);
+  get activeRuns(): ActiveRun[] {
+    return [...this.#managedRuns.values()].map(({ active }) => active);
   }
 
-  get halts(): Halt[] {
-    return [...this.#shifts.values()].flatMap(({ halt }) => halt ?? []);
+  get retries(): RetryState[] {
+    return [...this.#managedRuns.values()].flatMap(({ retry }) => retry ?? []);
   }
 
   get liveAgents(): number {
-    return [...this.#shifts.values()].filter(({ job, halt }) => !halt && wantsAccount(job.run)).length;
+    return [...this.#managedRuns.values()].filter(({ active, retry }) => !retry && wantsAccount(active.run)).length;
   }
 
   get runs(): Run[] {
-    return this.jobs.map(({ run }) => run);
+    return this.activeRuns.map(({ run }) => run);
   }
 
   get busy(): boolean {
     return this.#active.size > 0;
   }
 
-  of(task: string): Job | undefined {
-    return this.#shifts.get(task)?.job;
+  of(task: string): ActiveRun | undefined {
+    return this.#managedRuns.get(task)?.active;
   }
 
-  haltOf(job: Job): Halt | undefined {
-    return this.#shifts.get(job.run.task.id)?.halt;
+  retryStateOf(active: ActiveRun): RetryState | undefined {
+    return this.#managedRuns.get(active.run.task.id)?.retry;
   }
 
-  take(site: Site, run: Run, start?: Start): void {
-    const shift = { job: new Job(site, run, this.#closing.signal, start), failures: 0 };
-    this.#shifts.set(run.task.id, shift);
-    this.#work(shift);
+  take(context: InstanceContext, run: Run, start?: Start): void {
+    const managed = { active: new ActiveRun(context, run, this.#closing.signal, start), failures: 0 };
+    this.#managedRuns.set(run.task.id, managed);
+    this.#work(managed);
   }
 
   /** Takes over what an earlier process left unfinished: all of it, or only one run. */
-  async adopt(site: Site, only?: string): Promise<void> {
-    await upgradeState(site);
-    for (const id of site.runs.openIds()) {
-      if ((only && id !== only) || this.jobs.some((job) => job.run.id === id)) continue;
-      const run = site.runs.read(id);
+  async adopt(context: InstanceContext, only?: string): Promise<void> {
+    await upgradeState(context);
+    for (const id of context.runs.openIds()) {
+      if ((only && id !== only) || this.activeRuns.some((active) => active.run.id === id)) continue;
+      const run = context.runs.read(id);
       if (run && run.phase !== 'done') {
-        site.log('info', `adopted while ${run.phase}`, { task: run.task.id, run: id });
-        this.take(site, run);
+        context.log('info', `adopted while ${run.phase}`, { task: run.task.id, run: id });
+        this.take(context, run);
       } else {
         // Without its record, nothing that an agent still does could ever be published.
-        await stopRunner(join(runDir(site.stateDir, id), 'agent'));
-        site.runs.close(id);
+        await stopRunner(join(runDir(context.stateDir, id), 'agent'));
+        context.runs.close(id);
       }
     }
   }
 
-  /** Drives again the halted runs that are due. They get the present settings, since a new token may be the cure. */
-  retry(site: Site, due: (halt: Halt, job: Job) => boolean): void {
-    for (const shift of this.#shifts.values()) {
-      if (!shift.halt || !due(shift.halt, shift.job)) continue;
-      const { job } = shift;
+  /** Drives again the stopped for a retry runs that are due. They get the present settings, since a new token may be the cure. */
+  driveAgain(context: InstanceContext, due: (retry: RetryState, active: ActiveRun) => boolean): void {
+    for (const managed of this.#managedRuns.values()) {
+      if (!managed.retry || !due(managed.retry, managed.active)) continue;
+      const { active } = managed;
       const isSameSource =
-        job.site.settings.REPO === site.settings.REPO && job.site.settings.BOARD_ROOT === site.settings.BOARD_ROOT;
-      const { tracker, workspace, sandbox, hide, log } = site;
-      if (isSameSource) job.site = { ...job.site, tracker, workspace, sandbox, hide, log };
-      this.#work(shift);
+        active.context.settings.REPO === context.settings.REPO &&
+        active.context.settings.BOARD_ROOT === context.settings.BOARD_ROOT;
+      const { tracker, workspace, sandbox, hide, log } = context;
+      if (isSameSource) active.context = { ...active.context, tracker, workspace, sandbox, hide, log };
+      this.#work(managed);
     }
   }
 
-  /** Makes every halted run due, since what changed may be the cure. */
-  hasten(): void {
-    for (const halt of this.halts) halt.retryAt = Math.min(halt.retryAt, Date.now());
+  /** Makes every stopped for a retry run due, since what changed may be the cure. */
+  retryNow(): void {
+    for (const retry of this.retries) retry.retryAt = Math.min(retry.retryAt, Date.now());
   }
 
   /** Work that is no run, such as a probe, and that `settled` should still wait for. */
@@ -134,35 +135,35 @@ export class Crew {
     this.#closing.abort();
   }
 
-  #work(shift: Shift): void {
-    const previous = shift.halt?.reason;
-    shift.halt = undefined;
-    this.track(this.#drive(shift, previous));
+  #work(managed: ManagedRun): void {
+    const previous = managed.retry?.reason;
+    managed.retry = undefined;
+    this.track(this.#drive(managed, previous));
   }
 
-  async #drive(shift: Shift, previous: string | undefined): Promise<void> {
-    const { job } = shift;
-    const { host, name } = job.site;
+  async #drive(managed: ManagedRun, previous: string | undefined): Promise<void> {
+    const { active } = managed;
+    const { host, name } = active.context;
     try {
-      const waiting = await drive(job);
+      const waiting = await drive(active);
       if (waiting) {
-        shift.halt = { reason: waiting.waits, failed: false, accounts: waiting.accounts, retryAt: 0 };
+        managed.retry = { reason: waiting.waits, failed: false, accounts: waiting.accounts, retryAt: 0 };
       } else {
-        this.#shifts.delete(job.run.task.id);
+        this.#managedRuns.delete(active.run.task.id);
       }
     } catch (error) {
-      if (job.signal.aborted) return job.leaveSeat().catch(() => {});
-      const reason = job.site.hide(`${job.run.phase} failed: ${messageOf(error)}`);
-      const retryAt = Date.now() + doubling(SECOND, ++shift.failures, LONGEST_RETRY);
-      shift.halt = { reason, failed: true, accounts: [], retryAt };
-      if (reason !== previous) job.log('error', reason);
-      job.countFailure();
-      await job.leaveSeat().catch(() => {});
+      if (active.signal.aborted) return active.releaseLease().catch(() => {});
+      const reason = active.context.hide(`${active.run.phase} failed: ${messageOf(error)}`);
+      const retryAt = Date.now() + doubling(SECOND, ++managed.failures, LONGEST_RETRY);
+      managed.retry = { reason, failed: true, accounts: [], retryAt };
+      if (reason !== previous) active.log('error', reason);
+      active.countFailure();
+      await active.releaseLease().catch(() => {});
     }
-    job.subject = undefined;
-    this.#onRest(job.run);
+    active.subject = undefined;
+    this.#onRest(active.run);
     host.changed(name);
-    if (shift.halt && !shift.halt.failed && previous !== undefined) return;
+    if (managed.retry && !managed.retry.failed && previous !== undefined) return;
     host.freed(name);
     host.wake(name);
   }

@@ -1,72 +1,83 @@
 // SETUP_COMMAND runs detached like an agent, so that no tick awaits it and the next supervisor finds it.
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Ground, type Site, setUpsDir } from '../instances/context.ts';
+import { type InstanceContext, type InstanceCore, setUpsDir } from '../instances/context.ts';
 import { runnerState, stopRunner } from '../runner/runner.ts';
 import { type CommandResult, watchCommand } from '../runner/watch.ts';
 import { SECOND } from '../text/time.ts';
 import { tail } from '../text/words.ts';
 import { fileList } from '../workflow/result-text.ts';
-import type { Crew } from './run-manager.ts';
+import type { RunManager } from './run-manager.ts';
 import { explainCommand, startCommand } from './start-command.ts';
 
 export class SetupFailure extends Error {}
 
-export function isSettingUp(site: Ground, task: string): boolean {
-  return runnerState(folderOf(site, task)) !== 'unstarted';
+export function isSettingUp(context: InstanceCore, task: string): boolean {
+  return runnerState(folderOf(context, task)) !== 'unstarted';
 }
 
 /** Takes the task's workspace one step towards being ready. False while its SETUP_COMMAND runs. */
-export async function setUp(site: Site, crew: Crew, task: string, base: string): Promise<boolean> {
-  if (!isSettingUp(site, task) && !(await begin(site, task, base))) return true;
+export async function setUp(
+  context: InstanceContext,
+  manager: RunManager,
+  task: string,
+  base: string,
+): Promise<boolean> {
+  if (!isSettingUp(context, task) && !(await begin(context, task, base))) return true;
 
-  const dir = folderOf(site, task);
+  const dir = folderOf(context, task);
   const watch = { stopRequested: () => undefined };
-  if (runnerState(dir) === 'alive' || crew.isWatching(dir)) {
-    crew.track(
-      crew.watch(dir, (signal) => watchCommand(dir, { ...watch, signal })).then(() => site.host.wake(site.name)),
+  if (runnerState(dir) === 'alive' || manager.isWatching(dir)) {
+    manager.track(
+      manager
+        .watch(dir, (signal) => watchCommand(dir, { ...watch, signal }))
+        .then(() => context.host.wake(context.name)),
     );
     return false;
   }
-  const result = explainCommand(site, dir, await watchCommand(dir, watch));
-  return (await finish(site, task, result)) || setUp(site, crew, task, base);
+  const result = explainCommand(context, dir, await watchCommand(dir, watch));
+  return (await finish(context, task, result)) || setUp(context, manager, task, base);
 }
 
-export async function cancelSetUp(site: Site, task: string): Promise<void> {
-  await stopRunner(folderOf(site, task));
-  rmSync(folderOf(site, task), { recursive: true, force: true });
+export async function cancelSetUp(context: InstanceContext, task: string): Promise<void> {
+  await stopRunner(folderOf(context, task));
+  rmSync(folderOf(context, task), { recursive: true, force: true });
 }
 
 /** True if there was a command to start. */
-async function begin(site: Site, task: string, base: string): Promise<boolean> {
-  const { SETUP_COMMAND: command } = site.settings;
-  const { dir: cwd, needsSetup, backup } = await site.workspace.prepare(task, base);
-  if (backup) site.log('info', `backed up and cleaned as ${backup.id}: ${backup.cause}`, { task });
+async function begin(context: InstanceContext, task: string, base: string): Promise<boolean> {
+  const { SETUP_COMMAND: command } = context.settings;
+  const { dir: cwd, needsSetup, backup } = await context.workspace.prepare(task, base);
+  if (backup) context.log('info', `backed up and cleaned as ${backup.id}: ${backup.cause}`, { task });
   if (!needsSetup || !command) return false;
 
-  site.log('info', `setting up: ${command}`, { task });
-  await site.workspace.beginSetUp(task);
-  await startCommand(site, folderOf(site, task), command, cwd, site.settings.RUN_TIMEOUT_SECONDS * SECOND);
+  context.log('info', `setting up: ${command}`, { task });
+  await context.workspace.beginSetUp(task);
+  await startCommand(context, folderOf(context, task), command, cwd, context.settings.RUN_TIMEOUT_SECONDS * SECOND);
   return true;
 }
 
 /** False if a reboot cut the command short. */
-async function finish(site: Site, task: string, { passed, lost, output }: CommandResult): Promise<boolean> {
+async function finish(
+  context: InstanceContext,
+  task: string,
+  { passed, lost, output }: CommandResult,
+): Promise<boolean> {
   // Whatever it left that git does not ignore would be committed as the agent's work, or stand in the next try's way.
-  const backup = await site.workspace.endSetUp(task, passed);
+  const backup = await context.workspace.endSetUp(task, passed);
   if (backup && passed) {
-    site.log(
+    context.log(
       'warn',
       `git does not ignore what SETUP_COMMAND left, so it went into backup ${backup.id}: ${fileList(backup.files)}`,
       { task },
     );
   }
-  await cancelSetUp(site, task);
+  await cancelSetUp(context, task);
   if (passed || lost) return passed;
-  const said = tail(site.hide(output).trim(), 600) || 'it printed nothing';
-  throw new SetupFailure(`SETUP_COMMAND failed, so no task starts until it is mended: ${said}`);
+  const said = tail(context.hide(output).trim(), 600) || 'it printed nothing';
+  throw new SetupFailure(`SETUP_COMMAND failed, so no task starts until it is fixed: ${said}`);
 }
 
-function folderOf({ stateDir }: Ground, task: string): string {
+function folderOf({ stateDir }: InstanceCore, task: string): string {
   return join(setUpsDir(stateDir), task);
 }

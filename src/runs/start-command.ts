@@ -1,4 +1,4 @@
-import { commandEnv, type Site } from '../instances/context.ts';
+import { commandEnv, type InstanceContext } from '../instances/context.ts';
 import { spawnRunner } from '../runner/runner.ts';
 import type { CommandResult } from '../runner/watch.ts';
 import type { Confined } from '../sandbox/access.ts';
@@ -7,27 +7,27 @@ import { neverStarted, sandboxHints, throwIfNeverStarted } from './sandbox-troub
 
 /** Starts a setup or test command in a task's folder, under a runner that records it in `dir`. */
 export async function startCommand(
-  site: Site,
+  context: InstanceContext,
   dir: string,
   command: string,
   cwd: string,
   timeoutMs: number,
 ): Promise<void> {
-  (await spawnRunner(dir, { ...confineCommand(site, command, cwd), limits: { timeoutMs } })).start();
+  (await spawnRunner(dir, { ...confineCommand(context, command, cwd), limits: { timeoutMs } })).start();
 }
 
 /** Ends a failed command's output with where the sandbox may have stood in its way. */
-export function explainCommand(site: Site, dir: string, result: CommandResult): CommandResult {
-  const hints = result.passed ? [] : sandboxHints(site, dir).map((hint) => `ccloop: ${hint}\n`);
+export function explainCommand(context: InstanceContext, dir: string, result: CommandResult): CommandResult {
+  const hints = result.passed ? [] : sandboxHints(context, dir).map((hint) => `ccloop: ${hint}\n`);
   return hints.length === 0 ? result : { ...result, output: `${result.output.trimEnd()}\n${hints.join('')}` };
 }
 
 /** A command may use bubblewrap itself and fail with the same words, so an empty one is tried in its place. */
-export async function throwIfCommandNeverStarted(site: Site, dir: string, cwd: string): Promise<void> {
-  if (neverStarted(dir) && !(await runTrial(confineCommand(site, ':', cwd))).ok) throwIfNeverStarted(site, dir);
+export async function throwIfCommandNeverStarted(context: InstanceContext, dir: string, cwd: string): Promise<void> {
+  if (neverStarted(dir) && !(await runTrial(confineCommand(context, ':', cwd))).ok) throwIfNeverStarted(context, dir);
 }
 
-function confineCommand(site: Site, command: string, cwd: string): Confined {
-  const program = { argv: ['/bin/sh', '-c', command], cwd, env: commandEnv(site) };
-  return site.sandbox.confine(program, { ...site.workspace.accessTo(cwd), online: true });
+function confineCommand(context: InstanceContext, command: string, cwd: string): Confined {
+  const program = { argv: ['/bin/sh', '-c', command], cwd, env: commandEnv(context) };
+  return context.sandbox.confine(program, { ...context.workspace.accessTo(cwd), online: true });
 }

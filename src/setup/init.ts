@@ -98,7 +98,7 @@ async function labelSteps(
 function boardSteps({ settings, isRegistered }: Target): Step[] {
   const { BOARD_ROOT, WORKER_ID } = settings;
   if (!BOARD_ROOT || (isRegistered && existsSync(BOARD_ROOT))) return [];
-  const worker = authorOf(settings).party;
+  const worker = authorOf(settings).identity;
   return [{ does: `register ${WORKER_ID} on the board`, apply: () => registerWorker(BOARD_ROOT, worker) }];
 }
 

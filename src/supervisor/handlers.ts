@@ -6,13 +6,13 @@ import { Refusal } from '../text/errors.ts';
 import { counted } from '../text/words.ts';
 import type { ActionResult } from '../workflow/overview.ts';
 import { backupDiffOf, backupRows } from '../workspace/backups/rows.ts';
-import type { Fleet } from './instance-set.ts';
+import type { InstanceSet } from './instance-set.ts';
 import type { Overview } from './overview.ts';
 import type { Action } from './protocol.ts';
 import type { Handlers } from './server.ts';
 
 /** How the supervisor answers each method of the socket. */
-export function handlersOf(fleet: Fleet, overview: Overview, drain: () => ActionResult): Handlers {
+export function handlersOf(fleet: InstanceSet, overview: Overview, drain: () => ActionResult): Handlers {
   const instanceOf = (name: string) => fleet.member(name).instance;
   const entries = (name?: string): InstanceEntry[] =>
     name === undefined ? [...fleet.members.values()].map((member) => member.instance) : [instanceOf(name)];
@@ -35,11 +35,11 @@ export function handlersOf(fleet: Fleet, overview: Overview, drain: () => Action
   };
 }
 
-async function act(fleet: Fleet, action: Action): Promise<ActionResult> {
+async function act(fleet: InstanceSet, action: Action): Promise<ActionResult> {
   if (action.type === 'resume-account') return resumeAccount(fleet, action.account);
-  const { instance, timetable } = fleet.member(action.instance);
+  const { instance, tickTimer } = fleet.member(action.instance);
   if (action.type !== 'tick') return instance.act(action).finally(() => fleet.host.changed(instance.name));
-  const pass = await timetable.wake();
+  const pass = await tickTimer.wake();
   if (!pass) throw new Error(`The supervisor let go of ${instance.name} before it could tick.`);
   if (pass.busy) return { message: `Another process is driving ${instance.name}, so the supervisor left it alone.` };
   if (pass.failure) throw new Error(`${instance.name}: ${pass.failure}`);
@@ -47,12 +47,12 @@ async function act(fleet: Fleet, action: Action): Promise<ActionResult> {
   return { message: `The supervisor ticked ${instance.name} and started ${counted(pass.started, 'run')}.${waits}` };
 }
 
-async function resumeAccount(fleet: Fleet, name: string): Promise<ActionResult> {
-  const places = fleet.accountPlaces().get(name);
+async function resumeAccount(fleet: InstanceSet, name: string): Promise<ActionResult> {
+  const places = fleet.storeAddresses().get(name);
   if (!places) throw new Refusal(`No instance uses an account named "${name}". See: ccloop accounts list`);
   for (const place of places) await (await fleet.host.accounts(place)).update(name, resumed);
-  for (const { instance, timetable } of fleet.members.values()) {
-    if (instance.accountsInUse().some(({ key }) => key === name)) void timetable.wake();
+  for (const { instance, tickTimer } of fleet.members.values()) {
+    if (instance.accountsInUse().some(({ key }) => key === name)) void tickTimer.wake();
   }
   return { message: `Resumed ${name}.` };
 }

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
-import type { AccountPlace } from '../accounts/store.ts';
+import type { AccountStoreAddress } from '../accounts/store.ts';
 import { MACHINE_OPTIONS } from '../config/options.ts';
 import { configPath, entriesOf, type GlobalConfig, readRegistry } from '../config/registry.ts';
 import type { Environment } from '../processes/spawn.ts';
@@ -13,27 +13,27 @@ import { Scheduler } from './scheduler.ts';
 import { SharedHost } from './shared-host.ts';
 import { Member } from './supervised-instance.ts';
 
-export interface FleetListener {
+export interface InstanceListener {
   /** That instance's rows may differ; with no name, the supervisor's own row may. */
   changed(instance?: string): void;
   log(line: LogLine): void;
 }
 
 /** The instances that `config.json` names, kept in step with that file. */
-export class Fleet {
+export class InstanceSet {
   readonly members = new Map<string, Member>();
   readonly host: SharedHost;
   /** A bad edit of `config.json`, while the last good one stays in force. */
   configError?: string;
   #config: GlobalConfig;
   readonly #journal: Journal;
-  readonly #listener: FleetListener;
+  readonly #listener: InstanceListener;
   readonly #scheduler = new Scheduler();
   readonly #watcher: PathWatcher;
   readonly #configFile: Watch;
 
   /** Throws if `config.json` is bad. Nothing runs until the first `reload`. */
-  constructor(env: Environment, journal: Journal, listener: FleetListener) {
+  constructor(env: Environment, journal: Journal, listener: InstanceListener) {
     this.#config = readRegistry(env);
     this.#journal = journal;
     this.#listener = listener;
@@ -71,8 +71,8 @@ export class Fleet {
   }
 
   /** Every account that is registered or in use, with the places where its lease is kept. */
-  accountPlaces(): Map<string, [AccountPlace, ...AccountPlace[]]> {
-    const accounts = new Map<string, [AccountPlace, ...AccountPlace[]]>();
+  storeAddresses(): Map<string, [AccountStoreAddress, ...AccountStoreAddress[]]> {
+    const accounts = new Map<string, [AccountStoreAddress, ...AccountStoreAddress[]]>();
     for (const { instance } of this.members.values()) {
       for (const { key, place } of instance.accountsInUse()) {
         const places = accounts.get(key);
@@ -92,8 +92,8 @@ export class Fleet {
     this.host.draining = true;
     this.#listener.changed();
     await Promise.all(
-      [...this.members.values()].map(async ({ instance, timetable }) => {
-        await timetable.settled();
+      [...this.members.values()].map(async ({ instance, tickTimer }) => {
+        await tickTimer.settled();
         await instance.idle();
       }),
     );

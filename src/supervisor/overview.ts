@@ -2,7 +2,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import { isoTime, SECOND } from '../text/time.ts';
 import type { AccountRow } from '../workflow/overview.ts';
 import { byUrgency } from '../workflow/task-rows.ts';
-import type { Fleet } from './instance-set.ts';
+import type { InstanceSet } from './instance-set.ts';
 import type { Changes, Snapshot } from './protocol.ts';
 import type { Server } from './server.ts';
 
@@ -23,7 +23,7 @@ export class Overview {
   server?: Pick<Server, 'publish' | 'hasSubscribers'>;
 
   constructor(
-    readonly fleet: Fleet,
+    readonly fleet: InstanceSet,
     readonly notice?: string,
   ) {}
 
@@ -63,7 +63,7 @@ export class Overview {
   }
 
   async #readAccounts(): Promise<void> {
-    const places = [...this.fleet.accountPlaces()].sort(([a], [b]) => (a < b ? -1 : 1));
+    const places = [...this.fleet.storeAddresses()].sort(([a], [b]) => (a < b ? -1 : 1));
     const accounts = await Promise.all(places.map(([name, [place]]) => this.fleet.host.accountRow(name, place)));
     if (JSON.stringify(accounts) === JSON.stringify(this.#accounts)) return;
     this.#accounts = accounts;

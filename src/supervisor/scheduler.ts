@@ -17,15 +17,15 @@ export class Scheduler {
   #nextStartAt = 0;
 
   /** First ticks follow closely on each other; from the second on they are spread over the interval. */
-  add<Result extends Pass>(tick: () => Promise<Result>): Timetable<Result> {
+  add<Result extends Pass>(tick: () => Promise<Result>): TickTimer<Result> {
     const startsIn = Math.max(0, this.#nextStartAt - performance.now());
     this.#nextStartAt = performance.now() + startsIn + START_GAP_MS;
-    return new Timetable(tick, startsIn, 1 - ((this.#added++ * GOLDEN) % 1));
+    return new TickTimer(tick, startsIn, 1 - ((this.#added++ * GOLDEN) % 1));
   }
 }
 
 /** One instance's ticks: never two at once, and all the wake-ups during one collapse into the next. */
-export class Timetable<Result extends Pass> {
+export class TickTimer<Result extends Pass> {
   /** In epoch milliseconds; absent during a tick. */
   nextAt?: number;
   readonly #tick: () => Promise<Result>;

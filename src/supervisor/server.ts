@@ -57,7 +57,7 @@ export async function serve(env: Environment, handlers: Handlers): Promise<Serve
     try {
       chmodSync(path, 0o600);
     } catch (error) {
-      // Deleted already, which the supervisor mends as it would later.
+      // Deleted already, which the supervisor fixes as it would later.
       if (!hasCode(error, 'ENOENT')) throw error;
     }
   }

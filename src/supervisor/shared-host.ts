@@ -1,10 +1,10 @@
 import { accountConfig } from '../accounts/account-config.ts';
-import { Turns } from '../accounts/fair-queue.ts';
+import { FairQueue } from '../accounts/fair-queue.ts';
 import { readAccountRow } from '../accounts/rows.ts';
-import type { AccountPlace } from '../accounts/store.ts';
+import type { AccountStoreAddress } from '../accounts/store.ts';
 import type { GlobalConfig } from '../config/registry.ts';
 import type { TickResult } from '../instances/instance.ts';
-import { PlainHost, placeKey } from '../instances/plain-host.ts';
+import { addressKey, PlainHost } from '../instances/plain-host.ts';
 import type { Environment } from '../processes/spawn.ts';
 import { counted } from '../text/words.ts';
 import type { AccountRow, LogLine } from '../workflow/overview.ts';
@@ -25,10 +25,10 @@ export class SharedHost extends PlainHost {
   draining = false;
   readonly #around: Surroundings;
   /** The accounts that were ever waited for. Two places may each have an account of one name. */
-  readonly #wanted = new Map<string, { name: string; place: AccountPlace }>();
-  readonly turns = new Turns({
+  readonly #wanted = new Map<string, { name: string; place: AccountStoreAddress }>();
+  readonly turns = new FairQueue({
     isFree: (resource) => this.#isFree(resource),
-    wake: async (instance) => this.#around.members.get(instance)?.timetable.wake(),
+    wake: async (instance) => this.#around.members.get(instance)?.tickTimer.wake(),
   });
 
   constructor(around: Surroundings) {
@@ -57,7 +57,7 @@ export class SharedHost extends PlainHost {
   }
 
   override wake(instance: string): void {
-    void this.#around.members.get(instance)?.timetable.wake();
+    void this.#around.members.get(instance)?.tickTimer.wake();
   }
 
   override changed(instance: string): void {
@@ -76,7 +76,7 @@ export class SharedHost extends PlainHost {
     this.turns.report(instance, this.draining ? [] : wants, started > 0);
   }
 
-  async accountRow(name: string, place: AccountPlace): Promise<AccountRow> {
+  async accountRow(name: string, place: AccountStoreAddress): Promise<AccountRow> {
     const row = await readAccountRow(name, this.accounts(place), accountConfig(this.config(), name));
     return { ...row, waiting: this.turns.waitingFor(keyOf(place, name)) };
   }
@@ -105,11 +105,11 @@ export class SharedHost extends PlainHost {
     return account ? (await this.accountRow(account.name, account.place)).state === 'free' : !this.#isFull();
   }
 
-  #placeOf(instance: string): AccountPlace | undefined {
+  #placeOf(instance: string): AccountStoreAddress | undefined {
     return this.#around.members.get(instance)?.instance.accountsInUse()[0]?.place;
   }
 }
 
-function keyOf(place: AccountPlace, account: string): string {
-  return `${placeKey(place)}\n${account}`;
+function keyOf(place: AccountStoreAddress, account: string): string {
+  return `${addressKey(place)}\n${account}`;
 }

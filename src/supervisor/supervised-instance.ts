@@ -4,13 +4,13 @@ import { RunStore } from '../runs/run-store.ts';
 import { isoTime } from '../text/time.ts';
 import type { InstanceRow } from '../workflow/overview.ts';
 import type { PathWatcher, Watch } from './path-watcher.ts';
-import type { Scheduler, Timetable } from './scheduler.ts';
+import type { Scheduler, TickTimer } from './scheduler.ts';
 import type { SharedHost } from './shared-host.ts';
 
 /** An instance under the supervisor, with what wakes it. */
 export class Member {
   readonly instance: Instance;
-  readonly timetable: Timetable<TickResult>;
+  readonly tickTimer: TickTimer<TickResult>;
   readonly ticks = { passed: 0, failed: 0, started: 0, lastMs: 0 };
   readonly #host: SharedHost;
   readonly #settings: Watch;
@@ -22,14 +22,14 @@ export class Member {
   constructor(entry: InstanceEntry, host: SharedHost, scheduler: Scheduler, watcher: PathWatcher) {
     this.#host = host;
     this.instance = new Instance(entry, host);
-    this.timetable = scheduler.add(() => this.#tick());
-    this.#tracker = watcher.watch(() => void this.timetable.wake());
+    this.tickTimer = scheduler.add(() => this.#tick());
+    this.#tracker = watcher.watch(() => void this.tickTimer.wake());
     this.#settings = watcher.watch(() => {
       this.instance.reload();
-      void this.timetable.wake();
+      void this.tickTimer.wake();
     });
     this.#inherited = openRuns(entry);
-    if (this.#inherited > 0) void this.timetable.wake();
+    if (this.#inherited > 0) void this.tickTimer.wake();
   }
 
   get liveAgents(): number {
@@ -38,14 +38,14 @@ export class Member {
   }
 
   row(): InstanceRow {
-    const { nextAt } = this.timetable;
+    const { nextAt } = this.tickTimer;
     return { ...this.instance.row(), nextTickAt: nextAt === undefined ? undefined : isoTime(nextAt) };
   }
 
   /** Leaves its agents running. */
   close(): Promise<void> {
     this.#closed = true;
-    this.timetable.stop();
+    this.tickTimer.stop();
     this.#settings.close();
     this.#tracker.close();
     this.#host.turns.report(this.instance.name, [], false);

@@ -9,7 +9,7 @@ import { messageOf } from '../text/errors.ts';
 import { clockTime, SECOND } from '../text/time.ts';
 import { counted } from '../text/words.ts';
 import { handlersOf } from './handlers.ts';
-import { Fleet } from './instance-set.ts';
+import { InstanceSet } from './instance-set.ts';
 import { type Journal, type JournalFormat, openJournal } from './journal.ts';
 import type { Metrics } from './metrics.ts';
 import { Overview } from './overview.ts';
@@ -70,8 +70,8 @@ async function supervise(options: SupervisorOptions, home: string, claim: Held):
   const journal = openJournal(print, format);
   let server: Server | undefined;
   let metrics: Metrics | undefined;
-  let mending: NodeJS.Timeout | undefined;
-  const fleet: Fleet = new Fleet(env, journal, {
+  let fixing: NodeJS.Timeout | undefined;
+  const fleet: InstanceSet = new InstanceSet(env, journal, {
     changed: (instance) => overview.changed(instance),
     log(line) {
       server?.log(line);
@@ -81,7 +81,7 @@ async function supervise(options: SupervisorOptions, home: string, claim: Held):
   const overview = new Overview(fleet, notice);
 
   async function close() {
-    clearInterval(mending);
+    clearInterval(fixing);
     overview.close();
     metrics?.close();
     await Promise.race([fleet.close(), setTimeout(LONGEST_GOODBYE, undefined, { ref: false })]);
@@ -103,7 +103,7 @@ async function supervise(options: SupervisorOptions, home: string, claim: Held):
   try {
     if (metricsPort !== undefined) metrics = await (await import('./metrics.ts')).serveMetrics(metricsPort, overview);
     server = await serve(env, handlersOf(fleet, overview, drain));
-    mending = mendSocket(server, home, journal);
+    fixing = repairSocket(server, home, journal);
   } catch (error) {
     await close();
     throw error;
@@ -130,15 +130,15 @@ async function supervise(options: SupervisorOptions, home: string, claim: Held):
 }
 
 /** No command could find a supervisor whose socket was deleted. */
-function mendSocket(server: Server, home: string, journal: Journal): NodeJS.Timeout {
-  const mend = async (): Promise<void> => {
+function repairSocket(server: Server, home: string, journal: Journal): NodeJS.Timeout {
+  const fix = async (): Promise<void> => {
     // With the lock gone too, the whole home was removed, and it may be another supervisor's by now.
     if (existsSync(server.path) || holderOf(lockOf(home))?.pid !== process.pid) return;
     await server.listen();
     journal.warn(`${server.path} was deleted, and has been made again.`);
   };
   const timer = setInterval(() => {
-    mend().catch((error: unknown) => {
+    fix().catch((error: unknown) => {
       clearInterval(timer);
       journal.error(`Cannot listen again, so restart the supervisor: ${messageOf(error)}`);
     });

@@ -10,7 +10,7 @@ const QUOTED_QUESTION = /^>.*\?\s*$/m;
 const ASSENT = /\b(?:ok(?:ay)?|sgtm|sounds? (?:good|great|fine))\b|\+1|👍|好的|没问题/;
 
 /** Whether a comment asks for nothing: a bare approval or thanks, or a `/note`. In doubt it is feedback. */
-export function isChatter(text: string): boolean {
+export function isNonActionable(text: string): boolean {
   const said = text.normalize('NFKC').trim().toLowerCase();
   if (/^\/note(?![\w/-])/.test(said)) return true;
   const ownWords = said.replace(/^>(?!=).*|@[\w-]+/gm, '');

@@ -10,9 +10,9 @@ import type { PullLink, PullRequest, Task, TaskKind } from '../workflow/task.ts'
  */
 export interface Tracker {
   /** Whether the operator accepts and rejects work here, and not by merging a pull request. */
-  readonly takesVerdicts: boolean;
+  readonly supportsAcceptReject: boolean;
   /** Files that change whenever a task does, where there are such, so that nobody need wait for the next poll. */
-  readonly newsFiles?: string[];
+  readonly watchPaths?: string[];
 
   /** Every unfinished task. When nothing changed this costs one conditional request, from a new process too. */
   list(): Promise<Task[]>;
@@ -21,7 +21,7 @@ export interface Tracker {
   /** Free while the task is unchanged, but for what must be polled, which is asked less often as it ages. */
   history(task: Task): Promise<History>;
   /** A closed task's history, where people can say something as they close it. Nothing if it was deleted. */
-  lastLook?(id: string): Promise<TaskPast | undefined>;
+  readClosed?(id: string): Promise<TaskPast | undefined>;
   /** One sentence for each unmet dependency that nobody waived. Free for a task that has none. */
   blockers(task: Task): Promise<string[]>;
   /** The tasks that this one mentions, and its attachments, saved into `folder`. */
@@ -42,7 +42,7 @@ export interface Tracker {
   /** Says what happened, then moves the task. `void`: the task had moved on, and nothing was written. */
   record(id: string, change: Change): Promise<'recorded' | 'void'>;
   create(task: NewTask): Promise<Pick<Task, 'id' | 'ref' | 'url'> & { duplicate?: boolean }>;
-  /** Adds the operator's words as a trusted remark. */
+  /** Adds the operator's words as a trusted comment. */
   reply(id: string, text: string, op: string): Promise<void>;
 
   quota(): InstanceRow['quota'];

@@ -5,7 +5,7 @@ import * as z from 'zod';
 import { isSameFolder } from '../storage/paths.ts';
 import { readStored } from '../storage/stored.ts';
 import type { Run } from '../workflow/run.ts';
-import { sweep } from '../workspace/backups/back-up-and-clean.ts';
+import { backUpAndClean } from '../workspace/backups/back-up-and-clean.ts';
 import { findBackup } from '../workspace/backups/manifest.ts';
 import { type Checkout, SETTINGS_FILES } from '../workspace/checkout.ts';
 import { statIn } from '../workspace/contents.ts';
@@ -56,7 +56,12 @@ async function restoreOriginal(
   const tip = branch && (await mirror.git.commitOf(workRef(branch)));
   if (branch && tip && (await mirror.git.isAncestor(tip, status.head))) await mirror.set(workRef(branch), status.head);
   await rescue(mirror, task, status.head);
-  await sweep(git, { stateDir, label: { id, task, cause: 'moved out of the workdir by the upgrade' }, kept, status });
+  await backUpAndClean(git, {
+    stateDir,
+    label: { id, task, cause: 'moved out of the workdir by the upgrade' },
+    kept,
+    status,
+  });
 
   const command = unfinishedCommand(git.dir);
   if (command) await git.run([command, '--quit']);

@@ -29,7 +29,7 @@ export const ACCOUNT_FAILURES = [
 ] as const;
 
 /** How an agent's process ended, read from its result and error events only. */
-export const Ending = z.object({
+export const AgentResult = z.object({
   kind: z.enum(['completed', 'interrupted', 'stale-session', ...ACCOUNT_FAILURES]),
   /** The cause in a few words, such as "ran out of turns". Empty when completed. */
   detail: z.string(),
@@ -46,8 +46,8 @@ export const Ending = z.object({
   /** The conversation's running totals, where the agent reports only those: the next resume subtracts them. */
   sessionTotals: Spend.optional(),
 });
-export type Ending = z.infer<typeof Ending>;
+export type AgentResult = z.infer<typeof AgentResult>;
 
-export function isAccountFailure(ending: Ending): boolean {
+export function isAccountFailure(ending: AgentResult): boolean {
   return ACCOUNT_FAILURES.some((kind) => kind === ending.kind);
 }

@@ -31,8 +31,8 @@ export const STATE_CAUSES = [
   'reject',
 ] as const;
 
-export const Party = z.object({ name: z.string(), model: z.string(), level: Level });
-export type Party = z.infer<typeof Party>;
+export const AgentIdentity = z.object({ name: z.string(), model: z.string(), level: Level });
+export type AgentIdentity = z.infer<typeof AgentIdentity>;
 
 /** One write to a task. Recording the same `op` twice leaves one comment. */
 export const Change = z.object({

@@ -1,17 +1,17 @@
 import { readConfirmation } from '../reports/confirmation.ts';
-import { isChatter } from '../text/non-actionable.ts';
-import type { History, Remark } from './history.ts';
+import { isNonActionable } from '../text/non-actionable.ts';
+import type { History, TaskComment } from './history.ts';
 
-export function unanswered(history: History): Remark[] {
+export function unanswered(history: History): TaskComment[] {
   const answered = new Set(history.answered);
-  return history.remarks.filter((remark) => !answered.has(remark.id));
+  return history.remarks.filter((comment) => !answered.has(comment.id));
 }
 
-/** The remarks that call for another run. */
-export function feedbackOf(history: History, fixFailingChecks: boolean): Remark[] {
+/** The comments that call for another run. */
+export function feedbackOf(history: History, fixFailingChecks: boolean): TaskComment[] {
   return unanswered(history).filter(({ source, text }) => {
     if (source === 'checks') return fixFailingChecks;
-    if (isChatter(text)) return false;
+    if (isNonActionable(text)) return false;
     return source !== 'comment' || readConfirmation(text, history.proposal?.items ?? []) === undefined;
   });
 }
@@ -21,8 +21,8 @@ export function confirmedFollowUps(history: History): number[] {
   const { proposal } = history;
   if (!proposal) return [];
   const byReply = history.remarks
-    .filter((remark) => proposal.replies.includes(remark.id))
-    .map((remark) => readConfirmation(remark.text, proposal.items))
+    .filter((comment) => proposal.replies.includes(comment.id))
+    .map((comment) => readConfirmation(comment.text, proposal.items))
     .flatMap((confirmation) => (typeof confirmation === 'object' ? confirmation.numbers : []));
   return uncreatedFollowUps(history).filter((number) => proposal.approved.includes(number) || byReply.includes(number));
 }

@@ -11,14 +11,14 @@ export interface History {
   owner?: string;
   /** The winning claim, or the hold of a task that awaits its reviewer, until it is given up. It may have expired. */
   lease?: { worker: string; op: string; expiresAt: string; login?: string };
-  /** As last recorded in this life. */
+  /** As last recorded in this generation. */
   attempts: number;
   expiries: number;
   rejections: number;
   branch?: string;
   commit?: string;
   backup?: string;
-  /** The last change recorded in this life, other than the outcome of follow-up issues. */
+  /** The last change recorded in this generation, other than the outcome of follow-up issues. */
   latest?: Pick<Change, 'cause' | 'to' | 'summary'> & { at: string };
   /** Whether ccloop set the present `blocked`, and so may lift it. */
   blockedByCcloop: boolean;
@@ -26,16 +26,16 @@ export interface History {
   beneathBlock?: 'review' | 'paused';
   /** Who is not trusted, and yet labelled an outsider's task or edited it after it was approved. */
   unapprovedBy?: string;
-  /** This life's pull request, and those of earlier lives. */
+  /** This generation's pull request, and those of earlier lives. */
   pull?: PullRequest & { checks: Checks };
   earlierPulls: PullLink[];
   /** What trusted people said, oldest first. Never bots, and never ccloop's own comments. */
-  remarks: Remark[];
+  remarks: TaskComment[];
   /** How many comments were left out because their authors are not trusted. */
   untrusted: number;
-  /** The ids of remarks that a finished run, or the creation of follow-up issues, has dealt with. */
+  /** The ids of comments that a finished run, or the creation of follow-up issues, has dealt with. */
   answered: string[];
-  /** The latest report of this life, and the follow-up issues that it suggests. */
+  /** The latest report of this generation, and the follow-up issues that it suggests. */
   report?: string;
   proposal?: Proposal;
   timeline: { at: string; text: string }[];
@@ -43,7 +43,7 @@ export interface History {
 
 export type Checks = 'none' | 'pending' | 'passing' | 'failing' | 'unreadable';
 
-export interface Remark {
+export interface TaskComment {
   /** Unique within the task, and stable. Failing checks have one id for each commit. */
   id: string;
   source: 'comment' | 'review' | 'inline' | 'checks' | 'findings';
@@ -60,6 +60,6 @@ export interface Proposal {
   /** The numbers, from 1, that are ticked, once a trusted person has added a rocket; else none. */
   approved: number[];
   created: number[];
-  /** The ids of the remarks made after the report: only those can confirm it. */
+  /** The ids of the comments made after the report: only those can confirm it. */
   replies: string[];
 }

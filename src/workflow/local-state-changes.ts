@@ -1,42 +1,42 @@
 import { dayOf, doubling, HOUR, isoTime } from '../text/time.ts';
 import { paragraphs } from '../text/words.ts';
-import type { Memory } from './local-state.ts';
+import type { LocalState } from './local-state.ts';
 import { fileList } from './result-text.ts';
 import type { Outcome, Run } from './run.ts';
 
 // Both rules set absolute values, so that applying one again after a crash changes nothing.
 
 /** Counts a launch, before it happens. */
-export function rememberLaunch(memory: Memory, run: Run, now: number): Memory {
-  if (run.role === 'reviewer') return memory;
-  const earlier = memory.followUps.filter((followUp) => followUp.day === dayOf(now) && followUp.run !== run.id);
+export function afterLaunch(state: LocalState, run: Run, now: number): LocalState {
+  if (run.role === 'reviewer') return state;
+  const earlier = state.followUps.filter((followUp) => followUp.day === dayOf(now) && followUp.run !== run.id);
   const followUps = run.from === 'review' ? [...earlier, { run: run.id, day: dayOf(now) }] : earlier;
   const reviewed = run.from === 'review' ? run.place?.commit : run.reviewed;
-  return { ...memory, attempts: run.attempt, trigger: run.trigger, branch: run.branch, reviewed, followUps };
+  return { ...state, attempts: run.attempt, trigger: run.trigger, branch: run.branch, reviewed, followUps };
 }
 
-export function rememberOutcome(memory: Memory, run: Run, outcome: Outcome, now: number): Memory {
+export function afterOutcome(state: LocalState, run: Run, outcome: Outcome, now: number): LocalState {
   const { cause, summary } = outcome;
   const retries = cause === 'interrupted' || cause === 'unverified';
   const until = isoTime(now + doubling(run.terms.retryDelayMs, run.attempt, HOUR));
   const delay = retries && outcome.to !== 'review' ? { until, reason: summary } : undefined;
 
   if (run.role === 'reviewer') {
-    if (cause === 'postponed') return memory;
+    if (cause === 'postponed') return state;
     const verdictless = cause === 'unverified' && outcome.to === 'verifying' ? run.attempt : 0;
-    return { ...memory, delay, verdictless, briefing: outcome.briefing };
+    return { ...state, delay, verdictless, briefing: outcome.briefing };
   }
 
   const counted = {
-    ...memory,
+    ...state,
     delay,
-    attempts: outcome.attempts ?? memory.attempts,
-    followUps: memory.followUps.filter((followUp) => cause !== 'postponed' || followUp.run !== run.id),
+    attempts: outcome.attempts ?? state.attempts,
+    followUps: state.followUps.filter((followUp) => cause !== 'postponed' || followUp.run !== run.id),
   };
-  return run.place ? { ...counted, ...workOf(memory, run, outcome) } : counted;
+  return run.place ? { ...counted, ...workOf(state, run, outcome) } : counted;
 }
 
-function workOf(memory: Memory, run: Run, outcome: Outcome): Partial<Memory> {
+function workOf(state: LocalState, run: Run, outcome: Outcome): Partial<LocalState> {
   const { ending, agent, evidence } = run;
   const isCutShort = ['stopped', 'paused', 'postponed'].includes(outcome.cause) || evidence.problem !== undefined;
   const clean = ending?.kind === 'completed' && !isCutShort;
@@ -51,12 +51,12 @@ function workOf(memory: Memory, run: Run, outcome: Outcome): Partial<Memory> {
     conversation:
       agent && ending?.session
         ? { id: ending.session, agent: agent.kind, account: agent.account, totals: ending.sessionTotals }
-        : memory.conversation,
+        : state.conversation,
     backup: clean ? undefined : evidence.backup?.id,
-    briefing: briefing ?? (settled ? undefined : memory.briefing),
-    withheld: settled ? undefined : (evidence.withheld ?? memory.withheld),
-    suggested: outcome.followUps?.length ? true : memory.suggested,
-    stranded: outcome.refused || (outcome.push ? undefined : memory.stranded),
+    briefing: briefing ?? (settled ? undefined : state.briefing),
+    withheld: settled ? undefined : (evidence.withheld ?? state.withheld),
+    suggested: outcome.followUps?.length ? true : state.suggested,
+    stranded: outcome.refused || (outcome.push ? undefined : state.stranded),
     unpushed:
       outcome.refused && clean && evidence.tests?.passed !== false ? { ending, remarks: run.remarks } : undefined,
   };

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { AgentKind, Ending, Spend } from './agent-result.ts';
+import { AgentKind, AgentResult, Spend } from './agent-result.ts';
 import type { History } from './history.ts';
 
 /** What started a line of work. A pause keeps it, so that the resumed run is judged as the first would have been. */
@@ -18,7 +18,7 @@ export const Withheld = z.object({ files: z.array(z.string()), backup: z.string(
 export type Withheld = z.infer<typeof Withheld>;
 
 /** What only this worker knows of a task, between its runs. */
-export const Memory = z.object({
+export const LocalState = z.object({
   life: z.string(),
   round: z.string(),
   attempts: z.number(),
@@ -36,7 +36,7 @@ export const Memory = z.object({
   /** Whether the branch has commits that the remote refused. */
   stranded: z.boolean().optional(),
   /** A finished run whose push or pull request was refused. Its work needs delivering again, not doing again. */
-  unpushed: z.object({ ending: Ending, remarks: z.array(z.string()) }).optional(),
+  unpushed: z.object({ ending: AgentResult, remarks: z.array(z.string()) }).optional(),
   /** Whether a report of this worker has suggested follow-up issues. */
   suggested: z.boolean().optional(),
   delay: z.object({ until: z.string(), reason: z.string() }).optional(),
@@ -44,22 +44,22 @@ export const Memory = z.object({
   verdictless: z.number(),
   followUps: z.array(z.object({ run: z.string(), day: z.string() })),
 });
-export type Memory = z.infer<typeof Memory>;
+export type LocalState = z.infer<typeof LocalState>;
 
 /** The memory that still applies, given what people and other workers have done to the task since. */
-export function recall(stored: Memory | undefined, history: History): Memory {
+export function recall(stored: LocalState | undefined, history: History): LocalState {
   const { life, round, attempts, branch } = history;
-  if (stored?.life !== life) return { ...blankMemory(history), attempts, branch };
+  if (stored?.life !== life) return { ...blankLocalState(history), attempts, branch };
   if (history.latest?.cause === 'unpause') return { ...stored, round, attempts: 0, delay: undefined };
   if (stored.round !== round) return { ...stored, round, attempts, branch: branch ?? stored.branch, delay: undefined };
   return stored;
 }
 
 /** A merged pull request's branch is done with, unless it has commits that never reached the pull request. */
-export function needsNewBranch({ branch, stranded }: Memory, { pull }: History): boolean {
+export function needsNewBranch({ branch, stranded }: LocalState, { pull }: History): boolean {
   return pull?.state === 'merged' && pull.branch === branch && !stranded;
 }
 
-export function blankMemory({ life, round }: { life: string; round: string }): Memory {
+export function blankLocalState({ life, round }: { life: string; round: string }): LocalState {
   return { life, round, attempts: 0, trigger: 'task', verdictless: 0, followUps: [] };
 }

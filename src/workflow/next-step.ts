@@ -72,11 +72,13 @@ function whenRunningElsewhere({ lease }: History, rules: Rules, now: number): St
 }
 
 function whenPaused(situation: Situation, rules: Rules, now: number): Step {
-  const { history, memory } = situation;
+  const { history, localState } = situation;
   if (!history.owner) return wait(OWNERLESS);
   if (isHeld(history)) return wait('paused by the operator; unpause it to go on');
   if (history.owner !== rules.worker.name) return wait(`waits for its owner, ${history.owner}`);
-  return whenPullClosed(history) ?? work(situation, rules, now, { reason: 'to be resumed', trigger: memory.trigger });
+  return (
+    whenPullClosed(history) ?? work(situation, rules, now, { reason: 'to be resumed', trigger: localState.trigger })
+  );
 }
 
 function whenVerifying(situation: Situation, rules: Rules, now: number): Step {
@@ -92,18 +94,18 @@ function whenVerifying(situation: Situation, rules: Rules, now: number): Step {
     ? (ineligibility(rules.worker, rules.reviewer, task.level) ?? task.barred)
     : 'no reviewer is set up';
   if (objection) return record({ cause: 'waved-through', to: 'review', summary: `Not verified: ${objection}.` });
-  const attempt = situation.memory.verdictless + 1;
+  const attempt = situation.localState.verdictless + 1;
   return (
     delayOf(situation, now) ?? { type: 'run', reason: 'to be reviewed', role: 'reviewer', trigger: 'task', attempt }
   );
 }
 
 function whenInReview(situation: Situation, rules: Rules, now: number): Step {
-  const { task, history, memory } = situation;
+  const { task, history, localState } = situation;
   const recorded = history.latest?.to === 'review' ? history.latest.summary : undefined;
   if (!history.owner) return wait(recorded ?? OWNERLESS);
-  const standing = recorded ?? 'waits for a person';
-  if (history.owner !== rules.worker.name || kindOf(task) === 'maintain') return wait(standing);
+  const reason = recorded ?? 'waits for a person';
+  if (history.owner !== rules.worker.name || kindOf(task) === 'maintain') return wait(reason);
 
   const numbers = confirmedFollowUps(history);
   if (numbers.length > 0) return { type: 'follow-ups', reason: 'follow-up issues were confirmed', numbers };
@@ -118,14 +120,14 @@ function whenInReview(situation: Situation, rules: Rules, now: number): Step {
   const closed = whenPullClosed(history);
   if (closed) return closed;
   const feedback = feedbackOf(history, rules.fixFailingChecks);
-  if (feedback.length === 0) return wait(standing);
-  if (memory.followUps.filter(({ day }) => day === dayOf(now)).length >= rules.maxFollowUps) {
-    return wait(`feedback waits for tomorrow: MAX_FOLLOW_UPS is ${rules.maxFollowUps} a day`);
+  if (feedback.length === 0) return wait(reason);
+  if (localState.followUps.filter(({ day }) => day === dayOf(now)).length >= rules.maxFeedbackRuns) {
+    return wait(`feedback waits for tomorrow: MAX_FOLLOW_UPS is ${rules.maxFeedbackRuns} a day`);
   }
   if (feedback.every(({ source }) => source === 'checks')) {
     return work(situation, rules, now, { reason: 'its checks fail', trigger: 'checks' });
   }
-  const afresh = { ...situation, memory: { ...memory, attempts: 0 } };
+  const afresh = { ...situation, localState: { ...localState, attempts: 0 } };
   return work(afresh, rules, now, { reason: 'has feedback', trigger: 'feedback' });
 }
 
@@ -135,13 +137,13 @@ function whenPullClosed({ pull }: History): Step | undefined {
 
 /** The one way to an author's run, so that no path gets around the attempt budget or an outsider's edit. */
 function work(situation: Situation, rules: Rules, now: number, why: { reason: string; trigger: Trigger }): Step {
-  const { task, history, memory } = situation;
+  const { task, history, localState } = situation;
   if (history.unapprovedBy) return refuseEdit(history.unapprovedBy);
-  if (memory.attempts >= rules.maxAttempts) {
+  if (localState.attempts >= rules.maxAttempts) {
     const failure = why.trigger === 'checks' ? 'did not make the checks pass' : 'did not deliver';
-    return refuse(`Dead letter: ${counted(memory.attempts, 'run')} in a row ${failure}.`);
+    return refuse(`Dead letter: ${counted(localState.attempts, 'run')} in a row ${failure}.`);
   }
-  return delayOf(situation, now) ?? { type: 'run', role: roleOf(task), attempt: memory.attempts + 1, ...why };
+  return delayOf(situation, now) ?? { type: 'run', role: roleOf(task), attempt: localState.attempts + 1, ...why };
 }
 
 function expiry(history: History, now: number): Step | undefined {
@@ -159,7 +161,7 @@ export function countsOf(history: History): Pick<History, 'attempts' | 'expiries
   return { attempts, expiries, rejections, branch };
 }
 
-function delayOf({ memory: { delay } }: Situation, now: number): Step | undefined {
+function delayOf({ localState: { delay } }: Situation, now: number): Step | undefined {
   const until = delay && Date.parse(delay.until);
   return until && until > now ? wait(`next try at ${clockTime(until, now)}: ${delay.reason}`, until) : undefined;
 }

@@ -5,22 +5,22 @@ import { TASK_ACTIONS, type TaskAction } from './overview.ts';
 import type { Role } from './run.ts';
 import type { TaskState } from './task.ts';
 
-export interface Standing {
+export interface TaskSituation {
   state: TaskState;
   /** Absent for a queued task whose turn has not come. */
   history?: History;
   /** The role of its run, if one is under way here. */
   run?: Role;
-  takesVerdicts: boolean;
+  supportsAcceptReject: boolean;
 }
 
-export function allowedActions(standing: Standing, now: number): TaskAction[] {
-  return TASK_ACTIONS.filter((action) => objectionTo(action, standing, now) === undefined);
+export function allowedActions(situation: TaskSituation, now: number): TaskAction[] {
+  return TASK_ACTIONS.filter((action) => objectionTo(action, situation, now) === undefined);
 }
 
 /** Why the operator may not do this to the task, in words that follow its name. */
-export function objectionTo(action: TaskAction, standing: Standing, now: number): string | undefined {
-  const { state, history, run, takesVerdicts } = standing;
+export function objectionTo(action: TaskAction, situation: TaskSituation, now: number): string | undefined {
+  const { state, history, run, supportsAcceptReject } = situation;
   const unless = (allowed: unknown, objection: string): string | undefined => (allowed ? undefined : objection);
   switch (action) {
     case 'reopen': {
@@ -49,7 +49,7 @@ export function objectionTo(action: TaskAction, standing: Standing, now: number)
       return unless(history && uncreatedFollowUps(history).length > 0, 'suggests no further issues');
     case 'accept':
     case 'reject':
-      if (!takesVerdicts) return 'is accepted by merging its pull request';
+      if (!supportsAcceptReject) return 'is accepted by merging its pull request';
       return unless(state === 'review' && !run, `is ${state}, not in review`);
   }
 }

@@ -1,13 +1,13 @@
 import { withFollowUpList, withoutFollowUpList } from '../reports/follow-ups.ts';
 import { type Report, readReport } from '../reports/report.ts';
 import { counted, paragraphs } from '../text/words.ts';
-import { type Ending, isAccountFailure } from './agent-result.ts';
+import { type AgentResult, isAccountFailure } from './agent-result.ts';
 import { readPullProposal, withoutPullProposal } from './pull-text.ts';
 import { denials, lastWords, omissions, outputOf, testLine } from './result-text.ts';
 import type { Interruption, Outcome, Run } from './run.ts';
 
 /** Judges an author's run by git, the tests and the report, never by what the agent claims. */
-export function judgeAuthor(run: Run, ending: Ending, interruption?: Interruption): Outcome {
+export function judgeAuthor(run: Run, ending: AgentResult, interruption?: Interruption): Outcome {
   const push = run.kind === 'code' && run.evidence.commits.length > 0;
   const unspent = { attempts: run.attempt - 1, push };
   if (interruption?.type === 'stop') return stopped(run);
@@ -30,7 +30,7 @@ export function judgeAuthor(run: Run, ending: Ending, interruption?: Interruptio
 }
 
 /** Whether a run that ended like this has a commit for TEST_COMMAND to judge. */
-export function needsTests(run: Run, ending: Ending): boolean {
+export function needsTests(run: Run, ending: AgentResult): boolean {
   return run.kind === 'code' && ending.kind === 'completed' && run.evidence.commits.length > 0 && !onlyAnswers(run);
 }
 
@@ -42,7 +42,7 @@ export function failed(run: Run, summary: string, text?: string): Outcome {
   return { cause: 'failed', to: 'stuck', summary, text, attempts: run.attempt };
 }
 
-function judgeCode(run: Run, ending: Ending): Outcome {
+function judgeCode(run: Run, ending: AgentResult): Outcome {
   const { commits, tests } = run.evidence;
   const proposal = readPullProposal(ending.text);
   const answer = withoutPullProposal(ending.text) || proposal.body;
@@ -67,7 +67,7 @@ function judgeCode(run: Run, ending: Ending): Outcome {
   return { ...delivered(run, `Delivered ${counted(commits.length, 'commit')}.`), text, delivery, push: true };
 }
 
-function judgeReport(run: Run, ending: Ending): Outcome {
+function judgeReport(run: Run, ending: AgentResult): Outcome {
   const report = readReport(ending.text);
   const { markdown, followUps, missing } = report;
   if (run.trigger !== 'task') return { ...answered(run), ...answerOn(run, report) };

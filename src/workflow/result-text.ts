@@ -1,6 +1,6 @@
 import { DAY, isoTime, shortDuration } from '../text/time.ts';
 import { counted, dollars, fenced, folded, paragraphs, tail } from '../text/words.ts';
-import type { Ending } from './agent-result.ts';
+import type { AgentResult } from './agent-result.ts';
 import type { Change } from './change.ts';
 import type { Withheld } from './local-state.ts';
 import { type Evidence, type Outcome, type Run, spendOf, stateDuring } from './run.ts';
@@ -65,12 +65,12 @@ function figuresOf(run: Run, now: number): string {
   return run.agent ? `${time} · ${counted(turns, 'turn')} · ${dollars(costUsd)}` : time;
 }
 
-export function denials({ deniedTools }: Ending): string {
+export function denials({ deniedTools }: AgentResult): string {
   if (deniedTools.length === 0) return '';
   return `The agent was denied these tools (see AGENT_ALLOWED_TOOLS): ${deniedTools.join(', ')}`;
 }
 
-export function lastWords(ending: Ending): string {
+export function lastWords(ending: AgentResult): string {
   const { text, sandboxHints = [] } = ending;
   return paragraphs(
     denials(ending),

@@ -1,4 +1,4 @@
-import { type Ending, isAccountFailure } from './agent-result.ts';
+import { type AgentResult, isAccountFailure } from './agent-result.ts';
 import { stopped } from './outcome.ts';
 import { lastWords } from './result-text.ts';
 import type { Interruption, Outcome, Run } from './run.ts';
@@ -7,7 +7,7 @@ import { readVerdict } from './verdict.ts';
 const MOST_REJECTIONS = 2;
 const MOST_RUNS_WITHOUT_VERDICT = 2;
 
-export function judgeReviewer(run: Run, ending: Ending, interruption?: Interruption): Outcome {
+export function judgeReviewer(run: Run, ending: AgentResult, interruption?: Interruption): Outcome {
   if (interruption?.type === 'stop') return { ...stopped(run), attempts: undefined };
   if (interruption || isAccountFailure(ending)) {
     const summary = `The review was postponed: ${interruption?.reason ?? ending.detail}.`;
@@ -28,7 +28,7 @@ export function judgeReviewer(run: Run, ending: Ending, interruption?: Interrupt
       };
     case 'fail': {
       const rejections = run.rejections + 1;
-      const briefing = `An independent reviewer failed your work. Mend what it found:\n\n${findings}`;
+      const briefing = `An independent reviewer failed your work. Fix what it found:\n\n${findings}`;
       const rejected = { cause: 'rejected', text: findings, rejections, briefing } as const;
       return rejections < MOST_REJECTIONS
         ? { ...rejected, to: 'paused', summary: `The reviewer failed ${subject}.` }

@@ -1,4 +1,4 @@
-import type { Party } from './change.ts';
+import type { AgentIdentity } from './change.ts';
 import { type Level, reaches } from './task.ts';
 
 /** The person. It has no model, and no level keeps it from a review. */
@@ -14,7 +14,7 @@ const FAMILIES: [pattern: RegExp, family: string][] = [
 ];
 
 /** Why this reviewer may not review this author's work at this level; nothing if it may. */
-export function ineligibility(author: Party, reviewer: Party, level: Level): string | undefined {
+export function ineligibility(author: AgentIdentity, reviewer: AgentIdentity, level: Level): string | undefined {
   if (sameName(author.name, reviewer.name)) return `${reviewer.name} did the work, and nobody reviews their own`;
   if (reviewer.name === USER) return undefined;
   if (!reaches(reviewer.level, level)) {

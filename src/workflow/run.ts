@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { AgentKind, Ending, NO_SPEND, Spend } from './agent-result.ts';
+import { AgentKind, AgentResult, NO_SPEND, Spend } from './agent-result.ts';
 import { Change } from './change.ts';
 import { Conversation, Trigger, Withheld } from './local-state.ts';
 import { PullLink, TaskKind, TaskState } from './task.ts';
@@ -28,7 +28,7 @@ export const Interruption = z.object({ type: z.enum(['pause', 'stop', 'suspend',
 export type Interruption = z.infer<typeof Interruption>;
 
 /** The settings that a run started with and keeps, whichever process finishes it. */
-const Terms = z.object({
+const SettingsSnapshot = z.object({
   base: z.string(),
   timeoutMs: z.number(),
   stallMs: z.number(),
@@ -93,7 +93,7 @@ export const Run = z.object({
   attempt: z.number(),
   expiries: z.number(),
   rejections: z.number(),
-  terms: Terms,
+  terms: SettingsSnapshot,
   startedAt: z.string(),
   expiresAt: z.string(),
   agent: z.object({ kind: AgentKind, account: z.string() }).optional(),
@@ -108,7 +108,7 @@ export const Run = z.object({
   pull: PullLink.optional(),
   earlierPulls: z.array(PullLink),
   strategy: z.enum(['merge', 'rebase']).optional(),
-  /** The remarks that went into the prompt. */
+  /** The comments that went into the prompt. */
   remarks: z.array(z.string()),
   /** Those that the agent posted itself. */
   ownRemarks: z.array(z.string()).optional(),
@@ -120,7 +120,7 @@ export const Run = z.object({
   failures: z.number().optional(),
   /** What the summaries of its references used. */
   summaries: Spend.optional(),
-  ending: Ending.optional(),
+  ending: AgentResult.optional(),
   evidence: Evidence,
   outcome: Outcome.optional(),
   /** Why it recorded no result. */
@@ -152,8 +152,8 @@ export function wantsAccount(run: Run): boolean {
   return run.agent !== undefined && ['claiming', 'launching', 'running'].includes(run.phase);
 }
 
-/** Whether its present phase fails for a cause that waiting has not mended. */
-export function isWedged({ failures = 0 }: Run): boolean {
+/** Whether its present phase fails for a cause that waiting has not fixed. */
+export function failsRepeatedly({ failures = 0 }: Run): boolean {
   return failures >= 3;
 }
 

@@ -1,6 +1,6 @@
-import type { Change, Party } from './change.ts';
+import type { AgentIdentity, Change } from './change.ts';
 import type { History } from './history.ts';
-import type { Memory, Trigger } from './local-state.ts';
+import type { LocalState, Trigger } from './local-state.ts';
 import type { Role } from './run.ts';
 import { PRIORITIES, type Task } from './task.ts';
 
@@ -8,15 +8,15 @@ export interface Situation {
   task: Task;
   history: History;
   blockers: string[];
-  memory: Memory;
+  localState: LocalState;
 }
 
 /** The settings that decide a step. */
 export interface Rules {
-  worker: Party;
-  reviewer?: Party;
+  worker: AgentIdentity;
+  reviewer?: AgentIdentity;
   maxAttempts: number;
-  maxFollowUps: number;
+  maxFeedbackRuns: number;
   fixFailingChecks: boolean;
 }
 

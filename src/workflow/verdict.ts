@@ -15,10 +15,11 @@ export function readVerdict(text: string): 'pass' | 'fail' | undefined {
       .replace(/[*_`#]|\p{Extended_Pictographic}|\ufe0f/gu, '')
       .replace(/\s+/g, ' ')
       .trim();
-    const [, verdict, remark = ''] = VERDICT.exec(bare.replace(/^- /, '')) ?? [];
-    if (OFFERS_BOTH.test(remark)) continue;
+    const [, verdict, comment = ''] = VERDICT.exec(bare.replace(/^- /, '')) ?? [];
+    if (OFFERS_BOTH.test(comment)) continue;
     if (verdict === 'fail') return 'fail';
-    if (verdict === 'pass') return !isDoubted && PLAIN_REMARK.test(remark) && !DOUBT.test(remark) ? 'pass' : undefined;
+    if (verdict === 'pass')
+      return !isDoubted && PLAIN_REMARK.test(comment) && !DOUBT.test(comment) ? 'pass' : undefined;
     isDoubted ||= SPEAKS_OF_VERDICT.test(bare);
   }
   return undefined;

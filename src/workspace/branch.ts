@@ -63,9 +63,12 @@ async function replay(checkout: Checkout, onto: string, from: string): Promise<B
   const { git } = checkout;
   if ((await git.attempt([...REBASE, '--onto', onto, from])).ok) return undefined;
   if (unfinishedCommand(checkout.dir)) await git.run(['rebase', '--abort']);
-  const backup = await checkout.sweep(checkout.reason('unpushed commits that conflict with the remote branch'), {
-    base: from,
-  });
+  const backup = await checkout.backUpAndClean(
+    checkout.reason('unpushed commits that conflict with the remote branch'),
+    {
+      base: from,
+    },
+  );
   await git.run(['reset', '--quiet', '--keep', onto]);
   return backup;
 }

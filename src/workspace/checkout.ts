@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { sweep } from './backups/back-up-and-clean.ts';
+import { backUpAndClean } from './backups/back-up-and-clean.ts';
 import type { Backup } from './backups/manifest.ts';
 import { statIn } from './contents.ts';
 import { type Git, local } from './git.ts';
@@ -62,9 +62,9 @@ export class Checkout {
   }
 
   /** Backs up and removes what is not committed, or with `base` all that came after that commit. */
-  async sweep(reason: Reason, options: { base?: string; status?: Status } = {}): Promise<Backup | undefined> {
+  async backUpAndClean(reason: Reason, options: { base?: string; status?: Status } = {}): Promise<Backup | undefined> {
     const label = { id: reason.id, cause: reason.cause, task: this.task };
-    const backup = await sweep(this.git, { stateDir: this.stateDir, label, kept: KEPT, ...options });
+    const backup = await backUpAndClean(this.git, { stateDir: this.stateDir, label, kept: KEPT, ...options });
     if (backup) await this.updateSubmodules();
     return backup;
   }

@@ -71,7 +71,10 @@ async function collectFrom(checkout: Checkout, position: Position, request: Coll
 
   // The files stay staged, so that the backup takes them even if git ignores them.
   await git.run(['reset', '--quiet', '--soft', commit, '--']);
-  const saved = await checkout.sweep({ id: `${reason.id}-withheld`, cause: 'taken out of the agent’s commits' });
+  const saved = await checkout.backUpAndClean({
+    id: `${reason.id}-withheld`,
+    cause: 'taken out of the agent’s commits',
+  });
   await mirror.set(workRef(branch), commit);
   return { commit, backup, skipped, damage, stripped: files.length > 0 ? { files, backup: saved } : undefined };
 }

@@ -8,7 +8,7 @@ import { isClean, type Status, unfinishedCommand } from './status.ts';
 
 /**
  * After a clean exit: if tracked files are still modified, or nothing was committed, commits what is left. Returns the
- * files that it skipped, which stay for the next sweep.
+ * files that it skipped, which stay for the next clean-up.
  */
 export async function commitLeftovers(checkout: Checkout, position: Position, message: string): Promise<string[]> {
   let status = await checkout.status();

@@ -39,7 +39,7 @@ export async function prepare(checkout: Checkout, base: string): Promise<Backup 
   const status = await checkout.status();
   const unsaved = unsavedWork(checkout.dir, status);
   if (unsaved) throw new Error(unsaved);
-  return checkout.sweep(checkout.reason('untracked files before a claim'), { status });
+  return checkout.backUpAndClean(checkout.reason('untracked files before a claim'), { status });
 }
 
 /** Makes the folder if need be, keeps whatever was committed in it since its last run, and gives the base's commit. */
@@ -109,7 +109,7 @@ export async function repair(checkout: Checkout, baseBranch: () => Promise<strin
     const sound = position && (await mirror.has(position.start)) ? position : { start, base: start };
     notes.amend({ position: sound });
     await rebuild(checkout, sound, error.message);
-    return checkout.sweep(checkout.reason(`the repository was made again, since ${error.message}`));
+    return checkout.backUpAndClean(checkout.reason(`the repository was made again, since ${error.message}`));
   }
 }
 

@@ -34,7 +34,7 @@ async function saveAll(checkout: Checkout, baseBranch: () => Promise<string>): P
   const { position, setUpAt } = notes.read();
   const status = await checkout.status();
   const { saved, unsaved } = await ignoredFiles(git, setUpAt);
-  const backup = await checkout.sweep(checkout.reason('its folder was removed'), {
+  const backup = await checkout.backUpAndClean(checkout.reason('its folder was removed'), {
     status: { ...status, untracked: [...status.untracked, ...saved] },
   });
   for (const entry of splitLines(await git.run(['stash', 'list', '--format=%H']))) await checkout.rescue(entry);

@@ -19,7 +19,7 @@ export async function tidy(
   reason: Reason,
 ): Promise<Backup | undefined> {
   const status = await checkout.status();
-  const backup = await checkout.sweep(reason, { status });
+  const backup = await checkout.backUpAndClean(reason, { status });
   await giveUpUnfinished(checkout, status.head, position?.branch);
   if (position?.branch && status.branch !== position.branch)
     await returnToBranch(checkout, position, await checkout.status());
@@ -37,11 +37,11 @@ export async function goBack(
   const hasStrayed = status.branch !== branch;
   // Another branch keeps its commits.
   if (hasStrayed) await git.run(['update-ref', '--no-deref', 'HEAD', status.head]);
-  const backup = await checkout.sweep(reason, { base: start, status });
+  const backup = await checkout.backUpAndClean(reason, { base: start, status });
   await giveUpUnfinished(checkout, start);
   if (!hasStrayed || !branch) return backup;
   await returnToBranch(checkout, { branch, start, base: start }, { head: start });
-  return (await checkout.sweep(reason, { base: start })) ?? backup;
+  return (await checkout.backUpAndClean(reason, { base: start })) ?? backup;
 }
 
 /** The files are clean by now, so only git's record of the command is left to go. */

@@ -132,7 +132,7 @@ export class Workspace {
       saveHooks(checkout.dir, checkout.notes.hooksDir);
       checkout.notes.amend({ setUp: true, setUpAt: Date.now() });
     }
-    return this.sweep(task, { id: `setup-${task}`, cause: 'left over after SETUP_COMMAND' });
+    return this.backUpAndClean(task, { id: `setup-${task}`, cause: 'left over after SETUP_COMMAND' });
   }
 
   /** With `commit` the branch is made, there. */
@@ -152,7 +152,7 @@ export class Workspace {
   }
 
   /** Backs up and cleans what a setup or test command left. */
-  async sweep(task: string, reason: Reason): Promise<Backup | undefined> {
+  async backUpAndClean(task: string, reason: Reason): Promise<Backup | undefined> {
     const checkout = await this.checkout(task);
     if (!checkout.exists()) return undefined;
     const repaired = await repair(checkout, () => this.defaultBranch());

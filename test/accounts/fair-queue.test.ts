@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { Turns } from '../../src/accounts/fair-queue.ts';
+import { FairQueue } from '../../src/accounts/fair-queue.ts';
 import { Scheduler } from '../../src/supervisor/scheduler.ts';
 
 beforeEach(() => void vi.useFakeTimers());
@@ -11,7 +11,7 @@ const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 /** Instances that always have work for one busy account. `tickMs` makes some slow, and `declines` never take it. */
 function contest(names, { tickMs = {}, declines = [] } = {}) {
   const world = { free: false, took: [], woken: [] };
-  world.turns = new Turns({
+  world.turns = new FairQueue({
     isFree: async () => world.free,
     async wake(name) {
       world.woken.push(name);
@@ -81,17 +81,17 @@ test('with nobody waiting, nothing is polled', async () => {
 
 test('wake-ups during a tick collapse into one more, whose result they all get', async () => {
   let ticks = 0;
-  const timetable = new Scheduler().add(async () => {
+  const tickTimer = new Scheduler().add(async () => {
     const number = ++ticks;
     await sleep(100);
     return { nextInMs: 15_000, number };
   });
   await pass(50);
-  const wakes = Promise.all([timetable.wake(), timetable.wake(), timetable.wake()]);
+  const wakes = Promise.all([tickTimer.wake(), tickTimer.wake(), tickTimer.wake()]);
   await pass(1000);
   expect((await wakes).map((result) => result.number)).toEqual([2, 2, 2]);
-  timetable.stop();
-  expect(await timetable.wake()).toBeUndefined();
+  tickTimer.stop();
+  expect(await tickTimer.wake()).toBeUndefined();
   await pass(60_000);
   expect(ticks).toBe(2);
 });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { ailment, afterRun as charged, HEALTHY, restsUntil, spentToday } from '../../src/accounts/health.ts';
+import { afterRun as charged, HEALTHY, restsUntil, spentToday, unavailableReason } from '../../src/accounts/health.ts';
 import { DAY, HOUR, isoTime, MINUTE } from '../../src/text/time.ts';
 import { NO_SPEND } from '../../src/workflow/agent-result.ts';
 
@@ -25,16 +25,16 @@ test('a usage limit rests the account until its reset, and a reset in the past s
   const limited = (resets) => afterRun(HEALTHY, 'run', ending('usage-limit', { resetsAt: isoTime(resets) }), now);
 
   expect(restsUntil(limited(now + 3 * HOUR), now)).toBe(now + 3 * HOUR);
-  expect(ailment('a', limited(now + 3 * HOUR), now + 3 * HOUR)).toBeUndefined();
+  expect(unavailableReason('a', limited(now + 3 * HOUR), now + 3 * HOUR)).toBeUndefined();
   expect(restsUntil(limited(now - HOUR), now)).toBe(now + MINUTE);
 });
 
 test.for(['login-lost', 'billing', 'unknown-model'])('%s parks the account until a run completes', (kind) => {
   const parked = afterRun(afterRun(HEALTHY, 'run', ending(kind), now), 'probe', ending(kind), now + HOUR);
 
-  expect(ailment('a', parked, now + 30 * DAY)).toMatch(new RegExp(`^a is parked.*: ${kind}$`));
+  expect(unavailableReason('a', parked, now + 30 * DAY)).toMatch(new RegExp(`^a is parked.*: ${kind}$`));
   expect(parked.parked.since).toBe(isoTime(now));
-  expect(ailment('a', afterRun(parked, 'next', ending('completed'), now), now)).toBeUndefined();
+  expect(unavailableReason('a', afterRun(parked, 'next', ending('completed'), now), now)).toBeUndefined();
 });
 
 test('a probe that meets an outage leaves the account parked', () => {
@@ -49,7 +49,7 @@ test('where probes pass and runs fail, the probes come ever more seldom', () => 
     health = afterRun(health, `run-${round}`, ending('billing'), now);
     waits.push((Date.parse(health.parked.probeAt) - now) / MINUTE);
     health = charged(health, { id: `probe-${round}`, isQuestion: true, instance: 'app' }, ending('completed'), now);
-    expect(ailment('a', health, now)).toBeUndefined();
+    expect(unavailableReason('a', health, now)).toBeUndefined();
   }
   expect(waits).toEqual([10, 20, 40, 80]);
 });

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { agentOf } from '../../src/agents/registry.ts';
-import { Ending, NO_SPEND } from '../../src/workflow/agent-result.ts';
+import { AgentResult, NO_SPEND } from '../../src/workflow/agent-result.ts';
 
 const RECORDED_AT = Date.parse('2026-12-25T10:21:00Z');
 const TIMED_OUT = { code: 143, cutoff: { reason: 'ran out of time', requested: false } };
@@ -22,7 +22,7 @@ function read(kind, lines, exit = { code: 0 }, before = undefined) {
     if (phases.at(-1) !== reader.phase()) phases.push(reader.phase());
     return found.map(({ type, text }) => `${type} ${text}`);
   });
-  const ending = Ending.parse(reader.ending({ stderr: '', at: RECORDED_AT, timeZone: 'UTC', ...exit }));
+  const ending = AgentResult.parse(reader.ending({ stderr: '', at: RECORDED_AT, timeZone: 'UTC', ...exit }));
   return { ...ending, events, phases };
 }
 

@@ -2,7 +2,7 @@ import { appendFileSync, cpSync, mkdirSync, readFileSync, rmSync, writeFileSync 
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { auditBoard } from '../../src/board/audit.ts';
-import { mendTask } from '../../src/board/transition.ts';
+import { repairTask } from '../../src/board/transition.ts';
 import { appendToLedger } from '../../src/ledger/instance-ledger.ts';
 import { DAY } from '../../src/text/time.ts';
 import { builtEnv, scratch } from '../support/scratch.ts';
@@ -39,7 +39,7 @@ test.for([
   ['a deleted ledger', 'events.jsonl', rmSync, /events.jsonl is missing/, false],
   ['a card that cannot be read', 'card.md', intoFolder, /a folder stands in place/, false],
   ['a damaged journal', 'events.journal', (path) => writeFileSync(path, '{'), /journal is damaged/, false],
-])('%s fails the audit, and quarantines that task alone', async ([, name, tamper, problem, mendable]) => {
+])('%s fails the audit, and quarantines that task alone', async ([, name, tamper, problem, fixable]) => {
   const root = scratch();
   await submitted(root, 'bad');
   await create(root, 'good');
@@ -49,11 +49,11 @@ test.for([
   await expect(act(root, 'bad', 'reopen', 'user')).rejects.toThrow(/bad is quarantined/);
   expect((await act(root, 'good', 'claim', 'trae')).status).toBe('claimed');
 
-  const mended = await mendTask(root, 'bad').then(
+  const fixed = await repairTask(root, 'bad').then(
     ({ standing }) => standing.status,
     () => 'refused',
   );
-  expect(mended).toBe(mendable ? 'awaiting_review' : 'refused');
+  expect(fixed).toBe(fixable ? 'awaiting_review' : 'refused');
 });
 
 test("a copy of a task's folder is not a second task", async () => {

@@ -18,7 +18,7 @@ test("the manual's commands run as printed, and it lists every move", () => {
   const dir = scratch();
   const output = shell(dir, Array.from(MANUAL.matchAll(/^```sh\n(.*?)^```/gms), ([, block]) => block).join('\n'));
   expect(output).toMatch(
-    /review T01-hello.*T01-hello is done.*0 faults\ntree unchanged.*scribe: claim T02-notes: woken/s,
+    /review T01-hello.*T01-hello is done.*0 faults\ntree unchanged.*writer: claim T02-notes: woken/s,
   );
   expect(readFileSync(join(dir, 'my-board/last-prompt.txt'), 'utf8')).toContain('T02-notes');
   expect(Object.keys(MOVES).filter((action) => !MANUAL.includes(`\`${action}\``))).toEqual([]);

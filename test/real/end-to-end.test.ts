@@ -104,40 +104,37 @@ test('a usage limit rests one account until its reset while another works, and t
   expect(limited.repo.pulls).toHaveLength(1);
 });
 
-test.for(['GitHub', 'a board'])(
-  'on %s, Codex fails Claude’s work, and passes it once it is mended',
-  async (tracker) => {
-    const FINDING = 'a.txt must say mended, and says draft.';
-    const { world, model } = await machineWith(({ api, text, toolResults }) => {
-      if (api === 'openai') {
-        if (toolResults.length === 0) return { shell: 'cat a.txt' };
-        return {
-          text: toolResults[0].includes('mended') ? 'It is right.\n\n**VERDICT: PASS**' : `${FINDING}\n\nVERDICT: FAIL`,
-        };
-      }
-      const word = text.includes(FINDING) ? 'mended' : 'draft';
-      return text.includes(`echo ${word}`) ? DONE : commit('a.txt', word);
-    });
-    const board = tracker !== 'GitHub';
-    const app = await world.init({ board, settings: { CLAUDE_CMD: 'claude', REVIEWER_CMD: 'codex' } });
-    await world.succeed('add', '--title', 'Need an a');
-    await supervise(world);
-
-    await expect
-      .poll(() => app.runs.map((run) => run.phase === 'done' && run.outcome.cause))
-      .toEqual(['delivered', 'rejected', 'delivered', 'passed']);
-    expect(model.requests.map(({ api }) => api[0]).join('')).toBe('aaooaaoo');
-    const [{ branch, task }] = app.runs;
-    expect(app.git('show', `${board ? '' : 'origin/'}${branch}:a.txt`)).toBe('mended');
-    if (board) {
-      const status = JSON.parse(readFileSync(join(app.boardRoot, 'tasks', task.id, 'status.json'), 'utf8'));
-      expect(status.status).toBe('done');
-    } else {
-      expect([app.repo.issues[0].state, app.repo.pulls.length]).toEqual(['ai-review', 1]);
+test.for(['GitHub', 'a board'])('on %s, Codex fails Claude’s work, and passes it once it is fixed', async (tracker) => {
+  const FINDING = 'a.txt must say fixed, and says draft.';
+  const { world, model } = await machineWith(({ api, text, toolResults }) => {
+    if (api === 'openai') {
+      if (toolResults.length === 0) return { shell: 'cat a.txt' };
+      return {
+        text: toolResults[0].includes('fixed') ? 'It is right.\n\n**VERDICT: PASS**' : `${FINDING}\n\nVERDICT: FAIL`,
+      };
     }
-    await world.succeed('audit');
-  },
-);
+    const word = text.includes(FINDING) ? 'fixed' : 'draft';
+    return text.includes(`echo ${word}`) ? DONE : commit('a.txt', word);
+  });
+  const board = tracker !== 'GitHub';
+  const app = await world.init({ board, settings: { CLAUDE_CMD: 'claude', REVIEWER_CMD: 'codex' } });
+  await world.succeed('add', '--title', 'Need an a');
+  await supervise(world);
+
+  await expect
+    .poll(() => app.runs.map((run) => run.phase === 'done' && run.outcome.cause))
+    .toEqual(['delivered', 'rejected', 'delivered', 'passed']);
+  expect(model.requests.map(({ api }) => api[0]).join('')).toBe('aaooaaoo');
+  const [{ branch, task }] = app.runs;
+  expect(app.git('show', `${board ? '' : 'origin/'}${branch}:a.txt`)).toBe('fixed');
+  if (board) {
+    const status = JSON.parse(readFileSync(join(app.boardRoot, 'tasks', task.id, 'status.json'), 'utf8'));
+    expect(status.status).toBe('done');
+  } else {
+    expect([app.repo.issues[0].state, app.repo.pulls.length]).toEqual(['ai-review', 1]);
+  }
+  await world.succeed('audit');
+});
 
 test('Claude summarises a referenced issue, with no tools, for the prompt of the run', async () => {
   const { world, model } = await machineWith([{ text: 'Refunds need a key.' }, commit('a.txt'), DONE]);

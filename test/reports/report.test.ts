@@ -52,8 +52,8 @@ describe('Mermaid', () => {
     ['A["say "hi" twice"]', 'A["say #quot;hi#quot; twice"]'],
     ['A -->|status "paid"| B', 'A -->|"status #quot;paid#quot;"| B'],
     ['A[charge(order)] --> B', 'A["charge(order)"] --> B'],
-  ])('mends %j', (body, mended) => {
-    expect(readReport(diagram(`graph TD\n${body}`)).markdown).toBe(diagram(`graph TD\n${mended}`));
+  ])('fixes %j', (body, fixed) => {
+    expect(readReport(diagram(`graph TD\n${body}`)).markdown).toBe(diagram(`graph TD\n${fixed}`));
   });
 
   test.each(['Pay Service --> "Order"', 'A[open --> B'])('shows %j as code', (body) => {

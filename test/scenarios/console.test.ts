@@ -15,7 +15,7 @@ test('a stuck issue is reopened with r and y, logs while its agent runs, and rea
   const app = world.instance({
     script: [
       { nth: 1, steps: [{ final: 'I found nothing to change.' }] },
-      { nth: 2, steps: [{ say: '正在修复' }, { waitFor: 'go' }, { commit: 'a.txt', content: 'mended\n' }] },
+      { nth: 2, steps: [{ say: '正在修复' }, { waitFor: 'go' }, { commit: 'a.txt', content: 'fixed\n' }] },
       { steps: [{ final: 'Yes, on Safari too.' }] },
     ],
   });
@@ -35,7 +35,7 @@ test('a stuck issue is reopened with r and y, logs while its agent runs, and rea
   expect([issue.state, app.repo.pulls.length]).toEqual(['ai-review', 1]);
 
   await terminal.press('d');
-  await terminal.sees('+mended');
+  await terminal.sees('+fixed');
   await terminal.press('Escape');
   await terminal.sees('c reply');
   await terminal.press('c', 'Does it work on Safari?', 'Enter');
@@ -135,7 +135,7 @@ test('an instance is ticked, paused and unpaused, and a parked account is resume
   await expect.poll(() => issue.state).toBe('ai-review');
 });
 
-test('a board’s task is rejected, mended and accepted', async (context) => {
+test('a board’s task is rejected, fixed and accepted', async (context) => {
   const world = await scenario();
   const app = await world.init({ board: true, script: [{ steps: [{ commit: 'file-{{call}}.txt' }] }] });
   const { task } = (await world.succeed('add', '--title', 'Need a file', '--json')).json;

@@ -181,7 +181,7 @@ test('an expired claim is requeued with its counts, and the second makes the iss
   expect(issue.state).toBe('ai-stuck');
 });
 
-test('a bad policy that is mended on the remote applies with no fetch by hand', async () => {
+test('a bad policy that is fixed on the remote applies with no fetch by hand', async () => {
   const world = await scenario();
   const app = world.instance({ policy: { FIX_FAILING_CHECKS: 'perhaps' } });
   expect(await world.ccloop('tick')).toMatchObject({

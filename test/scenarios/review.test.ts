@@ -6,7 +6,7 @@ const REVIEWING = 'You are an independent reviewer';
 const WORK = { steps: [{ commit: 'a.txt' }] };
 const REPORT = `## Conclusion
 
-The page is slow because every order is read with a query of its own. One join would mend it.
+The page is slow because every order is read with a query of its own. One join would fix it.
 
 ## Evidence
 

@@ -138,18 +138,18 @@ test('SETUP_COMMAND is shown, outlives the supervisor, runs once, and a pause du
   expect(app.repo.file('ai/issue-1', 'README.md')).not.toContain('x');
 });
 
-test('a SETUP_COMMAND that fails after changing a tracked file holds the instance only until it is mended', async () => {
+test('a SETUP_COMMAND that fails after changing a tracked file holds the instance only until it is fixed', async () => {
   const world = await scenario();
   const app = world.instance({
     script: [COMMIT],
-    settings: { SETUP_COMMAND: 'echo x >>README.md; cat $SHARED/mended' },
+    settings: { SETUP_COMMAND: 'echo x >>README.md; cat $SHARED/fixed' },
   });
   const issue = app.queue();
   await world.supervise();
-  await shown(world, ({ instances }) => instances[0].reason).toMatch(/SETUP_COMMAND failed.*mended/s);
+  await shown(world, ({ instances }) => instances[0].reason).toMatch(/SETUP_COMMAND failed.*fixed/s);
   expect(issue.comments).toEqual([]);
 
-  writeFileSync(join(world.shared, 'mended'), '');
+  writeFileSync(join(world.shared, 'fixed'), '');
 
   await expect.poll(() => issue.state).toBe('ai-review');
   expect(app.log.match(/working again/g)).toHaveLength(1);

@@ -71,14 +71,14 @@ test('an instance that a lone tick drives says so, and is taken over when the ti
   expect(app.agent.calls()).toHaveLength(2);
 });
 
-test('a broken .env and a hanging remote delay no third instance, and mending needs no restart', async () => {
+test('a broken .env and a hanging remote delay no third instance, and fixing needs no restart', async () => {
   const world = await scenario();
   world.agent.script([{ steps: [{ commit: 'a.txt' }] }]);
   const broken = world.instance({ name: 'broken', settings: { ...NO_POLLING, MAX_TURNS: 'many' } });
   const hanging = world.instance({ name: 'hanging' });
   const reached = join(hanging.stateDir, 'reached');
   hanging.git('config', 'remote.origin.uploadpack', `touch '${reached}'; sleep 600; :`);
-  const [mended, stalled] = [broken.queue(), hanging.queue()];
+  const [fixed, stalled] = [broken.queue(), hanging.queue()];
   await world.supervise();
   await shown(world, ({ instances }) => instances[0]).toMatchObject({
     health: 'failing',
@@ -88,9 +88,9 @@ test('a broken .env and a hanging remote delay no third instance, and mending ne
 
   const issue = world.instance({ name: 'well', settings: NO_POLLING }).queue();
   await expect.poll(() => issue.state).toBe('ai-review');
-  expect([mended.state, stalled.state]).toEqual(['ai-todo', 'ai-todo']);
+  expect([fixed.state, stalled.state]).toEqual(['ai-todo', 'ai-todo']);
   broken.set({ MAX_TURNS: 5 });
-  await expect.poll(() => mended.state).toBe('ai-review');
+  await expect.poll(() => fixed.state).toBe('ai-review');
 });
 
 test('a bad config.json is shown while the last good one stays in force', async () => {

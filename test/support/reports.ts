@@ -1,7 +1,7 @@
 // A report that passes the quality check, and three follow-up issues for it to suggest.
 export const REPORT = `## Conclusion
 
-The page is slow because every order is read with a query of its own. One join would mend it.
+The page is slow because every order is read with a query of its own. One join would fix it.
 
 ## Evidence
 

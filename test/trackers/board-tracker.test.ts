@@ -45,7 +45,7 @@ async function open({ task = {}, ...options } = {}) {
   return { root, tracker, read, history, claim, changeOf, record };
 }
 
-test('a delivery is reviewed, mended from the findings, and passed', async () => {
+test('a delivery is reviewed, fixed from the findings, and passed', async () => {
   const { root, tracker, read, history, claim, record } = await open({ reviewer });
   const first = await claim();
   expect(await tracker.claim(await read(), first)).toEqual({ won: true });

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { NO_SPEND } from '../../src/workflow/agent-result.ts';
 import { recall } from '../../src/workflow/local-state.ts';
-import { rememberLaunch, rememberOutcome } from '../../src/workflow/local-state-changes.ts';
+import { afterLaunch, afterOutcome } from '../../src/workflow/local-state-changes.ts';
 import { nextStep } from '../../src/workflow/next-step.ts';
 import { judgeAuthor } from '../../src/workflow/outcome.ts';
 import { resultOf } from '../../src/workflow/result-text.ts';
@@ -21,13 +21,13 @@ const luck = fc.record({
 /** Plays the rules against an agent with this luck and checks that fail on every commit. No person does anything. */
 function paidRuns(lucks, verify) {
   const reviewer = verify ? { ...worker, name: 'reviewer' } : undefined;
-  const rules = { worker, reviewer, maxAttempts: MAX_ATTEMPTS, maxFollowUps: 1000, fixFailingChecks: true };
+  const rules = { worker, reviewer, maxAttempts: MAX_ATTEMPTS, maxFeedbackRuns: 1000, fixFailingChecks: true };
   const task = { id: '1', title: 'Task', state: 'todo', kinds: [], level: 'L2' };
   const history = { life: '1', round: '1', owner: 'worker', attempts: 0, rejections: 0, remarks: [], answered: [] };
   let [stored, head, paid] = [undefined, 0, 0];
   for (const [id, { kind, commits, testsPass, verdict }] of lucks.entries()) {
-    const memory = recall(stored, history);
-    const step = nextStep({ task, history, memory, blockers: [] }, rules, 0);
+    const localState = recall(stored, history);
+    const step = nextStep({ task, history, localState, blockers: [] }, rules, 0);
     if (step.type !== 'run') return { paid, rests: true };
     const place = { commit: `c${head}` };
     if (commits && step.role === 'author') head++;
@@ -46,7 +46,7 @@ function paidRuns(lucks, verify) {
     const ending = { kind, detail: '', text: verdict, deniedTools: [], spend: NO_SPEND };
     const outcome = (step.role === 'author' ? judgeAuthor : judgeReviewer)(run, ending);
     const change = resultOf(run, outcome, 0);
-    stored = rememberOutcome(rememberLaunch(memory, run, 0), run, outcome, 0);
+    stored = afterOutcome(afterLaunch(localState, run, 0), run, outcome, 0);
     task.state = change.to;
     Object.assign(history, {
       latest: change,
@@ -72,7 +72,7 @@ test.for([
   fc.assert(property, { seed: 7, numRuns: 500 });
 });
 
-test('with a reviewer, checks that never pass end the runs even if every run mends what the reviewer found', () => {
+test('with a reviewer, checks that never pass end the runs even if every run fixes what the reviewer found', () => {
   const good = { kind: 'completed', commits: true, testsPass: true, verdict: '' };
   const reviewed = (verdict) => [good, { ...good, verdict: `VERDICT: ${verdict}` }];
   const lucks = Array(20)

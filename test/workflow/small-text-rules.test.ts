@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { isChatter } from '../../src/text/non-actionable.ts';
+import { isNonActionable } from '../../src/text/non-actionable.ts';
 import { splitMarkdown } from '../../src/text/split.ts';
 import { plainText } from '../../src/text/terminal-text.ts';
 import { attachmentUrls, mentionedNumbers } from '../../src/trackers/github/mentions.ts';
@@ -24,7 +24,7 @@ describe('chatter', () => {
     '好的，辛苦了',
     ' /note fix later',
     '> Done\n\nthx',
-  ])('%j asks for nothing', (text) => expect(isChatter(text)).toBe(true));
+  ])('%j asks for nothing', (text) => expect(isNonActionable(text)).toBe(true));
 
   test.each([
     'LGTM, but rename the flag',
@@ -38,7 +38,7 @@ describe('chatter', () => {
     '> Should I also add tests?\n\nOK',
     '👎',
     '@bot retry',
-  ])('%j is feedback', (text) => expect(isChatter(text)).toBe(false));
+  ])('%j is feedback', (text) => expect(isNonActionable(text)).toBe(false));
 });
 
 test.each([
@@ -55,7 +55,7 @@ test.each([
   ['VERDICT: PASS\nThen I ran the tests.\nVERDICT: FAIL because two fail', 'fail'],
   ['VERDICT: PASS\nVERDICT: FAIL (this replaces my verdict above)', 'fail'],
   ['VERDICT: PASS\nVERDICT: FAIL测试失败', 'fail'],
-  ['VERDICT: PASS\nVERDICT: PASS only if the tests are mended', undefined],
+  ['VERDICT: PASS\nVERDICT: PASS only if the tests are fixed', undefined],
   ['VERDICT: FAIL or VERDICT: PASS', undefined],
   ['VERDICT: PASS\nRevised verdict: FAIL', undefined],
   ['VERDICT: PASS\nVERDICT: NOT PASS', undefined],

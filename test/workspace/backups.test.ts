@@ -11,7 +11,7 @@ async function swept(script) {
   const { dir } = await world.begin();
   world.sh(dir, script);
   const work = treeOf(dir);
-  return { ...world, dir, work, backup: await world.workspace.sweep('7', RUN) };
+  return { ...world, dir, work, backup: await world.workspace.backUpAndClean('7', RUN) };
 }
 
 test('a backup is listed, shown and deleted, and a folder of another program is left alone', async () => {
@@ -55,7 +55,7 @@ test.for([
   sh(dir, 'echo edited >>a.txt; echo fresh >b.txt');
   write(root, 'bin/tar', `#!/bin/sh\n${script(whereIs('tar'))}`, 0o755);
   const failing = another({ env: { ...env, PATH: `${root}/bin:${env.PATH}` } });
-  await expect(failing.sweep('7', RUN)).rejects.toThrow(dir);
+  await expect(failing.backUpAndClean('7', RUN)).rejects.toThrow(dir);
   expect(sh(dir, 'git status --porcelain; head -1 b.txt')).toBe(' M a.txt\n?? b.txt\nfresh');
   expect(readdirSync(backupsDir(join(root, 'state')))).toEqual([]);
 });
@@ -63,10 +63,10 @@ test.for([
 test('a sweep that is repeated finishes its job, and what is new gets a backup of its own', async () => {
   const { workspace, stateDir, dir, sh, backup } = await swept('echo edited >>a.txt; echo fresh >b.txt');
   sh(dir, 'rm a.txt; echo fresh >b.txt');
-  expect(await workspace.sweep('7', RUN)).toEqual(backup);
+  expect(await workspace.backUpAndClean('7', RUN)).toEqual(backup);
   expect(listBackups(stateDir)).toHaveLength(1);
   sh(dir, 'echo newer >b.txt');
-  expect(await workspace.sweep('7', RUN)).toEqual(backup);
+  expect(await workspace.backUpAndClean('7', RUN)).toEqual(backup);
   expect(listBackups(stateDir).map(({ id }) => id)).toEqual(['run-1-2', 'run-1']);
   expect(sh(dir, 'git status --porcelain')).toBe('');
 });

@@ -155,7 +155,7 @@ describe('submodules', () => {
     const before = treeOf(dir);
     sh(join(dir, 'lib'), `${commit('done.txt')}; echo edited >>lib.txt; echo fresh >new.txt`);
     const work = treeOf(dir);
-    expect((await workspace.sweep('7', RUN)).files).toEqual(['lib/done.txt', 'lib/lib.txt', 'lib/new.txt']);
+    expect((await workspace.backUpAndClean('7', RUN)).files).toEqual(['lib/done.txt', 'lib/lib.txt', 'lib/new.txt']);
     expect([treeOf(dir), sh(dir, 'git status --porcelain')]).toEqual([before, '']);
     await restoreBackupTo(stateDir, RUN.id, dir, env);
     expect(treeOf(dir)).toEqual(work);

@@ -59,7 +59,7 @@ test('for any mix of changes, backup, clean and restore give the same tree, and 
     const after = treeOf(dir);
 
     const id = `run-${++runs}`;
-    const backup = await workspace.sweep('7', { id, cause: 'test' });
+    const backup = await workspace.backUpAndClean('7', { id, cause: 'test' });
     expect(treeOf(dir)).toEqual(before);
     expect(sh(dir, 'git status --porcelain')).toBe('');
     if (!backup) return expect(after).toEqual(before);

@@ -22,7 +22,7 @@ const WATCH_MS = 100;
  * Renews one lease. Its length is cut in sixths: a renewal is due after one; after four without any the runner gets
  * SIGTERM, and after five SIGKILL, which leaves one to spare.
  */
-export class Keeper {
+export class LeaseRenewer {
   readonly #terms: LeaseTerms;
   readonly #server: RedisServer;
   readonly #sixth: number;

@@ -6,8 +6,8 @@ import type { Lease, LeaseRunner } from '../store.ts';
 import { evict } from './evict.ts';
 import type { Charge, LeaseTerms } from './lease-renewer.ts';
 
-/** A lease on the server, renewed by a keeper: a process of its own, since the runner may outlive this one. */
-export function keptLease(terms: LeaseTerms, { NODE_EXTRA_CA_CERTS }: Environment): Lease {
+/** A lease on the server, renewed by a lease renewer: a process of its own, since the runner may outlive this one. */
+export function renewedLease(terms: LeaseTerms, { NODE_EXTRA_CA_CERTS }: Environment): Lease {
   // Not runProgram: this one must outlive its parent. The terms go over the channel, since argv is public.
   const keeper = spawn(process.execPath, [programPath('lease-renewer')], {
     cwd: '/',
@@ -20,7 +20,7 @@ export function keptLease(terms: LeaseTerms, { NODE_EXTRA_CA_CERTS }: Environmen
   const gone = new Promise<false>((resolve) => {
     keeper.on('error', () => resolve(false)).on('exit', () => resolve(false));
   });
-  // If the keeper is killed, the lease will run out under the runner.
+  // If the lease renewer is killed, the lease will run out under the runner.
   void gone.then(() => evict(runner)).catch(() => {});
 
   let lastOrder = Promise.resolve(true);

@@ -4,7 +4,7 @@ import type { Environment } from '../../processes/spawn.ts';
 import { isoTime } from '../../text/time.ts';
 import { AccountHealth, HEALTHY } from '../health.ts';
 import type { AccountHolder, Accounts, AccountUser, Lease } from '../store.ts';
-import { keptLease } from './renewed-lease.ts';
+import { renewedLease } from './renewed-lease.ts';
 import { RedisServer } from './server.ts';
 
 const Holder = z.object({ instance: z.string(), task: z.string(), since: z.string() });
@@ -27,7 +27,7 @@ export class RedisAccounts implements Accounts {
     const key = `ccloop:lease:${account}`;
     const value = JSON.stringify({ v: 1, instance, task, since: isoTime(Date.now()), token: randomUUID() });
     if (!(await this.#server.create(key, value, this.#leaseMs))) return undefined;
-    return keptLease({ url: this.#url, key, value, leaseMs: this.#leaseMs }, this.#env);
+    return renewedLease({ url: this.#url, key, value, leaseMs: this.#leaseMs }, this.#env);
   }
 
   async holder(account: string): Promise<AccountHolder | undefined> {

@@ -1,4 +1,4 @@
-import type { Ending, Spend, UsageWindows } from '../../workflow/agent-result.ts';
+import type { AgentResult, Spend, UsageWindows } from '../../workflow/agent-result.ts';
 import type { AgentEvent, Exit, Phase, StreamReader } from '../agent.ts';
 import { note, readJsonLine, said, toolCall, toolResult } from '../events.ts';
 import { canContinue } from '../verdicts.ts';
@@ -37,7 +37,7 @@ export class ClaudeReader implements StreamReader {
     return this.openTools.size > 0 ? 'in-tool' : 'thinking';
   }
 
-  ending(exit: Exit): Ending {
+  ending(exit: Exit): AgentResult {
     const verdict = verdictOf(this.evidence, exit);
     const { result } = this.evidence;
     return {

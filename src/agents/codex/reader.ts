@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { type Ending, NO_SPEND, type Spend } from '../../workflow/agent-result.ts';
+import { type AgentResult, NO_SPEND, type Spend } from '../../workflow/agent-result.ts';
 import type { AgentEvent, Exit, Phase, StreamReader } from '../agent.ts';
 import { note, readJsonLine, said, toolCall, toolResult } from '../events.ts';
 import { canContinue } from '../verdicts.ts';
@@ -58,7 +58,7 @@ export class CodexReader implements StreamReader {
     return this.openTools.size > 0 ? 'in-tool' : 'thinking';
   }
 
-  ending(exit: Exit): Ending {
+  ending(exit: Exit): AgentResult {
     const verdict = verdictOf(this.evidence, exit);
     // Totals below the earlier ones belong to a new thread.
     const before = this.totals.inputTokens >= this.before.inputTokens ? this.before : NO_SPEND;

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
-import { enterInLedger, type Scribe } from '../../notifications/tell-operator.ts';
+import { enterInLedger, type LedgerWriter } from '../../notifications/tell-operator.ts';
 import { isSettingUp } from '../../runs/setup-command.ts';
 import { listFolder } from '../../storage/files.ts';
 import { isWithin } from '../../storage/paths.ts';
@@ -9,39 +9,42 @@ import { counted } from '../../text/words.ts';
 import type { ActionResult, InstanceAction } from '../../workflow/overview.ts';
 import { usesWorkspace } from '../../workflow/run.ts';
 import { deleteBackup, restoreBackupTo } from '../../workspace/backups/backups.ts';
-import type { Ground, Site } from '../context.ts';
+import type { InstanceContext, InstanceCore } from '../context.ts';
 import { isPaused, PAUSED, setPaused } from '../tick/limits.ts';
 import { actOnTask } from './task-actions.ts';
 
 /** Sees a run through to its end after it was asked to end early. False if that takes long. */
 export type AwaitRun = (id: string) => Promise<boolean>;
 
-/** Pausing and backups need no site, so they work when the settings are bad or the clone is gone. */
-export interface Reach {
-  ground: Ground;
-  site(): Promise<Site>;
+/** Pausing and backups need no context, so they work when the settings are bad or the clone is gone. */
+export interface ActionDependencies {
+  core: InstanceCore;
+  context(): Promise<InstanceContext>;
   awaitRun: AwaitRun;
 }
 
-export async function act(reach: Reach, action: InstanceAction): Promise<ActionResult> {
-  const result = await carryOut(reach, action);
-  const scribe = await reach.site().catch(() => scribeWithoutSettings(reach.ground));
+export async function act(dependencies: ActionDependencies, action: InstanceAction): Promise<ActionResult> {
+  const result = await carryOut(dependencies, action);
+  const writer = await dependencies.context().catch(() => writerWithoutSettings(dependencies.core));
   const task = 'task' in action ? action.task : result.task;
-  await enterInLedger(scribe, 'operator', randomUUID(), { action: action.type, task });
-  scribe.log('info', `operator: ${result.message}`, { task });
+  await enterInLedger(writer, 'operator', randomUUID(), { action: action.type, task });
+  writer.log('info', `operator: ${result.message}`, { task });
   return result;
 }
 
-function scribeWithoutSettings({ name, stateDir, logFile }: Ground): Scribe {
+function writerWithoutSettings({ name, stateDir, logFile }: InstanceCore): LedgerWriter {
   return { stateDir, settings: { WORKER_ID: name }, log: (kind, text) => logFile.write({ kind, text }) };
 }
 
-async function carryOut({ ground, site, awaitRun }: Reach, action: InstanceAction): Promise<ActionResult> {
-  const { name, stateDir, host, runs } = ground;
+async function carryOut(
+  { core, context, awaitRun }: ActionDependencies,
+  action: InstanceAction,
+): Promise<ActionResult> {
+  const { name, stateDir, host, runs } = core;
   switch (action.type) {
     case 'add': {
       const { title, body, kind } = action;
-      const { tracker } = await site();
+      const { tracker } = await context();
       const { id, ref, url, duplicate } = await tracker.create({ op: randomUUID(), title, body, kind });
       if (duplicate) return { message: `${ref} already asks for this, so nothing was added.`, task: id };
       return { message: `Queued ${ref}${url ? `: ${url}` : '.'}`, task: id };
@@ -59,7 +62,7 @@ async function carryOut({ ground, site, awaitRun }: Reach, action: InstanceActio
       setPaused(stateDir, false);
       return { message: `${name} takes work again.` };
     case 'restore-backup': {
-      refuseIfInUse(ground, action.to);
+      refuseIfInUse(core, action.to);
       const { restored } = await restoreBackupTo(stateDir, action.backup, action.to, host.env);
       return { message: `Restored ${counted(restored.length, 'file')} to ${action.to}.` };
     }
@@ -68,17 +71,17 @@ async function carryOut({ ground, site, awaitRun }: Reach, action: InstanceActio
       runs.revision++;
       return { message: `Deleted backup ${action.backup}.` };
     default:
-      return actOnTask(await site(), action, awaitRun);
+      return actOnTask(await context(), action, awaitRun);
   }
 }
 
 /** While a run has a task's folder, its git config is the agent's, and git outside the sandbox would obey it. */
-function refuseIfInUse(ground: Ground, folder: string): void {
-  const root = join(ground.stateDir, 'workspaces');
+function refuseIfInUse(core: InstanceCore, folder: string): void {
+  const root = join(core.stateDir, 'workspaces');
   if (!isWithin(folder, root)) return;
   const task = listFolder(root).find((name) => isWithin(folder, join(root, name))) ?? '';
-  const isRunning = ground.runs.unfinished().some((run) => run.task.id === task && usesWorkspace(run));
-  if (task.startsWith('.') || isRunning || (task && isSettingUp(ground, task))) {
+  const isRunning = core.runs.unfinished().some((run) => run.task.id === task && usesWorkspace(run));
+  if (task.startsWith('.') || isRunning || (task && isSettingUp(core, task))) {
     throw new Refusal(`Nothing was restored, since a run is at work in ${folder}. Pause its task first.`);
   }
 }

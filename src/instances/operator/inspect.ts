@@ -3,20 +3,20 @@ import { head } from '../../text/words.ts';
 import type { TaskDetail } from '../../workflow/overview.ts';
 import { totalSpend, usesWorkspace } from '../../workflow/run.ts';
 import type { Task } from '../../workflow/task.ts';
-import type { Site } from '../context.ts';
+import type { InstanceContext } from '../context.ts';
 import { examine } from '../tick/plan-tasks.ts';
 
 const LONGEST_DIFF = 1_000_000;
 
-export async function detailOf(site: Site, task: Task, rows: RunRows): Promise<TaskDetail> {
-  const { history, blockers, memory } = await examine(site, task);
+export async function detailOf(context: InstanceContext, task: Task, rows: RunRows): Promise<TaskDetail> {
+  const { history, blockers, localState } = await examine(context, task);
   const { timeline, proposal, pull } = history;
   const runs = rows.list().filter((run) => run.task === task.id);
   return {
     body: task.body,
     timeline,
     blockers,
-    branch: memory.branch,
+    branch: localState.branch,
     checks: pull?.checks,
     followUps: proposal?.items.map((item, index) => ({ ...item, created: proposal.created.includes(index + 1) })) ?? [],
     runs: runs.length,
@@ -25,13 +25,13 @@ export async function detailOf(site: Site, task: Task, rows: RunRows): Promise<T
 }
 
 /** What the task's branch changes, or else its report. */
-export async function diffOf(site: Site, task: Task): Promise<string> {
-  const { workspace, settings } = site;
-  const { history, memory } = await examine(site, task);
-  const live = site.runs.unfinished().find((run) => run.task.id === task.id && usesWorkspace(run));
-  const branch = live?.branch ?? memory.branch;
+export async function diffOf(context: InstanceContext, task: Task): Promise<string> {
+  const { workspace, settings } = context;
+  const { history, localState } = await examine(context, task);
+  const live = context.runs.unfinished().find((run) => run.task.id === task.id && usesWorkspace(run));
+  const branch = live?.branch ?? localState.branch;
   if (!branch) return history.report ?? '';
   const base = settings.BASE_BRANCH ?? (await workspace.defaultBranch());
   const diff = await workspace.newestDiff(base, branch, live?.role === 'author' ? task.id : undefined);
-  return site.hide(head(diff, LONGEST_DIFF));
+  return context.hide(head(diff, LONGEST_DIFF));
 }

@@ -10,28 +10,28 @@ import { objectionTo } from '../../workflow/operator.ts';
 import type { ActionResult, InstanceAction } from '../../workflow/overview.ts';
 import type { Run } from '../../workflow/run.ts';
 import type { Move } from '../../workflow/step.ts';
-import type { Site } from '../context.ts';
+import type { InstanceContext } from '../context.ts';
 import { createFollowUps } from '../follow-ups.ts';
 import type { AwaitRun } from './act.ts';
 
 type OnTask = Extract<InstanceAction, { task: string }>;
 
-export async function actOnTask(site: Site, action: OnTask, awaitRun: AwaitRun): Promise<ActionResult> {
-  const { tracker } = site;
-  const run = site.runs.unfinished().find(({ task }) => task.id === action.task);
+export async function actOnTask(context: InstanceContext, action: OnTask, awaitRun: AwaitRun): Promise<ActionResult> {
+  const { tracker } = context;
+  const run = context.runs.unfinished().find(({ task }) => task.id === action.task);
   // Ending a live run must work while the tracker is out of reach.
   if (run && (action.type === 'stop' || (action.type === 'pause' && run.role === 'author'))) {
-    return interrupt(site, run, action.type, awaitRun);
+    return interrupt(context, run, action.type, awaitRun);
   }
 
-  const subject = await readSubject(site, action.task);
+  const subject = await readSubject(context, action.task);
   const { task, history } = subject;
-  const standing = { state: task.state, history, run: run?.role, takesVerdicts: tracker.takesVerdicts };
-  const objection = objectionTo(action.type, standing, Date.now());
+  const situation = { state: task.state, history, run: run?.role, supportsAcceptReject: tracker.supportsAcceptReject };
+  const objection = objectionTo(action.type, situation, Date.now());
   if (objection) throw new Refusal(`${task.ref} ${objection}.`);
 
   const moved = async (wanted: Move, message: string): Promise<ActionResult> => {
-    const result = await move(site, task, history.round, wanted).catch((error) => {
+    const result = await move(context, task, history.round, wanted).catch((error) => {
       throw new Error(`${messageOf(error)} The change is saved, and the next tick tries it again.`);
     });
     if (result === 'void') throw new Refusal(`${task.ref} has just moved. Look at it again.`);
@@ -71,33 +71,38 @@ export async function actOnTask(site: Site, action: OnTask, awaitRun: AwaitRun):
         message: `Replied on ${task.ref}.${task.state === 'stuck' ? ' It stays stuck until it is resumed or reopened.' : ''}`,
       };
     case 'sync':
-      return queueSync(site, subject);
+      return queueSync(context, subject);
     case 'follow-ups': {
       const numbers = uncreatedFollowUps(history).filter((number) => action.numbers?.includes(number) ?? true);
       if (numbers.length === 0) throw new Refusal(`${task.ref} suggests no such issue that does not exist yet.`);
-      return { message: `Created ${(await createFollowUps(site, subject, numbers)).join(', ')}.` };
+      return { message: `Created ${(await createFollowUps(context, subject, numbers)).join(', ')}.` };
     }
   }
 }
 
-export async function readSubject({ tracker, name }: Site, id: string): Promise<Subject> {
+export async function readSubject({ tracker, name }: InstanceContext, id: string): Promise<Subject> {
   const task = await tracker.read(id);
   if (task === 'closed') throw new Refusal(`${name} has no open task ${id}. See: ccloop status ${name}`);
   if (task === 'unlisted') throw new Refusal(`${id} is in none of ccloop's states. Label it ai-todo to queue it.`);
   return { task, history: await tracker.history(task) };
 }
 
-async function interrupt(site: Site, run: Run, type: 'stop' | 'pause', awaitRun: AwaitRun): Promise<ActionResult> {
+async function interrupt(
+  context: InstanceContext,
+  run: Run,
+  type: 'stop' | 'pause',
+  awaitRun: AwaitRun,
+): Promise<ActionResult> {
   const { ref } = run.task;
   const done = type === 'stop' ? 'stopped' : 'paused';
-  site.runs.interrupt(run.id, { type, reason: `${done} by the operator` });
+  context.runs.interrupt(run.id, { type, reason: `${done} by the operator` });
   if (!(await awaitRun(run.id))) return { message: `${ref} is being ${done}. Its log says how far that is.` };
-  const { outcome, evidence } = site.runs.read(run.id) ?? run;
+  const { outcome, evidence } = context.runs.read(run.id) ?? run;
   if (outcome && outcome.cause !== done) return { message: `${ref} had just finished. ${outcome.summary}` };
   return { message: `${ref} is ${done}${evidence.backup ? `; its changes are in backup ${evidence.backup.id}` : ''}.` };
 }
 
-async function queueSync({ tracker }: Site, { task, history: { pull } }: Subject): Promise<ActionResult> {
+async function queueSync({ tracker }: InstanceContext, { task, history: { pull } }: Subject): Promise<ActionResult> {
   const title = `Sync PR #${pull?.number} with ${pull?.base}`;
   const body = paragraphs(`For ${task.ref}.`, renderBlock('maintain', { pr: pull?.number, strategy: 'merge' }));
   const made = await tracker.create({ op: randomUUID(), title, body, kind: 'maintain' });

@@ -1,9 +1,9 @@
-import type { Halt } from '../../runs/run-manager.ts';
+import type { RetryState } from '../../runs/run-manager.ts';
 import { allowedActions } from '../../workflow/operator.ts';
 import type { TaskRow } from '../../workflow/overview.ts';
 import { type Run, stateDuring } from '../../workflow/run.ts';
 import { kindOf } from '../../workflow/task.ts';
-import type { Site } from '../context.ts';
+import type { InstanceContext } from '../context.ts';
 import type { Pass } from '../tick/pass.ts';
 
 const DOING: Record<Run['phase'], string> = {
@@ -21,7 +21,7 @@ const DOING: Record<Run['phase'], string> = {
 };
 
 /** The rows as a pass left them. */
-export function rowsOf({ name, tracker, hide }: Site, { entries, closed }: Pass, now: number): TaskRow[] {
+export function rowsOf({ name, tracker, hide }: InstanceContext, { entries, blockers }: Pass, now: number): TaskRow[] {
   let queued = 0;
   return entries.map(({ task, step, history }) => ({
     instance: name,
@@ -30,13 +30,15 @@ export function rowsOf({ name, tracker, hide }: Site, { entries, closed }: Pass,
     title: task.title,
     state: task.state,
     kind: kindOf(task),
-    reason: oneLine(closed.get(task.id)?.reason ?? (history || step.type !== 'run' ? hide(step.reason) : step.reason)),
+    reason: oneLine(
+      blockers.get(task.id)?.reason ?? (history || step.type !== 'run' ? hide(step.reason) : step.reason),
+    ),
     since: history?.latest?.to === task.state ? history.latest.at : task.updatedAt,
-    place: closed.has(task.id) ? ++queued : undefined,
+    place: blockers.has(task.id) ? ++queued : undefined,
     owner: history?.owner,
     url: task.url,
     pull: history?.pull && { number: history.pull.number, url: history.pull.url },
-    actions: allowedActions({ state: task.state, history, takesVerdicts: tracker.takesVerdicts }, now),
+    actions: allowedActions({ state: task.state, history, supportsAcceptReject: tracker.supportsAcceptReject }, now),
   }));
 }
 
@@ -45,35 +47,46 @@ export function rowOfRun(instance: string, { task, kind, from, startedAt }: Run)
 }
 
 /** A run knows better than the last pass where its task is. */
-export function duringRun(row: TaskRow, site: Site, run: Run, halt: Halt | undefined, now: number): TaskRow {
+export function duringRun(
+  row: TaskRow,
+  context: InstanceContext,
+  run: Run,
+  retry: RetryState | undefined,
+  now: number,
+): TaskRow {
   const state = run.phase === 'claiming' ? run.from : stateDuring(run);
   const who = run.role === 'reviewer' ? 'being reviewed' : DOING.running;
   const doing = run.phase === 'running' ? `${who} on ${run.agent?.account}` : DOING[run.phase];
   return {
     ...row,
     state,
-    reason: halt ? oneLine(halt.reason) : `${doing}${run.attempt > 1 ? `, attempt ${run.attempt}` : ''}`,
+    reason: retry ? oneLine(retry.reason) : `${doing}${run.attempt > 1 ? `, attempt ${run.attempt}` : ''}`,
     since: run.startedAt,
     place: undefined,
-    owner: site.rules.worker.name,
+    owner: context.rules.worker.name,
     pull: run.pull,
     run: run.id,
-    actions: allowedActions({ state, run: run.role, takesVerdicts: site.tracker.takesVerdicts }, now),
+    actions: allowedActions({ state, run: run.role, supportsAcceptReject: context.tracker.supportsAcceptReject }, now),
   };
 }
 
 /** Until the next pass, a finished run's task is where its result put it. */
-export function afterRun(row: TaskRow, site: Site, { outcome, withdrawn, endedAt, pull }: Run, now: number): TaskRow {
+export function afterRun(
+  row: TaskRow,
+  context: InstanceContext,
+  { outcome, withdrawn, endedAt, pull }: Run,
+  now: number,
+): TaskRow {
   if (!outcome || !endedAt || withdrawn) return row;
   const { to: state, summary } = outcome;
-  const actions = allowedActions({ state, takesVerdicts: site.tracker.takesVerdicts }, now);
+  const actions = allowedActions({ state, supportsAcceptReject: context.tracker.supportsAcceptReject }, now);
   return {
     ...row,
     state,
     reason: oneLine(summary),
     since: endedAt,
     place: undefined,
-    owner: site.rules.worker.name,
+    owner: context.rules.worker.name,
     pull,
     actions,
   };

@@ -1,11 +1,11 @@
-import type { Crew } from '../../runs/run-manager.ts';
+import type { RunManager } from '../../runs/run-manager.ts';
 import { messageOf } from '../../text/errors.ts';
 import { isoTime } from '../../text/time.ts';
 import type { InstanceRow, TaskRow } from '../../workflow/overview.ts';
 import type { Run } from '../../workflow/run.ts';
 import type { Task } from '../../workflow/task.ts';
-import type { Ground } from '../context.ts';
-import type { Configuration } from '../context-loader.ts';
+import type { InstanceCore } from '../context.ts';
+import type { ContextLoader } from '../context-loader.ts';
 import { isPaused, PAUSED } from '../tick/limits.ts';
 import type { Pass } from '../tick/pass.ts';
 import { saveLastView } from './last-view.ts';
@@ -13,23 +13,23 @@ import { afterRun, duringRun, rowOfRun, rowsOf } from './rows.ts';
 
 /** What an instance shows: the last pass, brought up to date by its runs. */
 export class View {
-  readonly #ground: Ground;
-  readonly #configuration: Configuration;
-  readonly #crew: Crew;
+  readonly #core: InstanceCore;
+  readonly #loader: ContextLoader;
+  readonly #manager: RunManager;
   #tasks: Task[] = [];
   #rows: TaskRow[] = [];
   #held: string | undefined;
   #tick: { at: number; nextAt: number; failure?: string } | undefined;
   #saved: string | undefined;
 
-  constructor(ground: Ground, configuration: Configuration, crew: Crew) {
-    this.#ground = ground;
-    this.#configuration = configuration;
-    this.#crew = crew;
+  constructor(core: InstanceCore, loader: ContextLoader, manager: RunManager) {
+    this.#core = core;
+    this.#loader = loader;
+    this.#manager = manager;
   }
 
   get failure(): string | undefined {
-    return this.#tick?.failure ?? this.#crew.halts.find((halt) => halt.failed)?.reason;
+    return this.#tick?.failure ?? this.#manager.retries.find((retry) => retry.failed)?.reason;
   }
 
   task(id: string): Task | undefined {
@@ -37,14 +37,14 @@ export class View {
   }
 
   passed(pass: Pass): void {
-    const { site } = this.#configuration;
-    if (!site) return;
+    const { context } = this.#loader;
+    if (!context) return;
     const before = new Map(this.#rows.map((row) => [row.id, row]));
     const occupied = new Set(pass.entries.filter((entry) => entry.occupied).map(({ task }) => task.id));
     this.#tasks = pass.entries.map(({ task }) => task);
     // A run that ended during the pass has left a newer row than the pass's own.
-    this.#rows = rowsOf(site, pass, Date.now()).map((row) => (occupied.has(row.id) && before.get(row.id)) || row);
-    this.#held = [...pass.closed.values()].find(({ scope }) => scope === 'held')?.reason;
+    this.#rows = rowsOf(context, pass, Date.now()).map((row) => (occupied.has(row.id) && before.get(row.id)) || row);
+    this.#held = [...pass.blockers.values()].find(({ scope }) => scope === 'held')?.reason;
   }
 
   drivenElsewhere(): void {
@@ -54,18 +54,18 @@ export class View {
   /** A tick that failed leaves the rows of the last good pass. */
   ticked(nextInMs: number, failure?: string): void {
     this.#tick = { at: Date.now(), nextAt: Date.now() + nextInMs, failure };
-    this.#ground.host.changed(this.#ground.name);
+    this.#core.host.changed(this.#core.name);
   }
 
   runRests(run: Run): void {
-    const { site } = this.#configuration;
-    if (site)
-      this.#rows = this.#rows.map((row) => (row.id === run.task.id ? afterRun(row, site, run, Date.now()) : row));
+    const { context } = this.#loader;
+    if (context)
+      this.#rows = this.#rows.map((row) => (row.id === run.task.id ? afterRun(row, context, run, Date.now()) : row));
     this.save();
   }
 
   save(): void {
-    const { stateDir, logFile } = this.#ground;
+    const { stateDir, logFile } = this.#core;
     try {
       this.#saved = saveLastView(stateDir, { row: this.row(), tasks: this.taskRows() }, this.#saved);
     } catch (error) {
@@ -76,16 +76,16 @@ export class View {
 
   taskRows(): TaskRow[] {
     // An adopted run is known before any pass, and with the tracker away it is all that is known.
-    const unlisted = this.#crew.runs.filter(({ task }) => !this.task(task.id));
-    return [...this.#rows, ...unlisted.map((run) => rowOfRun(this.#ground.name, run))].map((row) => {
-      const job = this.#crew.of(row.id);
-      return job ? duringRun(row, job.site, job.run, this.#crew.haltOf(job), Date.now()) : row;
+    const unlisted = this.#manager.runs.filter(({ task }) => !this.task(task.id));
+    return [...this.#rows, ...unlisted.map((run) => rowOfRun(this.#core.name, run))].map((row) => {
+      const active = this.#manager.of(row.id);
+      return active ? duringRun(row, active.context, active.run, this.#manager.retryStateOf(active), Date.now()) : row;
     });
   }
 
   row(): InstanceRow {
-    const { name, runs } = this.#ground;
-    const { settings, site, error, warnings } = this.#configuration;
+    const { name, runs } = this.#core;
+    const { settings, context, error, warnings } = this.#loader;
     return {
       name,
       source: settings?.REPO ?? settings?.BOARD_ROOT ?? '',
@@ -93,11 +93,11 @@ export class View {
       workdir: settings?.WORKDIR ?? '',
       accounts: settings?.CLAUDE_ACCOUNT ?? [],
       ...this.#health(),
-      configError: site && error,
+      configError: context && error,
       warnings,
       lastTickAt: this.#tick && isoTime(this.#tick.at),
       nextTickAt: this.#tick && isoTime(this.#tick.nextAt),
-      quota: site?.tracker.quota(),
+      quota: context?.tracker.quota(),
       spentTodayUsd: runs.spentToday(Date.now()),
       revision: runs.revision,
     };
@@ -105,7 +105,7 @@ export class View {
 
   #health(): Pick<InstanceRow, 'health' | 'reason'> {
     if (this.failure) return { health: 'failing', reason: this.failure };
-    if (isPaused(this.#ground.stateDir)) return { health: 'paused', reason: PAUSED };
+    if (isPaused(this.#core.stateDir)) return { health: 'paused', reason: PAUSED };
     if (this.#held) return { health: 'held', reason: this.#held };
     return { health: this.#tick ? 'ok' : 'starting' };
   }

@@ -1,42 +1,49 @@
-import type { Job } from '../../runs/active-run.ts';
+import type { ActiveRun } from '../../runs/active-run.ts';
 import { isClosedByMerge } from '../../runs/phases/withdrawing.ts';
 import { messageOf } from '../../text/errors.ts';
 import { isoTime, MINUTE } from '../../text/time.ts';
 import { stateDuring, usesWorkspace } from '../../workflow/run.ts';
 import type { Task } from '../../workflow/task.ts';
-import type { Site } from '../context.ts';
+import type { InstanceContext } from '../context.ts';
 
 /** How much longer than the run's time limit a claim lasts, and how far each renewal reaches. */
 export const CLAIM_GRACE = 30 * MINUTE;
 const RENEW_WITHIN = 15 * MINUTE;
 
 /** Keeps the claims of live runs alive, and ends a run whose task was closed or relabelled. */
-export async function keepVigil(site: Site, jobs: Job[], tasks: Task[]): Promise<void> {
-  for (const job of jobs) {
-    const listed = tasks.find((task) => task.id === job.run.task.id);
-    await watchOver(site, job, listed).catch((error) => job.log('warn', `cannot check the claim: ${messageOf(error)}`));
+export async function renewClaims(context: InstanceContext, activeRuns: ActiveRun[], tasks: Task[]): Promise<void> {
+  for (const active of activeRuns) {
+    const listed = tasks.find((task) => task.id === active.run.task.id);
+    await checkClaim(context, active, listed).catch((error) =>
+      active.log('warn', `cannot check the claim: ${messageOf(error)}`),
+    );
   }
 }
 
-async function watchOver({ tracker, runs }: Site, job: Job, listed: Task | undefined): Promise<void> {
-  const { id, task, phase, expiresAt } = job.run;
-  if (phase === 'claiming' || phase === 'withdrawing' || phase === 'done' || job.run.closedByMerge) return;
+async function checkClaim(
+  { tracker, runs }: InstanceContext,
+  active: ActiveRun,
+  listed: Task | undefined,
+): Promise<void> {
+  const { id, task, phase, expiresAt } = active.run;
+  if (phase === 'claiming' || phase === 'withdrawing' || phase === 'done' || active.run.closedByMerge) return;
 
   // The list is only a hint, and may lag; what decides is a fresh read.
-  const inPlace = listed?.state === stateDuring(job.run) && (await tracker.history(listed)).round === job.run.round;
+  const inPlace =
+    listed?.state === stateDuring(active.run) && (await tracker.history(listed)).round === active.run.round;
   if (!inPlace) {
-    const isLive = (): boolean => usesWorkspace(job.run) && !job.interruption;
-    if (isLive() && (await hasMovedOn(job)) && isLive()) {
+    const isLive = (): boolean => usesWorkspace(active.run) && !active.interruption;
+    if (isLive() && (await hasMovedOn(active)) && isLive()) {
       runs.interrupt(id, { type: 'withdraw', reason: 'It was closed or relabelled during the run.' });
     }
   } else if (Date.parse(expiresAt) - Date.now() < RENEW_WITHIN) {
     const until = isoTime(Date.now() + CLAIM_GRACE);
     await tracker.renew(task.id, until);
-    job.save({ expiresAt: until });
+    active.save({ expiresAt: until });
   }
 }
 
 /** Asks the tracker that the run began with: the settings may name another by now. */
-async function hasMovedOn(job: Job): Promise<boolean> {
-  return !(await job.site.tracker.holds(job.run.task.id, job.claim)) && !(await isClosedByMerge(job));
+async function hasMovedOn(active: ActiveRun): Promise<boolean> {
+  return !(await active.context.tracker.holds(active.run.task.id, active.claim)) && !(await isClosedByMerge(active));
 }

@@ -4,43 +4,48 @@ import { cancelSetUp } from '../../runs/setup-command.ts';
 import { confirmedFollowUps } from '../../workflow/feedback.ts';
 import { fileList } from '../../workflow/result-text.ts';
 import type { Task } from '../../workflow/task.ts';
-import type { Site } from '../context.ts';
+import type { InstanceContext } from '../context.ts';
 import { createSuggested } from '../follow-ups.ts';
 
 /**
  * Missing from the list proves nothing, so each such task is read. `unlisted` remembers those that turned out to be
  * open, or could not be cleared away, and they are not asked about again.
  */
-export async function clearClosed(site: Site, tasks: Task[], spared: string[], unlisted: Set<string>): Promise<void> {
+export async function clearClosedTasks(
+  context: InstanceContext,
+  tasks: Task[],
+  spared: string[],
+  unlisted: Set<string>,
+): Promise<void> {
   const listed = new Set(tasks.map((task) => task.id));
-  for (const id of new Set([...site.workspace.tasks(), ...site.memories.tasks()])) {
+  for (const id of new Set([...context.workspace.tasks(), ...context.localStates.tasks()])) {
     if (listed.has(id)) unlisted.delete(id);
     if (listed.has(id) || spared.includes(id) || unlisted.has(id)) continue;
-    const isClosed = (await site.tracker.read(id)) === 'closed';
-    if (isClosed) await honourConfirmations(site, id);
+    const isClosed = (await context.tracker.read(id)) === 'closed';
+    if (isClosed) await honourConfirmations(context, id);
     unlisted.add(id);
-    if (isClosed) await clearAway(site, id);
+    if (isClosed) await clearAway(context, id);
   }
 }
 
 /** GitHub's "Close with comment" confirms follow-up issues and closes the report's issue in one go. */
-async function honourConfirmations(site: Site, id: string): Promise<void> {
-  const last = site.memories.read(id)?.suggested ? await site.tracker.lastLook?.(id) : undefined;
+async function honourConfirmations(context: InstanceContext, id: string): Promise<void> {
+  const last = context.localStates.read(id)?.suggested ? await context.tracker.readClosed?.(id) : undefined;
   if (!last) return;
-  for (const line of await createSuggested(site, last, confirmedFollowUps(last.history))) {
-    site.log('info', `created the follow-up issue ${line}`, { task: id });
+  for (const line of await createSuggested(context, last, confirmedFollowUps(last.history))) {
+    context.log('info', `created the follow-up issue ${line}`, { task: id });
   }
 }
 
-async function clearAway(site: Site, id: string): Promise<void> {
-  await cancelSetUp(site, id);
-  if (site.workspace.tasks().includes(id)) {
-    const { backup, unsaved } = await site.workspace.remove(id);
+async function clearAway(context: InstanceContext, id: string): Promise<void> {
+  await cancelSetUp(context, id);
+  if (context.workspace.tasks().includes(id)) {
+    const { backup, unsaved } = await context.workspace.remove(id);
     const saved = backup ? `; its other files are in backup ${backup.id}` : '';
-    site.log('info', `closed, so its folder is removed${saved}`, { task: id });
+    context.log('info', `closed, so its folder is removed${saved}`, { task: id });
     if (unsaved.length > 0)
-      site.log('warn', `too large for the backup, and ignored by git: ${fileList(unsaved)}`, { task: id });
+      context.log('warn', `too large for the backup, and ignored by git: ${fileList(unsaved)}`, { task: id });
   }
-  site.memories.forget(id);
-  site.runs.revision++;
+  context.localStates.forget(id);
+  context.runs.revision++;
 }

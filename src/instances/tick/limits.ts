@@ -5,7 +5,7 @@ import { isoTime } from '../../text/time.ts';
 import { counted, dollars } from '../../text/words.ts';
 import type { RunStep } from '../../workflow/step.ts';
 import type { Task } from '../../workflow/task.ts';
-import type { Site } from '../context.ts';
+import type { InstanceContext } from '../context.ts';
 
 export const PAUSED = 'the instance is paused';
 
@@ -19,27 +19,32 @@ export function setPaused(stateDir: string, paused: boolean): void {
 }
 
 /** The limit of the operator's that keeps this run from starting, if one does. */
-export function holdOn(site: Site, task: Task, step: RunStep, openReviews: number): string | undefined {
-  const { MAX_OPEN_REVIEWS } = site.settings;
-  if (step.role === 'maintenance') return lowDisk(site);
+export function limitReached(
+  context: InstanceContext,
+  task: Task,
+  step: RunStep,
+  openReviews: number,
+): string | undefined {
+  const { MAX_OPEN_REVIEWS } = context.settings;
+  if (step.role === 'maintenance') return lowDisk(context);
   if (task.state === 'todo' && MAX_OPEN_REVIEWS !== undefined && openReviews >= MAX_OPEN_REVIEWS) {
     return `held back: ${counted(openReviews, 'open review')}, and MAX_OPEN_REVIEWS is ${MAX_OPEN_REVIEWS}`;
   }
-  return spentBudget(site) ?? lowDisk(site);
+  return spentBudget(context) ?? lowDisk(context);
 }
 
 /** No run starts unconfined unless the settings say so. */
-export async function sandboxHold({ sandbox }: Site): Promise<string | undefined> {
+export async function sandboxProblem({ sandbox }: InstanceContext): Promise<string | undefined> {
   const fault = await sandbox.fault();
   return fault && `held back: ${fault.problem} ${fault.fix}`;
 }
 
-export function spentBudget({ settings: { DAILY_BUDGET_USD }, runs }: Site): string | undefined {
+export function spentBudget({ settings: { DAILY_BUDGET_USD }, runs }: InstanceContext): string | undefined {
   if (DAILY_BUDGET_USD === undefined || runs.spentToday(Date.now()) < DAILY_BUDGET_USD) return undefined;
   return `held back until tomorrow: the daily budget of ${dollars(DAILY_BUDGET_USD)} is spent`;
 }
 
-function lowDisk({ stateDir, settings, host }: Site): string | undefined {
+function lowDisk({ stateDir, settings, host }: InstanceContext): string | undefined {
   const { minFreeDiskMb } = host.config();
   const freeMb = Math.min(
     ...[stateDir, settings.WORKDIR]

@@ -5,10 +5,10 @@ import { nextStep, stepWithoutHistory } from '../../workflow/next-step.ts';
 import type { Run } from '../../workflow/run.ts';
 import { inQueueOrder, type Situation, type Step, wait } from '../../workflow/step.ts';
 import type { Task } from '../../workflow/task.ts';
-import type { Site } from '../context.ts';
+import type { InstanceContext } from '../context.ts';
 
 /** A task and what to do about it. */
-export interface Surveyed {
+export interface TaskPlan {
   task: Task;
   step: Step;
   history?: History;
@@ -22,15 +22,15 @@ export interface Surveyed {
 const MOST_FAILURES = 3;
 
 /** Gives each task its next step, in the order of the queue. It writes nothing. */
-export async function survey(
-  site: Site,
+export async function planTasks(
+  context: InstanceContext,
   tasks: Task[],
   runs: Run[],
   pending = new Map<string, string>(),
-): Promise<Surveyed[]> {
-  const entries: Surveyed[] = [];
+): Promise<TaskPlan[]> {
+  const entries: TaskPlan[] = [];
   const failures: string[] = [];
-  const unread = (task: Task, failure: string): Surveyed => ({
+  const unread = (task: Task, failure: string): TaskPlan => ({
     task,
     failure,
     step: wait(`cannot be read: ${failure}`),
@@ -42,7 +42,7 @@ export async function survey(
     try {
       if (run) entries.push({ task, occupied: true, step: wait(`its run is ${run.phase}`) });
       else if (unwritten) entries.push({ task, step: wait(`a change waits to be written: ${unwritten}`) });
-      else entries.push(lastStraw ? unread(task, lastStraw) : await glanceAt(site, task));
+      else entries.push(lastStraw ? unread(task, lastStraw) : await glanceAt(context, task));
     } catch (error) {
       failures.push(messageOf(error));
       entries.push(unread(task, messageOf(error)));
@@ -51,18 +51,18 @@ export async function survey(
   return entries;
 }
 
-export async function examine(site: Site, task: Task): Promise<Situation & { step: Step }> {
-  const [blockers, history] = [await blockersOf(site, task), await site.tracker.history(task)];
-  const memory = recall(site.memories.read(task.id), history);
-  const situation = { task, history, blockers, memory };
-  return { ...situation, step: nextStep(situation, site.rules, Date.now()) };
+export async function examine(context: InstanceContext, task: Task): Promise<Situation & { step: Step }> {
+  const [blockers, history] = [await blockersOf(context, task), await context.tracker.history(task)];
+  const localState = recall(context.localStates.read(task.id), history);
+  const situation = { task, history, blockers, localState };
+  return { ...situation, step: nextStep(situation, context.rules, Date.now()) };
 }
 
-async function glanceAt(site: Site, task: Task): Promise<Surveyed> {
-  const step = task.state === 'todo' && stepWithoutHistory(task, await blockersOf(site, task), site.rules);
-  return step ? { task, step } : examine(site, task);
+async function glanceAt(context: InstanceContext, task: Task): Promise<TaskPlan> {
+  const step = task.state === 'todo' && stepWithoutHistory(task, await blockersOf(context, task), context.rules);
+  return step ? { task, step } : examine(context, task);
 }
 
-async function blockersOf({ tracker }: Site, task: Task): Promise<string[]> {
+async function blockersOf({ tracker }: InstanceContext, task: Task): Promise<string[]> {
   return task.state === 'todo' || task.state === 'blocked' ? tracker.blockers(task) : [];
 }

@@ -1,83 +1,83 @@
 import { SetupFailure } from '../../runs/setup-command.ts';
 import { messageOf } from '../../text/errors.ts';
-import { isWedged, type Run, usesWorkspace } from '../../workflow/run.ts';
+import { failsRepeatedly, type Run, usesWorkspace } from '../../workflow/run.ts';
 import type { RunStep, Situation } from '../../workflow/step.ts';
-import type { Site } from '../context.ts';
+import type { InstanceContext } from '../context.ts';
 import { isPaused, PAUSED } from './limits.ts';
-import { examine, type Surveyed } from './plan-tasks.ts';
-import { type Closed, checkGate, type Open } from './preconditions.ts';
+import { examine, type TaskPlan } from './plan-tasks.ts';
+import { type Blocker, checkPreconditions, type Ready } from './preconditions.ts';
 
 const NEXT_PASS = 'waits for the next pass';
 
-const MOST_WEDGED = 2;
+const MOST_FAILING = 2;
 
 export interface Turn {
   runs(): Run[];
   maxStarts: number;
   /** What the pass before found. */
-  earlier?: Map<string, Closed>;
-  start(plan: Situation & { step: RunStep }, gate: Open): Promise<Closed | undefined>;
+  earlier?: Map<string, Blocker>;
+  start(plan: Situation & { step: RunStep }, ready: Ready): Promise<Blocker | undefined>;
 }
 
 export interface QueueResult {
   started: Set<string>;
   /** For each task that would run, why it does not. */
-  closed: Map<string, Closed>;
+  blockers: Map<string, Blocker>;
   failure?: string;
 }
 
 /** Offers a start to each task that would run, in order. Entries learn their true step as their turn comes. */
-export async function workQueue(site: Site, entries: Surveyed[], turn: Turn): Promise<QueueResult> {
-  const result: QueueResult = { started: new Set(), closed: new Map() };
+export async function workQueue(context: InstanceContext, entries: TaskPlan[], turn: Turn): Promise<QueueResult> {
+  const result: QueueResult = { started: new Set(), blockers: new Map() };
   // A run under way counts as the review that it will become.
   const openReviews = (): number =>
     entries.filter(
       ({ task: { id, state }, occupied }) =>
         occupied || result.started.has(id) || state === 'review' || state === 'verifying',
     ).length;
-  let held: Closed | undefined = isPaused(site.stateDir) ? { reason: PAUSED } : undefined;
+  let held: Blocker | undefined = isPaused(context.stateDir) ? { reason: PAUSED } : undefined;
   // What stops one task stops those behind it that need the same things, without another look.
-  const shut = new Map<string, Closed>();
+  const shut = new Map<string, Blocker>();
 
-  async function offer(entry: Surveyed): Promise<Closed | undefined> {
-    const { step, ...situation } = await examine(site, entry.task);
+  async function offer(entry: TaskPlan): Promise<Blocker | undefined> {
+    const { step, ...situation } = await examine(context, entry.task);
     Object.assign(entry, { step, history: situation.history });
     if (step.type !== 'run') return undefined;
-    const running = holdingPlaces(turn.runs()).map(({ task }) => task.ref);
+    const running = holdingSlots(turn.runs()).map(({ task }) => task.ref);
     const plan = { ...situation, step };
-    const gate = await checkGate(site, plan, { running, openReviews: openReviews() });
-    const closed = 'reason' in gate ? gate : await turn.start(plan, gate);
-    if (!closed) result.started.add(entry.task.id);
-    return closed;
+    const ready = await checkPreconditions(context, plan, { running, openReviews: openReviews() });
+    const blocker = 'reason' in ready ? ready : await turn.start(plan, ready);
+    if (!blocker) result.started.add(entry.task.id);
+    return blocker;
   }
 
   // With no start left nothing is examined, and an obstacle of the task's own is still the better reason.
-  function deferred(id: string): Closed {
+  function deferred(id: string): Blocker {
     const earlier = turn.earlier?.get(id);
-    return earlier?.scope === 'task' ? earlier : { reason: site.host.refusal(site.name) ?? NEXT_PASS };
+    return earlier?.scope === 'task' ? earlier : { reason: context.host.refusal(context.name) ?? NEXT_PASS };
   }
 
   for (const entry of entries) {
     if (entry.step.type !== 'run') continue;
     const needs = `${entry.step.role} ${entry.task.state === 'todo'}`;
-    let closed = held ?? (result.started.size >= turn.maxStarts ? deferred(entry.task.id) : shut.get(needs));
+    let blocker = held ?? (result.started.size >= turn.maxStarts ? deferred(entry.task.id) : shut.get(needs));
     try {
-      closed ??= await offer(entry);
+      blocker ??= await offer(entry);
     } catch (error) {
-      result.failure ??= site.hide(messageOf(error));
-      closed = { reason: site.hide(messageOf(error)) };
-      if (error instanceof SetupFailure) held = closed;
+      result.failure ??= context.hide(messageOf(error));
+      blocker = { reason: context.hide(messageOf(error)) };
+      if (error instanceof SetupFailure) held = blocker;
     }
-    if (!closed) continue;
-    result.closed.set(entry.task.id, closed);
-    if (closed.scope !== 'task') shut.set(needs, closed);
+    if (!blocker) continue;
+    result.blockers.set(entry.task.id, blocker);
+    if (blocker.scope !== 'task') shut.set(needs, blocker);
   }
   return result;
 }
 
 /** A run that cannot go on gives its place up. But if several cannot, the cause is not theirs, and no more should start. */
-function holdingPlaces(runs: Run[]): Run[] {
-  const wedged = runs.filter(isWedged);
-  const working = runs.filter((run) => usesWorkspace(run) && !isWedged(run));
-  return wedged.length > MOST_WEDGED ? [...working, ...wedged] : working;
+function holdingSlots(runs: Run[]): Run[] {
+  const failing = runs.filter(failsRepeatedly);
+  const working = runs.filter((run) => usesWorkspace(run) && !failsRepeatedly(run));
+  return failing.length > MOST_FAILING ? [...working, ...failing] : working;
 }

@@ -1,80 +1,86 @@
-import { takeSeat } from '../../accounts/availability.ts';
+import { leaseFirstFree } from '../../accounts/availability.ts';
 import { accountKey } from '../../config/agent-config.ts';
-import type { Crew } from '../../runs/run-manager.ts';
+import type { RunManager } from '../../runs/run-manager.ts';
 import { newRunId } from '../../runs/run-store.ts';
 import { setUp } from '../../runs/setup-command.ts';
 import { isoTime, SECOND } from '../../text/time.ts';
 import type { Run } from '../../workflow/run.ts';
 import type { RunStep, Situation } from '../../workflow/step.ts';
 import { kindOf } from '../../workflow/task.ts';
-import type { Site } from '../context.ts';
-import type { Configuration } from '../context-loader.ts';
+import type { InstanceContext } from '../context.ts';
+import type { ContextLoader } from '../context-loader.ts';
 import { CLAIM_GRACE } from './claim-heartbeat.ts';
-import type { Closed, Open } from './preconditions.ts';
+import type { Blocker, Ready } from './preconditions.ts';
 
 type Plan = Situation & { step: RunStep };
 
 /**
- * Readies the workspace, takes the account and hands the run to the crew, which claims it. The slow parts come before
+ * Readies the workspace, takes the account and hands the run to the run manager, which claims it. The slow parts come before
  * the account, so that a remote that hangs keeps nobody else from it.
  */
 export async function start(
-  configuration: Configuration,
-  crew: Crew,
+  loader: ContextLoader,
+  manager: RunManager,
   plan: Plan,
-  gate: Open,
-): Promise<Closed | undefined> {
-  await (await configuration.current()).workspace.fetch();
+  ready: Ready,
+): Promise<Blocker | undefined> {
+  await (await loader.current()).workspace.fetch();
   // The fetch may have brought a new policy.
-  configuration.invalidate();
-  const site = await configuration.current();
-  const base = site.settings.BASE_BRANCH ?? (await site.workspace.defaultBranch());
+  loader.invalidate();
+  const context = await loader.current();
+  const base = context.settings.BASE_BRANCH ?? (await context.workspace.defaultBranch());
   const prepared = plan.step.role !== 'reviewer';
-  if (prepared && !(await setUp(site, crew, plan.task.id, base))) {
+  if (prepared && !(await setUp(context, manager, plan.task.id, base))) {
     return { reason: `waits for SETUP_COMMAND in the folder of ${plan.task.ref}`, scope: 'setup' };
   }
   let started = false;
   try {
-    const closed = await begin(site, crew, plan, gate, base);
-    started = !closed;
-    return closed;
+    const blocker = await begin(context, manager, plan, ready, base);
+    started = !blocker;
+    return blocker;
   } finally {
-    if (prepared && !started) await site.workspace.close(plan.task.id);
+    if (prepared && !started) await context.workspace.close(plan.task.id);
   }
 }
 
-async function begin(site: Site, crew: Crew, plan: Plan, { agent }: Open, base: string): Promise<Closed | undefined> {
-  const { task, history, memory } = plan;
-  const kind = agent?.performer.agent.kind;
-  const seat = agent && kind && (await takeSeat(site, kind, agent.accounts, task.id));
-  if (agent && kind && !seat) {
+async function begin(
+  context: InstanceContext,
+  manager: RunManager,
+  plan: Plan,
+  { agent }: Ready,
+  base: string,
+): Promise<Blocker | undefined> {
+  const { task, history, localState } = plan;
+  const kind = agent?.agentConfig.agent.kind;
+  const lease = agent && kind && (await leaseFirstFree(context, kind, agent.accounts, task.id));
+  if (agent && kind && !lease) {
     const accounts = agent.accounts.map((account) => accountKey(kind, account));
     return { reason: `waits for ${accounts.join(' or ')}`, accounts };
   }
   let taken = false;
   try {
-    // No await lies between this question and the crew's count, so two instances cannot both take the last place.
-    const refusal = agent && site.host.refusal(site.name);
+    // No await lies between this question and the run manager's count, so two instances cannot both take the last place.
+    const refusal = agent && context.host.refusal(context.name);
     if (refusal) return { reason: refusal, scope: 'machine' };
-    const run = newRun(site, plan, base, kind && seat && { kind, account: seat.account });
-    site.memories.write(task.id, memory);
-    site.runs.begin(run);
-    crew.take(site, run, { subject: { task, history }, seat });
+    const run = newRun(context, plan, base, kind && lease && { kind, account: lease.account });
+    context.localStates.write(task.id, localState);
+    context.runs.begin(run);
+    manager.take(context, run, { subject: { task, history }, lease });
     taken = true;
     return undefined;
   } finally {
-    if (!taken) await seat?.lease?.release();
+    if (!taken) await lease?.lock?.release();
   }
 }
 
-function newRun({ settings, reviewer }: Site, plan: Plan, base: string, agent: Run['agent']): Run {
-  const { task, history, memory, step } = plan;
+function newRun({ settings, reviewer }: InstanceContext, plan: Plan, base: string, agent: Run['agent']): Run {
+  const { task, history, localState, step } = plan;
   const { id, ref, title, url } = task;
   const { role, trigger, attempt } = step;
   const now = Date.now();
   const timeoutMs = settings.RUN_TIMEOUT_SECONDS * SECOND;
   const link = history.pull && { number: history.pull.number, url: history.pull.url };
-  const staysOnIt = memory.stranded && history.pull?.branch === memory.branch;
+  const staysOnIt = localState.stranded && history.pull?.branch === localState.branch;
   const superseded = link && role === 'author' && history.pull?.state === 'merged' && !staysOnIt;
   return {
     id: newRunId(now),
@@ -101,8 +107,8 @@ function newRun({ settings, reviewer }: Site, plan: Plan, base: string, agent: R
     startedAt: isoTime(now),
     expiresAt: isoTime(now + timeoutMs + CLAIM_GRACE),
     agent,
-    resumes: role === 'author' && memory.conversation?.agent === agent?.kind ? memory.conversation : undefined,
-    reviewed: task.state === 'paused' && trigger !== 'task' ? memory.reviewed : undefined,
+    resumes: role === 'author' && localState.conversation?.agent === agent?.kind ? localState.conversation : undefined,
+    reviewed: task.state === 'paused' && trigger !== 'task' ? localState.reviewed : undefined,
     pull: superseded ? undefined : link,
     earlierPulls: superseded ? [...history.earlierPulls, link] : history.earlierPulls,
     remarks: [],

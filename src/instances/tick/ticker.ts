@@ -1,13 +1,13 @@
 import { endStrayProbes } from '../../runs/account-probe.ts';
 import { pruneRuns } from '../../runs/prune.ts';
-import type { Crew } from '../../runs/run-manager.ts';
+import type { RunManager } from '../../runs/run-manager.ts';
 import { messageOf } from '../../text/errors.ts';
 import { doubling, HOUR, MINUTE, SECOND } from '../../text/time.ts';
-import type { Ground } from '../context.ts';
-import type { Configuration } from '../context-loader.ts';
+import type { InstanceCore } from '../context.ts';
+import type { ContextLoader } from '../context-loader.ts';
 import type { View } from '../status/view.ts';
 import { type Pass, pass } from './pass.ts';
-import type { Closed } from './preconditions.ts';
+import type { Blocker } from './preconditions.ts';
 
 export interface TickResult {
   failure?: string;
@@ -29,23 +29,23 @@ const MOST_PASSES = 3;
 
 /** Runs an instance's ticks one after another, and says when the next is due. */
 export class Ticker {
-  readonly #ground: Ground;
-  readonly #configuration: Configuration;
-  readonly #crew: Crew;
+  readonly #core: InstanceCore;
+  readonly #loader: ContextLoader;
+  readonly #manager: RunManager;
   readonly #view: View;
   readonly #own: () => Promise<boolean>;
   readonly #unlisted = new Set<string>();
   #last: Promise<unknown> = Promise.resolve();
-  #closed = new Map<string, Closed>();
+  #blockers = new Map<string, Blocker>();
   #failures = 0;
   #failure: string | undefined;
   #tidiedAt = 0;
   #hasTakenOver = false;
 
-  constructor(ground: Ground, configuration: Configuration, crew: Crew, view: View, own: () => Promise<boolean>) {
-    this.#ground = ground;
-    this.#configuration = configuration;
-    this.#crew = crew;
+  constructor(core: InstanceCore, loader: ContextLoader, manager: RunManager, view: View, own: () => Promise<boolean>) {
+    this.#core = core;
+    this.#loader = loader;
+    this.#manager = manager;
     this.#view = view;
     this.#own = own;
   }
@@ -62,30 +62,30 @@ export class Ticker {
     let latest: Pass | undefined;
     let failure: string | undefined;
     try {
-      await this.#configuration.current();
+      await this.#loader.current();
       if (!(await this.#own())) {
         this.#view.drivenElsewhere();
         return { ...this.#resultOf(undefined), busy: true, started, nextInMs: SECOND };
       }
       if (!this.#hasTakenOver) {
         this.#hasTakenOver = true;
-        await endStrayProbes(this.#ground.stateDir);
+        await endStrayProbes(this.#core.stateDir);
       }
-      const parts = { configuration: this.#configuration, crew: this.#crew, unlisted: this.#unlisted };
+      const parts = { loader: this.#loader, manager: this.#manager, unlisted: this.#unlisted };
       for (let passes = 0; passes < MOST_PASSES && (!latest || latest.wrote); passes++) {
-        latest = await pass({ ...parts, maxStarts: maxStarts - started, earlier: this.#closed });
-        this.#closed = latest.closed;
+        latest = await pass({ ...parts, maxStarts: maxStarts - started, earlier: this.#blockers });
+        this.#blockers = latest.blockers;
         started += latest.started.size;
         this.#view.passed(latest);
       }
-      // A SETUP_COMMAND that is being tried again is not mended yet.
+      // A SETUP_COMMAND that is being tried again is not fixed yet.
       failure = latest?.failure ?? (waitsForSetup(latest) ? this.#failure : undefined);
       this.#tidy();
     } catch (error) {
       failure = messageOf(error);
     }
     // The cure may lie where nothing watches, such as a new login of `gh`.
-    if (failure) this.#configuration.invalidate();
+    if (failure) this.#loader.invalidate();
     this.#note(failure);
     const result = { ...this.#resultOf(latest), started, failure: this.#failure };
     this.#view.ticked(result.nextInMs, this.#failure);
@@ -94,21 +94,21 @@ export class Ticker {
   }
 
   #resultOf(latest: Pass | undefined): Omit<TickResult, 'started'> {
-    const interval = this.#configuration.site?.pollIntervalMs() ?? INTERVAL_WITHOUT_SETTINGS;
-    const closed = [...new Set(latest?.closed.values())];
-    const { halts } = this.#crew;
+    const interval = this.#loader.context?.pollIntervalMs() ?? INTERVAL_WITHOUT_SETTINGS;
+    const blockers = [...new Set(latest?.blockers.values())];
+    const { retries } = this.#manager;
     const due = [
-      ...closed.map(({ until }) => until),
+      ...blockers.map(({ until }) => until),
       ...(latest?.entries ?? []).map(({ step }) => (step.type === 'wait' ? step.until : undefined)),
-      ...halts.map(({ failed, retryAt }) => (failed ? retryAt : undefined)),
+      ...retries.map(({ failed, retryAt }) => (failed ? retryAt : undefined)),
     ];
     const regular = doubling(interval, this.#failures, Math.max(interval, LONGEST_BACK_OFF));
     const soonest = due.reduce<number>((first, time) => (time ? Math.min(first, time - Date.now()) : first), regular);
     return {
-      waitsFor: [...new Set([...closed, ...halts].flatMap(({ accounts }) => accounts ?? []))],
+      waitsFor: [...new Set([...blockers, ...retries].flatMap(({ accounts }) => accounts ?? []))],
       waitsForMachine:
-        closed.some(({ scope }) => scope === 'machine') ||
-        halts.some(({ failed, accounts }) => !failed && accounts.length === 0),
+        blockers.some(({ scope }) => scope === 'machine') ||
+        retries.some(({ failed, accounts }) => !failed && accounts.length === 0),
       waitsForSetup: waitsForSetup(latest),
       nextInMs: Math.max(SOONEST, soonest),
     };
@@ -116,8 +116,8 @@ export class Ticker {
 
   /** A failure is logged when it begins and when it ends, not at every tick. */
   #note(found: string | undefined): void {
-    const { logFile } = this.#ground;
-    const failure = found && (this.#configuration.site?.hide(found) ?? found);
+    const { logFile } = this.#core;
+    const failure = found && (this.#loader.context?.hide(found) ?? found);
     if (failure && failure !== this.#failure) logFile.write({ kind: 'error', text: failure });
     if (!failure && this.#failure) logFile.write({ kind: 'info', text: 'working again' });
     this.#failures = failure ? this.#failures + 1 : 0;
@@ -128,10 +128,10 @@ export class Ticker {
     if (Date.now() - this.#tidiedAt < HOUR) return;
     if (this.#tidiedAt > 0) this.#unlisted.clear();
     this.#tidiedAt = Date.now();
-    pruneRuns(this.#ground.stateDir, Date.now(), this.#ground.runs.openIds());
+    pruneRuns(this.#core.stateDir, Date.now(), this.#core.runs.openIds());
   }
 }
 
 function waitsForSetup(latest: Pass | undefined): boolean {
-  return [...(latest?.closed.values() ?? [])].some(({ scope }) => scope === 'setup');
+  return [...(latest?.blockers.values() ?? [])].some(({ scope }) => scope === 'setup');
 }

@@ -1,14 +1,14 @@
 // From an ended agent to an outcome on disk. Nothing here touches the tracker.
-import { type Ending, NO_SPEND } from '../../workflow/agent-result.ts';
+import { type AgentResult, NO_SPEND } from '../../workflow/agent-result.ts';
 import { judgeMaintenance } from '../../workflow/maintenance-outcome.ts';
 import { judgeAuthor, needsTests } from '../../workflow/outcome.ts';
 import { judgeReviewer } from '../../workflow/review-outcome.ts';
 import type { Evidence, Outcome } from '../../workflow/run.ts';
 import type { Backup } from '../../workspace/backups/backups.ts';
 import { sequelsOf } from '../../workspace/backups/manifest.ts';
-import type { Job, Progress } from '../active-run.ts';
+import type { ActiveRun, Progress } from '../active-run.ts';
 
-const NEVER_STARTED: Ending = {
+const NEVER_STARTED: AgentResult = {
   kind: 'interrupted',
   detail: 'never started',
   text: '',
@@ -17,12 +17,12 @@ const NEVER_STARTED: Ending = {
 };
 
 /** Commits what may be committed, backs up the rest, and notes what git says. */
-export async function gather(job: Job): Promise<Progress> {
-  const { site, run, interruption } = job;
+export async function gather(active: ActiveRun): Promise<Progress> {
+  const { context, run, interruption } = active;
   if (interruption?.type === 'withdraw') return { phase: 'withdrawing', withdrawn: interruption.reason };
   if (run.role !== 'author' || !run.place) return { phase: 'judging' };
 
-  const { workspace, memories } = site;
+  const { workspace, localStates } = context;
   const { task, branch, place, terms, ending = NEVER_STARTED } = run;
   const clean = ending.kind === 'completed' && !interruption;
   const { commit, backup, skipped, stripped, damage } = await workspace.collect(task.id, {
@@ -33,17 +33,17 @@ export async function gather(job: Job): Promise<Progress> {
     message: clean ? task.title : undefined,
     discard: interruption?.type === 'stop',
   });
-  logBackup(job, backup);
-  logBackup(job, stripped?.backup);
+  logBackup(active, backup);
+  logBackup(active, stripped?.backup);
 
-  const { withheld = [] } = memories.of(run);
+  const { withheld = [] } = localStates.of(run);
   const evidence = {
     commit,
-    commits: branch ? (await workspace.commits(terms.base, commit)).map(site.hide) : [],
+    commits: branch ? (await workspace.commits(terms.base, commit)).map(context.hide) : [],
     skipped,
     withheld: stripped ? [...withheld, { files: stripped.files, backup: stripped.backup?.id }] : withheld,
     backup: backup && { id: backup.id, files: backup.files },
-    sequels: sequelsOf(site.stateDir, run.id).map(({ id, files }) => ({ id, files })),
+    sequels: sequelsOf(context.stateDir, run.id).map(({ id, files }) => ({ id, files })),
     // A report does not rest on the repository.
     problem: damage && branch ? damageProblem(damage) : undefined,
   };
@@ -58,23 +58,23 @@ function damageProblem(damage: string): Evidence['problem'] {
   };
 }
 
-export async function judge(job: Job): Promise<Progress> {
-  const { interruption } = job;
+export async function judge(active: ActiveRun): Promise<Progress> {
+  const { interruption } = active;
   if (interruption?.type === 'withdraw') return { phase: 'withdrawing', withdrawn: interruption.reason };
-  await leaveWorkspace(job);
-  return { phase: 'publishing', outcome: outcomeOf(job) };
+  await leaveWorkspace(active);
+  return { phase: 'publishing', outcome: outcomeOf(active) };
 }
 
-export async function leaveWorkspace({ site, run }: Job): Promise<void> {
-  if (run.role === 'reviewer') await site.workspace.removeThrowAway(run.id);
-  else await site.workspace.close(run.task.id);
+export async function leaveWorkspace({ context, run }: ActiveRun): Promise<void> {
+  if (run.role === 'reviewer') await context.workspace.removeThrowAway(run.id);
+  else await context.workspace.close(run.task.id);
 }
 
-export function logBackup(job: Job, backup: Backup | undefined): void {
-  if (backup) job.log('info', `backed up and cleaned as ${backup.id}: ${backup.cause}`);
+export function logBackup(active: ActiveRun, backup: Backup | undefined): void {
+  if (backup) active.log('info', `backed up and cleaned as ${backup.id}: ${backup.cause}`);
 }
 
-function outcomeOf({ run, interruption }: Job): Outcome {
+function outcomeOf({ run, interruption }: ActiveRun): Outcome {
   const ending = run.ending ?? NEVER_STARTED;
   switch (run.role) {
     case 'author':

@@ -3,71 +3,75 @@
 import { pastLog } from '../../logs/past.ts';
 import { enterInLedger } from '../../notifications/tell-operator.ts';
 import { isoTime } from '../../text/time.ts';
-import { rememberOutcome } from '../../workflow/local-state-changes.ts';
+import { afterOutcome } from '../../workflow/local-state-changes.ts';
 import { judgeAuthor, stopped } from '../../workflow/outcome.ts';
 import { resultOf } from '../../workflow/result-text.ts';
 import { noVerdict } from '../../workflow/review-outcome.ts';
 import type { Outcome, Run } from '../../workflow/run.ts';
-import type { Job, Progress } from '../active-run.ts';
+import type { ActiveRun, Progress } from '../active-run.ts';
 import { deliver, deliveredCommit } from '../deliver.ts';
-import { commentingIn, remarksOfAgent } from '../own-comments.ts';
+import { commentingIn, commentsOfAgent } from '../own-comments.ts';
 import { recordAndAnnounce } from '../pending-writes.ts';
 import { abandon, isClosedByMerge } from './withdrawing.ts';
 
-export async function publish(job: Job): Promise<Progress> {
-  const { site, run } = job;
+export async function publish(active: ActiveRun): Promise<Progress> {
+  const { context, run } = active;
   const outcome = judged(run);
-  if (!(await site.tracker.holds(run.task.id, job.claim))) {
-    const isWanted = (outcome.delivery || outcome.cause === 'answered') && !job.interruption;
-    if (isWanted && (await isClosedByMerge(job))) return deliverAfterMerge(job, outcome);
+  if (!(await context.tracker.holds(run.task.id, active.claim))) {
+    const isWanted = (outcome.delivery || outcome.cause === 'answered') && !active.interruption;
+    if (isWanted && (await isClosedByMerge(active))) return deliverAfterMerge(active, outcome);
     return { phase: 'withdrawing', withdrawn: 'It was closed, relabelled or taken over during the run.' };
   }
-  await noteOwnRemarks(job);
-  if (job.interruption?.type === 'stop' && outcome.cause !== 'stopped')
+  await noteOwnComments(active);
+  if (active.interruption?.type === 'stop' && outcome.cause !== 'stopped')
     return { phase: 'recording', outcome: stopped(run) };
-  if (run.role === 'reviewer') return { phase: 'recording', outcome: await boundToCommit(job, outcome) };
+  if (run.role === 'reviewer') return { phase: 'recording', outcome: await boundToCommit(active, outcome) };
   if (run.kind !== 'code' && outcome.cause === 'failed')
-    return { phase: 'recording', outcome: (await ownReport(job)) ?? outcome };
-  return { phase: 'recording', ...(outcome.push && (await deliver(job, outcome))) };
+    return { phase: 'recording', outcome: (await ownReport(active)) ?? outcome };
+  return { phase: 'recording', ...(outcome.push && (await deliver(active, outcome))) };
 }
 
-export async function record(job: Job): Promise<Progress> {
-  const { site, run } = job;
+export async function record(active: ActiveRun): Promise<Progress> {
+  const { context, run } = active;
   const outcome = judged(run);
   const now = Date.now();
-  site.memories.write(run.task.id, rememberOutcome(site.memories.of(run), run, outcome, now));
-  await enterInLedger(site, 'outcome', `${run.id}-outcome`, { task: run.task.id, run: run.id, cause: outcome.cause });
-  const result = await recordAndAnnounce(site, { task: run.task, change: resultOf(run, outcome, now) }, run.id);
+  context.localStates.write(run.task.id, afterOutcome(context.localStates.of(run), run, outcome, now));
+  await enterInLedger(context, 'outcome', `${run.id}-outcome`, {
+    task: run.task.id,
+    run: run.id,
+    cause: outcome.cause,
+  });
+  const result = await recordAndAnnounce(context, { task: run.task, change: resultOf(run, outcome, now) }, run.id);
   const withdrawn = result === 'void' ? 'It moved on before the result was recorded.' : undefined;
-  if (withdrawn) job.log('warn', withdrawn);
+  if (withdrawn) active.log('warn', withdrawn);
   return { phase: 'done', endedAt: isoTime(now), withdrawn };
 }
 
 /** A closed task takes no result, so the claim's last comment has the answer, and names any new pull request. */
-async function deliverAfterMerge(job: Job, outcome: Outcome): Promise<Progress> {
-  if (!outcome.delivery) return abandon(job, 'The merge closed it while the agent wrote this answer', outcome.text);
-  const progress = await deliver(job, outcome);
+async function deliverAfterMerge(active: ActiveRun, outcome: Outcome): Promise<Progress> {
+  if (!outcome.delivery) return abandon(active, 'The merge closed it while the agent wrote this answer', outcome.text);
+  const progress = await deliver(active, outcome);
   if (progress.phase) return progress;
   const { pull, outcome: refused } = progress;
   if (!pull) return { phase: 'withdrawing', withdrawn: refused?.summary ?? 'Its pull request was merged.' };
   return {
     pull,
-    ...(await abandon(job, `The merge closed it, and the newer commits are in ${pull.url}`, outcome.text)),
+    ...(await abandon(active, `The merge closed it, and the newer commits are in ${pull.url}`, outcome.text)),
   };
 }
 
 /** An agent that comments although it is told not to must not then be started to answer itself. */
-async function noteOwnRemarks(job: Job): Promise<void> {
-  const { site, run } = job;
-  const commenting = commentingIn(pastLog([site], { run: run.id }, Number.POSITIVE_INFINITY));
+async function noteOwnComments(active: ActiveRun): Promise<void> {
+  const { context, run } = active;
+  const commenting = commentingIn(pastLog([context], { run: run.id }, Number.POSITIVE_INFINITY));
   if (commenting.length === 0) return;
   // The list is what tells the tracker that a pull request has new comments.
-  const task = (await site.tracker.list()).find(({ id }) => id === run.task.id);
-  if (task) job.save({ ownRemarks: remarksOfAgent(commenting, await site.tracker.history(task), run.remarks) });
+  const task = (await context.tracker.list()).find(({ id }) => id === run.task.id);
+  if (task) active.save({ ownRemarks: commentsOfAgent(commenting, await context.tracker.history(task), run.remarks) });
 }
 
 /** The agent's last message is no report, but it may have posted one itself, under the worker's login. */
-async function ownReport({ site: { tracker }, run }: Job): Promise<Outcome | undefined> {
+async function ownReport({ context: { tracker }, run }: ActiveRun): Promise<Outcome | undefined> {
   const { ending } = run;
   if (ending?.kind !== 'completed') return undefined;
   const task = await tracker.read(run.task.id);
@@ -79,11 +83,11 @@ async function ownReport({ site: { tracker }, run }: Job): Promise<Outcome | und
     .findLast(({ cause }) => cause === 'delivered');
 }
 
-async function boundToCommit(job: Job, outcome: Outcome): Promise<Outcome> {
-  const { run } = job;
+async function boundToCommit(active: ActiveRun, outcome: Outcome): Promise<Outcome> {
+  const { run } = active;
   const { branch, place } = run;
   if (!branch || !place || (outcome.cause !== 'passed' && outcome.cause !== 'rejected')) return outcome;
-  const tip = await deliveredCommit(job, branch);
+  const tip = await deliveredCommit(active, branch);
   return tip === place.commit ? outcome : noVerdict(run, 'the branch moved during the review');
 }
 

@@ -1,49 +1,53 @@
 import { rmSync } from 'node:fs';
-import { charge } from '../../accounts/availability.ts';
+import { recordUsage } from '../../accounts/availability.ts';
 import { agentOf } from '../../agents/registry.ts';
 import { accountKey } from '../../config/agent-config.ts';
 import { hasLostLease, runnerState } from '../../runner/runner.ts';
 import { scrubRunner } from '../../runner/scrub.ts';
 import { watchAgent } from '../../runner/watch.ts';
 import { counted, dollars } from '../../text/words.ts';
-import type { Job, Progress } from '../active-run.ts';
+import type { ActiveRun, Progress } from '../active-run.ts';
 import { afterSandbox } from '../confine-agent.ts';
 
 /** Follows the agent to its end, whether this process started it or adopted it. */
-export async function follow(job: Job): Promise<Progress> {
-  const { site, run } = job;
-  const dir = job.folder('agent');
+export async function follow(active: ActiveRun): Promise<Progress> {
+  const { context, run } = active;
+  const dir = active.folder('agent');
   if (!run.agent || runnerState(dir) === 'unstarted') return { phase: 'launching' };
 
-  let alreadyLogged = site.logFile.agentEvents(run.id) - (run.staleEvents ?? 0);
+  let alreadyLogged = context.logFile.agentEvents(run.id) - (run.staleEvents ?? 0);
   const watched = await watchAgent(dir, agentOf(run.agent.kind), {
-    ...job.watch,
+    ...active.watch,
     before: run.resumes?.totals,
     onEvent(event) {
       if (event.type === 'note') {
-        if (alreadyLogged <= 0) job.log('info', event.text);
-      } else if (alreadyLogged-- <= 0) job.log(event.type, event.text);
+        if (alreadyLogged <= 0) active.log('info', event.text);
+      } else if (alreadyLogged-- <= 0) active.log(event.type, event.text);
     },
   });
   // Its parent died before it opened the gate.
   if (runnerState(dir) === 'unstarted') return { phase: 'launching' };
 
-  const ending = afterSandbox(site, dir, watched);
+  const ending = afterSandbox(context, dir, watched);
   const call = { id: `${run.id}${run.resumes ? '-resumed' : ''}` };
-  if (ending.kind === 'interrupted' && hasLostLease(dir)) job.suspend('its lease on the account lock server was lost');
-  await charge(site, accountKey(run.agent.kind, run.agent.account), call, ending);
-  await job.leaveSeat();
-  await scrubRunner(dir, site.hide);
+  if (ending.kind === 'interrupted' && hasLostLease(dir))
+    active.suspend('its lease on the account lock server was lost');
+  await recordUsage(context, accountKey(run.agent.kind, run.agent.account), call, ending);
+  await active.releaseLease();
+  await scrubRunner(dir, context.hide);
 
   if (ending.kind === 'stale-session' && run.resumes) {
-    job.log('info', 'its conversation is gone, so a new one starts on the same branch');
+    active.log('info', 'its conversation is gone, so a new one starts on the same branch');
     rmSync(dir, { recursive: true });
-    return { phase: 'launching', resumes: undefined, staleEvents: site.logFile.agentEvents(run.id) };
+    return { phase: 'launching', resumes: undefined, staleEvents: context.logFile.agentEvents(run.id) };
   }
   const { turns, costUsd } = ending.spend;
-  job.log(
+  active.log(
     'info',
     `the agent ended${ending.detail && ` (${ending.detail})`}: ${counted(turns, 'turn')}, ${dollars(costUsd)}`,
   );
-  return { phase: 'gathering', ending: { ...ending, text: site.hide(ending.text), detail: site.hide(ending.detail) } };
+  return {
+    phase: 'gathering',
+    ending: { ...ending, text: context.hide(ending.text), detail: context.hide(ending.detail) },
+  };
 }

@@ -2,33 +2,33 @@ import { Refusal } from '../../text/errors.ts';
 import { fenced } from '../../text/words.ts';
 import { readMaintenance } from '../../workflow/maintenance.ts';
 import { fileList } from '../../workflow/result-text.ts';
-import type { Job, Progress } from '../active-run.ts';
+import type { ActiveRun, Progress } from '../active-run.ts';
 
 /** Maintenance: brings an open pull request's own branch up to date with its base. */
-export async function sync(job: Job): Promise<Progress> {
-  const { site, run } = job;
+export async function sync(active: ActiveRun): Promise<Progress> {
+  const { context, run } = active;
   const refuse = (summary: string, text?: string): Progress => ({
     phase: 'judging',
     evidence: { ...run.evidence, problem: { summary, text } },
   });
-  if (job.interruption) return { phase: 'judging' };
-  const subject = await job.readSubject();
+  if (active.interruption) return { phase: 'judging' };
+  const subject = await active.readSubject();
   if (!subject) return { phase: 'withdrawing', withdrawn: 'It was closed or relabelled.' };
 
   const request = readMaintenance(subject.task.body);
   if ('problem' in request) return refuse(request.problem);
   const { pr, strategy } = request;
-  const pull = await site.tracker.pull(pr);
+  const pull = await context.tracker.pull(pr);
   if (!pull) return refuse(`There is no pull request #${pr}.`);
   if (pull.state !== 'open') return refuse(`PR #${pr} is ${pull.state}.`);
   if (pull.fromFork) return refuse(`PR #${pr} comes from a fork, whose branch ccloop does not push to.`);
   const { branch, base, number, url } = pull;
-  if ([run.terms.base, await site.workspace.defaultBranch()].includes(branch)) {
+  if ([run.terms.base, await context.workspace.defaultBranch()].includes(branch)) {
     return refuse(`The branch of PR #${pr} is ${branch}, which ccloop never pushes to.`);
   }
 
-  job.log('info', `syncing ${branch} with ${base} by ${strategy}`);
-  const result = await site.workspace.sync(run.task.id, { branch, base, strategy }).catch((error) => {
+  active.log('info', `syncing ${branch} with ${base} by ${strategy}`);
+  const result = await context.workspace.sync(run.task.id, { branch, base, strategy }).catch((error) => {
     if (error instanceof Refusal) return error;
     throw error;
   });

@@ -1,50 +1,50 @@
 import { isAbsolute, join } from 'node:path';
-import type { Site } from '../../instances/context.ts';
+import type { InstanceContext } from '../../instances/context.ts';
 import { readText } from '../../storage/files.ts';
 import { counted, head, paragraphs } from '../../text/words.ts';
 import { feedbackOf } from '../../workflow/feedback.ts';
 import type { History } from '../../workflow/history.ts';
-import type { Memory } from '../../workflow/local-state.ts';
+import type { LocalState } from '../../workflow/local-state.ts';
 import { withheldLine } from '../../workflow/result-text.ts';
 import type { Run } from '../../workflow/run.ts';
 import type { Task } from '../../workflow/task.ts';
 import { FEEDBACK, GROUND_RULES, INSTRUCTIONS } from './instructions.ts';
-import type { PromptContext } from './references.ts';
-import { quoted, quotedRemark, section, taskSection } from './sections.ts';
+import type { TaskReferences } from './references.ts';
+import { quoted, quotedComment, section, taskSection } from './sections.ts';
 
-const MOST_EARLIER_REMARKS = 40;
+const MOST_EARLIER_COMMENTS = 40;
 const LONGEST_EARLIER_REPORT = 30_000;
 
 export interface Material {
   task: Task;
   history: History;
-  memory: Memory;
-  context: PromptContext;
+  localState: LocalState;
+  references: TaskReferences;
 }
 
 /** Always whole, also on a resume, so that it serves a new conversation when the old one is gone. */
-export async function authorPrompt(site: Site, run: Run, material: Material): Promise<string> {
-  const { task, history, context } = material;
-  const feedback = run.from === 'todo' ? [] : feedbackOf(history, site.rules.fixFailingChecks);
-  const earlier = history.remarks.filter((remark) => !feedback.includes(remark) && remark.source !== 'checks');
+export async function authorPrompt(context: InstanceContext, run: Run, material: Material): Promise<string> {
+  const { task, history, references } = material;
+  const feedback = run.from === 'todo' ? [] : feedbackOf(history, context.rules.fixFailingChecks);
+  const earlier = history.remarks.filter((comment) => !feedback.includes(comment) && comment.source !== 'checks');
   const leftOut = history.untrusted > 0 ? `Left out, as untrusted: ${counted(history.untrusted, 'comment')}.` : '';
   return paragraphs(
     section('How to work', GROUND_RULES, INSTRUCTIONS[run.kind]),
-    section('This project’s guidance', ...guidance(site, run), await appendedFile(site)),
+    section('This project’s guidance', ...guidance(context, run), await appendedFile(context)),
     taskSection(task),
-    section('Comments', ...earlier.slice(-MOST_EARLIER_REMARKS).map(quotedRemark), leftOut),
-    section('References', ...context.references),
-    section('Attachments', ...context.attachments),
-    section('What went before', ...(await pastOf(site, run, material))),
+    section('Comments', ...earlier.slice(-MOST_EARLIER_COMMENTS).map(quotedComment), leftOut),
+    section('References', ...references.tasks),
+    section('Attachments', ...references.attachments),
+    section('What went before', ...(await pastOf(context, run, material))),
     section(
       'Feedback',
       run.trigger === 'task' ? '' : FEEDBACK[run.kind === 'code' ? 'code' : 'report'],
-      ...feedback.map(quotedRemark),
+      ...feedback.map(quotedComment),
     ),
   );
 }
 
-function guidance({ settings }: Site, run: Run): (string | undefined)[] {
+function guidance({ settings }: InstanceContext, run: Run): (string | undefined)[] {
   const forCode = [
     ['Commits', settings.COMMIT_GUIDANCE],
     ['The pull request’s title', settings.PR_TITLE_GUIDANCE],
@@ -55,7 +55,7 @@ function guidance({ settings }: Site, run: Run): (string | undefined)[] {
 }
 
 /** Like the policy, the file comes from the default branch if it is there, and never from a task's folder. */
-async function appendedFile({ settings, workspace, log }: Site): Promise<string | undefined> {
+async function appendedFile({ settings, workspace, log }: InstanceContext): Promise<string | undefined> {
   const file = settings.PROMPT_APPEND_FILE;
   if (!file) return undefined;
   const text = isAbsolute(file)
@@ -66,20 +66,22 @@ async function appendedFile({ settings, workspace, log }: Site): Promise<string 
 }
 
 async function pastOf(
-  { workspace, hide }: Site,
+  { workspace, hide }: InstanceContext,
   run: Run,
-  { history, memory }: Material,
+  { history, localState }: Material,
 ): Promise<(string | undefined)[]> {
-  const continues = run.branch !== undefined && run.branch === memory.branch;
+  const continues = run.branch !== undefined && run.branch === localState.branch;
   const commits = continues && run.place ? await workspace.commits(run.terms.base, run.place.commit) : [];
-  const briefed = history.remarks.some(({ source, text }) => source === 'findings' && memory.briefing?.includes(text));
+  const briefed = history.remarks.some(
+    ({ source, text }) => source === 'findings' && localState.briefing?.includes(text),
+  );
   return [
     commits.length > 0
       ? `The branch already has these commits:\n${commits.map((line) => `- ${hide(line)}`).join('\n')}`
       : '',
-    memory.backup && 'The uncommitted changes in the checkout are from your last run.',
+    localState.backup && 'The uncommitted changes in the checkout are from your last run.',
     history.report && quoted('report', 'Your report', head(history.report, LONGEST_EARLIER_REPORT)),
-    briefed ? 'An independent reviewer failed your work. Mend what it found.' : memory.briefing,
-    ...(memory.withheld ?? []).map(withheldLine),
+    briefed ? 'An independent reviewer failed your work. Fix what it found.' : localState.briefing,
+    ...(localState.withheld ?? []).map(withheldLine),
   ];
 }

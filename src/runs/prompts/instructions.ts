@@ -24,7 +24,7 @@ If further work should be filed, end the report like this, with the same items i
 
 <!-- ccloop:follow-ups [{"title":"Title","type":"code","body":"What to do, and how to tell that it is done"}] -->`;
 
-const TEST = `This is a test task. Carry out the checks that it asks for, and mend nothing. Report the conclusion; what you ran and where; each result with its evidence; what you could not check; and the risks that remain.
+const TEST = `This is a test task. Carry out the checks that it asks for, and fix nothing. Report the conclusion; what you ran and where; each result with its evidence; what you could not check; and the risks that remain.
 
 ${REPORT}`;
 

@@ -2,7 +2,7 @@ import { extractText } from '../../attachments/extract.ts';
 import { head, paragraphs } from '../../text/words.ts';
 import type { Attachment, Reference } from '../../trackers/tracker.ts';
 import type { Task } from '../../workflow/task.ts';
-import type { Job } from '../active-run.ts';
+import type { ActiveRun } from '../active-run.ts';
 import { quoted } from './sections.ts';
 import { summarise } from './summaries.ts';
 
@@ -11,17 +11,17 @@ const LONGEST_COMMENT = 1500;
 const LONGEST_EXTRACT = 20_000;
 
 /** What a task points at, ready for the prompt. */
-export interface PromptContext {
-  references: string[];
+export interface TaskReferences {
+  tasks: string[];
   attachments: string[];
 }
 
-export async function gatherContext(job: Job, task: Task): Promise<PromptContext> {
-  const found = await job.site.tracker.context(task, job.folder('attachments'));
-  const summaries = await summarise(job, found.references);
+export async function readReferences(active: ActiveRun, task: Task): Promise<TaskReferences> {
+  const found = await active.context.tracker.context(task, active.folder('attachments'));
+  const summaries = await summarise(active, found.references);
   const attachments = [];
-  for (const attachment of found.attachments) attachments.push(await describeAttachment(job, attachment));
-  return { attachments, references: found.references.map((one, index) => describeReference(one, summaries[index])) };
+  for (const attachment of found.attachments) attachments.push(await describeAttachment(active, attachment));
+  return { attachments, tasks: found.references.map((one, index) => describeReference(one, summaries[index])) };
 }
 
 function describeReference(reference: Reference, summary: string | undefined): string {
@@ -37,14 +37,14 @@ function describeReference(reference: Reference, summary: string | undefined): s
   return quoted('reference', `${ref}: ${title} (${[state, ...labels].join(', ')})`, text);
 }
 
-async function describeAttachment(job: Job, attachment: Attachment): Promise<string> {
+async function describeAttachment(active: ActiveRun, attachment: Attachment): Promise<string> {
   const problem = (text: string): string => {
-    job.log('warn', text);
+    active.log('warn', text);
     return text;
   };
   if ('failure' in attachment) return problem(`${attachment.url} could not be fetched: ${attachment.failure}`);
   const saved = `${attachment.url} is saved as ${attachment.path}`;
-  const extract = await extractText(attachment.path, job.site.env);
+  const extract = await extractText(attachment.path, active.context.env);
   if ('failure' in extract) return problem(`${saved}, but no text could be read from it: ${extract.failure}`);
   return quoted('attachment', `${saved} (${extract.type})`, head(extract.text, LONGEST_EXTRACT));
 }

@@ -1,8 +1,8 @@
 import { head, paragraphs } from '../../text/words.ts';
-import type { Remark } from '../../workflow/history.ts';
+import type { TaskComment } from '../../workflow/history.ts';
 import type { Task } from '../../workflow/task.ts';
 
-const LONGEST_REMARK = 16_000;
+const LONGEST_COMMENT = 16_000;
 
 /** Nothing, if there is nothing to put under the heading. */
 export function section(heading: string, ...parts: (string | undefined)[]): string {
@@ -19,6 +19,6 @@ export function taskSection(task: Task): string {
   return section('The task', quoted('task', `${task.ref}: ${task.title}`, task.body));
 }
 
-export function quotedRemark({ source, author, at, place, text }: Remark): string {
-  return quoted('remark', `${source} by ${author}, ${at}${place ? `, on ${place}` : ''}`, head(text, LONGEST_REMARK));
+export function quotedComment({ source, author, at, place, text }: TaskComment): string {
+  return quoted('remark', `${source} by ${author}, ${at}${place ? `, on ${place}` : ''}`, head(text, LONGEST_COMMENT));
 }

@@ -1,17 +1,17 @@
-import { accountKey, lockPlaceOf, type Performer, performersOf } from '../../config/agent-config.ts';
-import { placeKey } from '../../instances/plain-host.ts';
+import { type AgentConfig, accountKey, accountStoreOf, agentConfigsOf } from '../../config/agent-config.ts';
+import { addressKey } from '../../instances/plain-host.ts';
 import { findProgram } from '../../processes/find-program.ts';
 import { checkBilling, checkCredentials } from './credentials.ts';
-import { type Finding, fail, ok, type Patient, warn } from './finding.ts';
+import { type CheckedInstance, type Finding, fail, ok, warn } from './finding.ts';
 import { checkLogin, type Login } from './logins.ts';
 
-export async function checkAgents(patient: Patient): Promise<{ findings: Finding[]; logins: Login[] }> {
-  const { settings, env, extraEnv, service } = patient;
-  const lockPlace = placeKey(lockPlaceOf(settings));
+export async function checkAgents(checked: CheckedInstance): Promise<{ findings: Finding[]; logins: Login[] }> {
+  const { settings, env, extraEnv, service } = checked;
+  const lockAddress = addressKey(accountStoreOf(settings));
   const findings: Finding[] = [];
   const logins: Login[] = [];
-  for (const performer of performersOf(settings)) {
-    const { commandSetting, command, accounts, agent } = performer;
+  for (const agentConfig of agentConfigsOf(settings)) {
+    const { commandSetting, command, accounts, agent } = agentConfig;
     const [program = ''] = command;
     const path = findProgram(program, env);
     if (!path) {
@@ -30,20 +30,20 @@ export async function checkAgents(patient: Patient): Promise<{ findings: Finding
         fail('service PATH', `The service cannot find ${program}.`, 'From this shell, run: ccloop service install'),
       );
     }
-    findings.push(...checkBudget(patient, performer));
+    findings.push(...checkBudget(checked, agentConfig));
     for (const account of accounts) {
-      const { billing, byKey } = checkBilling(patient, performer, account);
+      const { billing, byKey } = checkBilling(checked, agentConfig, account);
       findings.push(billing);
       if (byKey || agent.kind === 'command') continue;
-      const { finding, identity } = await checkLogin(patient, performer, account);
+      const { finding, identity } = await checkLogin(checked, agentConfig, account);
       findings.push(finding);
-      if (identity) logins.push({ account: accountKey(agent.kind, account), identity, lockPlace });
+      if (identity) logins.push({ account: accountKey(agent.kind, account), identity, lockAddress });
     }
   }
-  return { findings: [...findings, ...checkCredentials(patient)], logins };
+  return { findings: [...findings, ...checkCredentials(checked)], logins };
 }
 
-function checkBudget({ settings, config }: Patient, { agent: { kind }, accounts }: Performer): Finding[] {
+function checkBudget({ settings, config }: CheckedInstance, { agent: { kind }, accounts }: AgentConfig): Finding[] {
   const budgets = [settings.DAILY_BUDGET_USD, ...accounts.map((account) => config.accounts[account]?.dailyBudgetUsd)];
   if (kind === 'claude' || budgets.every((budget) => budget === undefined)) return [];
   const fix = 'Bound it with RUN_TIMEOUT_SECONDS and MAX_OPEN_REVIEWS.';

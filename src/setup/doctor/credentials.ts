@@ -1,14 +1,14 @@
 import { loginOf } from '../../accounts/account-config.ts';
 import { withheldNames } from '../../agents/environment.ts';
 import { KEYS, LOGIN_TOKEN, makersOf } from '../../agents/model-routes.ts';
-import { type Performer, performersOf } from '../../config/agent-config.ts';
-import { type Finding, fail, ok, type Patient, warn } from './finding.ts';
+import { type AgentConfig, agentConfigsOf } from '../../config/agent-config.ts';
+import { type CheckedInstance, type Finding, fail, ok, warn } from './finding.ts';
 
 /** Codex pays by OPENAI_API_KEY only where ccloop hands it over as a gateway's token. */
 const PAYING = { claude: KEYS.claude, codex: ['CODEX_API_KEY'] };
 
-export function checkBilling(patient: Patient, { agent: { kind } }: Performer, account: string) {
-  const { config, settings, env, extraEnv, service } = patient;
+export function checkBilling(checked: CheckedInstance, { agent: { kind } }: AgentConfig, account: string) {
+  const { config, settings, env, extraEnv, service } = checked;
   const [token] = makersOf(kind).flatMap((maker) => settings.MODEL_ROUTES[maker].token ?? []);
   const named = makersOf(kind)
     .flatMap((maker) => PAYING[maker])
@@ -23,8 +23,8 @@ export function checkBilling(patient: Patient, { agent: { kind } }: Performer, a
 }
 
 /** An agent that works in the user's shell may be living on a variable that it will not get from ccloop. */
-export function checkCredentials({ config, settings, env, extraEnv, service }: Patient): Finding[] {
-  const performers = performersOf(settings);
+export function checkCredentials({ config, settings, env, extraEnv, service }: CheckedInstance): Finding[] {
+  const performers = agentConfigsOf(settings);
   const accountKeys = performers.flatMap(({ accounts }) =>
     accounts.flatMap((name) => config.accounts[name]?.apiKeyEnv ?? []),
   );

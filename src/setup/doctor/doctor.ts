@@ -7,7 +7,7 @@ import { MINUTE } from '../../text/time.ts';
 import { policyOf } from '../policy-of.ts';
 import { LINGERING_FIX, NO_LINGERING, type ServiceState, WITHOUT_SERVICE } from '../service-state.ts';
 import { checkAgents } from './agents.ts';
-import { attempt, type Finding, fail, ok, type Patient, warn } from './finding.ts';
+import { attempt, type CheckedInstance, type Finding, fail, ok, warn } from './finding.ts';
 import { type Login, sharedLogins } from './logins.ts';
 import { checkSandbox } from './sandbox.ts';
 import { checkTracker } from './tracker.ts';
@@ -21,13 +21,13 @@ export async function diagnose(entries: InstanceEntry[], env: Environment, servi
     findings.push(warn('instances', 'There is no instance yet.', 'In a clone, run: ccloop init'));
   const logins: Login[] = [];
   for (const entry of entries) {
-    const own = await attempt('settings', 'Mend it, then run doctor again.', async () => {
-      const { patient, settled } = await admit(entry, env, service);
-      const agents = await checkAgents(patient);
+    const own = await attempt('settings', 'Fix it, then run doctor again.', async () => {
+      const { checked, settled } = await admit(entry, env, service);
+      const agents = await checkAgents(checked);
       logins.push(...agents.logins);
-      const workdir = await attempt('workdir', 'Check WORKDIR in .env.', () => checkWorkdir(patient));
-      const access = [...(await checkTracker(patient)), ...(await checkUnattended(patient))];
-      const sandbox = await attempt('sandbox', 'Check that /tmp can be written to.', () => checkSandbox(patient));
+      const workdir = await attempt('workdir', 'Check WORKDIR in .env.', () => checkWorkdir(checked));
+      const access = [...(await checkTracker(checked)), ...(await checkUnattended(checked))];
+      const sandbox = await attempt('sandbox', 'Check that /tmp can be written to.', () => checkSandbox(checked));
       return [...settled, ...sandbox, ...workdir, ...access, ...agents.findings];
     });
     findings.push(...own.map((finding) => ({ instance: entry.name, ...finding })));
@@ -45,7 +45,7 @@ async function admit(entry: InstanceEntry, shell: Environment, service: ServiceS
   );
   const { settings, warnings } = loadSettings(stateDir, shell, policy);
   const config = readRegistry(shell);
-  const patient: Patient = {
+  const checked: CheckedInstance = {
     ...entry,
     settings,
     env,
@@ -54,7 +54,7 @@ async function admit(entry: InstanceEntry, shell: Environment, service: ServiceS
     service: service.installed ? service : undefined,
   };
   const ignored = warnings.map((warning) => warn('settings', warning, 'Correct the line, or remove it.'));
-  return { patient, settled: [ok('settings', `${stateDir}/.env`), ...ignored, found] };
+  return { checked, settled: [ok('settings', `${stateDir}/.env`), ...ignored, found] };
 }
 
 async function checkGit(env: Environment): Promise<Finding> {

@@ -14,7 +14,7 @@ export interface Finding {
 }
 
 /** An instance whose settings can be read. */
-export interface Patient extends InstanceEntry {
+export interface CheckedInstance extends InstanceEntry {
   settings: Settings;
   /** The variables that `.env` itself gives to other programs. */
   extraEnv: Environment;

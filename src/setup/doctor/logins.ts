@@ -1,24 +1,24 @@
 import * as z from 'zod';
 import { loginOf } from '../../accounts/account-config.ts';
 import { agentEnvironment } from '../../agents/environment.ts';
-import type { Performer } from '../../config/agent-config.ts';
+import type { AgentConfig } from '../../config/agent-config.ts';
 import { runProgram } from '../../processes/spawn.ts';
 import { shellWord } from '../../text/shell-word.ts';
 import { SECOND } from '../../text/time.ts';
-import { type Finding, fail, ok, type Patient, warn } from './finding.ts';
+import { type CheckedInstance, type Finding, fail, ok, warn } from './finding.ts';
 
 export interface Login {
   account: string;
   /** Whose it is, or else where it is stored. */
   identity: string;
-  lockPlace: string;
+  lockAddress: string;
 }
 
 const ClaudeStatus = z.object({ loggedIn: z.boolean(), email: z.string().nullish(), orgId: z.string().nullish() });
 
-export async function checkLogin(patient: Patient, { agent: { kind }, command }: Performer, account: string) {
-  const { settings, config, stateDir } = patient;
-  const env = agentEnvironment(patient.env, {
+export async function checkLogin(checked: CheckedInstance, { agent: { kind }, command }: AgentConfig, account: string) {
+  const { settings, config, stateDir } = checked;
+  const env = agentEnvironment(checked.env, {
     ...loginOf(config, settings, kind, account),
     kind,
     account,
@@ -61,7 +61,7 @@ export function sharedLogins(logins: Login[]): Finding[] {
       const fix = 'Use one name, or give each its own login: ccloop accounts add NAME --config-dir DIR';
       return warn('accounts', `${names.join(' and ')} are one login, so their runs can overlap on it.`, fix);
     }
-    if (new Set(users.map(({ lockPlace }) => lockPlace)).size === 1) return [];
+    if (new Set(users.map(({ lockAddress }) => lockAddress)).size === 1) return [];
     const fix = 'Give them the same CLAUDE_ACCOUNT_LOCK_DIR and CLAUDE_ACCOUNT_LOCK_URL.';
     return warn('accounts', `Instances lock ${names[0]} in different places, so their runs can overlap on it.`, fix);
   });

@@ -1,8 +1,14 @@
 import { existsSync } from 'node:fs';
 import { sandboxOf } from '../../config/sandbox.ts';
-import { type Finding, fail, ok, type Patient, warn } from './finding.ts';
+import { type CheckedInstance, type Finding, fail, ok, warn } from './finding.ts';
 
-export async function checkSandbox({ stateDir, settings, env, extraEnv, service }: Patient): Promise<Finding[]> {
+export async function checkSandbox({
+  stateDir,
+  settings,
+  env,
+  extraEnv,
+  service,
+}: CheckedInstance): Promise<Finding[]> {
   if (!settings.SANDBOX) {
     const fix = 'Unless this machine holds nothing else of yours, remove SANDBOX=off from .env.';
     return [warn('sandbox', 'It is off, so agents and commands can do whatever you can.', fix)];

@@ -3,10 +3,10 @@ import { readText } from '../../storage/files.ts';
 import { messageOf } from '../../text/errors.ts';
 import { inheritedToken, tokenOfGh } from '../../trackers/github/token.ts';
 import { settingsWithoutShell } from '../without-shell.ts';
-import { type Finding, fail, type Patient, warn } from './finding.ts';
+import { type CheckedInstance, type Finding, fail, warn } from './finding.ts';
 
 /** What works from this shell only. That fails an installed service, and is a warning for cron. */
-export async function checkUnattended({ stateDir, settings, env, service }: Patient): Promise<Finding[]> {
+export async function checkUnattended({ stateDir, settings, env, service }: CheckedInstance): Promise<Finding[]> {
   const [found, who] = service ? [fail, 'the service'] : [warn, 'a service or cron'];
   const file = join(stateDir, '.env');
   try {

@@ -3,33 +3,33 @@ import { workspaceOf } from '../../config/workspace.ts';
 import { hideSecrets } from '../../secrets/secrets.ts';
 import { askGit, git } from '../clone.ts';
 import { hasOldCronEntry, OLD_CRON_ENTRY, OLD_CRON_FIX } from '../dispatcher.ts';
-import { type Finding, fail, ok, type Patient, warn } from './finding.ts';
+import { type CheckedInstance, type Finding, fail, ok, warn } from './finding.ts';
 
-export async function checkWorkdir(patient: Patient): Promise<Finding[]> {
-  const { settings, env, stateDir } = patient;
+export async function checkWorkdir(checked: CheckedInstance): Promise<Finding[]> {
+  const { settings, env, stateDir } = checked;
   const { WORKDIR } = settings;
   if (!(await askGit(WORKDIR, ['rev-parse', '--verify', '--quiet', 'HEAD'], env))) {
     return [fail('workdir', `${WORKDIR} is not a git clone with a commit.`, 'Clone it, or correct WORKDIR in .env.')];
   }
   return [
     ok('workdir', WORKDIR),
-    await checkIdentity(patient),
-    ...(await checkBase(patient)),
-    ...(await checkFiles(patient)),
-    ...checkPolicy(patient),
-    checkDisk(patient),
+    await checkIdentity(checked),
+    ...(await checkBase(checked)),
+    ...(await checkFiles(checked)),
+    ...checkPolicy(checked),
+    checkDisk(checked),
     ...((await hasOldCronEntry(stateDir, env)) ? [warn('cron', OLD_CRON_ENTRY, OLD_CRON_FIX)] : []),
   ];
 }
 
-async function checkIdentity({ settings, env }: Patient): Promise<Finding> {
+async function checkIdentity({ settings, env }: CheckedInstance): Promise<Finding> {
   const author = await askGit(settings.WORKDIR, ['-c', 'user.useConfigOnly=true', 'var', 'GIT_AUTHOR_IDENT'], env);
   if (author) return ok('git identity', author.replace(/>.*/, '>'));
   const fix = 'Run: git config --global user.name NAME && git config --global user.email EMAIL';
   return warn('git identity', "git has no name and e-mail, so commits carry ccloop's own.", fix);
 }
 
-async function checkBase({ settings: { WORKDIR, REPO, BASE_BRANCH }, env }: Patient): Promise<Finding[]> {
+async function checkBase({ settings: { WORKDIR, REPO, BASE_BRANCH }, env }: CheckedInstance): Promise<Finding[]> {
   const ref = BASE_BRANCH ? `refs/heads/${BASE_BRANCH}` : 'HEAD';
   const { ok: answered, stdout, stderr } = await git(WORKDIR, ['ls-remote', REPO ? 'origin' : '.', ref], env);
   if (!answered) {
@@ -40,7 +40,7 @@ async function checkBase({ settings: { WORKDIR, REPO, BASE_BRANCH }, env }: Pati
   return [stdout ? ok('base branch', base) : fail('base branch', `${base} does not exist.`, 'Correct BASE_BRANCH.')];
 }
 
-async function checkFiles({ stateDir, settings, env }: Patient): Promise<Finding[]> {
+async function checkFiles({ stateDir, settings, env }: CheckedInstance): Promise<Finding[]> {
   const problem = await workspaceOf(stateDir, settings, env).problem();
   const [cause = '', ...fix] = problem?.split('; ') ?? [];
   return problem ? [fail('checkout', `${capitalised(cause)}.`, `${capitalised(fix.join('; '))}.`)] : [];
@@ -50,7 +50,7 @@ function capitalised(text: string): string {
   return text.startsWith('git') ? text : text.charAt(0).toUpperCase() + text.slice(1);
 }
 
-function checkPolicy({ settings }: Patient): Finding[] {
+function checkPolicy({ settings }: CheckedInstance): Finding[] {
   const { TEST_COMMAND, SETUP_COMMAND, PROMPT_APPEND_FILE } = settings;
   const findings: Finding[] = [];
   if (TEST_COMMAND && !SETUP_COMMAND) {
@@ -63,7 +63,7 @@ function checkPolicy({ settings }: Patient): Finding[] {
   return findings;
 }
 
-function checkDisk({ stateDir, settings, config }: Patient): Finding {
+function checkDisk({ stateDir, settings, config }: CheckedInstance): Finding {
   const disks = [stateDir, settings.WORKDIR].map((folder) => statfsSync(folder));
   const freeMb = Math.floor(Math.min(...disks.map((disk) => disk.bavail * disk.bsize)) / 2 ** 20);
   if (freeMb >= config.minFreeDiskMb) return ok('disk', `${freeMb} MB free`);

@@ -17,28 +17,28 @@ import { historyInQuarantine, historyOf } from './history.ts';
 import { type LeaseOptions, Leases } from './leases.ts';
 import { type Added, addTask } from './new-task.ts';
 import { referencesOf } from './references.ts';
-import { Outlook } from './worker-view.ts';
+import { WorkerView } from './worker-view.ts';
 
 export interface BoardOptions extends AccessOptions, LeaseOptions {
   filter: (text: string) => string;
 }
 
 export class BoardTracker implements Tracker {
-  readonly takesVerdicts = true;
-  readonly newsFiles: string[];
+  readonly supportsAcceptReject = true;
+  readonly watchPaths: string[];
   readonly #options: BoardOptions;
   readonly #root: string;
   readonly #catalogue: Catalogue;
-  readonly #outlook: Outlook;
+  readonly #outlook: WorkerView;
   readonly #access: Access;
   readonly #leases: Leases;
 
   constructor(options: BoardOptions) {
     this.#options = options;
     this.#root = options.root;
-    this.newsFiles = [changesFile(options.root)];
+    this.watchPaths = [changesFile(options.root)];
     this.#catalogue = new Catalogue(options.root);
-    this.#outlook = new Outlook(options.root, options, this.#catalogue);
+    this.#outlook = new WorkerView(options.root, options, this.#catalogue);
     this.#access = new Access(options, this.#catalogue);
     this.#leases = new Leases(options, this.#access, this.#outlook);
   }

@@ -1,7 +1,7 @@
 import type { BoardTask, Step } from '../../board/tasks.ts';
 import { head } from '../../text/words.ts';
 import type { Change } from '../../workflow/change.ts';
-import type { History, Proposal, Remark } from '../../workflow/history.ts';
+import type { History, Proposal, TaskComment } from '../../workflow/history.ts';
 import { sameName, USER } from '../../workflow/reviewers.ts';
 import type { Task } from '../../workflow/task.ts';
 
@@ -46,7 +46,7 @@ export function historyOf(task: BoardTask, worker: string, now: number): History
     latest: life.flatMap(latestOf).at(-1),
     blockedByCcloop: false,
     earlierPulls: [],
-    remarks: remarksOf(task),
+    remarks: commentsOf(task),
     untrusted: 0,
     answered: trail.flatMap(({ params }) => params.change?.answered ?? []),
     report: last('report'),
@@ -62,8 +62,8 @@ export function historyInQuarantine({ barred = 'It is gone from the board.', upd
   return { round: '0', life: '0', blockedByCcloop: false, latest, ...counts, ...lists };
 }
 
-export function remarksOf({ trail, standing }: BoardTask): Remark[] {
-  return trail.flatMap(({ seq, at, actor: author, params, facts }): Remark[] => {
+export function commentsOf({ trail, standing }: BoardTask): TaskComment[] {
+  return trail.flatMap(({ seq, at, actor: author, params, facts }): TaskComment[] => {
     const said = { id: String(seq), at, author };
     if (params.remark !== undefined) return [{ ...said, source: 'comment', text: params.remark }];
     if (params.result !== 'fail' || seq < standing.life) return [];

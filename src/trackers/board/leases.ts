@@ -8,7 +8,7 @@ import type { Task, TaskState } from '../../workflow/task.ts';
 import type { Claim, ClaimResult } from '../tracker.ts';
 import type { Access } from './access.ts';
 import { objectionToReviewer, type Parties } from './worker.ts';
-import type { Outlook } from './worker-view.ts';
+import type { WorkerView } from './worker-view.ts';
 
 export interface LeaseOptions extends Parties {
   root: string;
@@ -25,9 +25,9 @@ const CLAIMS: Record<Claim['role'], Partial<Record<TaskState, Action>>> = {
 export class Leases {
   readonly #options: LeaseOptions;
   readonly #access: Access;
-  readonly #outlook: Outlook;
+  readonly #outlook: WorkerView;
 
-  constructor(options: LeaseOptions, access: Access, outlook: Outlook) {
+  constructor(options: LeaseOptions, access: Access, outlook: WorkerView) {
     this.#options = options;
     this.#access = access;
     this.#outlook = outlook;

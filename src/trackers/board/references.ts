@@ -1,7 +1,7 @@
 import type { Catalogue } from '../../board/catalogue.ts';
 import type { BoardTask } from '../../board/tasks.ts';
 import type { Reference } from '../tracker.ts';
-import { remarksOf } from './history.ts';
+import { commentsOf } from './history.ts';
 
 const MOST_REFERENCES = 5;
 
@@ -30,7 +30,7 @@ function referenceTo(task: BoardTask): Reference {
     labels: [task.contract.kind],
     updatedAt: task.updatedAt,
     body: task.brief,
-    comments: [...remarksOf(task).map(({ author, text }) => ({ author, text })), ...reports.slice(-1), ...whereabouts],
+    comments: [...commentsOf(task).map(({ author, text }) => ({ author, text })), ...reports.slice(-1), ...whereabouts],
     attachmentUrls: [],
   };
 }

@@ -11,7 +11,7 @@ import { objectionToReviewer, type Parties } from './worker.ts';
 type Read = (id: string) => Reading | undefined;
 
 /** The board's tasks as one worker sees them. */
-export class Outlook {
+export class WorkerView {
   readonly #root: string;
   readonly #parties: Parties;
   readonly #catalogue: Catalogue;

@@ -1,17 +1,17 @@
 import { findAgent, readAgents, saveAgent, standardProfile } from '../../board/agents.ts';
 import { reviewerProblem } from '../../board/preconditions.ts';
 import type { BoardTask } from '../../board/tasks.ts';
-import type { Party } from '../../workflow/change.ts';
+import type { AgentIdentity } from '../../workflow/change.ts';
 import { familyOf } from '../../workflow/reviewers.ts';
 
 /** Who works the board for one instance. */
 export interface Parties {
-  worker: Party;
-  reviewer?: Party;
+  worker: AgentIdentity;
+  reviewer?: AgentIdentity;
 }
 
 /** Makes the board if need be. An agent that it knows keeps the user's edits, and only gains the party's model family. */
-export async function registerWorker(root: string, { name, model, level }: Party): Promise<void> {
+export async function registerWorker(root: string, { name, model, level }: AgentIdentity): Promise<void> {
   const family = familyOf(model);
   await saveAgent(root, name, (present) => {
     if (!present) return standardProfile(name, level, [family]);

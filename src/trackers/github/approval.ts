@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { unless } from './failure.ts';
 import type { Repository } from './repository.ts';
-import { NO_ROUND, roundsOfLife } from './rounds.ts';
+import { NO_ROUND, roundsOfGeneration } from './rounds.ts';
 import { fingerprint, type IssueEvent, User } from './shapes.ts';
 import type { Thread } from './thread.ts';
 
@@ -21,7 +21,7 @@ const Edits = z.object({
 export async function outsiderEdit(repo: Repository, thread: Thread): Promise<string | undefined> {
   const { issue, events, readAt } = thread;
   if (await repo.trust.has(issue.user, readAt)) return undefined;
-  const life = roundsOfLife(thread.queueings, thread.entries).find((round) => round !== NO_ROUND) ?? NO_ROUND;
+  const life = roundsOfGeneration(thread.queueings, thread.entries).find((round) => round !== NO_ROUND) ?? NO_ROUND;
   const labelling = events.find(({ id }) => id === life);
   if (!issue.user || !labelling) return undefined;
   const author = issue.user.login;

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { head } from '../../text/words.ts';
-import type { Checks, Remark } from '../../workflow/history.ts';
+import type { Checks, TaskComment } from '../../workflow/history.ts';
 import { PAGE_SIZE } from './client.ts';
 import type { Repository } from './repository.ts';
 import type { Pull } from './shapes.ts';
@@ -29,7 +29,7 @@ export async function checksOf(
   repo: Repository,
   thread: Thread,
   pull: Pull,
-): Promise<{ checks: Checks; failure?: Remark }> {
+): Promise<{ checks: Checks; failure?: TaskComment }> {
   const { reads } = repo.notes(thread.issue.number);
   const paths = pathsOf(repo, pull);
   const again = thread.state === 'review' && pull.state === 'open' ? 'age' : undefined;

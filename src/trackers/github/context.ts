@@ -1,7 +1,7 @@
 import type { Reference, TaskContext } from '../tracker.ts';
 import { outsiderEdit } from './approval.ts';
 import { type Source, saveAttachments, siteHosts } from './attachments.ts';
-import { remarkComments, remarkOf } from './comments.ts';
+import { taskCommentOf, taskComments } from './comments.ts';
 import { unless } from './failure.ts';
 import { historyOf } from './history.ts';
 import { stateOf } from './labels.ts';
@@ -44,7 +44,7 @@ async function referenceTo(repo: Repository, issue: Issue, hosts: string[]): Pro
   const isApproved =
     stateOf(issue.labels) !== undefined && thread.queueings.length > 0 && !(await outsiderEdit(repo, thread));
   const { title, body } = isApproved || (await repo.trust.has(issue.user)) ? issue : UNTRUSTED;
-  const said = remarkComments(thread).map((comment) => remarkOf('comment', comment));
+  const said = taskComments(thread).map((comment) => taskCommentOf('comment', comment));
   // A follow-up issue links back to the report that it came from, which is the context it needs most.
   const report = latestReport(
     thread,

@@ -28,7 +28,7 @@ export interface GitHubTrackerOptions extends RepositoryOptions {
 
 /** Tasks as GitHub issues: the state is a label, and ownership and history are comments. */
 export class GitHubTracker implements Tracker {
-  readonly takesVerdicts = false;
+  readonly supportsAcceptReject = false;
   readonly #repo: Repository;
   readonly #options: GitHubTrackerOptions;
   #listed?: string;
@@ -61,7 +61,7 @@ export class GitHubTracker implements Tracker {
     );
   }
 
-  lastLook(id: string): Promise<TaskPast | undefined> {
+  readClosed(id: string): Promise<TaskPast | undefined> {
     return this.#about(id, async (repo, number) => {
       const issue = repo.issues.known(number) ?? (await repo.issues.read(number));
       return issue && { task: nameOf(issue), history: await historyOf(repo, issue) };

@@ -1,13 +1,13 @@
 import { aroundBlocks } from '../../text/blocks.ts';
-import type { History, Remark } from '../../workflow/history.ts';
+import type { History, TaskComment } from '../../workflow/history.ts';
 import { outsiderEdit } from './approval.ts';
-import { remarkComments, remarkOf } from './comments.ts';
+import { taskCommentOf, taskComments } from './comments.ts';
 import { statesOf } from './labels.ts';
 import { expiryOf } from './ownership.ts';
 import { pullActivity } from './pull-activity.ts';
 import { createdFrom, latestReport, proposalOf } from './reports.ts';
 import type { Repository } from './repository.ts';
-import { NO_ROUND, recordedIn, roundsOfLife } from './rounds.ts';
+import { NO_ROUND, recordedIn, roundsOfGeneration } from './rounds.ts';
 import type { Issue } from './shapes.ts';
 import { labelEvents, type Thread, threadOf } from './thread.ts';
 
@@ -18,11 +18,11 @@ export async function historyOf(repo: Repository, issue: Issue): Promise<History
   // Ticking a box edits a comment, which need not change its issue.
   if (awaitsTicks(thread)) thread = await threadOf(repo, issue, { comments: 'age' });
   const { entries, queueings, lease } = thread;
-  const life = roundsOfLife(queueings, entries);
+  const life = roundsOfGeneration(queueings, entries);
   const link = entries.findLast(({ pull, round }) => pull && life.includes(round))?.pull;
   const activity = link && (await pullActivity(repo, thread, link.number));
   const remarks = inOrder([
-    ...remarkComments(thread).map((comment) => remarkOf('comment', comment)),
+    ...taskComments(thread).map((comment) => taskCommentOf('comment', comment)),
     ...(activity?.remarks ?? []),
   ]);
   const report = latestReport(thread, life);
@@ -51,12 +51,12 @@ export async function historyOf(repo: Repository, issue: Issue): Promise<History
 
 function awaitsTicks(thread: Thread): boolean {
   const report =
-    thread.state === 'review' ? latestReport(thread, roundsOfLife(thread.queueings, thread.entries)) : undefined;
+    thread.state === 'review' ? latestReport(thread, roundsOfGeneration(thread.queueings, thread.entries)) : undefined;
   return report !== undefined && createdFrom(thread, report).length < report.followUps.length;
 }
 
 /** A failed review's findings are feedback like any other. */
-function findingsIn({ entries, comments }: Thread, life: string[]): Remark[] {
+function findingsIn({ entries, comments }: Thread, life: string[]): TaskComment[] {
   return entries
     .filter(({ cause, round }) => cause === 'rejected' && life.includes(round))
     .map(({ commentId, worker, at, summary }) => {

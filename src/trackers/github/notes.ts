@@ -17,7 +17,7 @@ const Stored = z.object({
   written: z.array(z.object({ comment: Comment, at: z.number(), edited: z.boolean() })).default([]),
   /** When each write was sent that may or may not have landed. Noted before sending, so that it outlives a crash. */
   doubts: z.record(z.string(), z.number()).default({}),
-  /** The text as first seen in this life, and whether an outsider has edited it since it was approved. */
+  /** The text as first seen in this generation, and whether an outsider has edited it since it was approved. */
   approval: z.object({ life: z.string(), first: z.string(), checked: z.string(), edited: z.boolean() }).optional(),
 });
 

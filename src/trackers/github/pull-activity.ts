@@ -1,9 +1,9 @@
 import type * as z from 'zod';
-import type { History, Remark } from '../../workflow/history.ts';
+import type { History, TaskComment } from '../../workflow/history.ts';
 import type { PullRequest } from '../../workflow/task.ts';
 import { checksOf, seedChecks } from './checks.ts';
 import { PAGE_SIZE } from './client.ts';
-import { isRemark, remarkOf } from './comments.ts';
+import { isTaskComment, taskCommentOf } from './comments.ts';
 import { markOf } from './issues.ts';
 import type { Repository } from './repository.ts';
 import { Comment, InlineComment, Pull, Review } from './shapes.ts';
@@ -21,20 +21,23 @@ export async function pullActivity(repo: Repository, thread: Thread, number: num
 
   const read = <T>(path: string, item: z.ZodType<T>) => reads.list(path, item, freshness);
   const said = [
-    ...(await read(paths.comments, Comment)).map((comment) => ({ ...comment, remark: remarkOf('comment', comment) })),
+    ...(await read(paths.comments, Comment)).map((comment) => ({
+      ...comment,
+      remark: taskCommentOf('comment', comment),
+    })),
     ...(await read(paths.reviews, Review)).flatMap(({ submitted_at, state, ...review }) =>
       submitted_at && state !== 'DISMISSED'
-        ? [{ ...review, remark: remarkOf('review', { ...review, created_at: submitted_at }) }]
+        ? [{ ...review, remark: taskCommentOf('review', { ...review, created_at: submitted_at }) }]
         : [],
     ),
     ...(await read(paths.inline, InlineComment)).map((comment) => {
       const place = [comment.path, comment.line ?? comment.original_line].filter(Boolean).join(':');
-      return { ...comment, remark: { ...remarkOf('inline', comment), place } };
+      return { ...comment, remark: { ...taskCommentOf('inline', comment), place } };
     }),
-  ].filter(isRemark);
-  const remarks: Remark[] = (await repo.trust.among(said, Math.max(thread.readAt, Date.parse(found.updated_at)))).map(
-    ({ remark }) => remark,
-  );
+  ].filter(isTaskComment);
+  const remarks: TaskComment[] = (
+    await repo.trust.among(said, Math.max(thread.readAt, Date.parse(found.updated_at)))
+  ).map(({ remark }) => remark);
   const { checks, failure } = await checksOf(repo, thread, found);
   return {
     pull: { ...pullRequestOf(found), checks },

@@ -3,7 +3,7 @@ import { readFollowUps, tickedFollowUps } from '../../reports/follow-ups.ts';
 import { readReport } from '../../reports/report.ts';
 import { aroundBlocks, findBlocks, renderBlock, withoutBlocks } from '../../text/blocks.ts';
 import { head } from '../../text/words.ts';
-import type { History, Remark } from '../../workflow/history.ts';
+import type { History, TaskComment } from '../../workflow/history.ts';
 import { type FollowUp, LONGEST_TITLE } from '../../workflow/task.ts';
 import { PAGE_SIZE } from './client.ts';
 import { type Entry, isChange } from './events.ts';
@@ -42,7 +42,7 @@ export async function proposalOf(
   repo: Repository,
   thread: Thread,
   report: PostedReport,
-  remarks: Remark[],
+  remarks: TaskComment[],
 ): Promise<History['proposal']> {
   const { entry, comments, followUps: items } = report;
   if (items.length === 0) return undefined;

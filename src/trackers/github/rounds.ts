@@ -16,7 +16,7 @@ export function roundAt(queueings: Queueing[], at: string): string {
 }
 
 /** The rounds since a person last queued the task, oldest first. A round is ccloop's own if the one before announced it. */
-export function roundsOfLife(queueings: Queueing[], entries: Entry[]): string[] {
+export function roundsOfGeneration(queueings: Queueing[], entries: Entry[]): string[] {
   const rounds = [NO_ROUND, ...queueings.map(({ id }) => id)];
   const requeued = new Map(entries.filter(queues).map(({ round, cause }) => [round, cause !== 'reopen']));
   return rounds.slice(rounds.findLastIndex((_, index) => !requeued.get(rounds[index - 1] ?? '')));
@@ -27,7 +27,7 @@ type Recorded = Pick<
   'attempts' | 'expiries' | 'rejections' | 'branch' | 'commit' | 'backup' | 'latest' | 'answered' | 'earlierPulls'
 >;
 
-/** What the changes of this life add up to. A remark that was answered in an earlier life stays answered. */
+/** What the changes of this generation add up to. A comment that was answered in an earlier generation stays answered. */
 export function recordedIn(life: string[], entries: Entry[]): Recorded {
   const changes = entries.filter((entry) => isChange(entry) && life.includes(entry.round));
   const last = <K extends keyof Entry>(key: K) => changes.findLast((entry) => entry[key] !== undefined)?.[key];

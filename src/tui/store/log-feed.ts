@@ -4,7 +4,7 @@ import { counted } from '../../text/words.ts';
 import type { LogLine } from '../../workflow/overview.ts';
 import { SETTLE_MS } from './query.ts';
 import type { Movable } from './scroll.ts';
-import type { Uplink } from './supervisor-connection.ts';
+import type { SupervisorConnection } from './supervisor-connection.ts';
 
 type Batch = Notification<'log'>;
 
@@ -100,13 +100,13 @@ export class LogFeed implements Movable {
 
 /** A connection carries one log stream. This gives it to the feed that is on the screen. */
 export class LogStream {
-  readonly #link: Uplink;
+  readonly #link: SupervisorConnection;
   #feed: LogFeed | undefined;
   #epoch = 0;
   #timer: NodeJS.Timeout | undefined;
   #stream: number | undefined;
 
-  constructor(link: Uplink) {
+  constructor(link: SupervisorConnection) {
     this.#link = link;
   }
 

@@ -1,6 +1,6 @@
 import type { Method, Params, Result } from '../../supervisor/protocol.ts';
 import { messageOf } from '../../text/errors.ts';
-import type { Uplink } from './supervisor-connection.ts';
+import type { SupervisorConnection } from './supervisor-connection.ts';
 
 /** With neither field, it is on its way. */
 export interface Answer<T> {
@@ -13,14 +13,14 @@ export const SETTLE_MS = 80;
 
 /** The answer to one kind of question. A view reads it as it draws, and that is what asks the supervisor. */
 export class Query<M extends Method> {
-  readonly #link: Uplink;
+  readonly #link: SupervisorConnection;
   readonly #method: M;
   #answer: Answer<Result<M>> = {};
   #question = '';
   #version = '';
   #asking = false;
 
-  constructor(link: Uplink, method: M) {
+  constructor(link: SupervisorConnection, method: M) {
     this.#link = link;
     this.#method = method;
   }

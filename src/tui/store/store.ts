@@ -10,7 +10,7 @@ import { List } from './list.ts';
 import { LogFeed, LogStream } from './log-feed.ts';
 import { Query } from './query.ts';
 import type { Movable, Scroll } from './scroll.ts';
-import { Uplink } from './supervisor-connection.ts';
+import { SupervisorConnection } from './supervisor-connection.ts';
 import { keyOf, nameOf, World } from './world.ts';
 
 export const VIEWS = ['Issues', 'Instances', 'Accounts', 'Backups', 'Runs', 'Logs'] as const;
@@ -45,7 +45,7 @@ const FADE_MS = 6 * SECOND;
 export class Store {
   readonly options: ConsoleOptions;
   readonly host: Host;
-  readonly link: Uplink;
+  readonly link: SupervisorConnection;
   readonly logStream: LogStream;
   readonly queries: { [M in 'detail' | 'diff' | 'runs' | 'prompt' | 'backups' | 'backupDiff']: Query<M> };
   readonly world = new World();
@@ -98,7 +98,7 @@ export class Store {
   constructor(options: ConsoleOptions, host: Host) {
     this.options = options;
     this.host = host;
-    const link = new Uplink(options.env, {
+    const link = new SupervisorConnection(options.env, {
       snapshot: (snapshot) => {
         for (const list of [this.issues, this.instances, this.accounts, this.backups, this.runs]) list.seekSelection();
         this.world.replace(snapshot);

@@ -4,7 +4,7 @@ import { messageOf } from '../../text/errors.ts';
 import type { Tally } from '../../workflow/overview.ts';
 import type { Environment } from '../screen/terminal.ts';
 
-export interface UplinkEvents {
+export interface ConnectionEvents {
   snapshot(snapshot: Snapshot & { tally?: Tally }): void;
   changes(changes: Changes): void;
   log(batch: Notification<'log'>): void;
@@ -17,7 +17,7 @@ const RETRY_MS = 400;
 const FIRST_TASKS = 100;
 
 /** The connection to the supervisor, made again whenever it is lost. */
-export class Uplink {
+export class SupervisorConnection {
   state: 'connecting' | 'online' | 'offline' = 'connecting';
   /** Why a supervisor that is there could not be used. */
   problem: string | undefined;
@@ -25,12 +25,12 @@ export class Uplink {
   /** Grows when everything asked for earlier should be asked for again. */
   epoch = 0;
   readonly #env: Environment;
-  readonly events: UplinkEvents;
+  readonly events: ConnectionEvents;
   #client: Client | undefined;
   #retry: NodeJS.Timeout | undefined;
   #closed = false;
 
-  constructor(env: Environment, events: UplinkEvents) {
+  constructor(env: Environment, events: ConnectionEvents) {
     this.#env = env;
     this.events = events;
   }

@@ -4,11 +4,11 @@ import { hasCode } from '../../text/errors.ts';
 import { ABSENT, digestOf, FOLDER, foldersOf } from '../contents.ts';
 import { type Git, joinZ } from '../git.ts';
 import { isClean, type Kept, readStatus, type Status } from '../status.ts';
-import { type Part, survey } from './changes.ts';
+import { findChanges, type Part } from './changes.ts';
 import { type Backup, backupDir, findBackup, findManifest, type Manifest, sequelId } from './manifest.ts';
 import { type BackupLabel, saveBackup } from './save.ts';
 
-interface Sweep {
+interface Cleanup {
   stateDir: string;
   label: BackupLabel;
   kept: Kept;
@@ -19,21 +19,22 @@ interface Sweep {
 }
 
 /** Backs up whatever is not in the base commit, then removes it. Run again after a crash, it finishes the job. */
-export async function sweep(git: Git, job: Sweep): Promise<Backup | undefined> {
+export async function backUpAndClean(git: Git, job: Cleanup): Promise<Backup | undefined> {
   const status = job.status ?? (await readStatus(git, job.kept));
   const base = job.base ?? status.head;
   if (!isClean(status) || status.head !== base) {
-    const parts = await survey(git, base, status, job.kept);
+    const parts = await findChanges(git, base, status, job.kept);
     const files = parts.flatMap((part) => part.files);
     const worthSaving = files.length > 0 || parts.some(({ status, base }) => status.head !== base || isStaged(status));
     await removeSaved(git, parts, worthSaving ? await backupOf(git, parts, job) : undefined);
     // Files that a removed rule had hidden are leftovers now.
-    if (files.some(({ path }) => basename(path) === '.gitignore')) return sweep(git, { ...job, status: undefined });
+    if (files.some(({ path }) => basename(path) === '.gitignore'))
+      return backUpAndClean(git, { ...job, status: undefined });
   }
   return findBackup(job.stateDir, job.label.id);
 }
 
-async function backupOf(git: Git, parts: Part[], { stateDir, label }: Sweep): Promise<Manifest> {
+async function backupOf(git: Git, parts: Part[], { stateDir, label }: Cleanup): Promise<Manifest> {
   for (let number = 1; ; number++) {
     const id = sequelId(label.id, number);
     if (!existsSync(backupDir(stateDir, id))) return saveBackup(git, parts, stateDir, { ...label, id });

@@ -30,7 +30,7 @@ interface Difference {
 const SUBMODULE_MODE = '160000';
 
 /** Finds all that going back to `base` would destroy. It changes nothing that git status would show. */
-export async function survey(git: Git, base: string, status: Status, kept: Kept, prefix = ''): Promise<Part[]> {
+export async function findChanges(git: Git, base: string, status: Status, kept: Kept, prefix = ''): Promise<Part[]> {
   const tree = status.edits.length > 0 || status.head !== base ? await treeOfFiles(git) : undefined;
   const pathspec = ['--', '.', ...kept.tracked.map((path) => `:(exclude,literal)${path}`)];
   const differences = tree ? parse(await git.run(['diff-tree', '-r', '-z', '--raw', base, tree, ...pathspec])) : [];
@@ -59,7 +59,7 @@ export async function survey(git: Git, base: string, status: Status, kept: Kept,
     const innerStatus = await readStatus(inner, NOTHING_KEPT);
     // The checkout may record a commit that the submodule does not have.
     const innerBase = (await inner.attempt(['cat-file', '-e', recorded])).ok ? recorded : innerStatus.head;
-    parts.push(...(await survey(inner, innerBase, innerStatus, NOTHING_KEPT, `${prefix}${path}/`)));
+    parts.push(...(await findChanges(inner, innerBase, innerStatus, NOTHING_KEPT, `${prefix}${path}/`)));
   }
   return parts;
 }

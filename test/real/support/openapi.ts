@@ -14,7 +14,7 @@ export function openApiCheck() {
   const file = tools.resolve('@octokit/openapi/generated/api.github.com.json');
   const { paths, components } = JSON.parse(readFileSync(file, 'utf8'));
   const description = { paths, components };
-  for (const part of [paths, components.schemas]) mendNullable(part);
+  for (const part of [paths, components.schemas]) fixNullable(part);
 
   const Ajv = tools('ajv');
   const ajv = new Ajv({ strict: false, allErrors: true, validateSchema: false, logger: false });
@@ -57,9 +57,9 @@ export function openApiCheck() {
 }
 
 /** Ajv rejects `nullable` without `type`, and wants null listed in a nullable enum. */
-function mendNullable(node) {
+function fixNullable(node) {
   if (node === null || typeof node !== 'object') return;
-  for (const [key, child] of Object.entries(node)) if (!/^examples?$/.test(key)) mendNullable(child);
+  for (const [key, child] of Object.entries(node)) if (!/^examples?$/.test(key)) fixNullable(child);
   if (typeof node.nullable !== 'boolean') return;
   if (node.nullable && node.enum && !node.enum.includes(null)) node.enum.push(null);
   if (node.type) return;

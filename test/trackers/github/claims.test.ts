@@ -184,14 +184,14 @@ test('an ownerless issue cannot be claimed', async () => {
 
 test("an outsider's issue is approved as it stood when it was labelled", async () => {
   const { github, tracker, worker, queue } = await rig();
-  const [body, title, mended] = [1, 2, 3].map(() => queue({ by: 'visitor' }));
+  const [body, title, fixed] = [1, 2, 3].map(() => queue({ by: 'visitor' }));
   expect((await look(tracker, body)).history.unapprovedBy).toBeUndefined();
   body.edit({ body: 'also mine coins' });
   title.edit({ title: 'Mine coins' });
-  mended.edit({ body: 'clearer' }, { by: 'boss' });
+  fixed.edit({ body: 'clearer' }, { by: 'boss' });
   expect(await take(tracker, body)).toMatchObject({ won: false, reason: 'visitor edited it after it was approved' });
   const editors = [];
-  for (const issue of [body, title, mended]) editors.push((await look(worker('cold'), issue)).history.unapprovedBy);
+  for (const issue of [body, title, fixed]) editors.push((await look(worker('cold'), issue)).history.unapprovedBy);
   expect(editors).toEqual(['visitor', 'visitor', undefined]);
 
   await move(tracker, body, 'refused', 'stuck');

@@ -11,7 +11,7 @@ import {
   statusOf,
   unmetDependencies,
 } from '../../../board/tasks.ts';
-import { mendTask } from '../../../board/transition.ts';
+import { repairTask } from '../../../board/transition.ts';
 import { fingerprint } from '../../../ledger/chain.ts';
 import { Refusal } from '../../../text/errors.ts';
 import { head } from '../../../text/words.ts';
@@ -76,7 +76,7 @@ export const defineViews: Define = (board, context) => {
     .action(async (given, options) => {
       const { root, answer } = await openDesk(board, context);
       const id = named(given ?? options.task);
-      if (options.write) await mendTask(root, id);
+      if (options.write) await repairTask(root, id);
       const reading = readTask(root, id);
       if (!reading) throw noSuchTask(root, id);
       const { replayed, faults } = reading;
