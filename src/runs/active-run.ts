@@ -6,8 +6,9 @@ import type { Watch } from '../runner/watch.ts';
 import type { Claim } from '../trackers/tracker.ts';
 import type { History } from '../workflow/history.ts';
 import type { LogLine } from '../workflow/overview.ts';
-import type { Interruption, Run } from '../workflow/run.ts';
+import { type Interruption, type Phase, Run, type RunFields } from '../workflow/run.ts';
 import type { Task } from '../workflow/task.ts';
+import type { Backup } from '../workspace/backups/manifest.ts';
 import { runDir } from './run-store.ts';
 
 export interface Subject {
@@ -59,8 +60,9 @@ export class ActiveRun {
     return join(runDir(this.context.stateDir, this.run.id), name);
   }
 
-  save(progress: Partial<Run>): void {
-    const run = { ...this.run, ...progress };
+  /** Throws, and saves nothing, if the run would lack what its phase needs. */
+  save(change: RunChange): void {
+    const run = Run.parse({ ...this.run, ...change });
     this.context.runs.save(run);
     this.run = run;
     this.context.host.changed(this.context.name);
@@ -78,6 +80,10 @@ export class ActiveRun {
     this.context.log(kind, text, { task: this.run.task.id, run: this.run.id });
   }
 
+  logBackup(backup: Backup | undefined): void {
+    if (backup) this.log('info', `backed up and cleaned as ${backup.id}: ${backup.cause}`);
+  }
+
   /** The task and its past, read again if this process did not plan the run. Nothing if the task is gone. */
   async readSubject(): Promise<Subject | undefined> {
     if (this.subject) return this.subject;
@@ -90,6 +96,11 @@ export class ActiveRun {
   suspend(reason: string): Progress {
     if (!this.interruption) this.context.runs.interrupt(this.run.id, { type: 'suspend', reason });
     return { phase: 'gathering' };
+  }
+
+  async leaveWorkspace(): Promise<void> {
+    const { workspace } = this.context;
+    await (this.run.role === 'reviewer' ? workspace.removeThrowAway(this.run.id) : workspace.close(this.run.task.id));
   }
 
   async releaseLease(): Promise<void> {
@@ -105,5 +116,7 @@ export interface Waiting {
   accounts: string[];
 }
 
+export type RunChange = Partial<RunFields> & { phase?: Phase };
+
 /** What a step has achieved; or why it must wait, which is no failure; or that its claim was lost. */
-export type Progress = Partial<Run> | Waiting | { lost: string };
+export type Progress = RunChange | Waiting | { lost: string };

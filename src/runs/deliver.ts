@@ -1,11 +1,11 @@
 import { rmSync } from 'node:fs';
-import { enterInLedger } from '../notifications/tell-operator.ts';
+import { enterInLedger } from '../ledger/enter.ts';
 import { Refusal } from '../text/errors.ts';
 import { fenced, paragraphs } from '../text/words.ts';
 import { failed } from '../workflow/outcome.ts';
-import type { Outcome, Run } from '../workflow/run.ts';
+import { type Outcome, type Run, RunWithCommit } from '../workflow/run.ts';
 import { workRef } from '../workspace/mirror.ts';
-import type { ActiveRun } from './active-run.ts';
+import type { ActiveRun, RunChange } from './active-run.ts';
 
 const MOVED = 'The earlier pull request was merged during the run, so these commits were moved onto the base.';
 const NOT_MOVED =
@@ -15,11 +15,10 @@ const NOT_MOVED =
  * Pushes the run's commit and opens its pull request. If either is refused, it returns another outcome; and if
  * the commit had to change, an earlier phase.
  */
-export async function deliver(active: ActiveRun, outcome: Outcome): Promise<Partial<Run>> {
+export async function deliver(active: ActiveRun, outcome: Outcome): Promise<RunChange> {
   const { tracker, workspace } = active.context;
-  const { task, terms, evidence, pull, branch, place, strategy } = active.run;
+  const { task, terms, evidence, pull, branch, place, strategy } = RunWithCommit.parse(active.run);
   const { commit } = evidence;
-  if (!branch || !commit || !place) return {};
 
   const before = pull && (await tracker.pull(pull.number));
   if (before && before.state !== 'open' && (before.state === 'closed' || strategy)) {
@@ -67,10 +66,10 @@ export async function deliveredCommit(
 }
 
 /** The pull request was merged meanwhile, so the new commits get a branch and a pull request of their own. */
-async function deliverAnew(active: ActiveRun, judged: Outcome, tested: string, merged: string): Promise<Partial<Run>> {
+async function deliverAnew(active: ActiveRun, judged: Outcome, tested: string, merged: string): Promise<RunChange> {
   const { workspace } = active.context;
-  const { task, terms, evidence, pull, earlierPulls, reviewed, place } = active.run;
-  const known = reviewed ?? place?.commit ?? merged;
+  const { task, terms, evidence, pull, earlierPulls, reviewed, place } = RunWithCommit.parse(active.run);
+  const known = reviewed ?? place.commit;
   const moved = await workspace.rebaseOntoBase(task.id, { commit: tested, merged, known, base: terms.base });
   const commit = moved ?? tested;
   const needsTests = commit !== tested && evidence.tests !== undefined;

@@ -1,20 +1,25 @@
 import { messageOf } from '../text/errors.ts';
 import { isoTime } from '../text/time.ts';
 import { stopped } from '../workflow/outcome.ts';
-import { failsRepeatedly, type Phase, usesWorkspace, wantsAccount } from '../workflow/run.ts';
+import { failsRepeatedly, type Phase, type RunIn, usesWorkspace, wantsAccount } from '../workflow/run.ts';
 import type { ActiveRun, Progress, Waiting } from './active-run.ts';
 import { claim } from './phases/claiming.ts';
-import { gather, judge, leaveWorkspace } from './phases/gathering.ts';
+import { gather } from './phases/gathering.ts';
+import { judge } from './phases/judging.ts';
 import { launch } from './phases/launching.ts';
-import { publish, record } from './phases/publishing.ts';
+import { publish } from './phases/publishing.ts';
+import { record } from './phases/recording.ts';
 import { follow } from './phases/running.ts';
 import { sync } from './phases/syncing.ts';
 import { test } from './phases/testing.ts';
 import { abandon, withdraw } from './phases/withdrawing.ts';
 import { upgradeState } from './upgrade-state.ts';
 
+type OpenPhase = Exclude<Phase, 'done'>;
+type Steps = { [P in OpenPhase]: (active: ActiveRun, run: RunIn<P>) => Promise<Progress> };
+
 /** A run's whole way. Each step may be repeated, so a crash anywhere rolls forward from the phase on disk. */
-const STEPS: Record<Exclude<Phase, 'done'>, (active: ActiveRun) => Promise<Progress>> = {
+const STEPS: Steps = {
   claiming: claim,
   launching: launch,
   running: follow,
@@ -30,11 +35,12 @@ const STEPS: Record<Exclude<Phase, 'done'>, (active: ActiveRun) => Promise<Progr
 /** Takes a run as far as it can go: to its end, or to something that it must wait for. */
 export async function drive(active: ActiveRun): Promise<Waiting | undefined> {
   const { host, name } = active.context;
-  while (active.run.phase !== 'done') {
+  for (;;) {
     // An agent of an earlier version may just have ended.
     await upgradeState(active.context);
     const before = active.run;
-    const progress = await STEPS[active.run.phase](active).catch((error) => letGo(active, error));
+    if (before.phase === 'done') return undefined;
+    const progress = await step(active, before.phase, before).catch((error) => letGo(active, error));
     active.signal.throwIfAborted();
     if ('waits' in progress) return progress;
     if ('lost' in progress) return giveUp(active, progress.lost);
@@ -46,7 +52,10 @@ export async function drive(active: ActiveRun): Promise<Waiting | undefined> {
     }
     if (usesWorkspace(before) && !usesWorkspace(active.run)) host.wake(name);
   }
-  return undefined;
+}
+
+function step<P extends OpenPhase>(active: ActiveRun, phase: P, run: RunIn<P>): Promise<Progress> {
+  return STEPS[phase](active, run);
 }
 
 /** A run that is called off must end even if its workspace cannot be tidied. That is then left as it is. */
@@ -65,7 +74,7 @@ async function letGo(active: ActiveRun, error: unknown): Promise<Progress> {
 async function giveUp(active: ActiveRun, reason: string): Promise<undefined> {
   const { context, run } = active;
   await active.releaseLease();
-  await leaveWorkspace(active);
+  await active.leaveWorkspace();
   const delay = { until: isoTime(Date.now() + context.pollIntervalMs()), reason: `the claim was lost: ${reason}` };
   context.localStates.write(run.task.id, { ...context.localStates.of(run), delay });
   context.runs.discard(run.id);

@@ -3,17 +3,18 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import type { InstanceContext } from '../instances/context.ts';
+import { enterInLedger } from '../ledger/enter.ts';
 import { withMutex } from '../locks/mutex.ts';
-import { enterInLedger, tellOperator } from '../notifications/tell-operator.ts';
+import { tellOperator } from '../notifications/tell-operator.ts';
 import { listFolder } from '../storage/files.ts';
 import { readStoredOr, writeStored } from '../storage/stored.ts';
 import { messageOf } from '../text/errors.ts';
 import { Change } from '../workflow/change.ts';
-import { Run } from '../workflow/run.ts';
+import { TaskName } from '../workflow/run.ts';
 import type { Move } from '../workflow/step.ts';
 import type { Task } from '../workflow/task.ts';
 
-const PendingWrite = z.object({ task: Run.shape.task, change: Change });
+const PendingWrite = z.object({ task: TaskName, change: Change });
 type PendingWrite = z.infer<typeof PendingWrite>;
 
 /** Moves a task between runs. The change is on disk first, so that a later tick finishes it after a failure or a crash. */

@@ -51,3 +51,11 @@ export type AgentResult = z.infer<typeof AgentResult>;
 export function isAccountFailure(ending: AgentResult): boolean {
   return ACCOUNT_FAILURES.some((kind) => kind === ending.kind);
 }
+
+export const NEVER_STARTED: AgentResult = {
+  kind: 'interrupted',
+  detail: 'never started',
+  text: '',
+  deniedTools: [],
+  spend: NO_SPEND,
+};

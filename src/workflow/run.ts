@@ -7,22 +7,6 @@ import { PullLink, TaskKind, TaskState } from './task.ts';
 export const Role = z.enum(['author', 'reviewer', 'maintenance']);
 export type Role = z.infer<typeof Role>;
 
-/** Each phase is one step that may be repeated after a crash. The record is saved between them. */
-export const Phase = z.enum([
-  'claiming',
-  'launching',
-  'running',
-  'gathering',
-  'syncing',
-  'testing',
-  'judging',
-  'publishing',
-  'recording',
-  'withdrawing',
-  'done',
-]);
-export type Phase = z.infer<typeof Phase>;
-
 /** A request that a run end early. `suspend` pauses the whole instance; `withdraw` means that the task moved on. */
 export const Interruption = z.object({ type: z.enum(['pause', 'stop', 'suspend', 'withdraw']), reason: z.string() });
 export type Interruption = z.infer<typeof Interruption>;
@@ -79,11 +63,12 @@ export const Outcome = Change.pick({
 });
 export type Outcome = z.infer<typeof Outcome>;
 
-/** One claim's whole story: `runs/<id>.json`. Its id is the operation id of its claim. */
-export const Run = z.object({
+export const TaskName = z.object({ id: z.string(), ref: z.string(), title: z.string(), url: z.string().optional() });
+
+/** What a run may have in any phase. */
+const RunFields = z.object({
   id: z.string(),
-  phase: Phase,
-  task: z.object({ id: z.string(), ref: z.string(), title: z.string(), url: z.string().optional() }),
+  task: TaskName,
   kind: TaskKind,
   role: Role,
   trigger: Trigger,
@@ -127,7 +112,38 @@ export const Run = z.object({
   withdrawn: z.string().optional(),
   endedAt: z.string().optional(),
 });
+export type RunFields = z.infer<typeof RunFields>;
+
+/**
+ * One claim's whole story: `runs/<id>.json`. Its id is the operation id of its claim. Each phase is one step that may be
+ * repeated after a crash, and names the fields that it cannot do without.
+ */
+export const Run = z.discriminatedUnion('phase', [
+  inPhase('claiming'),
+  inPhase('launching'),
+  inPhase('running').required({ agent: true, place: true }),
+  inPhase('gathering'),
+  inPhase('syncing'),
+  inPhase('testing').required({ place: true }),
+  inPhase('judging'),
+  inPhase('publishing').required({ outcome: true }),
+  inPhase('recording').required({ outcome: true }),
+  inPhase('withdrawing').required({ withdrawn: true }),
+  inPhase('done').required({ endedAt: true }),
+]);
 export type Run = z.infer<typeof Run>;
+export type Phase = Run['phase'];
+export type RunIn<P extends Phase> = Extract<Run, { phase: P }>;
+
+/** A run whose outcome is to be pushed. */
+export const RunWithCommit = RunFields.extend({ evidence: Evidence.required({ commit: true }) }).required({
+  branch: true,
+  place: true,
+});
+
+function inPhase<P extends string>(phase: P) {
+  return RunFields.extend({ phase: z.literal(phase) });
+}
 
 export function spendOf(run: Run): Spend {
   return totalSpend([run.ending?.spend ?? NO_SPEND, run.summaries ?? NO_SPEND]);

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
-import { enterInLedger, type LedgerWriter } from '../../notifications/tell-operator.ts';
+import { enterInLedger, type LedgerWriter } from '../../ledger/enter.ts';
 import { isSettingUp } from '../../runs/setup-command.ts';
 import { listFolder } from '../../storage/files.ts';
 import { isWithin } from '../../storage/paths.ts';

@@ -1,4 +1,4 @@
-import { enterInLedger } from '../../notifications/tell-operator.ts';
+import { enterInLedger } from '../../ledger/enter.ts';
 import type { ActiveRun, Progress } from '../active-run.ts';
 
 export async function claim(active: ActiveRun): Promise<Progress> {

@@ -1,20 +1,8 @@
-// From an ended agent to an outcome on disk. Nothing here touches the tracker.
-import { type AgentResult, NO_SPEND } from '../../workflow/agent-result.ts';
-import { judgeMaintenance } from '../../workflow/maintenance-outcome.ts';
-import { judgeAuthor, needsTests } from '../../workflow/outcome.ts';
-import { judgeReviewer } from '../../workflow/review-outcome.ts';
-import type { Evidence, Outcome } from '../../workflow/run.ts';
-import type { Backup } from '../../workspace/backups/backups.ts';
+import { NEVER_STARTED } from '../../workflow/agent-result.ts';
+import { needsTests } from '../../workflow/outcome.ts';
+import type { Evidence } from '../../workflow/run.ts';
 import { sequelsOf } from '../../workspace/backups/manifest.ts';
 import type { ActiveRun, Progress } from '../active-run.ts';
-
-const NEVER_STARTED: AgentResult = {
-  kind: 'interrupted',
-  detail: 'never started',
-  text: '',
-  deniedTools: [],
-  spend: NO_SPEND,
-};
 
 /** Commits what may be committed, backs up the rest, and notes what git says. */
 export async function gather(active: ActiveRun): Promise<Progress> {
@@ -33,8 +21,8 @@ export async function gather(active: ActiveRun): Promise<Progress> {
     message: clean ? task.title : undefined,
     discard: interruption?.type === 'stop',
   });
-  logBackup(active, backup);
-  logBackup(active, stripped?.backup);
+  active.logBackup(backup);
+  active.logBackup(stripped?.backup);
 
   const { withheld = [] } = localStates.of(run);
   const evidence = {
@@ -56,32 +44,4 @@ function damageProblem(damage: string): Evidence['problem'] {
     summary: `The task’s repository did not survive the run: ${damage}. Nothing was pushed.`,
     text: 'ccloop made it again, with the commits that were sound. Unpause the task, and the agent goes on with the files that it left.',
   };
-}
-
-export async function judge(active: ActiveRun): Promise<Progress> {
-  const { interruption } = active;
-  if (interruption?.type === 'withdraw') return { phase: 'withdrawing', withdrawn: interruption.reason };
-  await leaveWorkspace(active);
-  return { phase: 'publishing', outcome: outcomeOf(active) };
-}
-
-export async function leaveWorkspace({ context, run }: ActiveRun): Promise<void> {
-  if (run.role === 'reviewer') await context.workspace.removeThrowAway(run.id);
-  else await context.workspace.close(run.task.id);
-}
-
-export function logBackup(active: ActiveRun, backup: Backup | undefined): void {
-  if (backup) active.log('info', `backed up and cleaned as ${backup.id}: ${backup.cause}`);
-}
-
-function outcomeOf({ run, interruption }: ActiveRun): Outcome {
-  const ending = run.ending ?? NEVER_STARTED;
-  switch (run.role) {
-    case 'author':
-      return judgeAuthor(run, ending, interruption);
-    case 'reviewer':
-      return judgeReviewer(run, ending, interruption);
-    case 'maintenance':
-      return judgeMaintenance(run, interruption);
-  }
 }

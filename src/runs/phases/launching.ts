@@ -1,6 +1,6 @@
 import { availability, leaseFirstFree, whyUnavailable } from '../../accounts/availability.ts';
 import { accountKey } from '../../config/agent-config.ts';
-import { enterInLedger } from '../../notifications/tell-operator.ts';
+import { enterInLedger } from '../../ledger/enter.ts';
 import { runnerState } from '../../runner/runner.ts';
 import { paragraphs } from '../../text/words.ts';
 import { NO_SPEND } from '../../workflow/agent-result.ts';
@@ -14,7 +14,6 @@ import { authorPrompt } from '../prompts/author-prompt.ts';
 import { readReferences } from '../prompts/references.ts';
 import { reviewerPrompt } from '../prompts/reviewer-prompt.ts';
 import { outwaitSummaries } from '../prompts/summaries.ts';
-import { logBackup } from './gathering.ts';
 
 type Prepared = Pick<Call, 'cwd' | 'readableDirs' | 'prompt'>;
 
@@ -113,7 +112,7 @@ async function openWorkspace(active: ActiveRun, { history }: Subject): Promise<{
     restore: localState.backup,
     recut: from === 'todo' && !localState.backup,
   });
-  logBackup(active, opened.backup);
+  active.logBackup(opened.backup);
   if (opened.unrestored) {
     active.log('warn', `backup ${localState.backup} is kept, but was not restored: ${opened.unrestored}`);
     localStates.write(task.id, { ...localState, backup: undefined });

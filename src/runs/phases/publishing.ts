@@ -1,22 +1,17 @@
 // From an outcome on disk to the tracker. Whatever fails here is tried again here, and never runs the model again.
 
 import { pastLog } from '../../logs/past.ts';
-import { enterInLedger } from '../../notifications/tell-operator.ts';
-import { isoTime } from '../../text/time.ts';
-import { afterOutcome } from '../../workflow/local-state-changes.ts';
 import { judgeAuthor, stopped } from '../../workflow/outcome.ts';
-import { resultOf } from '../../workflow/result-text.ts';
 import { noVerdict } from '../../workflow/review-outcome.ts';
-import type { Outcome, Run } from '../../workflow/run.ts';
+import type { Outcome, RunIn } from '../../workflow/run.ts';
 import type { ActiveRun, Progress } from '../active-run.ts';
 import { deliver, deliveredCommit } from '../deliver.ts';
 import { commentingIn, commentsOfAgent } from '../own-comments.ts';
-import { recordAndAnnounce } from '../pending-writes.ts';
 import { abandon, isClosedByMerge } from './withdrawing.ts';
 
-export async function publish(active: ActiveRun): Promise<Progress> {
-  const { context, run } = active;
-  const outcome = judged(run);
+export async function publish(active: ActiveRun, run: RunIn<'publishing'>): Promise<Progress> {
+  const { context } = active;
+  const { outcome } = run;
   if (!(await context.tracker.holds(run.task.id, active.claim))) {
     const isWanted = (outcome.delivery || outcome.cause === 'answered') && !active.interruption;
     if (isWanted && (await isClosedByMerge(active))) return deliverAfterMerge(active, outcome);
@@ -28,23 +23,7 @@ export async function publish(active: ActiveRun): Promise<Progress> {
   if (run.role === 'reviewer') return { phase: 'recording', outcome: await boundToCommit(active, outcome) };
   if (run.kind !== 'code' && outcome.cause === 'failed')
     return { phase: 'recording', outcome: (await ownReport(active)) ?? outcome };
-  return { phase: 'recording', ...(outcome.push && (await deliver(active, outcome))) };
-}
-
-export async function record(active: ActiveRun): Promise<Progress> {
-  const { context, run } = active;
-  const outcome = judged(run);
-  const now = Date.now();
-  context.localStates.write(run.task.id, afterOutcome(context.localStates.of(run), run, outcome, now));
-  await enterInLedger(context, 'outcome', `${run.id}-outcome`, {
-    task: run.task.id,
-    run: run.id,
-    cause: outcome.cause,
-  });
-  const result = await recordAndAnnounce(context, { task: run.task, change: resultOf(run, outcome, now) }, run.id);
-  const withdrawn = result === 'void' ? 'It moved on before the result was recorded.' : undefined;
-  if (withdrawn) active.log('warn', withdrawn);
-  return { phase: 'done', endedAt: isoTime(now), withdrawn };
+  return { phase: 'recording', outcome, ...(outcome.push && (await deliver(active, outcome))) };
 }
 
 /** A closed task takes no result, so the claim's last comment has the answer, and names any new pull request. */
@@ -89,9 +68,4 @@ async function boundToCommit(active: ActiveRun, outcome: Outcome): Promise<Outco
   if (!branch || !place || (outcome.cause !== 'passed' && outcome.cause !== 'rejected')) return outcome;
   const tip = await deliveredCommit(active, branch);
   return tip === place.commit ? outcome : noVerdict(run, 'the branch moved during the review');
-}
-
-function judged({ id, outcome }: Run): Outcome {
-  if (!outcome) throw new Error(`The record of run ${id} has no outcome to publish.`);
-  return outcome;
 }

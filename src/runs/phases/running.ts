@@ -6,14 +6,15 @@ import { hasLostLease, runnerState } from '../../runner/runner.ts';
 import { scrubRunner } from '../../runner/scrub.ts';
 import { watchAgent } from '../../runner/watch.ts';
 import { counted, dollars } from '../../text/words.ts';
+import type { RunIn } from '../../workflow/run.ts';
 import type { ActiveRun, Progress } from '../active-run.ts';
 import { afterSandbox } from '../confine-agent.ts';
 
 /** Follows the agent to its end, whether this process started it or adopted it. */
-export async function follow(active: ActiveRun): Promise<Progress> {
-  const { context, run } = active;
+export async function follow(active: ActiveRun, run: RunIn<'running'>): Promise<Progress> {
+  const { context } = active;
   const dir = active.folder('agent');
-  if (!run.agent || runnerState(dir) === 'unstarted') return { phase: 'launching' };
+  if (runnerState(dir) === 'unstarted') return { phase: 'launching' };
 
   let alreadyLogged = context.logFile.agentEvents(run.id) - (run.staleEvents ?? 0);
   const watched = await watchAgent(dir, agentOf(run.agent.kind), {

@@ -4,7 +4,6 @@ import { scrubRunner } from '../../runner/scrub.ts';
 import { watchCommand } from '../../runner/watch.ts';
 import type { ActiveRun, Progress } from '../active-run.ts';
 import { explainCommand, startCommand, throwIfCommandNeverStarted } from '../start-command.ts';
-import { logBackup } from './gathering.ts';
 
 const LOGGED_TEST_LINES = 20;
 
@@ -12,7 +11,7 @@ const LOGGED_TEST_LINES = 20;
 export async function test(active: ActiveRun): Promise<Progress> {
   const { context, run } = active;
   const { testCommand } = run.terms;
-  if (!testCommand || !run.place) return { phase: 'judging' };
+  if (!testCommand) return { phase: 'judging' };
 
   const dir = active.folder('test');
   const adopted = runnerState(dir) !== 'unstarted';
@@ -21,7 +20,7 @@ export async function test(active: ActiveRun): Promise<Progress> {
     await startCommand(context, dir, testCommand, context.workspace.folderOf(run.task.id), run.terms.timeoutMs);
   }
   const { passed, lost, output } = explainCommand(context, dir, await watchCommand(dir, active.watch));
-  await throwIfCommandNeverStarted(context, dir, run.place.dir);
+  await throwIfCommandNeverStarted(context, dir, context.workspace.folderOf(run.task.id));
   if (adopted && lost && !active.interruption) {
     rmSync(dir, { recursive: true });
     return {};
@@ -30,8 +29,7 @@ export async function test(active: ActiveRun): Promise<Progress> {
   active.log(passed ? 'info' : 'warn', passed ? 'the tests passed' : 'the tests failed');
   // As ccloop's own lines: the agent's are counted, so that an adopted run repeats none.
   if (!passed && output.trim()) active.log('info', output.trimEnd().split('\n').slice(-LOGGED_TEST_LINES).join('\n'));
-  logBackup(
-    active,
+  active.logBackup(
     await context.workspace.backUpAndClean(run.task.id, { id: `${run.id}-tests`, cause: 'left over after the tests' }),
   );
   return { phase: 'judging', evidence: { ...run.evidence, tests: { passed, output: context.hide(output) } } };

@@ -1,13 +1,12 @@
-import { enterInLedger } from '../../notifications/tell-operator.ts';
+import { enterInLedger } from '../../ledger/enter.ts';
 import { isoTime } from '../../text/time.ts';
-import type { Run } from '../../workflow/run.ts';
-import type { ActiveRun, Progress } from '../active-run.ts';
-import { leaveWorkspace, logBackup } from './gathering.ts';
+import type { RunIn } from '../../workflow/run.ts';
+import type { ActiveRun, Progress, RunChange } from '../active-run.ts';
 
 /** The task is no longer this run's: its work becomes a backup, and nothing is published. */
-export async function withdraw(active: ActiveRun): Promise<Progress> {
+export async function withdraw(active: ActiveRun, run: RunIn<'withdrawing'>): Promise<Progress> {
   const { workspace, localStates } = active.context;
-  const { id, task, role, branch, place, terms, outcome, withdrawn = '' } = active.run;
+  const { id, task, role, branch, place, terms, outcome, withdrawn } = run;
   let kept = '';
   if (role === 'author' && place) {
     if (outcome) await workspace.open(task.id, { base: terms.base, branch });
@@ -19,19 +18,19 @@ export async function withdraw(active: ActiveRun): Promise<Progress> {
       reason,
       discard: true,
     });
-    logBackup(active, backup);
+    active.logBackup(backup);
     if (backup) {
       // If a person only paused the task, the next run gets this back.
       localStates.write(task.id, { ...localStates.of(active.run), backup: backup.id });
       kept = ` Its work is kept in backup \`${backup.id}\`.`;
     }
   }
-  await leaveWorkspace(active);
+  await active.leaveWorkspace();
   return abandon(active, withdrawn + kept);
 }
 
 /** Ends the run with no result. */
-export async function abandon(active: ActiveRun, reason: string, text?: string): Promise<Partial<Run>> {
+export async function abandon(active: ActiveRun, reason: string, text?: string): Promise<RunChange> {
   const { context, run } = active;
   await context.tracker.abandon(run.task.id, active.claim, reason, text);
   await enterInLedger(context, 'outcome', `${run.id}-outcome`, { task: run.task.id, run: run.id, cause: 'withdrawn' });
