@@ -76,7 +76,7 @@ async function giveUp(active: ActiveRun, reason: string): Promise<undefined> {
   await active.releaseLease();
   await active.leaveWorkspace();
   const delay = { until: isoTime(Date.now() + context.pollIntervalMs()), reason: `the claim was lost: ${reason}` };
-  context.localStates.write(run.task.id, { ...context.localStates.of(run), delay });
+  context.localStates.claimLost(run, delay);
   context.runs.discard(run.id);
   context.log('info', delay.reason, { task: run.task.id });
   return undefined;

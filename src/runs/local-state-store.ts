@@ -3,9 +3,10 @@ import { join } from 'node:path';
 import { listFolder } from '../storage/files.ts';
 import { readStoredOr, writeStored } from '../storage/stored.ts';
 import { blankLocalState, LocalState } from '../workflow/local-state.ts';
-import type { Run } from '../workflow/run.ts';
+import { afterLaunch, afterOutcome, afterSetAside } from '../workflow/local-state-changes.ts';
+import type { Outcome, Run } from '../workflow/run.ts';
 
-/** `tasks/<id>.json`. Only the process that drives the instance writes here. */
+/** `tasks/<id>.json`, and every change that is made to it. Only the process that drives the instance makes any. */
 export class LocalStateStore {
   readonly #folder: string;
   readonly #report: (problem: string) => void;
@@ -27,12 +28,47 @@ export class LocalStateStore {
     return this.read(run.task.id) ?? blankLocalState(run);
   }
 
-  write(task: string, localState: LocalState): void {
-    writeStored(this.#path(task), localState);
+  /** Keeps what `recall` made of it for the run that begins. */
+  runPlanned(task: string, state: LocalState): void {
+    writeStored(this.#path(task), state);
+  }
+
+  claimLost(run: Run, delay: LocalState['delay']): void {
+    this.#change(run, (state) => ({ ...state, delay }));
+  }
+
+  backupNotRestored(run: Run): void {
+    this.#change(run, (state) => ({ ...state, backup: undefined }));
+  }
+
+  commitsSetAside(run: Run): void {
+    this.#change(run, afterSetAside);
+  }
+
+  launched(run: Run, now: number): void {
+    this.#change(run, (state) => afterLaunch(state, run, now));
+  }
+
+  judged(run: Run, outcome: Outcome, now: number): void {
+    this.#change(run, (state) => afterOutcome(state, run, outcome, now));
+  }
+
+  /** If a person only paused the task, the next run gets the backup back. */
+  withdrawn(run: Run, backup: string): void {
+    this.#change(run, (state) => ({ ...state, backup }));
+  }
+
+  checksPassed(task: string): void {
+    const state = this.read(task);
+    if (state && state.attempts > 0) writeStored(this.#path(task), { ...state, attempts: 0 });
   }
 
   forget(task: string): void {
     rmSync(this.#path(task), { force: true });
+  }
+
+  #change(run: Run, change: (state: LocalState) => LocalState): void {
+    writeStored(this.#path(run.task.id), change(this.of(run)));
   }
 
   #path(task: string): string {

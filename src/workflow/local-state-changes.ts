@@ -4,7 +4,14 @@ import type { LocalState } from './local-state.ts';
 import { fileList } from './result-text.ts';
 import type { Outcome, Run } from './run.ts';
 
-// Both rules set absolute values, so that applying one again after a crash changes nothing.
+const SET_ASIDE =
+  'Your last commits conflicted with the remote branch, and are no longer on it. Do that work again, in new commits.';
+
+export function afterSetAside(state: LocalState): LocalState {
+  return { ...state, briefing: paragraphs(SET_ASIDE, state.briefing), unpushed: undefined };
+}
+
+// Both rules below set absolute values, so that applying one again after a crash changes nothing.
 
 /** Counts a launch, before it happens. */
 export function afterLaunch(state: LocalState, run: Run, now: number): LocalState {

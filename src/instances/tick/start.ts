@@ -63,7 +63,7 @@ async function begin(
     const refusal = agent && context.host.refusal(context.name);
     if (refusal) return { reason: refusal, scope: 'machine' };
     const run = newRun(context, plan, base, kind && lease && { kind, account: lease.account });
-    context.localStates.write(task.id, localState);
+    context.localStates.runPlanned(task.id, localState);
     context.runs.begin(run);
     manager.take(context, run, { subject: { task, history }, lease });
     taken = true;

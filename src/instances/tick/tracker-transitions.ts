@@ -18,8 +18,6 @@ export async function applyTransition(context: InstanceContext, { task, step, hi
   if (task.state === 'verifying' && lease && Date.parse(lease.expiresAt) - Date.now() < VERIFYING_HOLD / 2) {
     await context.tracker.renew(task.id, isoTime(Date.now() + VERIFYING_HOLD));
   }
-  const localState =
-    task.state === 'review' && pull?.checks === 'passing' ? context.localStates.read(task.id) : undefined;
-  if (localState && localState.attempts > 0) context.localStates.write(task.id, { ...localState, attempts: 0 });
+  if (task.state === 'review' && pull?.checks === 'passing') context.localStates.checksPassed(task.id);
   return false;
 }

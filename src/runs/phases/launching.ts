@@ -2,10 +2,8 @@ import { availability, leaseFirstFree, whyUnavailable } from '../../accounts/ava
 import { accountKey } from '../../config/agent-config.ts';
 import { enterInLedger } from '../../ledger/enter.ts';
 import { runnerState } from '../../runner/runner.ts';
-import { paragraphs } from '../../text/words.ts';
 import { NO_SPEND } from '../../workflow/agent-result.ts';
 import { needsNewBranch } from '../../workflow/local-state.ts';
-import { afterLaunch } from '../../workflow/local-state-changes.ts';
 import type { Evidence } from '../../workflow/run.ts';
 import type { ActiveRun, Progress, Subject } from '../active-run.ts';
 import { type Call, readyAgent } from '../call-agent.ts';
@@ -16,9 +14,6 @@ import { reviewerPrompt } from '../prompts/reviewer-prompt.ts';
 import { outwaitSummaries } from '../prompts/summaries.ts';
 
 type Prepared = Pick<Call, 'cwd' | 'readableDirs' | 'prompt'>;
-
-const SET_ASIDE =
-  'Your last commits conflicted with the remote branch, and are no longer on it. Do that work again, in new commits.';
 
 /** From a won claim to a started agent. */
 export async function launch(active: ActiveRun): Promise<Progress> {
@@ -67,7 +62,7 @@ export async function launch(active: ActiveRun): Promise<Progress> {
   });
   try {
     // The one gate of every launch: it is counted on disk before the agent starts.
-    context.localStates.write(run.task.id, afterLaunch(context.localStates.of(run), active.run, Date.now()));
+    context.localStates.launched(active.run, Date.now());
     active.save({ phase: 'running', failures: undefined });
     runner.start();
   } catch (error) {
@@ -115,12 +110,9 @@ async function openWorkspace(active: ActiveRun, { history }: Subject): Promise<{
   active.logBackup(opened.backup);
   if (opened.unrestored) {
     active.log('warn', `backup ${localState.backup} is kept, but was not restored: ${opened.unrestored}`);
-    localStates.write(task.id, { ...localState, backup: undefined });
+    localStates.backupNotRestored(active.run);
   }
-  if (opened.backup) {
-    const briefing = paragraphs(SET_ASIDE, localState.briefing);
-    localStates.write(task.id, { ...localStates.of(active.run), briefing, unpushed: undefined });
-  }
+  if (opened.backup) localStates.commitsSetAside(active.run);
   active.save({ place: { dir: opened.dir, commit: opened.commit } });
   return { ...opened, setAside: opened.backup?.id };
 }

@@ -10,7 +10,7 @@ export async function record(active: ActiveRun, run: RunIn<'recording'>): Promis
   const { context } = active;
   const { outcome } = run;
   const now = Date.now();
-  context.localStates.write(run.task.id, afterOutcome(context.localStates.of(run), run, outcome, now));
+  context.localStates.judged(run, outcome, now);
   await enterInLedger(context, 'outcome', `${run.id}-outcome`, {
     task: run.task.id,
     run: run.id,

@@ -20,8 +20,7 @@ export async function withdraw(active: ActiveRun, run: RunIn<'withdrawing'>): Pr
     });
     active.logBackup(backup);
     if (backup) {
-      // If a person only paused the task, the next run gets this back.
-      localStates.write(task.id, { ...localStates.of(active.run), backup: backup.id });
+      localStates.withdrawn(run, backup.id);
       kept = ` Its work is kept in backup \`${backup.id}\`.`;
     }
   }
