@@ -1,10 +1,10 @@
 import * as z from 'zod';
 import { fingerprint } from '../ledger/chain.ts';
 import { Level, Priority } from '../workflow/task.ts';
+import { AGENT_TASK_KINDS, DEFAULT_KIND } from '../workflow/task-kinds.ts';
 import { isTaskId } from './layout.ts';
 
 export const DELIVERIES = ['return_result', 'pass_to_next', 'declare_done'] as const;
-export const BOARD_KINDS = ['code', 'test', 'investigate'] as const;
 
 const Id = z.string().refine(isTaskId, 'an id is up to 80 letters, digits, "-", "_" and single dots, as in T01-hello');
 const Line = z
@@ -29,7 +29,7 @@ export const Contract = z.object({
   requiredCaps: z.array(Line).min(1, 'is missing').max(100),
   createdBy: Line,
   complexity: Level,
-  kind: z.enum(BOARD_KINDS).default('code'),
+  kind: z.enum(AGENT_TASK_KINDS).default(DEFAULT_KIND),
   priority: Priority.default('normal'),
   delivery: z.enum(DELIVERIES).default('declare_done'),
   governance: z.boolean().default(false),

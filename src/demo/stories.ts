@@ -1,4 +1,4 @@
-import type { TaskKind } from '../workflow/task.ts';
+import type { TaskKind } from '../workflow/task-kinds.ts';
 
 export type Beat =
   | { say: string }

@@ -1,4 +1,4 @@
-import type { TaskKind } from '../workflow/task.ts';
+import { AGENT_TASK_KINDS, TASK_KINDS, type TaskKind } from '../workflow/task-kinds.ts';
 
 export interface Clause {
   negated: boolean;
@@ -25,9 +25,7 @@ const WORDS = [
   ['create', /创建|新建|create\b/],
   ['open', /确认|建|开|(?:open|file|confirm)\b/],
   ['all', /全部|所有|全都|都|全|(?:all|everything)\b/],
-  ['code', /代码(?:修复|类)?|code(?: fix(?:es)?)?\b/],
-  ['test', /测试类?|tests?\b/],
-  ['investigate', /调研类?|调查类?|investigat(?:e|ions?)\b/],
+  ...AGENT_TASK_KINDS.map((kind) => [kind, TASK_KINDS[kind].inReplies ?? new RegExp(`${kind}\\b`)] as const),
   ['range', /\d{1,3} *(?:-|–|~|到|至|to) *\d{1,3}/],
   ['number', /第 *[\d一二三四五六七八九] *[个条项]?|\d+/],
   ['later', /先|暂时?|了|任何|(?:yet|for now|any|needed|necessary|is|are|creating)\b/],
@@ -45,7 +43,6 @@ const WORDS = [
 const TELLS = /(?<!除)了|[建开]好|创建的|\b(?:is|are|yet|any|needed|necessary|creating)\b/;
 
 const ANCHORED = WORDS.map(([meaning, words]) => ({ meaning, pattern: new RegExp(`^(?:${words.source})`) }));
-const CHOOSABLE_KINDS = ['code', 'test', 'investigate'] as const;
 const CHINESE_DIGITS = '一二三四五六七八九';
 
 type Meaning = (typeof WORDS)[number][0];
@@ -67,7 +64,7 @@ export function readClause(clause: string): Clause | undefined {
 
   const negated = meanings.has('not');
   const namesFollowUps = meanings.has('followUps');
-  const kinds = CHOOSABLE_KINDS.filter((kind) => meanings.has(kind));
+  const kinds = AGENT_TASK_KINDS.filter((kind) => meanings.has(kind));
   // "Create tests" asks for tests, and "open issue 1" may be about the repository's own first issue.
   const aboutFollowUps = namesFollowUps || (meanings.has('create') && kinds.length === 0);
   const orders = aboutFollowUps && (meanings.has('create') || meanings.has('open')) && !TELLS.test(clause);

@@ -1,6 +1,6 @@
 import { findBlocks } from '../text/blocks.ts';
 import { stretchesOf } from '../text/fences.ts';
-import type { TaskKind } from '../workflow/task.ts';
+import { KINDS, TASK_KINDS, type TaskKind } from '../workflow/task-kinds.ts';
 
 export interface ListedFollowUp {
   /** The index of its line in the text. */
@@ -19,16 +19,9 @@ const ITEM =
   /^ ?(?:[-*+] +)?(?:(?<before>\d{1,3})[.、．)] *)?(?:\[(?<box>[ xX]?)\] *)?(?:(?<after>\d{1,3})(?:[、．)]|\.(?!\d)) *)?(?<rest>\S.*)/;
 const TAG = /^[*`]{0,2}[[【]([^\]】]{1,24})[\]】](?!\()[*`]{0,2}/;
 
-const KIND_NAMES: [TaskKind, RegExp][] = [
-  ['code', /^(?:code|代码|代码修复|修复)$/],
-  ['test', /^(?:tests?|测试)$/],
-  ['investigate', /^(?:investigate|investigation|research|调研|调查)$/],
-  ['maintain', /^(?:maintain|maintenance|维护)$/],
-];
-
 export function kindNamed(name: string): TaskKind | undefined {
   const bare = name.trim().toLowerCase().replace('ai-task:', '');
-  return KIND_NAMES.find(([, names]) => names.test(bare))?.[0];
+  return KINDS.find((kind) => kind === bare || TASK_KINDS[kind].aliases.includes(bare));
 }
 
 /** The visible list under a report's last follow-up heading, and the index of that heading's line. */

@@ -3,6 +3,7 @@ import { blockValue, findBlocks } from '../text/blocks.ts';
 import { withLineFeeds } from '../text/fences.ts';
 import { head } from '../text/words.ts';
 import { type FollowUp, LONGEST_TITLE } from '../workflow/task.ts';
+import { DEFAULT_KIND } from '../workflow/task-kinds.ts';
 import { followUpList, kindNamed, type ListedFollowUp } from './follow-up-list.ts';
 
 const Hidden = z.array(
@@ -48,7 +49,7 @@ export function withFollowUpList(markdown: string, followUps: FollowUp[]): strin
   if (followUps.length === 0) return markdown;
   const listed = followUpList(markdown)?.items ?? [];
   const boxes = followUps.map(({ title, kind }, index) => {
-    const tag = kind === 'code' && !listed[index]?.kind ? '' : `[${kind}] `;
+    const tag = kind === DEFAULT_KIND && !listed[index]?.kind ? '' : `[${kind}] `;
     return `- [ ] ${index + 1}. ${tag}${listed[index]?.title ?? title}`;
   });
   if (listed.length === 0) {
@@ -72,5 +73,9 @@ export function withoutFollowUpList(markdown: string): string {
 }
 
 function followUp({ title, kind, body }: Pick<ListedFollowUp, 'title' | 'kind'> & { body?: string | null }): FollowUp {
-  return { title: head(title.replace(/\s+/g, ' '), LONGEST_TITLE), kind: kind ?? 'code', body: body?.trim() ?? '' };
+  return {
+    title: head(title.replace(/\s+/g, ' '), LONGEST_TITLE),
+    kind: kind ?? DEFAULT_KIND,
+    body: body?.trim() ?? '',
+  };
 }

@@ -1,7 +1,8 @@
 import type { Change } from '../workflow/change.ts';
 import type { History } from '../workflow/history.ts';
 import type { InstanceRow } from '../workflow/overview.ts';
-import type { PullLink, PullRequest, Task, TaskKind } from '../workflow/task.ts';
+import type { PullLink, PullRequest, Task } from '../workflow/task.ts';
+import type { TaskKind } from '../workflow/task-kinds.ts';
 
 /**
  * Where tasks live, as one worker sees it. A method that cannot tell throws, with a message for the operator, and

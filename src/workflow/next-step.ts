@@ -6,6 +6,7 @@ import type { Trigger } from './local-state.ts';
 import { ineligibility } from './reviewers.ts';
 import { type Rules, record, type Situation, type Step, wait } from './step.ts';
 import { kindOf, reaches, type Task } from './task.ts';
+import { delivers } from './task-kinds.ts';
 
 const OWNERLESS = 'ownerless: no readable claim; reopen it to start afresh';
 
@@ -105,7 +106,7 @@ function whenInReview(situation: Situation, rules: Rules, now: number): Step {
   const recorded = history.latest?.to === 'review' ? history.latest.summary : undefined;
   if (!history.owner) return wait(recorded ?? OWNERLESS);
   const reason = recorded ?? 'waits for a person';
-  if (history.owner !== rules.worker.name || kindOf(task) === 'maintain') return wait(reason);
+  if (history.owner !== rules.worker.name || delivers(kindOf(task), 'sync')) return wait(reason);
 
   const numbers = confirmedFollowUps(history);
   if (numbers.length > 0) return { type: 'follow-ups', reason: 'follow-up issues were confirmed', numbers };
@@ -172,7 +173,7 @@ function barOf(task: Task, { worker }: Rules): string | undefined {
 }
 
 function roleOf(task: Task): 'author' | 'maintenance' {
-  return kindOf(task) === 'maintain' ? 'maintenance' : 'author';
+  return delivers(kindOf(task), 'sync') ? 'maintenance' : 'author';
 }
 
 function refuseEdit(login: string): Step {

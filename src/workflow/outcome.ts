@@ -5,10 +5,11 @@ import { type AgentResult, isAccountFailure } from './agent-result.ts';
 import { readPullProposal, withoutPullProposal } from './pull-text.ts';
 import { denials, lastWords, omissions, outputOf, testLine } from './result-text.ts';
 import type { Interruption, Outcome, Run } from './run.ts';
+import { delivers } from './task-kinds.ts';
 
 /** Judges an author's run by git, the tests and the report, never by what the agent claims. */
 export function judgeAuthor(run: Run, ending: AgentResult, interruption?: Interruption): Outcome {
-  const push = run.kind === 'code' && run.evidence.commits.length > 0;
+  const push = delivers(run.kind, 'commits') && run.evidence.commits.length > 0;
   const unspent = { attempts: run.attempt - 1, push };
   if (interruption?.type === 'stop') return stopped(run);
   if (interruption?.type === 'pause') {
@@ -26,12 +27,14 @@ export function judgeAuthor(run: Run, ending: AgentResult, interruption?: Interr
     const briefing = `Your last run was cut short: it ${ending.detail}.`;
     return unfinished(run, `The agent ${ending.detail}`, lastWords(ending), briefing);
   }
-  return run.kind === 'code' ? judgeCode(run, ending) : judgeReport(run, ending);
+  return delivers(run.kind, 'commits') ? judgeCode(run, ending) : judgeReport(run, ending);
 }
 
 /** Whether a run that ended like this has a commit for TEST_COMMAND to judge. */
 export function needsTests(run: Run, ending: AgentResult): boolean {
-  return run.kind === 'code' && ending.kind === 'completed' && run.evidence.commits.length > 0 && !onlyAnswers(run);
+  return (
+    delivers(run.kind, 'commits') && ending.kind === 'completed' && run.evidence.commits.length > 0 && !onlyAnswers(run)
+  );
 }
 
 export function stopped(run: Run): Outcome {

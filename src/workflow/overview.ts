@@ -1,7 +1,9 @@
 // What the operator sees: the rows behind `--json`, the socket and the console.
+
 import * as z from 'zod';
 import { Spend, UsageWindows } from './agent-result.ts';
-import { FollowUp, PullLink, TaskKind, TaskState } from './task.ts';
+import { FollowUp, PullLink, TaskState } from './task.ts';
+import { TaskKind } from './task-kinds.ts';
 
 export const TASK_ACTIONS = [
   'reopen',

@@ -4,6 +4,7 @@ import type { AgentResult } from './agent-result.ts';
 import type { Change } from './change.ts';
 import type { Withheld } from './local-state.ts';
 import { type Evidence, type Outcome, type Run, spendOf, stateDuring } from './run.ts';
+import { delivers } from './task-kinds.ts';
 
 /** A task waits this long for its reviewer's account before other workers take its owner for dead. */
 export const VERIFYING_HOLD = DAY;
@@ -30,7 +31,7 @@ export function resultOf(run: Run, outcome: Outcome, now: number): Change {
     expiries: run.expiries,
     rejections: outcome.rejections ?? run.rejections,
     branch: commits.length > 0 ? run.branch : undefined,
-    commit: run.kind === 'code' ? commit : undefined,
+    commit: delivers(run.kind, 'commits') ? commit : undefined,
     backup: backup?.id,
     pull: run.role === 'maintenance' ? undefined : run.pull,
     holdUntil: to === 'verifying' ? isoTime(now + VERIFYING_HOLD) : undefined,

@@ -2,6 +2,7 @@ import { type AgentResult, isAccountFailure } from './agent-result.ts';
 import { stopped } from './outcome.ts';
 import { lastWords } from './result-text.ts';
 import type { Interruption, Outcome, Run } from './run.ts';
+import { delivers } from './task-kinds.ts';
 import { readVerdict } from './verdict.ts';
 
 const MOST_REJECTIONS = 2;
@@ -15,7 +16,7 @@ export function judgeReviewer(run: Run, ending: AgentResult, interruption?: Inte
   }
   if (ending.kind !== 'completed') return noVerdict(run, `the reviewer ${ending.detail}`, lastWords(ending));
 
-  const subject = run.kind === 'code' ? `commit ${run.place?.commit.slice(0, 7)}` : 'the report';
+  const subject = delivers(run.kind, 'commits') ? `commit ${run.place?.commit.slice(0, 7)}` : 'the report';
   const findings = ending.text;
   switch (readVerdict(findings)) {
     case 'pass':

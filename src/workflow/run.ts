@@ -2,7 +2,8 @@ import * as z from 'zod';
 import { AgentKind, AgentResult, NO_SPEND, Spend } from './agent-result.ts';
 import { Change } from './change.ts';
 import { Conversation, Trigger, Withheld } from './local-state.ts';
-import { PullLink, TaskKind, TaskState } from './task.ts';
+import { PullLink, TaskState } from './task.ts';
+import { TaskKind } from './task-kinds.ts';
 
 export const Role = z.enum(['author', 'reviewer', 'maintenance']);
 export type Role = z.infer<typeof Role>;

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { DEFAULT_KIND, TaskKind } from './task-kinds.ts';
 
 /** In the order of the console: what needs a person comes first. */
 export const STATES = ['stuck', 'review', 'running', 'verifying', 'paused', 'blocked', 'todo'] as const;
@@ -7,10 +8,6 @@ export type TaskState = z.infer<typeof TaskState>;
 
 /** GitHub's limit, for issues and pull requests. */
 export const LONGEST_TITLE = 256;
-
-export const KINDS = ['code', 'test', 'investigate', 'maintain'] as const;
-export const TaskKind = z.enum(KINDS);
-export type TaskKind = z.infer<typeof TaskKind>;
 
 export const PRIORITIES = ['urgent', 'high', 'normal', 'low'] as const;
 export const Priority = z.enum(PRIORITIES);
@@ -42,7 +39,7 @@ export interface Task {
 }
 
 export function kindOf(task: Task): TaskKind {
-  return task.kinds[0] ?? 'code';
+  return task.kinds[0] ?? DEFAULT_KIND;
 }
 
 export function reaches(level: Level, needed: Level): boolean {

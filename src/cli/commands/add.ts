@@ -3,7 +3,7 @@ import { text } from 'node:stream/consumers';
 import { Option } from 'commander';
 import { readText } from '../../storage/files.ts';
 import { Refusal } from '../../text/errors.ts';
-import { KINDS, TaskKind } from '../../workflow/task.ts';
+import { DEFAULT_KIND, KINDS, TaskKind } from '../../workflow/task-kinds.ts';
 import { chooseInstance } from '../choose-instance.ts';
 import { type Context, type Define, examples } from '../command.ts';
 import { perform } from '../reach-instance.ts';
@@ -25,7 +25,7 @@ export const define: Define = (command, context) => {
     .requiredOption('--title <text>', 'what is to be done, in one line')
     .option('--body <text>', 'the details, in Markdown')
     .addOption(new Option('--body-file <path>', 'read the body from a file, or with - from stdin').conflicts('body'))
-    .option('--type <kind>', KINDS.join(', '), 'code')
+    .option('--type <kind>', KINDS.join(', '), DEFAULT_KIND)
     .option('--json', 'print the result as JSON')
     .addHelpText(
       'after',

@@ -5,6 +5,7 @@ import { runnerState } from '../../runner/runner.ts';
 import { NO_SPEND } from '../../workflow/agent-result.ts';
 import { needsNewBranch } from '../../workflow/local-state.ts';
 import type { Evidence } from '../../workflow/run.ts';
+import { delivers } from '../../workflow/task-kinds.ts';
 import type { ActiveRun, Progress, Subject } from '../active-run.ts';
 import { type Call, readyAgent } from '../call-agent.ts';
 import { deliveredCommit } from '../deliver.ts';
@@ -97,7 +98,7 @@ async function openWorkspace(active: ActiveRun, { history }: Subject): Promise<{
   const { workspace, localStates } = active.context;
   const { task, kind, terms, from } = active.run;
   const localState = localStates.of(active.run);
-  if (kind === 'code' && !active.run.branch) {
+  if (delivers(kind, 'commits') && !active.run.branch) {
     const kept = needsNewBranch(localState, history) ? undefined : localState.branch;
     active.save({ branch: kept ?? (await workspace.freeBranch(task.id)) });
   }
@@ -121,10 +122,12 @@ async function prepareReviewer(active: ActiveRun, { task, history }: Subject): P
   const { workspace } = active.context;
   const { id, kind, terms } = active.run;
   const delivered = await deliveredCommit(active, history.branch);
-  const underReview = (kind === 'code' && delivered) || undefined;
+  const underReview = (delivers(kind, 'commits') && delivered) || undefined;
   const dir = await workspace.openThrowAway(id, terms.base, underReview);
   const commit = underReview ?? terms.base;
   active.save({ place: { dir, commit }, branch: history.branch });
-  const work = kind === 'code' ? { diff: await workspace.diff(terms.base, commit) } : { report: history.report ?? '' };
+  const work = delivers(kind, 'commits')
+    ? { diff: await workspace.diff(terms.base, commit) }
+    : { report: history.report ?? '' };
   return { cwd: dir, readableDirs: [], prompt: reviewerPrompt(task, work) };
 }

@@ -4,6 +4,7 @@ import { pastLog } from '../../logs/past.ts';
 import { judgeAuthor, stopped } from '../../workflow/outcome.ts';
 import { noVerdict } from '../../workflow/review-outcome.ts';
 import type { Outcome, RunIn } from '../../workflow/run.ts';
+import { delivers } from '../../workflow/task-kinds.ts';
 import type { ActiveRun, Progress } from '../active-run.ts';
 import { deliver, deliveredCommit } from '../deliver.ts';
 import { commentingIn, commentsOfAgent } from '../own-comments.ts';
@@ -21,7 +22,7 @@ export async function publish(active: ActiveRun, run: RunIn<'publishing'>): Prom
   if (active.interruption?.type === 'stop' && outcome.cause !== 'stopped')
     return { phase: 'recording', outcome: stopped(run) };
   if (run.role === 'reviewer') return { phase: 'recording', outcome: await boundToCommit(active, outcome) };
-  if (run.kind !== 'code' && outcome.cause === 'failed')
+  if (!delivers(run.kind, 'commits') && outcome.cause === 'failed')
     return { phase: 'recording', outcome: (await ownReport(active)) ?? outcome };
   return { phase: 'recording', outcome, ...(outcome.push && (await deliver(active, outcome))) };
 }

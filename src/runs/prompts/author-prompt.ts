@@ -8,7 +8,8 @@ import type { LocalState } from '../../workflow/local-state.ts';
 import { withheldLine } from '../../workflow/result-text.ts';
 import type { Run } from '../../workflow/run.ts';
 import type { Task } from '../../workflow/task.ts';
-import { FEEDBACK, GROUND_RULES, INSTRUCTIONS } from './instructions.ts';
+import { delivers, TASK_KINDS } from '../../workflow/task-kinds.ts';
+import { FEEDBACK, GROUND_RULES, instructionsFor } from './instructions.ts';
 import type { TaskReferences } from './references.ts';
 import { quoted, quotedComment, section, taskSection } from './sections.ts';
 
@@ -29,7 +30,7 @@ export async function authorPrompt(context: InstanceContext, run: Run, material:
   const earlier = history.remarks.filter((comment) => !feedback.includes(comment) && comment.source !== 'checks');
   const leftOut = history.untrusted > 0 ? `Left out, as untrusted: ${counted(history.untrusted, 'comment')}.` : '';
   return paragraphs(
-    section('How to work', GROUND_RULES, INSTRUCTIONS[run.kind]),
+    section('How to work', GROUND_RULES, instructionsFor(run.kind)),
     section('This project’s guidance', ...guidance(context, run), await appendedFile(context)),
     taskSection(task),
     section('Comments', ...earlier.slice(-MOST_EARLIER_COMMENTS).map(quotedComment), leftOut),
@@ -38,7 +39,7 @@ export async function authorPrompt(context: InstanceContext, run: Run, material:
     section('What went before', ...(await pastOf(context, run, material))),
     section(
       'Feedback',
-      run.trigger === 'task' ? '' : FEEDBACK[run.kind === 'code' ? 'code' : 'report'],
+      run.trigger === 'task' ? '' : FEEDBACK[TASK_KINDS[run.kind].delivers],
       ...feedback.map(quotedComment),
     ),
   );
@@ -50,7 +51,7 @@ function guidance({ settings }: InstanceContext, run: Run): (string | undefined)
     ['The pull request’s title', settings.PR_TITLE_GUIDANCE],
     ['The pull request’s body', settings.PR_BODY_GUIDANCE],
     ['This must pass on your last commit', run.terms.testCommand],
-  ].flatMap(([topic, text]) => (text && run.kind === 'code' ? [`${topic}: ${text}`] : []));
+  ].flatMap(([topic, text]) => (text && delivers(run.kind, 'commits') ? [`${topic}: ${text}`] : []));
   return [...forCode, settings.PROMPT_APPEND_TEXT];
 }
 

@@ -5,6 +5,7 @@ import { readTask } from '../../board/tasks.ts';
 import { fingerprint } from '../../ledger/chain.ts';
 import { Refusal } from '../../text/errors.ts';
 import { USER } from '../../workflow/reviewers.ts';
+import { delivers } from '../../workflow/task-kinds.ts';
 import type { NewTask } from '../tracker.ts';
 
 const CODE_TERMS = {
@@ -21,7 +22,7 @@ export interface Added {
 
 /** The same words queue one task at a time, and can be queued again once it is finished. */
 export async function addTask(root: string, { op, title, body, kind }: NewTask): Promise<Added> {
-  if (kind === 'maintain') throw new Refusal('A maintain task syncs a pull request, and a board has none.');
+  if (delivers(kind, 'sync')) throw new Refusal(`A ${kind} task syncs a pull request, and a board has none.`);
   const digest = fingerprint([kind, title, body]);
   const requestId = `create:${op}`;
   for (let copy = 1; ; copy++) {
@@ -36,7 +37,7 @@ export async function addTask(root: string, { op, title, body, kind }: NewTask):
     if (reading) continue;
     const terms = {
       acceptance: [`What the task asks for is done: ${title}`],
-      ...(kind === 'code' ? CODE_TERMS : REPORT_TERMS),
+      ...(delivers(kind, 'commits') ? CODE_TERMS : REPORT_TERMS),
     };
     const routing = { requiredCaps: [ANY_AGENT], createdBy: USER, complexity: 'L2', delivery: 'return_result' };
     const draft = { id, title, workKey, kind, body: body.trim() || title, ...terms, ...routing };

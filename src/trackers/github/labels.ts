@@ -1,4 +1,5 @@
-import { KINDS, LEVELS, PRIORITIES, STATES, type Task, type TaskKind, type TaskState } from '../../workflow/task.ts';
+import { LEVELS, PRIORITIES, STATES, type Task, type TaskState } from '../../workflow/task.ts';
+import { KINDS, type TaskKind } from '../../workflow/task-kinds.ts';
 
 const SET_BY_PEOPLE: TaskState[] = ['todo', 'stuck', 'blocked'];
 

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { LEVELS } from '../../workflow/task.ts';
+import { KINDS, TASK_KINDS } from '../../workflow/task-kinds.ts';
 import { type GitHubClient, PAGE_SIZE } from './client.ts';
 import { hasStatus, unless } from './failure.ts';
 import { hasLabel, kindLabel, stateLabel } from './labels.ts';
@@ -13,10 +14,7 @@ const LABELS = [
   { name: stateLabel('verifying'), color: '006b75', description: 'With an independent reviewer' },
   { name: stateLabel('review'), color: '5319e7', description: 'Delivered; waits for a person' },
   { name: stateLabel('stuck'), color: 'b60205', description: 'No stable result; waits for a person' },
-  { name: kindLabel('code'), color: 'c5def5', description: 'Ends in a pull request (the default)' },
-  { name: kindLabel('test'), color: 'c5def5', description: 'Ends in a test report' },
-  { name: kindLabel('investigate'), color: 'c5def5', description: 'Ends in a report' },
-  { name: kindLabel('maintain'), color: 'c5def5', description: 'Syncs a pull request with its base; no agent' },
+  ...KINDS.map((kind) => ({ name: kindLabel(kind), color: 'c5def5', description: TASK_KINDS[kind].label })),
   { name: 'ai-priority:high', color: 'e99695', description: 'Goes ahead of other queued issues' },
   ...LEVELS.map((level) => ({
     name: `ai-level:${level}`,

@@ -1,7 +1,7 @@
 import type { Action } from '../../supervisor/protocol.ts';
 import { counted } from '../../text/words.ts';
 import type { TaskAction, TaskRow } from '../../workflow/overview.ts';
-import { KINDS } from '../../workflow/task.ts';
+import { DEFAULT_KIND, KINDS } from '../../workflow/task-kinds.ts';
 import { ChoiceField, TextField } from '../store/dialog.ts';
 import type { Store } from '../store/store.ts';
 import { keyOf, nameOf } from '../store/world.ts';
@@ -90,7 +90,7 @@ export function newTask(store: Store): void {
   const names = store.world.instances.map(({ name }) => name);
   const near = store.view === 'Instances' ? store.instances.selected?.name : store.issues.selected?.instance;
   const instance = new ChoiceField('Instance', names, near ?? names[0] ?? '');
-  const kind = new ChoiceField('Kind', KINDS, 'code');
+  const kind = new ChoiceField('Kind', KINDS, DEFAULT_KIND);
   const title = new TextField('Title', { placeholder: 'What should be done?' });
   const body = new TextField('Body', { multiline: true, placeholder: 'Details, if any' });
   ask(store, {

@@ -1,7 +1,9 @@
 // What the selected row stands for, whichever view it is in.
+
 import type { LogFilter } from '../../supervisor/protocol.ts';
 import type { TaskRow } from '../../workflow/overview.ts';
 import { STATES, type TaskState } from '../../workflow/task.ts';
+import { delivers } from '../../workflow/task-kinds.ts';
 import { beside } from './dialog.ts';
 import { LogFeed } from './log-feed.ts';
 import type { Store } from './store.ts';
@@ -42,7 +44,7 @@ export function hasRun(task: TaskRow | undefined): boolean {
 }
 
 export function isReport(task: TaskRow | undefined): boolean {
-  return task?.kind === 'test' || task?.kind === 'investigate';
+  return task !== undefined && delivers(task.kind, 'report');
 }
 
 export function urlOf(store: Store): string | undefined {

@@ -1,9 +1,10 @@
-import { BOARD_KINDS, DELIVERIES } from '../../../board/contract.ts';
+import { DELIVERIES } from '../../../board/contract.ts';
 import { createTask } from '../../../board/create.ts';
 import { Items, Names } from '../../../board/input.ts';
 import { statusOf } from '../../../board/tasks.ts';
 import { fingerprint } from '../../../ledger/chain.ts';
 import { LEVELS, PRIORITIES } from '../../../workflow/task.ts';
+import { AGENT_TASK_KINDS } from '../../../workflow/task-kinds.ts';
 import { type Define, examples } from '../../command.ts';
 import { openDesk } from './desk.ts';
 import { choice, repeatable } from './options.ts';
@@ -29,7 +30,7 @@ export const defineCreate: Define = (board, context) => {
     .requiredOption('--evidence <text>', 'how to check it; repeat for more', repeatable)
     .requiredOption('--body <text>', 'what to do')
     .addOption(choice('--delivery <how>', 'needed if the creator is not among the required caps', DELIVERIES))
-    .addOption(choice('--kind <kind>', 'code unless given', BOARD_KINDS))
+    .addOption(choice('--kind <kind>', 'code unless given', AGENT_TASK_KINDS))
     .option('--depends-on <a,b>', 'tasks that must be done first', repeatable)
     .addOption(choice('--priority <priority>', 'normal unless given', PRIORITIES))
     .option('--governance', 'user must activate it, and approve its result')
