@@ -71,7 +71,8 @@ export function afterRun(
       if (health.parked && !asSeenBy(instance, health).parked) return charged;
       // A short question may pass where real work fails, so the waits go on growing until a run completes.
       return { ...charged, failures: isQuestion ? health.failures : 0, parked: undefined };
-    default:
+    case 'interrupted':
+    case 'stale-session':
       return charged;
   }
 }

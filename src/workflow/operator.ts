@@ -20,36 +20,41 @@ export function allowedActions(situation: TaskSituation, now: number): TaskActio
 
 /** Why the operator may not do this to the task, in words that follow its name. */
 export function objectionTo(action: TaskAction, situation: TaskSituation, now: number): string | undefined {
-  const { state, history, run, supportsAcceptReject } = situation;
-  const unless = (allowed: unknown, objection: string): string | undefined => (allowed ? undefined : objection);
-  switch (action) {
-    case 'reopen': {
-      const leased = state === 'running' && history?.lease && Date.parse(history.lease.expiresAt) > now;
-      return unless(!run && !leased, 'has a live run; stop it first');
-    }
-    case 'unblock':
-      return unless(state === 'blocked', `is ${state}, not blocked`);
-    case 'pause':
-      if (run) return unless(run === 'author', 'is in a short run that cannot be resumed; stop it instead');
-      if (state === 'running') return 'runs elsewhere; pause it there, or stop it';
-      if (state !== 'paused') return `is ${state}; only running and paused work can be paused`;
-      return unless(history && !isHeld(history), 'is paused already');
-    case 'unpause':
-      if (run) return 'is running already';
-      if (state !== 'paused' && state !== 'stuck') return `is ${state}, not paused or stuck`;
-      if (!history?.owner) return 'has no owner to resume it; reopen it instead';
-      return unless(state === 'paused' || history.branch || history.backup, 'has no work to resume; reopen it instead');
-    case 'stop':
-      return unless(run || state === 'running', `is ${state}, not running`);
-    case 'reply':
-      return undefined;
-    case 'sync':
-      return unless(history?.pull?.state === 'open', 'has no open pull request');
-    case 'follow-ups':
-      return unless(history && uncreatedFollowUps(history).length > 0, 'suggests no further issues');
-    case 'accept':
-    case 'reject':
-      if (!supportsAcceptReject) return 'is accepted by merging its pull request';
-      return unless(state === 'review' && !run, `is ${state}, not in review`);
-  }
+  return OBJECTIONS[action](situation, now);
+}
+
+const OBJECTIONS: Record<TaskAction, (situation: TaskSituation, now: number) => string | undefined> = {
+  reopen({ state, history, run }, now) {
+    const leased = state === 'running' && history?.lease && Date.parse(history.lease.expiresAt) > now;
+    return unless(!run && !leased, 'has a live run; stop it first');
+  },
+  unblock: ({ state }) => unless(state === 'blocked', `is ${state}, not blocked`),
+  pause({ state, history, run }) {
+    if (run) return unless(run === 'author', 'is in a short run that cannot be resumed; stop it instead');
+    if (state === 'running') return 'runs elsewhere; pause it there, or stop it';
+    if (state !== 'paused') return `is ${state}; only running and paused work can be paused`;
+    return unless(history && !isHeld(history), 'is paused already');
+  },
+  unpause({ state, history, run }) {
+    if (run) return 'is running already';
+    if (state !== 'paused' && state !== 'stuck') return `is ${state}, not paused or stuck`;
+    if (!history?.owner) return 'has no owner to resume it; reopen it instead';
+    return unless(state === 'paused' || history.branch || history.backup, 'has no work to resume; reopen it instead');
+  },
+  stop: ({ state, run }) => unless(run || state === 'running', `is ${state}, not running`),
+  reply: () => undefined,
+  sync: ({ history }) => unless(history?.pull?.state === 'open', 'has no open pull request'),
+  'follow-ups': ({ history }) =>
+    unless(history && uncreatedFollowUps(history).length > 0, 'suggests no further issues'),
+  accept: objectionToVerdict,
+  reject: objectionToVerdict,
+};
+
+function objectionToVerdict({ state, run, supportsAcceptReject }: TaskSituation): string | undefined {
+  if (!supportsAcceptReject) return 'is accepted by merging its pull request';
+  return unless(state === 'review' && !run, `is ${state}, not in review`);
+}
+
+function unless(allowed: unknown, objection: string): string | undefined {
+  return allowed ? undefined : objection;
 }

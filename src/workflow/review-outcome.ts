@@ -35,7 +35,7 @@ export function judgeReviewer(run: Run, ending: AgentResult, interruption?: Inte
         ? { ...rejected, to: 'paused', summary: `The reviewer failed ${subject}.` }
         : { ...rejected, to: 'stuck', summary: 'The reviewer failed it twice: dead letter.' };
     }
-    default:
+    case undefined:
       return noVerdict(run, 'the reviewer gave no verdict', lastWords(ending));
   }
 }

@@ -68,7 +68,19 @@ function planOf(task: BoardTask, change: Change, parties: Parties): Planned[] {
       return [['sweep', parties.worker]];
     case 'follow-ups':
       return [['note', parties.worker]];
-    default:
+    case 'delivered':
+    case 'answered':
+    case 'interrupted':
+    case 'postponed':
+    case 'failed':
+    case 'paused':
+    case 'stopped':
+    case 'unverified':
+    case 'blocked':
+    case 'unblocked':
+    case 'refused':
+    case 'waved-through':
+    case 'pause':
       return planToReach(task, change, parties);
   }
 }
@@ -108,6 +120,11 @@ function planToReach({ standing }: BoardTask, change: Change, { worker }: Partie
     case 'todo':
     case 'blocked':
       if (status !== 'open') return [['requeue', by]];
+      break;
+    case 'running':
+      break;
+    default:
+      change.to satisfies never;
   }
   return [['note', by]];
 }

@@ -28,7 +28,10 @@ export function shownState(
     case 'blocked':
     case 'dlq':
       return 'stuck';
-    default:
+    case 'done':
+    case 'cancelled':
+    case 'superseded':
+    case 'archived':
       return undefined;
   }
 }
