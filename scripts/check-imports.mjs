@@ -1,66 +1,82 @@
-// Holds the imports between the rooms of src/ to the one direction that docs/architecture.md draws.
+// Holds the imports of src/ to the rules that docs/architecture.md gives.
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 
 const source = process.argv[2] ?? join(import.meta.dirname, '../src');
 
-const FLOOR = ['workflow', 'processes', 'storage'];
-const BELOW_INSTANCES = [
-  'upgrade',
-  'trackers',
-  'runner',
-  'agents',
-  'sandbox',
-  'workspace',
-  'attachments',
-  'ledger',
-  'locks',
-  ...FLOOR,
+/** Lowest first. At run time a folder imports only from its own layer and those before it. */
+const LAYERS = [
+  ['text'],
+  ['secrets'],
+  ['workflow', 'reports'],
+  ['processes', 'storage'],
+  ['locks', 'sandbox', 'attachments'],
+  ['ledger', 'agents', 'workspace'],
+  ['board', 'runner'],
+  ['trackers', 'upgrade'],
+  ['config', 'logs', 'notifications'],
+  ['accounts'],
+  ['runs'],
+  ['instances'],
+  ['setup', 'supervisor'],
+  ['demo', 'tui'],
+  ['cli'],
 ];
-const MAY_IMPORT = {
-  cli: ['tui', 'demo', 'supervisor', 'instances', 'board', ...BELOW_INSTANCES],
-  tui: ['supervisor/protocol.ts', 'supervisor/client.ts', 'workflow'],
-  demo: ['supervisor', 'instances', 'board', ...BELOW_INSTANCES],
-  supervisor: ['instances', 'locks', ...FLOOR],
-  instances: BELOW_INSTANCES,
-  trackers: ['board', 'ledger', 'locks', ...FLOOR],
-  board: ['ledger', 'locks', ...FLOOR],
-  upgrade: ['workspace', 'runner', 'locks', ...FLOOR],
-  runner: ['agents', 'sandbox', 'locks', ...FLOOR],
-  agents: ['sandbox', ...FLOOR],
-  sandbox: FLOOR,
-  workspace: ['sandbox', 'locks', ...FLOOR],
-  attachments: FLOOR,
-  ledger: ['locks', ...FLOOR],
-  locks: FLOOR,
-  processes: ['workflow'],
-  storage: ['workflow'],
-  workflow: [],
-};
-const PURE_PACKAGES = ['zod', 'marked', 'node:crypto'];
+const PURE = ['text', 'secrets', 'workflow', 'reports'];
+const PURE_PACKAGES = ['zod', 'node:crypto'];
+const FOR_THE_CONSOLE = ['tui/', 'text/', 'workflow/', 'supervisor/protocol.ts', 'supervisor/client.ts'];
+/** Each has `registry.ts`, and a folder for each adapter. */
+const REGISTRIES = ['agents', 'trackers'];
 
-function faultsOf(file) {
-  const room = file.split('/')[0];
-  if (!MAY_IMPORT[room]) return [`${file}: ${room}/ is not a known room`];
-  const text = readFileSync(join(source, file), 'utf8');
-  const faults = [];
-  for (const [, specifier] of text.matchAll(/(?:\bfrom |^import |\bimport\()'([^'\s]+)'/gm)) {
-    if (!specifier.startsWith('.')) {
-      if (room === 'workflow' && !PURE_PACKAGES.includes(specifier)) faults.push(`must stay pure: ${specifier}`);
-      continue;
-    }
-    const target = relative(source, join(source, dirname(file), specifier));
-    const allowed = [room, '../package.json', ...MAY_IMPORT[room]];
-    if (!allowed.some((name) => target === name || target.startsWith(`${name}/`))) {
-      faults.push(`may not import ${target}`);
-    }
-  }
-  if (room === 'workflow' && /Date\.now\(|new Date\(\)/.test(text)) faults.push('may not read the clock');
-  return faults.map((fault) => `${file}: ${fault}`);
+const IMPORT = /^(?:import|export) (type )?[^;]*?\bfrom '([^'\s]+)'|^import '([^'\s]+)'|\bimport\('([^'\s]+)'\)/gm;
+
+const folderOf = (file) => file.split('/')[0];
+const layerOf = (file) => LAYERS.findIndex((folders) => folders.includes(folderOf(file)));
+
+function importsOf(file, text) {
+  return [...text.matchAll(IMPORT)].map(([, isType, from, bare, lazy]) => {
+    const specifier = from ?? bare ?? lazy;
+    const target = specifier.startsWith('.') && relative(source, join(source, dirname(file), specifier));
+    return { specifier, target, isType: Boolean(isType) };
+  });
 }
 
-const faults = readdirSync(source, { recursive: true })
-  .filter((file) => /\.tsx?$/.test(file))
-  .flatMap(faultsOf);
+function faultOf(file, { specifier, target, isType }) {
+  const isPure = PURE.includes(folderOf(file));
+  if (!target) return isPure && !PURE_PACKAGES.includes(specifier) && `must stay pure: ${specifier}`;
+  const [folder, adapter, inside] = target.split('/');
+  const mayNameAdapter = file === `${folder}/registry.ts` || file.startsWith(`${folder}/${adapter}/`);
+  if (REGISTRIES.includes(folder) && inside && !mayNameAdapter) return `may reach ${target} only through the registry`;
+  const isAllowed =
+    folderOf(file) === 'tui'
+      ? FOR_THE_CONSOLE.some((name) => target.startsWith(name))
+      : layerOf(target) <= layerOf(file) || (isType && !isPure);
+  return !isAllowed && `may not import ${target}`;
+}
+
+/** One path for each circle that a depth-first walk closes. */
+function circlesIn(imports) {
+  const [circles, done] = [[], new Set()];
+  const walk = (file, path) => {
+    if (path.includes(file)) return circles.push([...path.slice(path.indexOf(file)), file].join(' -> '));
+    if (done.has(file)) return;
+    for (const { target, isType } of imports.get(file) ?? []) if (target && !isType) walk(target, [...path, file]);
+    done.add(file);
+  };
+  for (const file of imports.keys()) walk(file, []);
+  return circles;
+}
+
+const files = readdirSync(source, { recursive: true }).filter((file) => /\.tsx?$/.test(file));
+const imports = new Map();
+const faults = files.sort().flatMap((file) => {
+  if (layerOf(file) < 0) return `${file}: ${folderOf(file)}/ is in no layer`;
+  const text = readFileSync(join(source, file), 'utf8');
+  imports.set(file, importsOf(file, text));
+  const readsClock = PURE.includes(folderOf(file)) && /Date\.now\(|new Date\(\)/.test(text);
+  const found = [...imports.get(file).map((each) => faultOf(file, each)), readsClock && 'may not read the clock'];
+  return found.filter(Boolean).map((fault) => `${file}: ${fault}`);
+});
+faults.push(...circlesIn(imports).map((circle) => `a circle: ${circle}`));
 for (const fault of faults) console.error(fault);
 process.exitCode = faults.length > 0 ? 1 : 0;

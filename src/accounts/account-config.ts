@@ -13,3 +13,8 @@ export function loginOf(config: GlobalConfig, settings: Settings, kind: AgentKin
   const sameMaker = (kind === 'codex') === (settings.AGENT_KIND === 'codex');
   return (isAuthors && !sameMaker ? undefined : config.accounts[account]) ?? {};
 }
+
+/** The variables that hold the accounts' API keys. Each goes only to its own account's agent. */
+export function keyVariables({ accounts }: GlobalConfig): string[] {
+  return Object.values(accounts).flatMap(({ apiKeyEnv }) => apiKeyEnv ?? []);
+}

@@ -1,17 +1,19 @@
 // The only file that names a concrete tracker.
 import { homedir } from 'node:os';
+import { keyVariables } from '../accounts/account-config.ts';
 import { accountStoreOf, authorOf, reviewerOf } from '../config/agent-config.ts';
 import type { Settings } from '../config/settings.ts';
 import { workspaceOf } from '../config/workspace.ts';
 import type { Environment } from '../processes/spawn.ts';
 import { filterOutbound } from '../secrets/outbound.ts';
 import { isSecretVariable, secretHider } from '../secrets/secrets.ts';
+import { cacheDir } from '../storage/state-dir.ts';
 import { SECOND } from '../text/time.ts';
 import { findToken } from '../trackers/github/token.ts';
 import type { Tracker } from '../trackers/tracker.ts';
 import type { Rules } from '../workflow/step.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { cacheDir, type InstanceContext, type InstanceCore, keyVariables } from './context.ts';
+import type { InstanceContext, InstanceCore } from './context.ts';
 
 const SHORTEST_SECRET = 8;
 
@@ -113,7 +115,7 @@ export class ContextBuilder {
   }
 
   #secretsOf(settings: Settings, env: Environment): string[] {
-    const keyNames = keyVariables(this.#core);
+    const keyNames = keyVariables(this.#core.host.config());
     const values = Object.keys(env)
       .filter((name) => isSecretVariable(name, env[name]) || keyNames.includes(name))
       .map((name) => env[name]);

@@ -1,6 +1,4 @@
-import { join } from 'node:path';
 import type { Accounts } from '../accounts/store.ts';
-import { withoutCredentials } from '../agents/environment.ts';
 import type { AgentConfig } from '../config/agent-config.ts';
 import type { Settings } from '../config/settings.ts';
 import type { InstanceLog } from '../logs/instance-log.ts';
@@ -39,22 +37,4 @@ export interface InstanceContext extends InstanceCore {
   pollIntervalMs(): number;
   hide(text: string): string;
   log(kind: LogLine['kind'], text: string, about?: Pick<LogLine, 'task' | 'run'>): void;
-}
-
-/** The variables that hold the accounts' API keys. Each goes only to its own account's agent. */
-export function keyVariables({ host }: InstanceCore): string[] {
-  return Object.values(host.config().accounts).flatMap(({ apiKeyEnv }) => apiKeyEnv ?? []);
-}
-
-/** For setup and test commands, which run the agent's code and so get no more than it does. */
-export function commandEnv(context: InstanceContext): Environment {
-  return withoutCredentials(context.env, context.settings.AGENT_ENV_PASS, keyVariables(context));
-}
-
-export function setUpsDir(stateDir: string): string {
-  return join(cacheDir(stateDir), 'setup');
-}
-
-export function cacheDir(stateDir: string): string {
-  return join(stateDir, 'cache');
 }

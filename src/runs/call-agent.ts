@@ -1,11 +1,11 @@
 import { mkdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { loginOf } from '../accounts/account-config.ts';
+import { keyVariables, loginOf } from '../accounts/account-config.ts';
 import { type AccountLease, recordUsage } from '../accounts/availability.ts';
 import type { Agent, AgentRequest } from '../agents/agent.ts';
 import { agentEnvironment } from '../agents/environment.ts';
 import { type AgentConfig, accountKey } from '../config/agent-config.ts';
-import { type InstanceContext, keyVariables } from '../instances/context.ts';
+import type { InstanceContext } from '../instances/context.ts';
 import type { Limits } from '../runner/limits.ts';
 import { type Runner, runnerState, spawnRunner } from '../runner/runner.ts';
 import { scrubRunner } from '../runner/scrub.ts';
@@ -43,7 +43,11 @@ export async function readyAgent(context: InstanceContext, call: Call): Promise<
   const { configDir, apiKeyEnv } = loginOf(host.config(), settings, agent.kind, lease.account);
   const login = { kind: agent.kind, account: lease.account, configDir, apiKeyEnv, pass: settings.AGENT_ENV_PASS };
   const env = {
-    ...agentEnvironment(context.env, { ...login, routes: settings.MODEL_ROUTES, withhold: keyVariables(context) }),
+    ...agentEnvironment(context.env, {
+      ...login,
+      routes: settings.MODEL_ROUTES,
+      withhold: keyVariables(context.host.config()),
+    }),
     ...invocation.env,
   };
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import { setUpsDir } from '../instances/context.ts';
 import { runnerState } from '../runner/runner.ts';
 import { listFolder } from '../storage/files.ts';
+import { setUpsDir } from '../storage/state-dir.ts';
 import { RunStore, runDir } from './run-store.ts';
 
 /** The folders of the agents, tests and setup commands that are at work for an instance, whichever process started them. */

@@ -1,9 +1,10 @@
 // SETUP_COMMAND runs detached like an agent, so that no tick awaits it and the next supervisor finds it.
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { type InstanceContext, type InstanceCore, setUpsDir } from '../instances/context.ts';
+import type { InstanceContext, InstanceCore } from '../instances/context.ts';
 import { runnerState, stopRunner } from '../runner/runner.ts';
 import { type CommandResult, watchCommand } from '../runner/watch.ts';
+import { setUpsDir } from '../storage/state-dir.ts';
 import { SECOND } from '../text/time.ts';
 import { tail } from '../text/words.ts';
 import { fileList } from '../workflow/result-text.ts';

@@ -1,4 +1,6 @@
-import { commandEnv, type InstanceContext } from '../instances/context.ts';
+import { keyVariables } from '../accounts/account-config.ts';
+import { withoutCredentials } from '../agents/environment.ts';
+import type { InstanceContext } from '../instances/context.ts';
 import { spawnRunner } from '../runner/runner.ts';
 import type { CommandResult } from '../runner/watch.ts';
 import type { Confined } from '../sandbox/access.ts';
@@ -28,6 +30,8 @@ export async function throwIfCommandNeverStarted(context: InstanceContext, dir: 
 }
 
 function confineCommand(context: InstanceContext, command: string, cwd: string): Confined {
-  const program = { argv: ['/bin/sh', '-c', command], cwd, env: commandEnv(context) };
+  // It runs the agent's code, and so gets no more than the agent does.
+  const env = withoutCredentials(context.env, context.settings.AGENT_ENV_PASS, keyVariables(context.host.config()));
+  const program = { argv: ['/bin/sh', '-c', command], cwd, env };
   return context.sandbox.confine(program, { ...context.workspace.accessTo(cwd), online: true });
 }

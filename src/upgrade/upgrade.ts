@@ -5,6 +5,7 @@ import * as z from 'zod';
 import { withMutex } from '../locks/mutex.ts';
 import { runnerState, stopRunner } from '../runner/runner.ts';
 import { listFolder } from '../storage/files.ts';
+import { setUpsDir } from '../storage/state-dir.ts';
 import { readStored, writeStored } from '../storage/stored.ts';
 import { messageOf } from '../text/errors.ts';
 import { shortDuration } from '../text/time.ts';
@@ -57,7 +58,7 @@ async function upgradeAll(state: OldState): Promise<string[]> {
   const { stateDir, workspace } = state;
   const runs = state.runs();
   // These run again, in the sandbox. They cost nothing.
-  const setUps = listFolder(join(stateDir, 'cache/setup')).map((task) => join(stateDir, 'cache/setup', task));
+  const setUps = listFolder(setUpsDir(stateDir)).map((task) => join(setUpsDir(stateDir), task));
   const tests = runs.filter(({ phase }) => phase === 'testing').map(({ id }) => join(stateDir, 'runs', id, 'test'));
   for (const dir of [...setUps, ...tests]) {
     await stopRunner(dir);

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import * as z from 'zod';
-import { cacheDir } from '../../instances/context.ts';
 import { runnerState } from '../../runner/runner.ts';
 import { listFolder } from '../../storage/files.ts';
+import { cacheDir } from '../../storage/state-dir.ts';
 import { readStoredOr, writeStored } from '../../storage/stored.ts';
 import { head, paragraphs } from '../../text/words.ts';
 import type { Reference } from '../../trackers/tracker.ts';
