@@ -23,8 +23,8 @@ export function commentingIn(log: LogLine[]): string[] {
  * The ids of the comments that the agent posted. Its login proves nothing, since the owner may share it and comment during
  * a run, so one of its calls must also quote the comment's first words or have been answered with its address.
  */
-export function commentsOfAgent(commenting: string[], { remarks, lease }: History, earlier: string[]): string[] {
-  return remarks
+export function commentsOfAgent(commenting: string[], { comments, lease }: History, earlier: string[]): string[] {
+  return comments
     .filter(({ id, author }) => author === lease?.login && !earlier.includes(id))
     .filter(({ id, text }) => {
       const address = new RegExp(`#issuecomment-${id.replace(/\D/g, '')}\\b`);

@@ -4,7 +4,7 @@ import type { History, TaskComment } from './history.ts';
 
 export function unanswered(history: History): TaskComment[] {
   const answered = new Set(history.answered);
-  return history.remarks.filter((comment) => !answered.has(comment.id));
+  return history.comments.filter((comment) => !answered.has(comment.id));
 }
 
 /** The comments that call for another run. */
@@ -20,7 +20,7 @@ export function feedbackOf(history: History, fixFailingChecks: boolean): TaskCom
 export function confirmedFollowUps(history: History): number[] {
   const { proposal } = history;
   if (!proposal) return [];
-  const byReply = history.remarks
+  const byReply = history.comments
     .filter((comment) => proposal.replies.includes(comment.id))
     .map((comment) => readConfirmation(comment.text, proposal.items))
     .flatMap((confirmation) => (typeof confirmation === 'object' ? confirmation.numbers : []));

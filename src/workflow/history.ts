@@ -6,10 +6,10 @@ export interface History {
   /** Changes whenever the task is queued. Claims of another round are void. */
   round: string;
   /** The round in which a person last started the task afresh. ccloop's own requeues keep it. */
-  life: string;
+  generation: string;
   /** The worker that last won a claim in this round. It alone resumes the task and answers feedback. */
   owner?: string;
-  /** The winning claim, or the hold of a task that awaits its reviewer, until it is given up. It may have expired. */
+  /** The winning claim, or the lease of a task that awaits its reviewer, until it is given up. It may have expired. */
   lease?: { worker: string; op: string; expiresAt: string; login?: string };
   /** As last recorded in this generation. */
   attempts: number;
@@ -26,11 +26,11 @@ export interface History {
   beneathBlock?: 'review' | 'paused';
   /** Who is not trusted, and yet labelled an outsider's task or edited it after it was approved. */
   unapprovedBy?: string;
-  /** This generation's pull request, and those of earlier lives. */
+  /** This generation's pull request, and those of earlier generations. */
   pull?: PullRequest & { checks: Checks };
   earlierPulls: PullLink[];
   /** What trusted people said, oldest first. Never bots, and never ccloop's own comments. */
-  remarks: TaskComment[];
+  comments: TaskComment[];
   /** How many comments were left out because their authors are not trusted. */
   untrusted: number;
   /** The ids of comments that a finished run, or the creation of follow-up issues, has dealt with. */
@@ -51,7 +51,7 @@ export interface TaskComment {
   at: string;
   text: string;
   /** The file and line of an inline comment. */
-  place?: string;
+  location?: string;
 }
 
 export interface Proposal {

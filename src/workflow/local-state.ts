@@ -48,8 +48,8 @@ export type LocalState = z.infer<typeof LocalState>;
 
 /** The memory that still applies, given what people and other workers have done to the task since. */
 export function recall(stored: LocalState | undefined, history: History): LocalState {
-  const { life, round, attempts, branch } = history;
-  if (stored?.life !== life) return { ...blankLocalState(history), attempts, branch };
+  const { generation: life, round, attempts, branch } = history;
+  if (stored?.life !== life) return { ...blankLocalState({ life, round }), attempts, branch };
   if (history.latest?.cause === 'unpause') return { ...stored, round, attempts: 0, delay: undefined };
   if (stored.round !== round) return { ...stored, round, attempts, branch: branch ?? stored.branch, delay: undefined };
   return stored;

@@ -93,7 +93,7 @@ test('an issue goes to review with one pull request, and only trusted feedback c
   const later = newTracker();
   const history = await later.history(await later.read('1'));
   expect(history).toMatchObject({ owner: 'worker-a', untrusted: 1, pull: { state: 'open' } });
-  expect(history.remarks.map(({ text }) => text)).toEqual(['Add a test', 'Rename it']);
+  expect(history.comments.map(({ text }) => text)).toEqual(['Add a test', 'Rename it']);
 });
 
 test('of three workers that race for an issue, one wins', async () => {

@@ -62,7 +62,7 @@ test('a delivery is reviewed, fixed from the findings, and passed', async () => 
   expect(await tracker.holds('T1', second)).toBe(true);
   expect(await record('rejected', 'paused', { text: 'Result: broken' })).toBe('paused');
   expect(await history()).toMatchObject({ ...work, owner: 'Worker', lease: undefined, rejections: 1 });
-  expect((await history()).remarks).toMatchObject([{ source: 'findings', author: 'checker', text: 'Result: broken' }]);
+  expect((await history()).comments).toMatchObject([{ source: 'findings', author: 'checker', text: 'Result: broken' }]);
 
   await claim();
   await record('delivered', 'verifying');
@@ -83,7 +83,7 @@ test.for([
   const { history, claim, record } = await open();
   await claim();
   expect(await record(cause, to, { backup: 'b1' })).toBe(to);
-  expect(await history()).toMatchObject({ lease: undefined, life: '1', backup: 'b1', latest: { cause, to } });
+  expect(await history()).toMatchObject({ lease: undefined, generation: '1', backup: 'b1', latest: { cause, to } });
 });
 
 test('a review with no verdict goes to a person, whose second rejection is a dead letter', async () => {
@@ -102,9 +102,9 @@ test('a review with no verdict goes to a person, whose second rejection is a dea
     await record('pause', 'paused'),
     await record('unpause', 'paused'),
   ]).toEqual(['paused', 'paused', 'paused']);
-  expect(await history()).toMatchObject({ life: '1', branch: 'b', owner: 'Worker', rejections: 0 });
+  expect(await history()).toMatchObject({ generation: '1', branch: 'b', owner: 'Worker', rejections: 0 });
   expect([await record('refused', 'stuck'), await record('reopen', 'todo')]).toEqual(['stuck', 'todo']);
-  expect(await history()).toMatchObject({ branch: undefined, owner: undefined, remarks: [] });
+  expect(await history()).toMatchObject({ branch: undefined, owner: undefined, comments: [] });
 });
 
 test('replies are feedback, which a run answers; follow-ups are created once', async () => {
@@ -117,7 +117,7 @@ test('replies are feedback, which a run answers; follow-ups are created once', a
   });
   await tracker.reply('T1', 'Why?', 'op1');
   await tracker.reply('T1', 'Why?', 'op1');
-  const ids = (await history()).remarks.map(({ id }) => id);
+  const ids = (await history()).comments.map(({ id }) => id);
   await claim();
   expect(await record('answered', 'review', { answered: ids })).toBe('review');
   await record('follow-ups', 'review', { created: { proposal: 'report', numbers: [1] } });

@@ -109,18 +109,18 @@ describe.each(Object.keys(STORES))('%s as a tracker', (store) => {
     expect((await take()).won).toBe(true);
   });
 
-  test("ccloop's own requeue keeps the life and its counts; reopening does not", async () => {
+  test("ccloop's own requeue keeps the generation and its counts; reopening does not", async () => {
     const { tracker, look, take, move } = await begin();
-    const { life } = await look();
+    const { generation } = await look();
     const { task, claim } = await take();
     await move('postponed', 'todo', { attempts: 1, branch: 'ai/work' });
-    expect(await look()).toMatchObject({ state: 'todo', life, attempts: 1, branch: 'ai/work' });
+    expect(await look()).toMatchObject({ state: 'todo', generation, attempts: 1, branch: 'ai/work' });
     expect((await tracker.claim(task, { ...claim, op: 'of the old round' })).won).toBe(false);
     await take();
     await move('failed', 'stuck');
     await move('reopen', 'todo');
     const reopened = await look();
-    expect([reopened.state, reopened.attempts, reopened.branch, reopened.life === life]).toEqual([
+    expect([reopened.state, reopened.attempts, reopened.branch, reopened.generation === generation]).toEqual([
       'todo',
       0,
       undefined,
@@ -128,17 +128,17 @@ describe.each(Object.keys(STORES))('%s as a tracker', (store) => {
     ]);
   });
 
-  test('a reply is one remark, until a run has answered it', async () => {
+  test('a reply is one comment, until a run has answered it', async () => {
     const { tracker, id, look, take, move } = await begin();
     await take();
     await move('delivered', 'review', { report: REPORT });
     await tracker.reply(id, 'And on Sundays?', 'q');
     await tracker.reply(id, 'And on Sundays?', 'q');
-    const { remarks, answered } = await look();
-    expect({ remarks, answered }).toMatchObject({ remarks: [{ text: 'And on Sundays?' }], answered: [] });
+    const { comments, answered } = await look();
+    expect({ comments, answered }).toMatchObject({ comments: [{ text: 'And on Sundays?' }], answered: [] });
     expect((await take()).won).toBe(true);
-    await move('answered', 'review', { text: 'Then too.', answered: [remarks[0].id] });
-    expect(await look()).toMatchObject({ state: 'review', answered: [remarks[0].id], report: REPORT });
+    await move('answered', 'review', { text: 'Then too.', answered: [comments[0].id] });
+    expect(await look()).toMatchObject({ state: 'review', answered: [comments[0].id], report: REPORT });
   });
 
   test('a delivery is held for its reviewer, whose findings go back to the author', async () => {
@@ -156,7 +156,7 @@ describe.each(Object.keys(STORES))('%s as a tracker', (store) => {
     expect(await look()).toMatchObject({
       state: 'paused',
       rejections: 1,
-      remarks: [{ source: 'findings', text: 'No evidence.' }],
+      comments: [{ source: 'findings', text: 'No evidence.' }],
     });
     expect((await take()).won).toBe(true);
   });

@@ -23,7 +23,15 @@ function paidRuns(lucks, verify) {
   const reviewer = verify ? { ...worker, name: 'reviewer' } : undefined;
   const rules = { worker, reviewer, maxAttempts: MAX_ATTEMPTS, maxFeedbackRuns: 1000, fixFailingChecks: true };
   const task = { id: '1', title: 'Task', state: 'todo', kinds: [], level: 'L2' };
-  const history = { life: '1', round: '1', owner: 'worker', attempts: 0, rejections: 0, remarks: [], answered: [] };
+  const history = {
+    generation: '1',
+    round: '1',
+    owner: 'worker',
+    attempts: 0,
+    rejections: 0,
+    comments: [],
+    answered: [],
+  };
   let [stored, head, paid] = [undefined, 0, 0];
   for (const [id, { kind, commits, testsPass, verdict }] of lucks.entries()) {
     const localState = recall(stored, history);
@@ -34,7 +42,7 @@ function paidRuns(lucks, verify) {
     const run = {
       ...{ id, task, kind: 'code', ...step, from: task.state, rejections: history.rejections, earlierPulls: [], place },
       startedAt: new Date(0).toISOString(),
-      remarks: history.remarks.map((remark) => remark.id),
+      remarks: history.comments.map(({ id }) => id),
       terms: { maxAttempts: MAX_ATTEMPTS, retryDelayMs: 0, verify },
       evidence: {
         commit: `c${head}`,
@@ -53,7 +61,7 @@ function paidRuns(lucks, verify) {
       attempts: change.attempts ?? history.attempts,
       rejections: change.rejections,
       answered: [...history.answered, ...(change.answered ?? [])],
-      remarks: [{ id: `checks-${head}`, source: 'checks', text: 'failed' }],
+      comments: [{ id: `checks-${head}`, source: 'checks', text: 'failed' }],
     });
     if (kind !== 'usage-limit' && step.role === 'author') paid++;
   }

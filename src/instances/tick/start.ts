@@ -90,7 +90,7 @@ function newRun({ settings, reviewer }: InstanceContext, plan: Plan, base: strin
     role,
     trigger,
     from: task.state,
-    life: history.life,
+    life: history.generation,
     round: history.round,
     attempt,
     expiries: history.expiries,

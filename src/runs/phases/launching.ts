@@ -80,9 +80,9 @@ async function prepareAuthor(active: ActiveRun, subject: Subject): Promise<Prepa
   const references = await readReferences(active, subject.task);
   const localState = active.context.localStates.of(active.run);
   const prompt = await authorPrompt(active.context, active.run, { ...subject, localState, references });
-  const { remarks, proposal } = subject.history;
+  const { comments, proposal } = subject.history;
   const suggested = proposal?.items.map(({ title }, at) => ({ title, created: proposal.created.includes(at + 1) }));
-  active.save({ remarks: remarks.map((comment) => comment.id), suggested });
+  active.save({ remarks: comments.map((comment) => comment.id), suggested });
   return { cwd: dir, prompt, readableDirs: references.attachments.length > 0 ? [active.folder('attachments')] : [] };
 }
 

@@ -56,8 +56,8 @@ async function ownReport({ context: { tracker }, run }: ActiveRun): Promise<Outc
   if (ending?.kind !== 'completed') return undefined;
   const task = await tracker.read(run.task.id);
   if (typeof task === 'string') return undefined;
-  const { remarks, lease } = await tracker.history(task);
-  return remarks
+  const { comments, lease } = await tracker.history(task);
+  return comments
     .filter(({ id, author }) => author === lease?.login && !run.remarks.includes(id))
     .map(({ text }) => judgeAuthor(run, { ...ending, text }))
     .findLast(({ cause }) => cause === 'delivered');

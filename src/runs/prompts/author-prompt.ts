@@ -27,7 +27,7 @@ export interface Material {
 export async function authorPrompt(context: InstanceContext, run: Run, material: Material): Promise<string> {
   const { task, history, references } = material;
   const feedback = run.from === 'todo' ? [] : feedbackOf(history, context.rules.fixFailingChecks);
-  const earlier = history.remarks.filter((comment) => !feedback.includes(comment) && comment.source !== 'checks');
+  const earlier = history.comments.filter((comment) => !feedback.includes(comment) && comment.source !== 'checks');
   const leftOut = history.untrusted > 0 ? `Left out, as untrusted: ${counted(history.untrusted, 'comment')}.` : '';
   return paragraphs(
     section('How to work', GROUND_RULES, instructionsFor(run.kind)),
@@ -73,7 +73,7 @@ async function pastOf(
 ): Promise<(string | undefined)[]> {
   const continues = run.branch !== undefined && run.branch === localState.branch;
   const commits = continues && run.place ? await workspace.commits(run.terms.base, run.place.commit) : [];
-  const briefed = history.remarks.some(
+  const briefed = history.comments.some(
     ({ source, text }) => source === 'findings' && localState.briefing?.includes(text),
   );
   return [

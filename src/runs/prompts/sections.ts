@@ -19,6 +19,10 @@ export function taskSection(task: Task): string {
   return section('The task', quoted('task', `${task.ref}: ${task.title}`, task.body));
 }
 
-export function quotedComment({ source, author, at, place, text }: TaskComment): string {
-  return quoted('remark', `${source} by ${author}, ${at}${place ? `, on ${place}` : ''}`, head(text, LONGEST_COMMENT));
+export function quotedComment({ source, author, at, location, text }: TaskComment): string {
+  return quoted(
+    'remark',
+    `${source} by ${author}, ${at}${location ? `, on ${location}` : ''}`,
+    head(text, LONGEST_COMMENT),
+  );
 }

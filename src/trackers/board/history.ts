@@ -25,8 +25,8 @@ const CAUSES: Record<string, (step: Step) => Pick<Change, 'cause' | 'to'> | unde
 
 export function historyOf(task: BoardTask, worker: string, now: number): History {
   const { standing, trail } = task;
-  const life = trail.filter(({ seq }) => seq >= standing.life);
-  const changes = life.flatMap(({ params }) => params.change ?? []);
+  const generation = trail.filter(({ seq }) => seq >= standing.life);
+  const changes = generation.flatMap(({ params }) => params.change ?? []);
   const last = <K extends keyof Change>(key: K) => changes.findLast((change) => change[key] !== undefined)?.[key];
   const spelled = (name: string) => (sameName(name, worker) ? worker : name);
   const { executor, lease } = standing;
@@ -34,23 +34,23 @@ export function historyOf(task: BoardTask, worker: string, now: number): History
   const live = lease && (standing.status === 'claimed' ? !standing.idle : Date.parse(lease.expiresAt) > now);
   return {
     round: String(standing.round),
-    life: String(standing.life),
+    generation: String(standing.life),
     owner: executor && spelled(executor.name),
     lease: live ? { worker: spelled(lease.holder), op: lease.op, expiresAt: lease.expiresAt } : undefined,
-    attempts: life.reduce(attemptsAfter, 0),
+    attempts: generation.reduce(attemptsAfter, 0),
     expiries: standing.expiries,
     rejections: standing.failedReviews,
     branch: last('branch'),
     commit: last('commit'),
     backup: last('backup'),
-    latest: life.flatMap(latestOf).at(-1),
+    latest: generation.flatMap(latestOf).at(-1),
     blockedByCcloop: false,
     earlierPulls: [],
-    remarks: commentsOf(task),
+    comments: commentsOf(task),
     untrusted: 0,
     answered: trail.flatMap(({ params }) => params.change?.answered ?? []),
     report: last('report'),
-    proposal: proposalOf(life),
+    proposal: proposalOf(generation),
     timeline: trail.filter(({ action }) => action !== 'renew').map((step) => ({ at: step.at, text: describe(step) })),
   };
 }
@@ -58,8 +58,8 @@ export function historyOf(task: BoardTask, worker: string, now: number): History
 export function historyInQuarantine({ barred = 'It is gone from the board.', updatedAt }: Task): History {
   const latest = { cause: 'refused', to: 'stuck', summary: barred, at: updatedAt } as const;
   const counts = { attempts: 0, expiries: 0, rejections: 0, untrusted: 0 };
-  const lists = { earlierPulls: [], remarks: [], answered: [], timeline: [] };
-  return { round: '0', life: '0', blockedByCcloop: false, latest, ...counts, ...lists };
+  const lists = { earlierPulls: [], comments: [], answered: [], timeline: [] };
+  return { round: '0', generation: '0', blockedByCcloop: false, latest, ...counts, ...lists };
 }
 
 export function commentsOf({ trail, standing }: BoardTask): TaskComment[] {
@@ -85,11 +85,11 @@ function latestOf(step: Step): NonNullable<History['latest']>[] {
   return [{ cause: said.cause, to, summary: describe(step), at: step.at }];
 }
 
-function proposalOf(life: Step[]): Proposal | undefined {
-  const reported = life.findLast(({ params }) => params.change?.report !== undefined);
+function proposalOf(generation: Step[]): Proposal | undefined {
+  const reported = generation.findLast(({ params }) => params.change?.report !== undefined);
   const { op: id, followUps: items = [] } = reported?.params.change ?? {};
   if (!reported || id === undefined || items.length === 0) return undefined;
-  const since = life.filter(({ seq }) => seq > reported.seq);
+  const since = generation.filter(({ seq }) => seq > reported.seq);
   const created = since.flatMap(({ params: { change } }) =>
     change?.created?.proposal === id ? change.created.numbers : [],
   );

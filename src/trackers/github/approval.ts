@@ -21,8 +21,9 @@ const Edits = z.object({
 export async function outsiderEdit(repo: Repository, thread: Thread): Promise<string | undefined> {
   const { issue, events, readAt } = thread;
   if (await repo.trust.has(issue.user, readAt)) return undefined;
-  const life = roundsOfGeneration(thread.queueings, thread.entries).find((round) => round !== NO_ROUND) ?? NO_ROUND;
-  const labelling = events.find(({ id }) => id === life);
+  const generation =
+    roundsOfGeneration(thread.queueings, thread.entries).find((round) => round !== NO_ROUND) ?? NO_ROUND;
+  const labelling = events.find(({ id }) => id === generation);
   if (!issue.user || !labelling) return undefined;
   const author = issue.user.login;
   // An issue template labels in its author's name, and that approves nothing.
@@ -34,10 +35,15 @@ export async function outsiderEdit(repo: Repository, thread: Thread): Promise<st
 
   const notes = repo.notes(issue.number);
   const text = fingerprint(issue.body);
-  let approval = notes.data.approval?.life === life ? notes.data.approval : undefined;
+  let approval = notes.data.approval?.life === generation ? notes.data.approval : undefined;
   if (approval?.checked !== text) {
     const first = approval?.first ?? text;
-    approval = { life, first, checked: text, edited: await wasEdited(repo, thread, labelling, first !== text) };
+    approval = {
+      life: generation,
+      first,
+      checked: text,
+      edited: await wasEdited(repo, thread, labelling, first !== text),
+    };
     notes.data.approval = approval;
     notes.changed();
   }

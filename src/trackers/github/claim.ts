@@ -13,7 +13,7 @@ import { freshThread, type Thread } from './thread.ts';
 import { editComment, postOnce, removeState, setState } from './writes.ts';
 
 const CLAIMABLE: Record<Claim['role'], TaskState[]> = { author: ['todo', 'paused', 'review'], reviewer: ['verifying'] };
-const HELD_AS: Record<Claim['role'], TaskState> = { author: 'running', reviewer: 'verifying' };
+const STATE_WHILE_CLAIMED: Record<Claim['role'], TaskState> = { author: 'running', reviewer: 'verifying' };
 const GONE = 'it no longer exists';
 
 /** Read, post, read back, and only then label. Any step may be the last before a crash, and is not done twice. */
@@ -41,15 +41,17 @@ export async function claimIssue(repo: Repository, number: number, task: Task, c
     await giveUp(repo, after, claim, reason);
     return { won: false, reason };
   }
-  await setState(repo, after.issue, HELD_AS[claim.role]);
+  await setState(repo, after.issue, STATE_WHILE_CLAIMED[claim.role]);
   return { won: true };
 }
 
-export async function holdsIssue(repo: Repository, number: number, claim: Claim): Promise<boolean> {
+export async function isStillClaimed(repo: Repository, number: number, claim: Claim): Promise<boolean> {
   const thread = await freshThread(repo, number, { events: 'now' });
   if (!thread?.state || thread.round !== claim.round) return false;
   if (thread.ending) return thread.lease?.op === claim.op;
-  return thread.state === HELD_AS[claim.role] && ownClaim(thread, claim) !== undefined && !rivalOf(thread, claim);
+  return (
+    thread.state === STATE_WHILE_CLAIMED[claim.role] && ownClaim(thread, claim) !== undefined && !rivalOf(thread, claim)
+  );
 }
 
 export async function abandonIssue(
@@ -63,8 +65,9 @@ export async function abandonIssue(
   if (!thread) return;
   await giveUp(repo, thread, claim, reason, text);
   // Left beside the label that a person added, it would outlast that one, with no claim behind it.
-  const isHeldByPerson = thread.state === 'blocked' || thread.state === 'stuck';
-  if (isHeldByPerson) await removeState(repo, repo.issues.known(number) ?? thread.issue, HELD_AS[claim.role]);
+  const isStoppedByPerson = thread.state === 'blocked' || thread.state === 'stuck';
+  if (isStoppedByPerson)
+    await removeState(repo, repo.issues.known(number) ?? thread.issue, STATE_WHILE_CLAIMED[claim.role]);
 }
 
 export async function renewLease(repo: Repository, number: number, expiresAt: string): Promise<void> {
@@ -81,7 +84,8 @@ async function whyLost(repo: Repository, thread: Thread, claim: Claim, from: Tas
   const own = ownClaim(thread, claim);
   if (thread.round !== claim.round) return 'it was queued again';
   if (!own) return thread.owner && thread.owner !== repo.worker ? `${thread.owner} has it` : 'the claim has ended';
-  const hasWon = thread.state === 'running' && hasLabel(thread.issue.labels, stateLabel(HELD_AS[claim.role]));
+  const hasWon =
+    thread.state === 'running' && hasLabel(thread.issue.labels, stateLabel(STATE_WHILE_CLAIMED[claim.role]));
   if (hasWon && !rivalOf(thread, claim)) return undefined;
   return isLive(own, Date.now()) ? objectionTo(repo, thread, claim, from) : 'the claim has expired';
 }

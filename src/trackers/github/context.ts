@@ -12,16 +12,16 @@ import { Issue } from './shapes.ts';
 import { threadOf } from './thread.ts';
 
 const MOST_REFERENCES = 5;
-/** Numbers that turn out to name nothing use up no place, but each costs a request. */
+/** Numbers that turn out to name nothing do not count as references, but each costs a request. */
 const MOST_LOOKUPS = 15;
 
 const UNTRUSTED = { title: 'Left out, as its author is not trusted', body: '' };
 
 /** Only trusted text is searched for references and attachments. */
 export async function contextOf(repo: Repository, issue: Issue, folder: string, token: string): Promise<TaskContext> {
-  const { remarks, pull } = await historyOf(repo, issue);
+  const { comments: said, pull } = await historyOf(repo, issue);
   const sources: Source[] = [{ text: `${issue.title}\n\n${issue.body}`, path: `${repo.path}/issues/${issue.number}` }];
-  for (const { id, source, text } of remarks) {
+  for (const { id, source, text } of said) {
     const routes = { comment: 'issues/comments', inline: 'pulls/comments', review: `pulls/${pull?.number}/reviews` };
     if (source !== 'checks' && source !== 'findings')
       sources.push({ text, path: `${repo.path}/${routes[source]}/${id.split(':')[1]}` });

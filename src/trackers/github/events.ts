@@ -23,7 +23,7 @@ export const TaskEvent = Change.pick({
     op: Id,
     round: Id,
     role: z.enum(['author', 'reviewer']),
-    /** When a claim expires, or the hold of a result that awaits its reviewer. */
+    /** When a claim expires, or the lease of a result that awaits its reviewer. */
     expires_at: z.string(),
     /** How many comments it takes, this one included. */
     parts: z.number(),

@@ -5,7 +5,7 @@ import type { InstanceRow } from '../../workflow/overview.ts';
 import type { PullLink, PullRequest, Task } from '../../workflow/task.ts';
 import type { Claim, ClaimResult, Delivery, NewTask, TaskContext, TaskPast, Tracker } from '../tracker.ts';
 import { blockersOf } from './blockers.ts';
-import { abandonIssue, claimIssue, holdsIssue, renewLease } from './claim.ts';
+import { abandonIssue, claimIssue, isStillClaimed, renewLease } from './claim.ts';
 import { contextOf } from './context.ts';
 import { createIssue } from './create.ts';
 import { deliverBranch } from './deliver.ts';
@@ -94,7 +94,7 @@ export class GitHubTracker implements Tracker {
   }
 
   holds(id: string, claim: Claim): Promise<boolean> {
-    return this.#about(id, (repo, number) => holdsIssue(repo, number, claim));
+    return this.#about(id, (repo, number) => isStillClaimed(repo, number, claim));
   }
 
   abandon(id: string, claim: Claim, reason: string, text?: string): Promise<void> {

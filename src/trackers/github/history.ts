@@ -18,19 +18,19 @@ export async function historyOf(repo: Repository, issue: Issue): Promise<History
   // Ticking a box edits a comment, which need not change its issue.
   if (awaitsTicks(thread)) thread = await threadOf(repo, issue, { comments: 'age' });
   const { entries, queueings, lease } = thread;
-  const life = roundsOfGeneration(queueings, entries);
-  const link = entries.findLast(({ pull, round }) => pull && life.includes(round))?.pull;
+  const generation = roundsOfGeneration(queueings, entries);
+  const link = entries.findLast(({ pull, round }) => pull && generation.includes(round))?.pull;
   const activity = link && (await pullActivity(repo, thread, link.number));
-  const remarks = inOrder([
+  const comments = inOrder([
     ...taskComments(thread).map((comment) => taskCommentOf('comment', comment)),
-    ...(activity?.remarks ?? []),
+    ...(activity?.comments ?? []),
   ]);
-  const report = latestReport(thread, life);
+  const report = latestReport(thread, generation);
   const claimant = thread.comments.find(({ id }) => id === lease?.commentId)?.user;
   return {
-    ...recordedIn(life, entries),
+    ...recordedIn(generation, entries),
     round: thread.round,
-    life: life[0] ?? NO_ROUND,
+    generation: generation[0] ?? NO_ROUND,
     owner: thread.owner,
     lease: lease && { worker: lease.worker, op: lease.op, expiresAt: expiryOf(lease), login: claimant?.login },
     blockedByCcloop: isBlockedByCcloop(thread),
@@ -38,10 +38,10 @@ export async function historyOf(repo: Repository, issue: Issue): Promise<History
       thread.state === 'blocked' ? RESTING.find((state) => statesOf(issue.labels).includes(state)) : undefined,
     unapprovedBy: await outsiderEdit(repo, thread),
     pull: activity?.pull,
-    remarks: inOrder([...remarks, ...findingsIn(thread, life)]),
+    comments: inOrder([...comments, ...findingsIn(thread, generation)]),
     untrusted: thread.untrusted + (activity?.untrusted ?? 0),
     report: report?.markdown,
-    proposal: report && (await proposalOf(repo, thread, report, remarks)),
+    proposal: report && (await proposalOf(repo, thread, report, comments)),
     timeline: inOrder([
       ...queueings.map(({ at }) => ({ at, text: 'Queued.' })),
       ...entries.map(({ at, summary }) => ({ at, text: summary })),
@@ -56,9 +56,9 @@ function awaitsTicks(thread: Thread): boolean {
 }
 
 /** A failed review's findings are feedback like any other. */
-function findingsIn({ entries, comments }: Thread, life: string[]): TaskComment[] {
+function findingsIn({ entries, comments }: Thread, generation: string[]): TaskComment[] {
   return entries
-    .filter(({ cause, round }) => cause === 'rejected' && life.includes(round))
+    .filter(({ cause, round }) => cause === 'rejected' && generation.includes(round))
     .map(({ commentId, worker, at, summary }) => {
       const [, findings = ''] = aroundBlocks(comments.find(({ id }) => id === commentId)?.body ?? '', 'event');
       return {

@@ -9,7 +9,7 @@ export interface Ownership {
   owner?: string;
   /** The claims that were neither abandoned nor ended, earliest first. Some may have expired. */
   open: Entry[];
-  /** The winning claim, or the result that holds the task for its reviewer. */
+  /** The winning claim, or the result that keeps the task for its reviewer. */
   lease?: Entry;
   /** Whether the lease's result is posted but its label is still on, so that the lease can yet expire or be finished. */
   ending: boolean;
@@ -19,7 +19,7 @@ export interface Ownership {
 export function ownershipOf(entries: Entry[], states: TaskState[], now: number): Ownership {
   let owner: string | undefined;
   let open: Entry[] = [];
-  let hold: Entry | undefined;
+  let awaitingReviewer: Entry | undefined;
   let ended: { lease?: Entry; from?: TaskState } = {};
   for (const entry of entries) {
     if (entry.type === 'claim') {
@@ -29,10 +29,10 @@ export function ownershipOf(entries: Entry[], states: TaskState[], now: number):
     } else if (entry.type === 'abandon') {
       open = open.filter((claim) => !abandons(entry, claim));
     } else if (endsLease(entry)) {
-      const lease = open.findLast(({ worker }) => worker === entry.worker) ?? open[0] ?? hold;
+      const lease = open.findLast(({ worker }) => worker === entry.worker) ?? open[0] ?? awaitingReviewer;
       owner = lease?.worker ?? owner ?? (entry.type === 'result' ? entry.worker : undefined);
       ended = entry.from === entry.to ? {} : { lease: lease ?? ended.lease, from: entry.from };
-      hold = entry.to !== 'verifying' ? undefined : entry.expires_at ? entry : hold;
+      awaitingReviewer = entry.to !== 'verifying' ? undefined : entry.expires_at ? entry : awaitingReviewer;
       open = [];
     } else if (entry.cause === 'unpause') {
       owner ??= entry.worker;
@@ -40,7 +40,7 @@ export function ownershipOf(entries: Entry[], states: TaskState[], now: number):
   }
   const winner = open.find((claim) => isLive(claim, now)) ?? open.at(-1);
   const ending = !winner && ended.from !== undefined && states.includes(ended.from);
-  const lease = winner ?? (ending ? ended.lease : hold);
+  const lease = winner ?? (ending ? ended.lease : awaitingReviewer);
   return { owner: owner ?? winner?.worker, open, lease, ending };
 }
 

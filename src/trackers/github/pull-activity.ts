@@ -9,7 +9,7 @@ import type { Repository } from './repository.ts';
 import { Comment, InlineComment, Pull, Review } from './shapes.ts';
 import type { Thread } from './thread.ts';
 
-type Activity = Pick<History, 'pull' | 'remarks' | 'untrusted'>;
+type Activity = Pick<History, 'pull' | 'comments' | 'untrusted'>;
 
 /** A task's pull request and what was said on it. It is read again when the list of issues shows that it changed. */
 export async function pullActivity(repo: Repository, thread: Thread, number: number): Promise<Activity | undefined> {
@@ -23,26 +23,26 @@ export async function pullActivity(repo: Repository, thread: Thread, number: num
   const said = [
     ...(await read(paths.comments, Comment)).map((comment) => ({
       ...comment,
-      remark: taskCommentOf('comment', comment),
+      taskComment: taskCommentOf('comment', comment),
     })),
     ...(await read(paths.reviews, Review)).flatMap(({ submitted_at, state, ...review }) =>
       submitted_at && state !== 'DISMISSED'
-        ? [{ ...review, remark: taskCommentOf('review', { ...review, created_at: submitted_at }) }]
+        ? [{ ...review, taskComment: taskCommentOf('review', { ...review, created_at: submitted_at }) }]
         : [],
     ),
     ...(await read(paths.inline, InlineComment)).map((comment) => {
-      const place = [comment.path, comment.line ?? comment.original_line].filter(Boolean).join(':');
-      return { ...comment, remark: { ...taskCommentOf('inline', comment), place } };
+      const location = [comment.path, comment.line ?? comment.original_line].filter(Boolean).join(':');
+      return { ...comment, taskComment: { ...taskCommentOf('inline', comment), location } };
     }),
   ].filter(isTaskComment);
-  const remarks: TaskComment[] = (
+  const comments: TaskComment[] = (
     await repo.trust.among(said, Math.max(thread.readAt, Date.parse(found.updated_at)))
-  ).map(({ remark }) => remark);
+  ).map(({ taskComment }) => taskComment);
   const { checks, failure } = await checksOf(repo, thread, found);
   return {
     pull: { ...pullRequestOf(found), checks },
-    remarks: failure ? [...remarks, failure] : remarks,
-    untrusted: said.length - remarks.length,
+    comments: failure ? [...comments, failure] : comments,
+    untrusted: said.length - comments.length,
   };
 }
 

@@ -22,8 +22,8 @@ export interface PostedReport {
   followUps: FollowUp[];
 }
 
-export function latestReport(thread: Thread, life: string[]): PostedReport | undefined {
-  for (const entry of thread.entries.filter((one) => isChange(one) && life.includes(one.round)).reverse()) {
+export function latestReport(thread: Thread, generation: string[]): PostedReport | undefined {
+  for (const entry of thread.entries.filter((one) => isChange(one) && generation.includes(one.round)).reverse()) {
     const agents = thread.comments.filter(({ id }) => id === entry.report_in);
     const parts = Array.from({ length: Math.min(entry.parts ?? 1, thread.posted.size) }, (_, index) =>
       thread.posted.get(index === 0 ? keyOf(entry.type, entry.op) : keyOf('part', entry.op, index + 1)),
@@ -42,7 +42,7 @@ export async function proposalOf(
   repo: Repository,
   thread: Thread,
   report: PostedReport,
-  remarks: TaskComment[],
+  said: TaskComment[],
 ): Promise<History['proposal']> {
   const { entry, comments, followUps: items } = report;
   if (items.length === 0) return undefined;
@@ -60,7 +60,7 @@ export async function proposalOf(
   const isApproved = (await repo.trust.among(rockets, thread.readAt)).length > 0;
   const reportId = entry.report_in ?? entry.commentId;
   const later = new Set(thread.comments.filter(({ id }) => id > reportId).map(({ id }) => `comment:${id}`));
-  const replies = remarks.map(({ id }) => id).filter((id) => later.has(id));
+  const replies = said.map(({ id }) => id).filter((id) => later.has(id));
   return { id: String(entry.commentId), items, approved: isApproved ? ticked : [], created, replies };
 }
 

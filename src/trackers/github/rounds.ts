@@ -28,11 +28,11 @@ type Recorded = Pick<
 >;
 
 /** What the changes of this generation add up to. A comment that was answered in an earlier generation stays answered. */
-export function recordedIn(life: string[], entries: Entry[]): Recorded {
-  const changes = entries.filter((entry) => isChange(entry) && life.includes(entry.round));
+export function recordedIn(generation: string[], entries: Entry[]): Recorded {
+  const changes = entries.filter((entry) => isChange(entry) && generation.includes(entry.round));
   const last = <K extends keyof Entry>(key: K) => changes.findLast((entry) => entry[key] !== undefined)?.[key];
   const latest = changes.findLast(({ cause }) => cause !== 'follow-ups');
-  const earlier = entries.flatMap(({ pull, round }) => (pull && !life.includes(round) ? [pull] : []));
+  const earlier = entries.flatMap(({ pull, round }) => (pull && !generation.includes(round) ? [pull] : []));
   return {
     attempts: last('attempts') ?? 0,
     expiries: last('expiries') ?? 0,

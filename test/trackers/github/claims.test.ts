@@ -36,7 +36,7 @@ test('a worker that sees a live claim writes nothing; forged, quoted and expired
   expect((await look(tracker, free)).history).toMatchObject({
     owner: 'worker-a',
     untrusted: 1,
-    remarks: [{ author: 'boss' }],
+    comments: [{ author: 'boss' }],
   });
 });
 
@@ -116,7 +116,7 @@ test('a result whose labels failed is still held, and is finished by the repeat'
   expect([issue.state, ...types(issue)]).toEqual(['ai-running', 'claim', 'result', 'claim']);
 });
 
-test('a person who queues it again starts a new life, even by forgetting the old label', async () => {
+test('a person who queues it again starts a new generation, even by forgetting the old label', async () => {
   const { tracker, worker, queue } = await rig();
   const issue = queue();
   await take(tracker, issue);
@@ -130,7 +130,7 @@ test('a person who queues it again starts a new life, even by forgetting the old
   expect(await tracker.holds('1', claim)).toBe(false);
   const { history } = await look(tracker, issue);
   expect(history).toMatchObject({
-    life: history.round,
+    generation: history.round,
     attempts: 0,
     branch: undefined,
     lease: undefined,
@@ -147,7 +147,7 @@ test('reopen starts a new round on an issue that is queued already', async () =>
   const { history } = await look(tracker, issue);
   expect(history.round).not.toBe(change.round);
   await tracker.record('1', change);
-  expect((await look(tracker, issue)).history).toMatchObject({ round: history.round, life: history.round });
+  expect((await look(tracker, issue)).history).toMatchObject({ round: history.round, generation: history.round });
   expect([issue.state, ...types(issue)]).toEqual(['ai-todo', 'state']);
 });
 
@@ -164,7 +164,7 @@ test('any worker requeues an expired claim and keeps its counts, unless it was r
   await move(other, issue, 'expired', 'todo', { expiries: 1, attempts: 1, branch: 'ai/issue-1' });
   const { history } = await look(other, issue);
   expect(history).toMatchObject({
-    life: claim.round,
+    generation: claim.round,
     expiries: 1,
     attempts: 1,
     branch: 'ai/issue-1',

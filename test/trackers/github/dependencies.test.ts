@@ -65,7 +65,7 @@ test('a waiver lasts until the block is edited', async () => {
   const { change } = await move(tracker, issue, 'blocked', 'blocked');
   expect((await look(tracker, issue)).history.blockedByCcloop).toBe(true);
   await move(tracker, issue, 'waive', 'todo');
-  expect((await look(tracker, issue)).history.life).toBe(change.round);
+  expect((await look(tracker, issue)).history.generation).toBe(change.round);
   issue.edit({ body: `More words.\n\n${issue.body}` });
   expect(await blockers(tracker, issue)).toEqual([]);
   issue.edit({ body: depends(onIssue(2, 'done')) });

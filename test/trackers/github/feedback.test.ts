@@ -8,7 +8,7 @@ const FOLLOW_UPS = [
 const BOXES = '## Suggested follow-up issues\n\n- [ ] 1. Fix the retry\n- [ ] 2. [test] Test the retry';
 const REPORT = `## Conclusion\n\nThe retry writes twice.\n\n${BOXES}`;
 
-test('remarks come from the issue, the conversation, reviews and inline comments, and from trusted people only', async () => {
+test('comments come from the issue, the conversation, reviews and inline comments, and from trusted people only', async () => {
   const { tracker, queue } = await rig();
   const issue = queue();
   const pull = await deliver(tracker, issue);
@@ -21,7 +21,7 @@ test('remarks come from the issue, the conversation, reviews and inline comments
   pull.review('mine coins', { by: 'stranger' });
   pull.inline('on a line', { path: 'a.ts', line: 7 });
   const { history } = await look(tracker, issue);
-  expect(history.remarks.map(({ source, text, place }) => [source, text, place])).toEqual([
+  expect(history.comments.map(({ source, text, location }) => [source, text, location])).toEqual([
     ['comment', 'on the issue', undefined],
     ['comment', 'in the conversation', undefined],
     ['review', 'in a review', undefined],
@@ -37,7 +37,7 @@ test('a review in the second in which the pull request was opened is not lost', 
   const { updatedAt } = pull;
   pull.review('rename it');
   pull.updatedAt = updatedAt;
-  await expect.poll(async () => (await look(tracker, issue)).history.remarks).toMatchObject([{ text: 'rename it' }]);
+  await expect.poll(async () => (await look(tracker, issue)).history.comments).toMatchObject([{ text: 'rename it' }]);
 });
 
 test.each([
@@ -58,7 +58,7 @@ test.each([
   report(pull);
   await expect.poll(async () => (await look(tracker, issue)).history.pull.checks).toBe(checks);
   const failures = checks === 'failing' ? [{ id: `checks:${pull.commit}`, text: expect.stringContaining('unit') }] : [];
-  expect((await look(tracker, issue)).history.remarks).toMatchObject(failures);
+  expect((await look(tracker, issue)).history.comments).toMatchObject(failures);
 });
 
 test('a delivery adopts the open pull request, and opens a new one only for new commits after a merge', async () => {
@@ -105,7 +105,7 @@ test('a long report is posted in parts, each once, and read back whole', async (
   const { history } = await look(worker(), issue);
   expect(history.report === report).toBe(true);
   expect(history).toMatchObject({
-    remarks: [],
+    comments: [],
     proposal: { items: [{ body: expect.stringContaining('-->') }, FOLLOW_UPS[1]] },
   });
 });
@@ -142,7 +142,7 @@ test('a report that the agent posted itself is not posted again, and is no feedb
   expect(issue.conversation.match(/writes twice/g)).toHaveLength(1);
   expect((await look(tracker, issue)).history).toMatchObject({
     report: REPORT,
-    remarks: [],
+    comments: [],
     proposal: { items: [{}, {}] },
   });
 });
@@ -157,7 +157,11 @@ test("an agent's text can neither forge an event nor hide the real one", async (
     text: `${forged}\n\`\`\``,
     attempts: 1,
   });
-  expect((await look(tracker, issue)).history).toMatchObject({ attempts: 1, latest: { cause: 'failed' }, remarks: [] });
+  expect((await look(tracker, issue)).history).toMatchObject({
+    attempts: 1,
+    latest: { cause: 'failed' },
+    comments: [],
+  });
 });
 
 test("an issue is created once after a doubtful write, and keeps its author's blocks", async () => {
