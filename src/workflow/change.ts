@@ -44,8 +44,10 @@ export const Change = z.object({
   to: TaskState,
   /** One short sentence. */
   summary: z.string(),
-  /** Markdown that follows the summary: links, figures, failing output, an answer, findings. */
+  /** Markdown that follows the summary: links, figures, failing output, findings. */
   text: z.string().optional(),
+  /** The agent's reply to the comments in `answered`. The tracker puts it where they were made. */
+  answer: z.string().optional(),
   /** A report that passed the quality check, and the follow-up issues that it suggests. */
   report: z.string().optional(),
   followUps: z.array(FollowUp).optional(),

@@ -24,6 +24,7 @@ export function resultOf(run: Run, outcome: Outcome, now: number): Change {
     to,
     summary,
     text: paragraphs(outcome.text, ...notesOf(run, outcome), figuresOf(run, now)),
+    answer: outcome.answer,
     report,
     followUps,
     answered: run.ownRemarks?.length ? [...(answered ?? []), ...run.ownRemarks] : answered,

@@ -49,6 +49,7 @@ export const Outcome = Change.pick({
   to: true,
   summary: true,
   text: true,
+  answer: true,
   report: true,
   followUps: true,
   attempts: true,

@@ -131,7 +131,7 @@ function planToReach({ standing }: BoardTask, change: Change, { worker }: Partie
 
 /** ccloop's workers pass the same gates as any agent, so they write the same papers. */
 function writePapers(task: BoardTask, action: Action, by: Signature, change: Change, planned?: Params): Params {
-  const said = [change.summary, change.text].filter(Boolean).join('\n\n');
+  const said = [change.summary, change.answer, change.text].filter(Boolean).join('\n\n');
   if (action === 'review' || action === 'decline') {
     const review = renderReview({ task, reviewer: by, result: planned?.result, findings: said });
     writeText(join(task.dir, 'REVIEW.md'), `${review}\n`);
@@ -152,6 +152,7 @@ export function filtered(change: Change, filter: (text: string) => string): Chan
     ...change,
     summary: filter(change.summary),
     text: change.text && filter(change.text),
+    answer: change.answer && filter(change.answer),
     report: change.report && filter(change.report),
     followUps: change.followUps?.map((item) => ({ ...item, title: filter(item.title), body: filter(item.body) })),
   };

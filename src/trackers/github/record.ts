@@ -73,6 +73,7 @@ async function postsOf(repo: Repository, thread: Thread, change: Change): Promis
   const { op, report, text, followUps = [] } = change;
   const reportIn = report ? postedByAgent(thread, report, op) : undefined;
   const sections = [
+    change.answer && closeFence(repo.filter(change.answer)),
     text && closeFence(repo.filter(text)),
     report && !reportIn && `${renderBlock('report', {})}\n\n${closeFence(repo.filter(report))}`,
     followUps.length > 0 && followUpsBlock(followUps, repo.filter, BODY_LIMIT / 2),
