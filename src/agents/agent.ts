@@ -3,15 +3,49 @@ import type { Rule } from '../sandbox/access.ts';
 import type { AgentKind, AgentResult, Spend } from '../workflow/agent-result.ts';
 import type { Uncovered } from './login-folder.ts';
 import type { Placement } from './own-folder.ts';
+import type { Provider } from './provider.ts';
 
-/** One kind of agent: what to run, and how to read what it prints. */
+/** A row of the agents table: all that ccloop knows of one kind of agent. */
 export interface Agent {
   kind: AgentKind;
+  /** Whether a program with this file name is this agent. Asked when the settings name no kind. */
+  isProgram(name: string): boolean;
   /** The prompt goes on stdin. `env` is added to the agent's environment. */
   invocation(request: AgentRequest): { argv: string[]; env: Record<string, string> };
   /** `before` is the `sessionTotals` of the run that this one continues. */
   reader(before?: Spend): StreamReader;
   needs(placement: Placement, argv: readonly string[]): Needs;
+  /** Undefined for a program that may call any provider's models. */
+  provider: Provider | undefined;
+  login: Login;
+  reportsCost: boolean;
+  /** Whether an account serves one of its runs at a time. */
+  takesLease: boolean;
+  /** Goes before an account's name in the account store, to keep its logins apart from other agents'. */
+  accountPrefix: string;
+}
+
+/** A stored login. */
+export interface Login {
+  /** The variable that names its folder. */
+  folderVariable: string;
+  /** Where it is kept otherwise, relative to the home. */
+  homePaths: string[];
+  /** Undefined if the program cannot be asked. */
+  check: LoginCheck | undefined;
+}
+
+export interface LoginCheck {
+  statusArgs: string[];
+  signInArgs: string[];
+  /** Undefined if the answer cannot be read. */
+  read(answer: { ok: boolean; stdout: string }): LoginStatus | undefined;
+}
+
+export interface LoginStatus {
+  loggedIn: boolean;
+  email?: string | null;
+  orgId?: string | null;
 }
 
 /** What an agent needs in the sandbox, besides the task's folder. */
@@ -30,7 +64,7 @@ export interface AgentRequest {
   command: string[];
   model?: string;
   extraArgs: string[];
-  /** For Codex, which takes its address from its own settings and would send the gateway's token there. */
+  /** For a program that takes its address from its own settings, and would send the gateway's token there. */
   gatewayUrl?: string;
   allowedTools?: string;
   maxTurns: number;

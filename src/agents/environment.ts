@@ -2,7 +2,8 @@ import type { Environment } from '../processes/spawn.ts';
 import { holdsCredential } from '../secrets/secrets.ts';
 import { isSecretVariable } from '../secrets/variables.ts';
 import type { AgentKind } from '../workflow/agent-result.ts';
-import { KEYS, LOGIN_TOKEN, type ModelRoutes, makersOf, modelRoutes } from './model-routes.ts';
+import { type ModelRoutes, modelRoutes, providersOf, routeOf } from './model-routes.ts';
+import { agentOf, PROVIDERS } from './registry.ts';
 
 /** A shorter value, such as "none", is a placeholder that other variables may share by chance. */
 const SHORTEST_CREDENTIAL = 12;
@@ -26,6 +27,7 @@ export interface AgentAccess {
 /** Everything in `env` but credentials, and then the one login that pays for this run. */
 export function agentEnvironment(env: Environment, access: AgentAccess): Environment {
   const { kind, account, configDir, apiKeyEnv, pass, withhold = [] } = access;
+  const agent = agentOf(kind);
   const accountKeys = apiKeyEnv ? [...withhold, apiKeyEnv] : withhold;
   const routes = access.routes ?? modelRoutes(env, {}, accountKeys);
   const result: Record<string, string | undefined> = {
@@ -34,21 +36,21 @@ export function agentEnvironment(env: Environment, access: AgentAccess): Environ
     ...withoutCredentials(env, pass, accountKeys),
     CLAUDE_ACCOUNT: account,
   };
-  if (configDir) result[kind === 'codex' ? 'CODEX_HOME' : 'CLAUDE_CONFIG_DIR'] = configDir;
+  if (configDir) result[agent.login.folderVariable] = configDir;
 
-  for (const maker of makersOf(kind)) {
-    const { token, variables } = routes[maker];
-    if (token) for (const name of [...KEYS[maker], ...(maker === 'claude' ? [LOGIN_TOKEN] : [])]) delete result[name];
+  for (const provider of providersOf(agent)) {
+    const { token, variables } = routeOf(routes, provider);
+    if (token) for (const name of [...provider.keys, ...provider.loginTokens]) delete result[name];
     for (const name of variables) result[name] = env[name];
   }
-  const token = kind === 'command' ? undefined : routes[kind].token;
-  if (token && kind === 'codex') result.CODEX_API_KEY = env[token];
+  const { token } = routeOf(routes, agent.provider);
+  if (token) result[agent.provider?.gatewayTokenVariable ?? token] = env[token];
   if (apiKeyEnv && !token) {
     // Going on without the key would charge whichever login the agent finds.
     if (!env[apiKeyEnv]) {
       throw new Error(`Account ${account} takes its key from ${apiKeyEnv}, which is not set. Set it in .env.`);
     }
-    result[{ claude: 'ANTHROPIC_API_KEY', codex: 'CODEX_API_KEY', command: apiKeyEnv }[kind]] = env[apiKeyEnv];
+    result[agent.provider?.accountKeyVariable ?? apiKeyEnv] = env[apiKeyEnv];
   }
   return result;
 }
@@ -70,7 +72,7 @@ export function withheldNames(env: Environment, pass: readonly string[], withhol
   const variables = Object.entries(env).flatMap(([name, value]) =>
     value && !named.includes(name) && !ALWAYS_PASSED.test(name) ? { name, value } : [],
   );
-  const keys = [...KEYS.claude, ...KEYS.codex, ...withhold];
+  const keys = [...PROVIDERS.flatMap((provider) => provider.keys), ...withhold];
   const secret = variables.filter(
     ({ name, value }) => keys.includes(name) || isSecretVariable(name, value) || holdsCredential(value),
   );

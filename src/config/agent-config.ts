@@ -66,12 +66,11 @@ export function usesOf(settings: Settings | undefined): AccountUse[] {
 
 /** The name under which an account rests and is leased. A Codex login is not the Claude login of the same name. */
 export function accountKey(kind: AgentKind, account: string): string {
-  return kind === 'codex' ? `codex:${account}` : account;
+  return agentOf(kind).accountPrefix + account;
 }
 
-/** A `command` agent may well wrap Claude, so only Codex goes without a lease. */
 export function needsLease(kind: AgentKind, settings: Settings): boolean {
-  return kind !== 'codex' && settings.CLAUDE_ACCOUNT_LOCK_ENABLED;
+  return agentOf(kind).takesLease && settings.CLAUDE_ACCOUNT_LOCK_ENABLED;
 }
 
 export function accountStoreOf(settings: Settings): AccountStoreAddress {

@@ -1,5 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, isAbsolute } from 'node:path';
+import { DEFAULT_AGENT, NAMED_AGENTS } from '../agents/registry.ts';
 import type { Environment } from '../processes/spawn.ts';
 import { expandTilde } from '../storage/home.ts';
 import type { AgentKind } from '../workflow/agent-result.ts';
@@ -48,5 +49,5 @@ export function kindOfCommand(command: readonly string[]): AgentKind {
   const launched = ['env', 'npx', 'bunx', 'node'].includes(basename(program))
     ? rest.find((word) => !/^-|^\w+=/.test(word))
     : program;
-  return /^codex(?![a-z])/i.test(basename(launched ?? '')) ? 'codex' : 'claude';
+  return (NAMED_AGENTS.find((agent) => agent.isProgram(basename(launched ?? ''))) ?? DEFAULT_AGENT).kind;
 }

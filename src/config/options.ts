@@ -1,5 +1,6 @@
 // The one table behind parsing, the files that init writes, `ccloop init --help` and docs/settings.md.
-import { AgentKind } from '../workflow/agent-result.ts';
+import type { Agent } from '../agents/agent.ts';
+import { AGENTS, DEFAULT_AGENT, NAMED_AGENTS, PLAIN_COMMAND } from '../agents/registry.ts';
 import { LEVELS } from '../workflow/task.ts';
 import * as types from './value-types.ts';
 
@@ -14,7 +15,10 @@ export interface Option<T = unknown> {
 }
 
 const { command, count, flag, identifier, list, names, oneOf, path, seconds, text, url, verbatim } = types;
-const kind = oneOf(AgentKind.options);
+const kind = oneOf(AGENTS.map((agent) => agent.kind));
+const quoted = (agent: Agent): string => `\`${agent.kind}\``;
+const recognised = NAMED_AGENTS.filter((agent) => agent !== DEFAULT_AGENT).map(quoted);
+const kindByCommand = `${recognised.join(' or ')} if the command is so named, else ${quoted(DEFAULT_AGENT)}`;
 const level = oneOf(LEVELS);
 
 // biome-ignore format: a table reads best with one row a line
@@ -26,14 +30,14 @@ export const MACHINE_OPTIONS = {
   GH_TOKEN: { type: types.secret, otherwise: "the environment's `GH_TOKEN` or `GITHUB_TOKEN`, then `gh auth token`", help: 'The token for the API and for attachments.' },
   GITHUB_API_URL: { type: url('https', 'http'), default: 'https://api.github.com', help: "The API's address. Git always uses the workdir's `origin`." },
   CLAUDE_CMD: { type: command, default: 'claude', help: "The agent's command, whichever its kind: a program, with arguments if need be." },
-  AGENT_KIND: { type: kind, otherwise: '`codex` if the command is so named, else `claude`', help: '`claude`, `codex`, or `command`, which gets the prompt on stdin and prints its final text.' },
+  AGENT_KIND: { type: kind, otherwise: kindByCommand, help: `${NAMED_AGENTS.map(quoted).join(', ')}, or ${quoted(PLAIN_COMMAND)}, which gets the prompt on stdin and prints its final text.` },
   AGENT_MODEL: { type: text, otherwise: "the agent's own", help: 'The model to ask for.' },
   AGENT_ARGS: { type: types.words, default: '', help: 'More arguments for the agent.' },
   AGENT_ALLOWED_TOOLS: { type: verbatim, otherwise: 'what unattended work needs', help: 'The tools that Claude Code may use, as `--allowedTools` takes them.' },
   AGENT_LEVEL: { type: level, default: 'L4', help: 'The hardest tasks that this worker takes, `L1` to `L4`.' },
   AGENT_ENV_PASS: { type: names, default: '', help: 'Names of withheld variables to pass to the agent anyway, an API key included.' },
   REVIEWER_CMD: { type: command, help: "The reviewer's command. Setting it turns on independent review." },
-  REVIEWER_KIND: { type: kind, otherwise: '`codex` if the command is so named, else `claude`', help: 'As `AGENT_KIND`, for the reviewer.' },
+  REVIEWER_KIND: { type: kind, otherwise: kindByCommand, help: 'As `AGENT_KIND`, for the reviewer.' },
   REVIEWER_MODEL: { type: text, otherwise: "the agent's own", help: "The reviewer's model." },
   REVIEWER_LEVEL: { type: level, default: 'L4', help: 'The hardest tasks that the reviewer may pass.' },
   REVIEWER_ID: { type: identifier, otherwise: '`WORKER_ID` with `-reviewer`', help: "The reviewer's name." },

@@ -1,3 +1,4 @@
+import { NAMED_AGENTS } from '../agents/registry.ts';
 import type { Environment } from '../processes/spawn.ts';
 import { orNothing } from '../sandbox/links.ts';
 import { Sandbox } from '../sandbox/sandbox.ts';
@@ -28,6 +29,6 @@ function hiddenFolders({ BOARD_ROOT, CLAUDE_ACCOUNT_LOCK_DIR }: Settings, env: E
     ...[home, BOARD_ROOT, CLAUDE_ACCOUNT_LOCK_DIR],
     ...Object.values(instances).flatMap(({ stateDir }) => (stateDir.startsWith(`${home}/`) ? [] : stateDir)),
     ...Object.values(accounts).map(({ configDir }) => configDir),
-    ...['~/.claude', '~/.claude.json', '~/.codex'].map((path) => expandTilde(path, env)),
+    ...NAMED_AGENTS.flatMap(({ login }) => login.homePaths).map((path) => expandTilde(`~/${path}`, env)),
   ].filter((path) => path !== undefined);
 }

@@ -70,7 +70,7 @@ export function parseSettings(stateDir: string, text: string, env: Environment, 
   ];
   const extraEnv = Object.fromEntries(passed.map(({ key }) => [key, machine.variables[key]]));
   const routes = modelRoutes(env, extraEnv, accountKeys);
-  const withheld = withheldNames(extraEnv, [...named, ...routes.claude.variables, ...routes.codex.variables]);
+  const withheld = withheldNames(extraEnv, [...named, ...Object.values(routes).flatMap(({ variables }) => variables)]);
   return {
     settings: { ...withDerivedDefaults(values, stateDir), MODEL_ROUTES: routes },
     warnings: [

@@ -1,14 +1,16 @@
+import { LOGIN_FOLDER_VARIABLES, PROVIDERS } from '../agents/registry.ts';
 import { head } from '../text/words.ts';
 import { OPTIONS } from './options.ts';
 
 const OTHER_PROGRAMS = [
-  /^(?:ANTHROPIC|CLAUDE_CODE|OPENAI|CODEX|AWS|GOOGLE|VERTEX|CLOUD_ML|GIT|SSH|SSL|NODE|NPM|XDG|LC|DISABLE|MCP|OTEL)_/i,
+  ...PROVIDERS.map(({ variablePattern }) => variablePattern),
+  /^(?:AWS|GOOGLE|VERTEX|CLOUD_ML|GIT|SSH|SSL|NODE|NPM|XDG|LC|DISABLE|MCP|OTEL)_/i,
   /^(?:HTTPS?|ALL|NO)_PROXY$/i,
-  /^(?:PATH|LANG|TZ|TMPDIR|CLAUDE_CONFIG_DIR|GH_HOST|GH_CONFIG_DIR|MAX_THINKING_TOKENS|BASH_\w+_TIMEOUT_MS)$/,
+  /^(?:PATH|LANG|TZ|TMPDIR|GH_HOST|GH_CONFIG_DIR|MAX_THINKING_TOKENS|BASH_\w+_TIMEOUT_MS)$/,
 ];
 
 export function belongsToAnotherProgram(key: string): boolean {
-  return OTHER_PROGRAMS.some((pattern) => pattern.test(key));
+  return LOGIN_FOLDER_VARIABLES.includes(key) || OTHER_PROGRAMS.some((pattern) => pattern.test(key));
 }
 
 export function unknownKeyWarning(key: string, advice = ''): string {

@@ -9,13 +9,14 @@ import { type Environment, runProgram } from '../processes/spawn.ts';
 import { writeText } from '../storage/files.ts';
 import { shellWord } from '../text/shell-word.ts';
 import { MINUTE } from '../text/time.ts';
+import type { AgentKind } from '../workflow/agent-result.ts';
 import { USER } from '../workflow/reviewers.ts';
 import { PROJECTS, type Project } from './projects.ts';
 import { STORIES, type Story } from './stories.ts';
 
 export interface Casting {
   /** A real agent, instead of the script. */
-  agent?: 'claude' | 'codex';
+  agent?: AgentKind;
   /** Whether somebody is watching, so that the script should take its time. */
   watched: boolean;
 }

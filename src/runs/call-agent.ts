@@ -4,6 +4,7 @@ import { keyVariables, loginOf } from '../accounts/account-config.ts';
 import { type AccountLease, recordUsage } from '../accounts/availability.ts';
 import type { Agent, AgentRequest } from '../agents/agent.ts';
 import { agentEnvironment } from '../agents/environment.ts';
+import { routeOf } from '../agents/model-routes.ts';
 import { type AgentConfig, accountKey } from '../config/agent-config.ts';
 import type { InstanceContext } from '../instances/context.ts';
 import type { Limits } from '../runner/limits.ts';
@@ -30,12 +31,13 @@ export async function readyAgent(context: InstanceContext, call: Call): Promise<
   const { settings, host } = context;
   const { agentConfig, lease, dir, prompt, limits, ...request } = call;
   const { agent, command, model, extraArgs } = agentConfig;
+  const { provider } = agent;
   const invocation = agent.invocation({
     ...request,
     command,
     model,
     extraArgs,
-    gatewayUrl: settings.MODEL_ROUTES.codex.token && context.env.OPENAI_BASE_URL,
+    gatewayUrl: provider && routeOf(settings.MODEL_ROUTES, provider).token && context.env[provider.gatewayUrlVariable],
     isConfined: context.sandbox.options.isOn,
     allowedTools: settings.AGENT_ALLOWED_TOOLS,
     maxTurns: call.answerOnly ? QUESTION_TURNS : settings.MAX_TURNS,

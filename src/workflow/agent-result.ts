@@ -1,6 +1,7 @@
 import * as z from 'zod';
 
-export const AgentKind = z.enum(['claude', 'codex', 'command']);
+/** Names a row of the agents table. The rules only store and compare it, so they need not know the rows. */
+export const AgentKind = z.string();
 export type AgentKind = z.infer<typeof AgentKind>;
 
 const UsageWindow = z.object({ used: z.number(), resetsAt: z.string().optional() });

@@ -137,7 +137,7 @@ test('the registry is made only by an update, loses none, and leaves a bad file 
 });
 
 test('docs/settings.md holds the table of options (vitest --update rewrites it)', async () => {
-  const page = join(import.meta.dirname, '../../../docs/settings.md');
+  const page = join(import.meta.dirname, '../../docs/settings.md');
   const row = ([name, { required, otherwise, default: value, help }]) =>
     `| \`${name}\` | ${required ? 'required' : (otherwise ?? (value ? `\`${value}\`` : 'none'))} | ${help} |\n`;
   const tables = [MACHINE_OPTIONS, POLICY_OPTIONS].map((options) => Object.entries(options).map(row).join(''));

@@ -1,6 +1,8 @@
+import * as z from 'zod';
 import { type Agent, type AgentRequest, UNATTENDED } from '../agent.ts';
 import { option, setsOption } from '../command-line.ts';
-import { claudeNeeds } from './needs.ts';
+import { claudeNeeds, FOLDER, parsed } from './needs.ts';
+import { anthropic } from './provider.ts';
 import { ClaudeReader } from './reader.ts';
 
 /** `bypassPermissions` refuses to run as root, so what real work needs is allowed by name. */
@@ -12,11 +14,27 @@ const WORKING_TOOLS = [
 const FILE_TOOLS = ['Edit', 'Write', 'NotebookEdit'];
 const APPROVAL = { hookSpecificOutput: { hookEventName: 'PermissionRequest', decision: { behavior: 'allow' } } };
 
+const AuthStatus = z.object({ loggedIn: z.boolean(), email: z.string().nullish(), orgId: z.string().nullish() });
+
 export const claude: Agent = {
   kind: 'claude',
+  isProgram: (name) => /^claude(?![a-z])/i.test(name),
   invocation: (request) => ({ argv: argvOf(request), env: UNATTENDED }),
   reader: (before) => new ClaudeReader(before),
   needs: claudeNeeds,
+  provider: anthropic,
+  login: {
+    folderVariable: FOLDER.variable,
+    homePaths: [FOLDER.name, '.claude.json'],
+    check: {
+      statusArgs: ['auth', 'status'],
+      signInArgs: ['auth', 'login'],
+      read: ({ stdout }) => parsed(AuthStatus, stdout),
+    },
+  },
+  reportsCost: true,
+  takesLease: true,
+  accountPrefix: '',
 };
 
 function argvOf(request: AgentRequest): string[] {

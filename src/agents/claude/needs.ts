@@ -7,14 +7,15 @@ import { readText } from '../../storage/files.ts';
 import type { Needs } from '../agent.ts';
 import { hasTokenFile, LOGIN, openLogin, paysByKey } from '../login-folder.ts';
 import { locate, type OwnFolder, ownFolderRules, type Placement } from '../own-folder.ts';
+import { anthropic } from './provider.ts';
 
 const FOLDERS = ['skills', 'agents', 'commands', 'plugins', 'hooks', 'rules', 'output-styles', 'workflows'];
 
-const FOLDER: OwnFolder = {
+export const FOLDER: OwnFolder = {
   variable: 'CLAUDE_CONFIG_DIR',
   name: '.claude',
   tokenFile: '.credentials.json',
-  keys: ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN', 'CLAUDE_CODE_OAUTH_TOKEN'],
+  keys: [...anthropic.payingKeys, ...anthropic.loginTokens],
   settings: {
     'settings.json': '{}\n',
     'settings.local.json': '{}\n',
@@ -63,6 +64,6 @@ export function claudeNeeds(placement: Placement): Needs {
   };
 }
 
-function parsed<T>(schema: z.ZodType<T>, text: string): T | undefined {
+export function parsed<T>(schema: z.ZodType<T>, text: string): T | undefined {
   return orNothing(() => schema.parse(JSON.parse(text)));
 }

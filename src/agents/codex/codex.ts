@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { type Agent, type AgentRequest, UNATTENDED } from '../agent.ts';
 import { option, setsOption } from '../command-line.ts';
-import { codexNeeds } from './needs.ts';
+import { codexNeeds, FOLDER } from './needs.ts';
+import { openai } from './provider.ts';
 import { CodexReader } from './reader.ts';
 
 const SETTINGS = [
@@ -18,9 +19,19 @@ const SANDBOX_OPTIONS = ['-s', '--sandbox', '--approve-for-me', '--dangerously-b
 
 export const codex: Agent = {
   kind: 'codex',
+  isProgram: (name) => /^codex(?![a-z])/i.test(name),
   invocation: (request) => ({ argv: argvOf(request), env: { ...UNATTENDED, ...cachesOf(request) } }),
   reader: (before) => new CodexReader(before),
   needs: codexNeeds,
+  provider: openai,
+  login: {
+    folderVariable: FOLDER.variable,
+    homePaths: [FOLDER.name],
+    check: { statusArgs: ['login', 'status'], signInArgs: ['login'], read: ({ ok }) => ({ loggedIn: ok }) },
+  },
+  reportsCost: false,
+  takesLease: false,
+  accountPrefix: 'codex:',
 };
 
 /** A resumed thread forgets its options, and takes them only ahead of `resume`. */

@@ -6,14 +6,15 @@ import { readText } from '../../storage/files.ts';
 import type { Needs } from '../agent.ts';
 import { hasTokenFile, LOGIN, openLogin, paysByKey } from '../login-folder.ts';
 import { locate, type OwnFolder, ownFolderRules, type Placement, showSetting } from '../own-folder.ts';
+import { openai } from './provider.ts';
 
 const FOLDERS = ['skills', 'agents', 'prompts', 'rules', 'plugins', 'memories'];
 
-const FOLDER: OwnFolder = {
+export const FOLDER: OwnFolder = {
   variable: 'CODEX_HOME',
   name: '.codex',
   tokenFile: 'auth.json',
-  keys: ['CODEX_API_KEY'],
+  keys: openai.payingKeys,
   settings: {
     'config.toml': '',
     'AGENTS.md': '',
@@ -27,7 +28,7 @@ const FOLDER: OwnFolder = {
 };
 
 const MODEL = ['api.openai.com', 'auth.openai.com', 'chatgpt.com'];
-const GATEWAY_VARIABLES = ['OPENAI_BASE_URL', 'CODEX_REFRESH_TOKEN_URL_OVERRIDE'];
+const GATEWAY_VARIABLES = [openai.gatewayUrlVariable, 'CODEX_REFRESH_TOKEN_URL_OVERRIDE'];
 const GATEWAY_SETTING = /(?<=base_url\s*=\s*["']?)https?:\/\/[^\s"']+/g;
 
 export function codexNeeds(placement: Placement, argv: readonly string[]): Needs {

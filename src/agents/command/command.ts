@@ -1,23 +1,32 @@
 import { tail } from '../../text/words.ts';
 import { NO_SPEND } from '../../workflow/agent-result.ts';
 import { type Agent, type StreamReader, UNATTENDED } from '../agent.ts';
-import { claudeNeeds } from '../claude/needs.ts';
 import { said } from '../events.ts';
 import { afterGoodResult, withoutResult } from '../verdicts.ts';
 
 const LONGEST_ANSWER = 1_000_000;
 
-/** Any program that takes the prompt on stdin and prints its final text on stdout. */
-export const command: Agent = {
-  kind: 'command',
-  invocation: (request) => ({
-    argv: [...request.command, ...request.extraArgs],
-    env: { ...UNATTENDED, ...(request.model && { AGENT_MODEL: request.model }) },
-  }),
-  reader,
-  // It may well wrap Claude Code, whose folder is the one that its account names.
-  needs: claudeNeeds,
-};
+/**
+ * Any program that takes the prompt on stdin and prints its final text on stdout. It may well be a wrapper around
+ * `wrapped`, so it shares that agent's accounts, login folder and needs.
+ */
+export function plainCommand(wrapped: Agent): Agent {
+  return {
+    kind: 'command',
+    isProgram: () => false,
+    invocation: (request) => ({
+      argv: [...request.command, ...request.extraArgs],
+      env: { ...UNATTENDED, ...(request.model && { AGENT_MODEL: request.model }) },
+    }),
+    reader,
+    needs: wrapped.needs,
+    provider: undefined,
+    login: { ...wrapped.login, check: undefined },
+    reportsCost: false,
+    takesLease: wrapped.takesLease,
+    accountPrefix: wrapped.accountPrefix,
+  };
+}
 
 function reader(): StreamReader {
   let answer = '';

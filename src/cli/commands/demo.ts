@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { Option } from 'commander';
+import { NAMED_AGENTS } from '../../agents/registry.ts';
 import { type Demo, startDemo } from '../../demo/demo.ts';
 import type { Casting } from '../../demo/stage.ts';
 import { messageOf } from '../../text/errors.ts';
@@ -9,7 +10,9 @@ import { formatTable } from '../table.ts';
 
 export const define: Define = (command, context) => {
   command
-    .addOption(new Option('--agent <name>', 'use a real agent, at your expense').choices(['claude', 'codex']))
+    .addOption(
+      new Option('--agent <name>', 'use a real agent, at your expense').choices(NAMED_AGENTS.map(({ kind }) => kind)),
+    )
     .addHelpText('after', examples('ccloop demo', 'ccloop demo --agent claude'))
     .action(async ({ agent }: Pick<Casting, 'agent'>) => {
       const signalled = new Promise<void>((resolve) => {

@@ -51,10 +51,9 @@ async function begin(
   base: string,
 ): Promise<Blocker | undefined> {
   const { task, history, localState } = plan;
-  const kind = agent?.agentConfig.agent.kind;
-  const lease = agent && kind && (await leaseFirstFree(context, kind, agent.accounts, task.id));
-  if (agent && kind && !lease) {
-    const accounts = agent.accounts.map((account) => accountKey(kind, account));
+  const lease = agent && (await leaseFirstFree(context, agent.agentConfig.agent.kind, agent.accounts, task.id));
+  if (agent && !lease) {
+    const accounts = agent.accounts.map((account) => accountKey(agent.agentConfig.agent.kind, account));
     return { reason: `waits for ${accounts.join(' or ')}`, accounts };
   }
   let taken = false;
@@ -62,7 +61,12 @@ async function begin(
     // No await lies between this question and the run manager's count, so two instances cannot both take the last place.
     const refusal = agent && context.host.refusal(context.name);
     if (refusal) return { reason: refusal, scope: 'machine' };
-    const run = newRun(context, plan, base, kind && lease && { kind, account: lease.account });
+    const run = newRun(
+      context,
+      plan,
+      base,
+      agent && lease && { kind: agent.agentConfig.agent.kind, account: lease.account },
+    );
     context.localStates.runPlanned(task.id, localState);
     context.runs.begin(run);
     manager.take(context, run, { subject: { task, history }, lease });

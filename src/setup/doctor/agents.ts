@@ -34,8 +34,8 @@ export async function checkAgents(checked: CheckedInstance): Promise<{ findings:
     for (const account of accounts) {
       const { billing, byKey } = checkBilling(checked, agentConfig, account);
       findings.push(billing);
-      if (byKey || agent.kind === 'command') continue;
-      const { finding, identity } = await checkLogin(checked, agentConfig, account);
+      if (byKey || !agent.login.check) continue;
+      const { finding, identity } = await checkLogin(checked, agentConfig, agent.login.check, account);
       findings.push(finding);
       if (identity) logins.push({ account: accountKey(agent.kind, account), identity, lockAddress });
     }
@@ -43,9 +43,12 @@ export async function checkAgents(checked: CheckedInstance): Promise<{ findings:
   return { findings: [...findings, ...checkCredentials(checked)], logins };
 }
 
-function checkBudget({ settings, config }: CheckedInstance, { agent: { kind }, accounts }: AgentConfig): Finding[] {
+function checkBudget(
+  { settings, config }: CheckedInstance,
+  { agent: { kind, reportsCost }, accounts }: AgentConfig,
+): Finding[] {
   const budgets = [settings.DAILY_BUDGET_USD, ...accounts.map((account) => config.accounts[account]?.dailyBudgetUsd)];
-  if (kind === 'claude' || budgets.every((budget) => budget === undefined)) return [];
+  if (reportsCost || budgets.every((budget) => budget === undefined)) return [];
   const fix = 'Bound it with RUN_TIMEOUT_SECONDS and MAX_OPEN_REVIEWS.';
   return [warn('budget', `A ${kind} agent reports no cost, so the daily budget does not count its runs.`, fix)];
 }

@@ -1,19 +1,20 @@
 import { loginOf } from '../../accounts/account-config.ts';
 import { withheldNames } from '../../agents/environment.ts';
-import { KEYS, LOGIN_TOKEN, makersOf } from '../../agents/model-routes.ts';
+import { providersOf, routeOf } from '../../agents/model-routes.ts';
+import { PROVIDERS } from '../../agents/registry.ts';
 import { type AgentConfig, agentConfigsOf } from '../../config/agent-config.ts';
 import { type CheckedInstance, type Finding, fail, ok, warn } from './finding.ts';
 
-/** Codex pays by OPENAI_API_KEY only where ccloop hands it over as a gateway's token. */
-const PAYING = { claude: KEYS.claude, codex: ['CODEX_API_KEY'] };
+const PAYING_KEYS = PROVIDERS.flatMap(({ payingKeys }) => payingKeys);
+const LOGIN_TOKENS = PROVIDERS.flatMap(({ loginTokens }) => loginTokens);
 
-export function checkBilling(checked: CheckedInstance, { agent: { kind } }: AgentConfig, account: string) {
+export function checkBilling(checked: CheckedInstance, { agent }: AgentConfig, account: string) {
   const { config, settings, env, extraEnv, service } = checked;
-  const [token] = makersOf(kind).flatMap((maker) => settings.MODEL_ROUTES[maker].token ?? []);
-  const named = makersOf(kind)
-    .flatMap((maker) => PAYING[maker])
+  const [token] = providersOf(agent).flatMap((provider) => routeOf(settings.MODEL_ROUTES, provider).token ?? []);
+  const named = providersOf(agent)
+    .flatMap(({ payingKeys }) => payingKeys)
     .find((name) => env[name] && settings.AGENT_ENV_PASS.includes(name));
-  const key = token ?? loginOf(config, settings, kind, account).apiKeyEnv ?? named;
+  const key = token ?? loginOf(config, settings, agent.kind, account).apiKeyEnv ?? named;
   if (!key) return { byKey: false, billing: ok('billing', `${account} uses its login`) };
   const lacks = !env[key] ? 'which is not set' : service && !extraEnv[key] && 'which the service does not inherit';
   const billing = lacks
@@ -24,15 +25,17 @@ export function checkBilling(checked: CheckedInstance, { agent: { kind } }: Agen
 
 /** An agent that works in the user's shell may be living on a variable that it will not get from ccloop. */
 export function checkCredentials({ config, settings, env, extraEnv, service }: CheckedInstance): Finding[] {
-  const performers = agentConfigsOf(settings);
-  const accountKeys = performers.flatMap(({ accounts }) =>
+  const agentConfigs = agentConfigsOf(settings);
+  const accountKeys = agentConfigs.flatMap(({ accounts }) =>
     accounts.flatMap((name) => config.accounts[name]?.apiKeyEnv ?? []),
   );
-  const routes = performers.flatMap(({ agent }) => makersOf(agent.kind)).map((maker) => settings.MODEL_ROUTES[maker]);
+  const routes = agentConfigs
+    .flatMap(({ agent }) => providersOf(agent))
+    .map((provider) => routeOf(settings.MODEL_ROUTES, provider));
   const given = [...settings.AGENT_ENV_PASS, ...accountKeys, ...routes.flatMap(({ variables }) => variables)];
   // What stands in .env has a warning of its own among the settings.
   const withheld = withheldNames(env, given).filter((name) => !(name in extraEnv));
-  const logins = [...PAYING.claude, ...PAYING.codex, LOGIN_TOKEN].filter((name) => withheld.includes(name));
+  const logins = [...PAYING_KEYS, ...LOGIN_TOKENS].filter((name) => withheld.includes(name));
   const others = withheld.filter((name) => !logins.includes(name));
 
   const fix = "If agents should use it, set it in .env, and name it in AGENT_ENV_PASS unless it is a gateway's token.";
@@ -40,8 +43,10 @@ export function checkCredentials({ config, settings, env, extraEnv, service }: C
   if (others.length > 0) {
     findings.push(ok('credentials', `withheld unless named in AGENT_ENV_PASS: ${others.sort().join(', ')}`));
   }
-  if (service && env[LOGIN_TOKEN] && settings.AGENT_ENV_PASS.includes(LOGIN_TOKEN) && !extraEnv[LOGIN_TOKEN]) {
-    findings.push(fail('credentials', `The service does not inherit ${LOGIN_TOKEN}.`, `Set ${LOGIN_TOKEN} in .env.`));
+  for (const name of LOGIN_TOKENS) {
+    if (service && env[name] && settings.AGENT_ENV_PASS.includes(name) && !extraEnv[name]) {
+      findings.push(fail('credentials', `The service does not inherit ${name}.`, `Set ${name} in .env.`));
+    }
   }
   return findings;
 }

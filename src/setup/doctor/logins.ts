@@ -1,5 +1,5 @@
-import * as z from 'zod';
 import { loginOf } from '../../accounts/account-config.ts';
+import type { LoginCheck } from '../../agents/agent.ts';
 import { agentEnvironment } from '../../agents/environment.ts';
 import type { AgentConfig } from '../../config/agent-config.ts';
 import { runProgram } from '../../processes/spawn.ts';
@@ -14,9 +14,13 @@ export interface Login {
   lockAddress: string;
 }
 
-const ClaudeStatus = z.object({ loggedIn: z.boolean(), email: z.string().nullish(), orgId: z.string().nullish() });
-
-export async function checkLogin(checked: CheckedInstance, { agent: { kind }, command }: AgentConfig, account: string) {
+export async function checkLogin(
+  checked: CheckedInstance,
+  { agent, command }: AgentConfig,
+  check: LoginCheck,
+  account: string,
+) {
+  const { kind, login } = agent;
   const { settings, config, stateDir } = checked;
   const env = agentEnvironment(checked.env, {
     ...loginOf(config, settings, kind, account),
@@ -26,33 +30,27 @@ export async function checkLogin(checked: CheckedInstance, { agent: { kind }, co
     pass: settings.AGENT_ENV_PASS,
   });
   const [program = '', ...args] = command;
-  const [variable, ask, signIn] =
-    kind === 'codex' ? ['CODEX_HOME', 'login', 'login'] : (['CLAUDE_CONFIG_DIR', 'auth', 'auth login'] as const);
-  const answer = await runProgram(program, [...args, ask, 'status'], { env, cwd: stateDir, timeoutMs: 20 * SECOND });
-  const status: z.infer<typeof ClaudeStatus> | undefined =
-    kind === 'codex' ? { loggedIn: answer.ok } : readClaudeStatus(answer.stdout);
+  const status = check.read(
+    await runProgram(program, [...args, ...check.statusArgs], { env, cwd: stateDir, timeoutMs: 20 * SECOND }),
+  );
 
-  const folder = env[variable];
-  const typed = `${folder ? `${variable}=${shellWord(folder)} ` : ''}${command.map(shellWord).join(' ')}`;
+  const folder = env[login.folderVariable];
+  const prefix = folder ? `${login.folderVariable}=${shellWord(folder)} ` : '';
+  const typed = (words: string[]): string => prefix + [...command, ...words].map(shellWord).join(' ');
   if (!status) {
-    return { finding: warn('login', `Cannot tell whether ${account} is logged in.`, `Try: ${typed} ${ask} status`) };
+    return {
+      finding: warn('login', `Cannot tell whether ${account} is logged in.`, `Try: ${typed(check.statusArgs)}`),
+    };
   }
-  if (!status.loggedIn) return { finding: fail('login', `${account} is not logged in.`, `Run: ${typed} ${signIn}`) };
+  if (!status.loggedIn)
+    return { finding: fail('login', `${account} is not logged in.`, `Run: ${typed(check.signInArgs)}`) };
   return {
     finding: ok('login', `${account} is logged in${status.email ? ` as ${status.email}` : ''}`),
     identity: status.email ? `${status.email} ${status.orgId}` : `${program} ${folder}`,
   };
 }
 
-function readClaudeStatus(output: string): z.infer<typeof ClaudeStatus> | undefined {
-  try {
-    return ClaudeStatus.parse(JSON.parse(output));
-  } catch {
-    return undefined;
-  }
-}
-
-/** Runs take turns by an account's name and place, so one login under two of either can run twice at once. */
+/** Runs take turns by an account's name and store, so one login under two of either can run twice at once. */
 export function sharedLogins(logins: Login[]): Finding[] {
   return [...new Set(logins.map(({ identity }) => identity))].flatMap((identity) => {
     const users = logins.filter((login) => login.identity === identity);

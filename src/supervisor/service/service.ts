@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { delimiter, isAbsolute } from 'node:path';
+import { LOGIN_FOLDER_VARIABLES } from '../../agents/registry.ts';
 import { programPath } from '../../processes/programs.ts';
 import { type Environment, runProgram } from '../../processes/spawn.ts';
 import { homeOf } from '../../storage/home.ts';
@@ -30,7 +31,7 @@ export interface ServiceManager {
 }
 
 /** These choose a login or a certificate, so without them the service would act unlike the shell. */
-const CARRIED = ['CLAUDE_CONFIG_DIR', 'CODEX_HOME', 'GH_CONFIG_DIR', 'NODE_EXTRA_CA_CERTS'];
+const CARRIED = [...LOGIN_FOLDER_VARIABLES, 'GH_CONFIG_DIR', 'NODE_EXTRA_CA_CERTS'];
 
 export function serviceOf(env: Environment): Service {
   const home = homeOf(env);
