@@ -103,18 +103,18 @@ export async function whyUnavailable(context: InstanceContext, key: string): Pro
   return unavailableReason(key, asSeenBy(context.name, await (await context.accounts()).health(key)), Date.now());
 }
 
-/** Books what an agent used, and what its ending says of the account. The call's id makes that happen once. */
+/** Books what an agent used, and what its result says of the account. The call's id makes that happen once. */
 export async function recordUsage(
   context: InstanceContext,
   key: string,
   call: AgentCall,
-  ending: AgentResult,
+  result: AgentResult,
 ): Promise<void> {
   const now = Date.now();
   const health = await (await context.accounts()).update(key, (before) =>
-    afterRun(before, { ...call, instance: context.name }, ending, now),
+    afterRun(before, { ...call, instance: context.name }, result, now),
   );
-  const unavailable = isAccountFailure(ending) && unavailableReason(key, health, now);
+  const unavailable = isAccountFailure(result) && unavailableReason(key, health, now);
   if (unavailable) context.log('warn', unavailable);
   // Sent from here, since only the run that caused it gets here, however many instances wait for the account.
   if (unavailable && health.parked) {

@@ -1,6 +1,6 @@
 import { SECOND } from '../text/time.ts';
 
-/** What the turns are about. A resource is an account, or a place on the machine. */
+/** What the turns are about. A resource is an account, or a run slot on the machine. */
 export interface Resources {
   /** Never rejects. */
   isFree(resource: string): Promise<boolean>;

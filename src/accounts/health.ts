@@ -9,7 +9,7 @@ export const AccountHealth = z.object({
   parked: z
     .object({ since: z.string(), reason: z.string(), probeAt: z.string(), only: z.string().optional() })
     .optional(),
-  /** Endings in a row that spent no attempt. */
+  /** Results in a row that spent no attempt. */
   failures: z.number(),
   windows: UsageWindows.optional(),
   spent: z.object({ day: z.string(), usd: z.number() }).optional(),
@@ -31,18 +31,18 @@ export interface AgentCall {
 export function afterRun(
   health: AccountHealth,
   { id, isQuestion, instance }: AgentCall & { instance: string },
-  ending: AgentResult,
+  result: AgentResult,
   now: number,
 ): AccountHealth {
   if (health.lastRun === id) return health;
   const charged = {
     ...health,
     lastRun: id,
-    windows: ending.windows ?? health.windows,
-    spent: { day: spentNow(health, now)?.day ?? dayOf(now), usd: spentToday(health, now) + ending.spend.costUsd },
+    windows: result.windows ?? health.windows,
+    spent: { day: spentNow(health, now)?.day ?? dayOf(now), usd: spentToday(health, now) + result.spend.costUsd },
   };
   const failures = health.failures + 1;
-  switch (ending.kind) {
+  switch (result.kind) {
     case 'login-lost':
     case 'billing':
     case 'bad-command':
@@ -51,21 +51,21 @@ export function afterRun(
       const since = asSeenBy(instance, health).parked?.since ?? isoTime(now);
       // A model and a command are one instance's settings. If a second instance fails so, the account is parked for all.
       const isOwn =
-        ['unknown-model', 'bad-command'].includes(ending.kind) && (!health.parked || health.parked.only === instance);
+        ['unknown-model', 'bad-command'].includes(result.kind) && (!health.parked || health.parked.only === instance);
       return {
         ...charged,
         failures,
-        parked: { since, reason: ending.detail, probeAt, only: isOwn ? instance : undefined },
+        parked: { since, reason: result.detail, probeAt, only: isOwn ? instance : undefined },
       };
     }
     case 'usage-limit':
     case 'outage': {
       // A reset time in the past would have the account hammered, so it counts as unknown.
-      const resets = ending.resetsAt && Date.parse(ending.resetsAt) > now ? ending.resetsAt : undefined;
+      const resets = result.resetsAt && Date.parse(result.resetsAt) > now ? result.resetsAt : undefined;
       const until = resets ?? isoTime(now + doubling(MINUTE, failures, HOUR));
       // A usage limit shows that the login works. An outage shows nothing.
-      const parked = ending.kind === 'outage' ? health.parked : undefined;
-      return { ...charged, failures, parked, rest: { until, reason: ending.detail } };
+      const parked = result.kind === 'outage' ? health.parked : undefined;
+      return { ...charged, failures, parked, rest: { until, reason: result.detail } };
     }
     case 'completed':
       if (health.parked && !asSeenBy(instance, health).parked) return charged;

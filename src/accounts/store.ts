@@ -49,8 +49,8 @@ export interface Lease {
   release(): Promise<void>;
 }
 
-export async function openAccounts(place: AccountStoreAddress, env: Environment): Promise<Accounts> {
-  const { dir, url, leaseMs = 60 * SECOND } = place;
+export async function openAccounts(address: AccountStoreAddress, env: Environment): Promise<Accounts> {
+  const { dir, url, leaseMs = 60 * SECOND } = address;
   if (!url) return new FileAccounts(dir);
   const { RedisAccounts } = await import('./redis/store.ts');
   return new RedisAccounts(url, leaseMs, env);

@@ -8,7 +8,7 @@ import { expandTilde } from '../storage/home.ts';
 /** Each use of an account by an instance, then the accounts that were added and that none uses. */
 export function accountUses(config: GlobalConfig, env: Environment): AccountUse[] {
   const used = entriesOf(config).flatMap((entry) => usesOf(readInstance(entry, env).settings));
-  const place = { dir: expandTilde(MACHINE_OPTIONS.CLAUDE_ACCOUNT_LOCK_DIR.default, env) };
+  const address = { dir: expandTilde(MACHINE_OPTIONS.CLAUDE_ACCOUNT_LOCK_DIR.default, env) };
   const unused = Object.keys(config.accounts).filter((name) => !used.some((use) => use.name === name));
-  return [...used, ...unused.map((name) => ({ key: name, name, place }))];
+  return [...used, ...unused.map((name) => ({ key: name, name, address }))];
 }

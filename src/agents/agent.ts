@@ -92,7 +92,7 @@ export type Phase = 'thinking' | 'in-tool' | 'finished';
 export interface StreamReader {
   read(line: string): AgentEvent[];
   phase(): Phase;
-  ending(exit: Exit): AgentResult;
+  result(exit: Exit): AgentResult;
 }
 
 /** Why ccloop ended a run: one of its limits, or somebody's request. */

@@ -14,7 +14,7 @@ import type { Status } from './status-text.ts';
 
 /** What each instance's last tick left on disk. Settings and accounts are read as they are now. */
 export async function lastKnownStatus(entries: InstanceEntry[], env: Environment): Promise<Omit<Status, 'supervisor'>> {
-  const places = new Map<string, AccountStoreAddress>();
+  const addresses = new Map<string, AccountStoreAddress>();
   const views = entries.map((entry) => {
     const view = attempt(() => readLastView(entry));
     const loaded = attempt(() => loadSettings(entry.stateDir, env).settings);
@@ -24,13 +24,13 @@ export async function lastKnownStatus(entries: InstanceEntry[], env: Environment
       source: settings?.REPO ?? settings?.BOARD_ROOT ?? '',
       accounts: [...(settings?.CLAUDE_ACCOUNT ?? [])],
     };
-    for (const { key, place } of usesOf(settings)) places.set(key, place);
+    for (const { key, address } of usesOf(settings)) addresses.set(key, address);
     const now = { nextTickAt: undefined, asOf: view.value?.at, configError: loaded.problem ?? row.configError };
     return { row: { ...row, ...now, ...pauseOf(entry, row) }, tasks: view.value?.tasks ?? [] };
   });
   return {
     instances: views.map((view) => view.row),
-    accounts: await accountRows(places, env),
+    accounts: await accountRows(addresses, env),
     tasks: views.flatMap((view) => view.tasks).sort(byUrgency),
   };
 }
@@ -45,15 +45,15 @@ function unticked(name: string, reason = 'has not ticked yet'): InstanceRow {
   return { name, ...blank, health: 'starting', reason };
 }
 
-function accountRows(places: Map<string, AccountStoreAddress>, env: Environment): Promise<AccountRow[]> {
+function accountRows(addresses: Map<string, AccountStoreAddress>, env: Environment): Promise<AccountRow[]> {
   const config = readRegistry(env);
-  const read = async ([name, place]: [string, AccountStoreAddress]) => {
-    const opening = openAccounts(place, env);
+  const read = async ([name, address]: [string, AccountStoreAddress]) => {
+    const opening = openAccounts(address, env);
     const row = await readAccountRow(name, opening, accountConfig(config, name));
     await Promise.allSettled([opening.then((store) => store.close())]);
     return row;
   };
-  return Promise.all([...places].sort(([a], [b]) => (a < b ? -1 : 1)).map(read));
+  return Promise.all([...addresses].sort(([a], [b]) => (a < b ? -1 : 1)).map(read));
 }
 
 /** One instance's damaged file must not hide the others. */

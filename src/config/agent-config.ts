@@ -21,7 +21,7 @@ export interface AccountUse {
   /** As the store knows it: `codex:work` for the Codex login of `work`. */
   key: string;
   name: string;
-  place: AccountStoreAddress;
+  address: AccountStoreAddress;
 }
 
 export function authorOf(settings: Settings): AgentConfig {
@@ -58,9 +58,9 @@ export function agentConfigsOf(settings: Settings): AgentConfig[] {
 /** The accounts of an instance's author and reviewer. None if its settings cannot be read. */
 export function usesOf(settings: Settings | undefined): AccountUse[] {
   if (!settings) return [];
-  const place = accountStoreOf(settings);
+  const address = accountStoreOf(settings);
   return agentConfigsOf(settings).flatMap(({ agent, accounts }) =>
-    accounts.map((name) => ({ key: accountKey(agent.kind, name), name, place })),
+    accounts.map((name) => ({ key: accountKey(agent.kind, name), name, address })),
   );
 }
 

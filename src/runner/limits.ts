@@ -20,7 +20,7 @@ export interface Limits {
 }
 
 /** Is told what a program does, and says when it has had enough. */
-export class LimitKeeper {
+export class Watchdog {
   readonly #limits: Limits;
   readonly #awake: () => number;
   #phase?: Phase;

@@ -6,33 +6,33 @@ import { endTree, GRACE_MS } from '../processes/tree.ts';
 import { messageOf } from '../text/errors.ts';
 import { SECOND } from '../text/time.ts';
 import type { AgentKind } from '../workflow/agent-result.ts';
-import { LimitKeeper } from './limits.ts';
+import { Watchdog } from './limits.ts';
 import { collectBehind, saveMemory } from './memory.ts';
-import type { Order } from './order.ts';
 import { LineFollower } from './output.ts';
 import { startProgram } from './start-program.ts';
+import type { StartRequest } from './start-request.ts';
 
 const POLL_MS = 100;
 /** What can wait does so for this long, to leave the processor to the program's start. */
 const START_MS = 500;
 const CANNOT_RUN = 126;
 
-/** A runner's whole generation after its gate. `exit` is written last, when nothing of the run is left. */
-export async function runProgram(order: Order): Promise<void> {
-  const { dir } = order;
+/** A runner's whole life once it is told to start. `exit` is written last, when nothing of the run is left. */
+export async function runProgram(request: StartRequest): Promise<void> {
+  const { dir } = request;
   writeFileSync(join(dir, 'started'), '');
   let code = CANNOT_RUN;
   try {
-    code = await supervise(order);
+    code = await supervise(request);
   } catch (error) {
-    await endTree(order.identity, order.tag);
+    await endTree(request.identity, request.tag);
     appendFileSync(join(dir, 'stderr'), `Error: ${messageOf(error)}\n`);
   }
   replace(join(dir, 'exit'), `${code}\n`);
 }
 
-async function supervise(order: Order): Promise<number> {
-  const { dir, limits, identity, tag } = order;
+async function supervise(request: StartRequest): Promise<number> {
+  const { dir, limits, identity, tag } = request;
   let cutOff: (reason: string) => void = () => {};
   const cutoff = new Promise<string>((resolve) => {
     cutOff = resolve;
@@ -43,27 +43,27 @@ async function supervise(order: Order): Promise<number> {
     process.on(signal, () => setTimeout(cutOff, GRACE_MS, `was ended by ${signal}`));
   }
 
-  const { exited, output } = await startProgram(order);
-  const keeper = new LimitKeeper(limits);
+  const { exited, output } = await startProgram(request);
+  const watchdog = new Watchdog(limits);
   for (const name of ['stream', 'stderr'] as const) {
     collectBehind(output[name]).on('data', (bytes: Buffer) => {
-      if (keeper.admit(bytes.length)) appendFileSync(join(dir, name), bytes, { mode: 0o600 });
+      if (watchdog.admit(bytes.length)) appendFileSync(join(dir, name), bytes, { mode: 0o600 });
     });
   }
   const drained = Promise.allSettled(Object.values(output).map((each) => finished(each, { writable: false })));
   let catchUp = () => {};
   setTimeout(async () => {
     saveMemory();
-    if (limits.agent) catchUp = await followPhase(dir, limits.agent, keeper);
+    if (limits.agent) catchUp = await followPhase(dir, limits.agent, watchdog);
   }, START_MS);
   const poll = setInterval(() => {
     catchUp();
-    const reason = existsSync(dir) ? keeper.broken() : 'lost its folder';
+    const reason = existsSync(dir) ? watchdog.broken() : 'lost its folder';
     if (reason) cutOff(reason);
   }, POLL_MS);
 
   // A flood may be over before the next poll.
-  const reason = await Promise.race([cutoff, exited.then(() => keeper.flood())]);
+  const reason = await Promise.race([cutoff, exited.then(() => watchdog.flood())]);
   clearInterval(poll);
   if (reason) recordCutoff(dir, reason);
   await endTree(identity, tag);
@@ -72,13 +72,13 @@ async function supervise(order: Order): Promise<number> {
   return Promise.race([exited, sleep(SECOND, 137)]);
 }
 
-/** Gives a function that reads the stream up to its present end, and tells the lease renewer what the agent is doing. */
-async function followPhase(dir: string, kind: AgentKind, keeper: LimitKeeper): Promise<() => void> {
+/** Gives a function that reads the stream up to its present end, and tells the watchdog what the agent is doing. */
+async function followPhase(dir: string, kind: AgentKind, watchdog: Watchdog): Promise<() => void> {
   const reader = (await import('../agents/registry.ts')).agentOf(kind).reader();
-  keeper.enter(reader.phase());
+  watchdog.enter(reader.phase());
   const stream = new LineFollower(join(dir, 'stream'), (line) => {
     reader.read(line);
-    keeper.enter(reader.phase());
+    watchdog.enter(reader.phase());
   });
   return () => {
     while (stream.advance());

@@ -11,7 +11,7 @@ import type { Confined } from '../sandbox/access.ts';
 import { writeStored } from '../storage/stored.ts';
 import { monotonicMs } from './awake-clock.ts';
 import type { Limits } from './limits.ts';
-import { GO, type Order, RUNNER_NAME } from './order.ts';
+import { GO, RUNNER_NAME, type StartRequest } from './start-request.ts';
 import { cutoffOf, exitCodeOf, liveRunner, readRunner, runnerState } from './state.ts';
 
 export { readRunner, runnerState };
@@ -52,10 +52,10 @@ export async function spawnRunner(folder: string, run: Confined & { input?: stri
   if (!identity) throw new Error(`${failure}: ${error?.message ?? 'its runner died'}`);
   child.unref();
 
-  const gate = child.stdin.on('error', () => {});
+  const stdin = child.stdin.on('error', () => {});
   const abort = () => {
-    if (gate.writableEnded) return;
-    gate.end();
+    if (stdin.writableEnded) return;
+    stdin.end();
     for (const name of ['runner.json', 'stream']) rmSync(join(dir, name), { force: true });
   };
   try {
@@ -64,21 +64,21 @@ export async function spawnRunner(folder: string, run: Confined & { input?: stri
     abort();
     throw error;
   }
-  const order: Order = { dir, program, limits, identity, tag };
+  const request: StartRequest = { dir, program, limits, identity, tag };
   // With this out of the way, the word to start leaves at once, even if this process dies right after.
-  await new Promise((done) => gate.write(`${JSON.stringify(order)}\n`, done));
+  await new Promise((done) => stdin.write(`${JSON.stringify(request)}\n`, done));
   return {
     identity,
     tag,
     lossMark: join(dir, LEASE_LOST),
     start() {
-      if (gate.writable) gate.end(`${GO}\n`);
+      if (stdin.writable) stdin.end(`${GO}\n`);
     },
     abort,
   };
 }
 
-/** Ends the program and all its descendants. Whoever watches `dir`, now or later, reads the reason as its ending. */
+/** Ends the program and all its descendants. Whoever watches `dir`, now or later, reads the reason as its result. */
 export async function stopRunner(
   dir: string,
   cutoff: Cutoff = { reason: 'was stopped', requested: true },

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { constants } from 'node:os';
 import type { Readable } from 'node:stream';
 import { markCommand, RUN_TAG } from '../processes/tree.ts';
-import type { Order } from './order.ts';
+import type { StartRequest } from './start-request.ts';
 import { openStdio } from './stdio.ts';
 
 export interface Started {
@@ -12,7 +12,7 @@ export interface Started {
 }
 
 /** Starts the program in its wrapper. A shell in between prepares it, and exits with 126 or 127 if it cannot be run. */
-export async function startProgram({ dir, program, tag }: Order): Promise<Started> {
+export async function startProgram({ dir, program, tag }: StartRequest): Promise<Started> {
   const served = program.network && (await (await import('./network/serve.ts')).serve(dir, program, program.network));
   const { wrapper, argv, cwd, env } = { ...program, ...served };
   const script = [markCommand(tag), served?.prelude ?? '', 'exec "$@"'].join('\n');

@@ -7,8 +7,8 @@ import { BOOT_ID, isAlive, ProcessIdentity } from '../processes/identity.ts';
 import { processTable } from '../processes/process-table.ts';
 import { RUN_TAG } from '../processes/tree.ts';
 import { hasCode } from '../text/errors.ts';
-import { RUNNER_NAME } from './order.ts';
 import { sizeOf } from './output.ts';
+import { RUNNER_NAME } from './start-request.ts';
 
 const RunnerRecord = z.object({
   identity: ProcessIdentity,
@@ -22,7 +22,7 @@ type LiveRunner = Pick<RunnerRecord, 'identity' | 'tag'>;
 
 const StoredCutoff = z.object({ reason: z.string(), requested: z.boolean() });
 
-/** A runner that waits at its gate is alive: the word to start may already be on its way. */
+/** A runner that waits for the word to start is alive: the word may already be on its way. */
 export function runnerState(dir: string): 'unstarted' | 'alive' | 'ended' {
   if (!existsSync(dir)) return 'unstarted';
   if (liveRunner(dir)) return 'alive';

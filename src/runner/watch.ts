@@ -29,7 +29,7 @@ export async function watchAgent(dir: string, agent: Agent, options: AgentWatch)
   });
   const exit = await waitForEnd(dir, options, () => stream.advance());
   stream.finish();
-  return reader.ending({
+  return reader.result({
     ...exit,
     stderr: readEnd(join(dir, 'stderr'), KEPT_BYTES),
     isMute: stream.offset === 0,

@@ -78,15 +78,15 @@ export async function askAgent(
       await readyAgent(context, { ...question, cwd, readableDirs: [], answerOnly: true, limits: QUESTION_LIMITS })
     ).start();
   }
-  const ending = afterSandbox(context, dir, await watchQuestion(dir, agentConfig.agent, { stopRequested }));
+  const result = afterSandbox(context, dir, await watchQuestion(dir, agentConfig.agent, { stopRequested }));
   await scrubRunner(dir, context.hide);
   await recordUsage(
     context,
     accountKey(agentConfig.agent.kind, lease.account),
     { id: basename(dir), isQuestion: true },
-    ending,
+    result,
   );
-  return ending;
+  return result;
 }
 
 export function watchQuestion(dir: string, agent: Agent, watch: Watch): Promise<AgentResult> {

@@ -37,21 +37,21 @@ export function confineAgent({ sandbox, workspace }: InstanceContext, call: Call
   );
 }
 
-/** Tidies up after the agent in `dir`, and adds to its ending where the sandbox may have stood in its way. */
-export function afterSandbox(context: InstanceContext, dir: string, ending: AgentResult): AgentResult {
+/** Tidies up after the agent in `dir`, and adds to its result where the sandbox may have stood in its way. */
+export function afterSandbox(context: InstanceContext, dir: string, result: AgentResult): AgentResult {
   const { uncovered = [] } = readStored(loginRecord(dir), LoginRecord) ?? {};
   const suffix = `.set-aside-${Date.now()}`;
   for (const path of restoreLogin(uncovered, suffix)) {
     context.log('warn', `${path} changed during a run, and was put back. What was there now ends in ${suffix}.`);
   }
   for (const path of [loginRecord(dir), throwAwayHome(dir)]) rmSync(path, { recursive: true, force: true });
-  if (ending.kind !== 'completed') throwIfNeverStarted(context, dir);
+  if (result.kind !== 'completed') throwIfNeverStarted(context, dir);
 
   const hints = sandboxHints(context, dir);
-  if (hints.length === 0) return ending;
+  if (hints.length === 0) return result;
   // An account's failure is shown by its detail alone.
-  const detail = isAccountFailure(ending) ? `${ending.detail} (${hints[0]})` : ending.detail;
-  return { ...ending, detail, sandboxHints: hints };
+  const detail = isAccountFailure(result) ? `${result.detail} (${hints[0]})` : result.detail;
+  return { ...result, detail, sandboxHints: hints };
 }
 
 function loginRecord(dir: string): string {

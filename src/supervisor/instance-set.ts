@@ -74,10 +74,10 @@ export class InstanceSet {
   storeAddresses(): Map<string, [AccountStoreAddress, ...AccountStoreAddress[]]> {
     const accounts = new Map<string, [AccountStoreAddress, ...AccountStoreAddress[]]>();
     for (const { instance } of this.members.values()) {
-      for (const { key, place } of instance.accountsInUse()) {
-        const places = accounts.get(key);
-        if (!places) accounts.set(key, [place]);
-        else if (!places.some((known) => isDeepStrictEqual(known, place))) places.push(place);
+      for (const { key, address } of instance.accountsInUse()) {
+        const addresses = accounts.get(key);
+        if (!addresses) accounts.set(key, [address]);
+        else if (!addresses.some((known) => isDeepStrictEqual(known, address))) addresses.push(address);
       }
     }
     const dir = expandTilde(MACHINE_OPTIONS.CLAUDE_ACCOUNT_LOCK_DIR.default, this.host.env);

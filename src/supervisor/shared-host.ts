@@ -25,7 +25,7 @@ export class SharedHost extends PlainHost {
   draining = false;
   readonly #around: Surroundings;
   /** The accounts that were ever waited for. Two places may each have an account of one name. */
-  readonly #wanted = new Map<string, { name: string; place: AccountStoreAddress }>();
+  readonly #wanted = new Map<string, { name: string; address: AccountStoreAddress }>();
   readonly turns = new FairQueue({
     isFree: (resource) => this.#isFree(resource),
     wake: async (instance) => this.#around.members.get(instance)?.tickTimer.wake(),
@@ -47,8 +47,8 @@ export class SharedHost extends PlainHost {
   }
 
   override mayTake(instance: string, account: string): boolean {
-    const place = this.#placeOf(instance);
-    return !place || this.turns.mayTake(instance, keyOf(place, account));
+    const address = this.#addressOf(instance);
+    return !address || this.turns.mayTake(instance, keyOf(address, account));
   }
 
   override freed(instance: string): void {
@@ -68,17 +68,17 @@ export class SharedHost extends PlainHost {
   ticked(instance: string, { waitsFor, waitsForMachine, started }: TickResult): void {
     const wants = waitsForMachine ? [MACHINE] : [];
     for (const name of waitsFor) {
-      const place = this.#placeOf(instance);
-      if (!place) continue;
-      wants.push(keyOf(place, name));
-      this.#wanted.set(keyOf(place, name), { name, place });
+      const address = this.#addressOf(instance);
+      if (!address) continue;
+      wants.push(keyOf(address, name));
+      this.#wanted.set(keyOf(address, name), { name, address });
     }
     this.turns.report(instance, this.draining ? [] : wants, started > 0);
   }
 
-  async accountRow(name: string, place: AccountStoreAddress): Promise<AccountRow> {
-    const row = await readAccountRow(name, this.accounts(place), accountConfig(this.config(), name));
-    return { ...row, waiting: this.turns.waitingFor(keyOf(place, name)) };
+  async accountRow(name: string, address: AccountStoreAddress): Promise<AccountRow> {
+    const row = await readAccountRow(name, this.accounts(address), accountConfig(this.config(), name));
+    return { ...row, waiting: this.turns.waitingFor(keyOf(address, name)) };
   }
 
   liveAgents(): number {
@@ -102,14 +102,14 @@ export class SharedHost extends PlainHost {
 
   async #isFree(resource: string): Promise<boolean> {
     const account = this.#wanted.get(resource);
-    return account ? (await this.accountRow(account.name, account.place)).state === 'free' : !this.#isFull();
+    return account ? (await this.accountRow(account.name, account.address)).state === 'free' : !this.#isFull();
   }
 
-  #placeOf(instance: string): AccountStoreAddress | undefined {
-    return this.#around.members.get(instance)?.instance.accountsInUse()[0]?.place;
+  #addressOf(instance: string): AccountStoreAddress | undefined {
+    return this.#around.members.get(instance)?.instance.accountsInUse()[0]?.address;
   }
 }
 
-function keyOf(place: AccountStoreAddress, account: string): string {
-  return `${addressKey(place)}\n${account}`;
+function keyOf(address: AccountStoreAddress, account: string): string {
+  return `${addressKey(address)}\n${account}`;
 }

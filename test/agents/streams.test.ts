@@ -22,7 +22,7 @@ function read(kind, lines, exit = { code: 0 }, before = undefined) {
     if (phases.at(-1) !== reader.phase()) phases.push(reader.phase());
     return found.map(({ type, text }) => `${type} ${text}`);
   });
-  const ending = AgentResult.parse(reader.ending({ stderr: '', at: RECORDED_AT, timeZone: 'UTC', ...exit }));
+  const ending = AgentResult.parse(reader.result({ stderr: '', at: RECORDED_AT, timeZone: 'UTC', ...exit }));
   return { ...ending, events, phases };
 }
 

@@ -69,7 +69,7 @@ function stream(kind) {
     for (const lines of [text.split('\n'), ...recorded.map((run) => run.map((event) => JSON.stringify(event, swap)))]) {
       const reader = agentOf(kind).reader();
       for (const line of lines) reader.read(line);
-      reader.ending({ code: 1, stderr: text.slice(-4000), at: 0 });
+      reader.result({ code: 1, stderr: text.slice(-4000), at: 0 });
     }
   };
   return {

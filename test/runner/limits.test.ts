@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { agentOf } from '../../src/agents/registry.ts';
 import { awakeClock } from '../../src/runner/awake-clock.ts';
-import { LimitKeeper } from '../../src/runner/limits.ts';
+import { Watchdog } from '../../src/runner/limits.ts';
 import { runnerState } from '../../src/runner/runner.ts';
 import { startAgent } from '../agents/run.ts';
 import { builtEnv, scratch } from '../support/scratch.ts';
@@ -28,14 +28,14 @@ test.for([
 ])('%s (%s)', ([, kind, printed, lastSecond, reason]) => {
   let now = 0;
   const reader = agentOf(kind).reader();
-  const keeper = new LimitKeeper({ timeoutMs: 600_000, stallMs: 60_000 }, () => now * 1000);
+  const watchdog = new Watchdog({ timeoutMs: 600_000, stallMs: 60_000 }, () => now * 1000);
   for (; now <= lastSecond; now++) {
-    if (printed[now]) keeper.admit(printed[now].length);
+    if (printed[now]) watchdog.admit(printed[now].length);
     reader.read(printed[now] ?? '');
-    keeper.enter(reader.phase());
-    expect(keeper.broken()).toBeUndefined();
+    watchdog.enter(reader.phase());
+    expect(watchdog.broken()).toBeUndefined();
   }
-  expect(keeper.broken()).toBe(reason);
+  expect(watchdog.broken()).toBe(reason);
 });
 
 test('eight hours asleep do not count', () => {

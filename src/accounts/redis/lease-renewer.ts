@@ -4,17 +4,17 @@ import { isAlive, ProcessIdentity } from '../../processes/identity.ts';
 import { evict } from './evict.ts';
 import { RedisServer } from './server.ts';
 
-const LeaseTerms = z.object({ url: z.string(), key: z.string(), value: z.string(), leaseMs: z.number() });
-export type LeaseTerms = z.infer<typeof LeaseTerms>;
+const LeaseEntry = z.object({ url: z.string(), key: z.string(), value: z.string(), leaseMs: z.number() });
+export type LeaseEntry = z.infer<typeof LeaseEntry>;
 
 /** Whom the lease is kept for: it lasts while either lives. */
-const Charge = z.object({
+const Holders = z.object({
   parent: ProcessIdentity.optional(),
   runner: z.object({ identity: ProcessIdentity, tag: z.string(), lossMark: z.string().optional() }).optional(),
 });
-export type Charge = z.infer<typeof Charge>;
+export type Holders = z.infer<typeof Holders>;
 
-export const Order = z.object({ terms: LeaseTerms, charge: Charge });
+export const RenewalRequest = z.object({ entry: LeaseEntry, holders: Holders });
 
 const WATCH_MS = 100;
 
@@ -23,23 +23,23 @@ const WATCH_MS = 100;
  * SIGTERM, and after five SIGKILL, which leaves one to spare.
  */
 export class LeaseRenewer {
-  readonly #terms: LeaseTerms;
+  readonly #entry: LeaseEntry;
   readonly #server: RedisServer;
   readonly #sixth: number;
-  #charge: Charge;
+  #holders: Holders;
   #renewedAt = performance.now();
   #over = false;
 
-  constructor(terms: LeaseTerms, charge: Charge) {
-    this.#terms = terms;
-    this.#charge = charge;
-    this.#server = new RedisServer(terms.url);
-    this.#sixth = terms.leaseMs / 6;
+  constructor(entry: LeaseEntry, holders: Holders) {
+    this.#entry = entry;
+    this.#holders = holders;
+    this.#server = new RedisServer(entry.url);
+    this.#sixth = entry.leaseMs / 6;
   }
 
   /** Whether the lease is in force for them. If none of them lives, it is free by the time this returns. */
-  async keepFor(charge: Charge): Promise<boolean> {
-    this.#charge = charge;
+  async keepFor(holders: Holders): Promise<boolean> {
+    this.#holders = holders;
     if (this.#isNeeded()) return this.#renew();
     await this.#free();
     return false;
@@ -57,18 +57,18 @@ export class LeaseRenewer {
       await sleep(WATCH_MS);
     }
     this.#over = true;
-    await evict(this.#charge.runner, this.#sixth);
+    await evict(this.#holders.runner, this.#sixth);
     await this.#free();
   }
 
   #isNeeded(): boolean {
-    const { parent, runner } = this.#charge;
+    const { parent, runner } = this.#holders;
     return [parent, runner?.identity].some((identity) => identity && isAlive(identity));
   }
 
   async #renew(): Promise<boolean> {
     if (this.#over) return false;
-    const { key, value, leaseMs } = this.#terms;
+    const { key, value, leaseMs } = this.#entry;
     const sentAt = performance.now();
     const ours = await this.#server.run('renew', key, value, String(leaseMs)).catch(() => undefined);
     if (ours) this.#renewedAt = Math.max(this.#renewedAt, sentAt);
@@ -79,6 +79,6 @@ export class LeaseRenewer {
   async #free(): Promise<void> {
     this.#over = true;
     // With the server away, the lease runs out by itself.
-    await this.#server.run('free', this.#terms.key, this.#terms.value).catch(() => {});
+    await this.#server.run('free', this.#entry.key, this.#entry.value).catch(() => {});
   }
 }

@@ -1,10 +1,10 @@
 import type { AgentResult, Spend, UsageWindows } from '../../workflow/agent-result.ts';
 import type { AgentEvent, Exit, Phase, StreamReader } from '../agent.ts';
+import { canContinue } from '../end-reason.ts';
 import { note, readJsonLine, said, toolCall, toolResult } from '../events.ts';
-import { canContinue } from '../verdicts.ts';
+import { type Evidence, endReasonOf } from './end-reason.ts';
 import { type Block, ClaudeEvent, type Message, type System } from './stream.ts';
 import { Meter, windowsAfter } from './usage.ts';
-import { type Evidence, verdictOf } from './verdict.ts';
 
 /** The input that says what a tool works on, most telling first. */
 const SUBJECTS = ['command', 'file_path', 'notebook_path', 'url', 'query', 'pattern', 'skill', 'description', 'path'];
@@ -37,18 +37,18 @@ export class ClaudeReader implements StreamReader {
     return this.openTools.size > 0 ? 'in-tool' : 'thinking';
   }
 
-  ending(exit: Exit): AgentResult {
-    const verdict = verdictOf(this.evidence, exit);
+  result(exit: Exit): AgentResult {
+    const reason = endReasonOf(this.evidence, exit);
     const { result } = this.evidence;
     return {
-      ...verdict,
-      text: (verdict.kind === 'completed' && result?.result) || this.lastWords,
-      session: canContinue(verdict) ? (result?.session_id ?? this.session) : undefined,
+      ...reason,
+      text: (reason.kind === 'completed' && result?.result) || this.lastWords,
+      session: canContinue(reason) ? (result?.session_id ?? this.session) : undefined,
       model: this.model,
       windows: this.windows,
       deniedTools: [...this.denied],
       spend: this.meter.spend(),
-      sessionTotals: canContinue(verdict) ? this.meter.sessionTotals : undefined,
+      sessionTotals: canContinue(reason) ? this.meter.sessionTotals : undefined,
     };
   }
 

@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import { type AgentResult, NO_SPEND, type Spend } from '../../workflow/agent-result.ts';
 import type { AgentEvent, Exit, Phase, StreamReader } from '../agent.ts';
+import { canContinue } from '../end-reason.ts';
 import { note, readJsonLine, said, toolCall, toolResult } from '../events.ts';
-import { canContinue } from '../verdicts.ts';
-import { type Evidence, verdictOf } from './verdict.ts';
+import { type Evidence, endReasonOf } from './end-reason.ts';
 
 const text = z.string().catch('');
 const count = z.number().nonnegative().catch(0);
@@ -58,14 +58,14 @@ export class CodexReader implements StreamReader {
     return this.openTools.size > 0 ? 'in-tool' : 'thinking';
   }
 
-  ending(exit: Exit): AgentResult {
-    const verdict = verdictOf(this.evidence, exit);
+  result(exit: Exit): AgentResult {
+    const reason = endReasonOf(this.evidence, exit);
     // Totals below the earlier ones belong to a new thread.
     const before = this.totals.inputTokens >= this.before.inputTokens ? this.before : NO_SPEND;
     return {
-      ...verdict,
+      ...reason,
       text: this.lastWords,
-      session: canContinue(verdict) ? this.session : undefined,
+      session: canContinue(reason) ? this.session : undefined,
       deniedTools: [],
       spend: {
         turns: this.toolCalls + (this.evidence.turn === 'completed' ? 1 : 0),
@@ -73,7 +73,7 @@ export class CodexReader implements StreamReader {
         outputTokens: Math.max(0, this.totals.outputTokens - before.outputTokens),
         costUsd: 0,
       },
-      sessionTotals: canContinue(verdict) ? this.totals : undefined,
+      sessionTotals: canContinue(reason) ? this.totals : undefined,
     };
   }
 

@@ -1,8 +1,8 @@
 import { tail } from '../../text/words.ts';
 import { NO_SPEND } from '../../workflow/agent-result.ts';
 import { type Agent, type StreamReader, UNATTENDED } from '../agent.ts';
+import { afterGoodResult, withoutResult } from '../end-reason.ts';
 import { said } from '../events.ts';
-import { afterGoodResult, withoutResult } from '../verdicts.ts';
 
 const LONGEST_ANSWER = 1_000_000;
 
@@ -38,7 +38,7 @@ function reader(): StreamReader {
     },
     // Such a program may well print nothing until it is done.
     phase: () => 'in-tool',
-    ending: (exit) => ({
+    result: (exit) => ({
       ...(exit.code === 0 && !exit.cutoff ? afterGoodResult(exit) : withoutResult(exit)),
       text: tail(answer.trim(), LONGEST_ANSWER),
       deniedTools: [],

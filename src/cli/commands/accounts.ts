@@ -47,7 +47,9 @@ export const define: Define = (command, context) => {
 async function list(context: Context, json?: boolean): Promise<void> {
   const { host, config, uses } = open(context);
   const distinct = uses.filter((use) => uses.find(({ key }) => key === use.key) === use);
-  const read = distinct.map(({ key, name, place }) => readAccountRow(key, host.accounts(place), config.accounts[name]));
+  const read = distinct.map(({ key, name, address }) =>
+    readAccountRow(key, host.accounts(address), config.accounts[name]),
+  );
   const stored = await Promise.all(read).finally(() => host.close());
   // Only a supervisor knows who waits.
   const client = await connect(context.env);
@@ -103,7 +105,7 @@ async function resume(context: Context, wanted: string): Promise<void> {
   const chosen = uses.filter(({ key, name }) => key === wanted || name === wanted);
   if (chosen.length === 0) throw new Refusal(`There is no account named "${wanted}". See: ccloop accounts list`);
   try {
-    for (const { key, place } of chosen) await (await host.accounts(place)).update(key, resumed);
+    for (const { key, address } of chosen) await (await host.accounts(address)).update(key, resumed);
   } finally {
     await host.close();
   }

@@ -17,13 +17,13 @@ const MOST_CONNECTIONS = 1024;
 /** It exits when the runner has all of them. Text, so that it needs no file inside, and starts as fast as Node can. */
 const LISTENER = `
 process.on("disconnect", () => process.exit());
-JSON.parse(process.argv[1]).forEach((place) => {
+JSON.parse(process.argv[1]).forEach((address) => {
   const server = require("node:net").createServer();
-  server.on("error", ({ code }) => process.send({ ...place, code }));
-  server.listen(place, () => process.send(place, server));
+  server.on("error", ({ code }) => process.send({ ...address, code }));
+  server.listen(address, () => process.send(address, server));
 });`;
 
-interface Place {
+interface Address {
   host: string;
   port: number;
   /** Why nothing listens there. */
@@ -53,18 +53,18 @@ export async function serve(dir: string, { wrapper, env }: Confined, network: Ne
 
   let proxyPort = FIRST_PROXY_PORT;
   while (network.ports.includes(proxyPort)) proxyPort++;
-  const places: Place[] = [...new Set(network.ports)].flatMap((port) => LOOPBACKS.map((host) => ({ host, port })));
-  places.push({ host: '127.0.0.1', port: proxyPort });
-  const listen = [process.execPath, '-e', LISTENER, JSON.stringify(places)].map(shellWord).join(' ');
+  const addresses: Address[] = [...new Set(network.ports)].flatMap((port) => LOOPBACKS.map((host) => ({ host, port })));
+  addresses.push({ host: '127.0.0.1', port: proxyPort });
+  const listen = [process.execPath, '-e', LISTENER, JSON.stringify(addresses)].map(shellWord).join(' ');
   return {
     wrapper,
     env: withProxy(env, proxyPort),
     prelude: `/usr/bin/env -i NODE_CHANNEL_FD=3 ${listen} </dev/null || exit 126
       exec 3>&-; unset NODE_CHANNEL_FD NODE_CHANNEL_SERIALIZATION_MODE`,
     attach(child) {
-      let awaited = places.length;
+      let awaited = addresses.length;
       child.on('message', (message, server) => {
-        const { host, port, code } = message as Place;
+        const { host, port, code } = message as Address;
         if (server instanceof Server) accept(server, port === proxyPort ? toProxy : (it) => forward(it, host, port));
         if (code === 'EACCES') onRefusal(lowPort(port));
         if (--awaited === 0) child.disconnect();

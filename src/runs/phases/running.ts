@@ -26,29 +26,29 @@ export async function follow(active: ActiveRun, run: RunIn<'running'>): Promise<
       } else if (alreadyLogged-- <= 0) active.log(event.type, event.text);
     },
   });
-  // Its parent died before it opened the gate.
+  // Its parent died before it told the runner to start.
   if (runnerState(dir) === 'unstarted') return { phase: 'launching' };
 
-  const ending = afterSandbox(context, dir, watched);
+  const result = afterSandbox(context, dir, watched);
   const call = { id: `${run.id}${run.resumes ? '-resumed' : ''}` };
-  if (ending.kind === 'interrupted' && hasLostLease(dir))
+  if (result.kind === 'interrupted' && hasLostLease(dir))
     active.suspend('its lease on the account lock server was lost');
-  await recordUsage(context, accountKey(run.agent.kind, run.agent.account), call, ending);
+  await recordUsage(context, accountKey(run.agent.kind, run.agent.account), call, result);
   await active.releaseLease();
   await scrubRunner(dir, context.hide);
 
-  if (ending.kind === 'stale-session' && run.resumes) {
+  if (result.kind === 'stale-session' && run.resumes) {
     active.log('info', 'its conversation is gone, so a new one starts on the same branch');
     rmSync(dir, { recursive: true });
     return { phase: 'launching', resumes: undefined, staleEvents: context.logFile.agentEvents(run.id) };
   }
-  const { turns, costUsd } = ending.spend;
+  const { turns, costUsd } = result.spend;
   active.log(
     'info',
-    `the agent ended${ending.detail && ` (${ending.detail})`}: ${counted(turns, 'turn')}, ${dollars(costUsd)}`,
+    `the agent ended${result.detail && ` (${result.detail})`}: ${counted(turns, 'turn')}, ${dollars(costUsd)}`,
   );
   return {
     phase: 'gathering',
-    ending: { ...ending, text: context.hide(ending.text), detail: context.hide(ending.detail) },
+    ending: { ...result, text: context.hide(result.text), detail: context.hide(result.detail) },
   };
 }

@@ -3,16 +3,16 @@ import type { Exit } from '../agent.ts';
 import {
   afterGoodResult,
   contextFull,
+  type EndReason,
   type FailureKind,
   failure,
   refusedStart,
   STALE_SESSION,
-  type Verdict,
   withoutResult,
-} from '../verdicts.ts';
+} from '../end-reason.ts';
 import type { Limits, Result, System } from './stream.ts';
 
-/** The events that may decide an ending. What a tool printed is never among them. */
+/** The events that may decide a result. What a tool printed is never among them. */
 export interface Evidence {
   /** The run continues a conversation, and the model has added nothing to it yet. */
   resumedInVain: boolean;
@@ -51,8 +51,8 @@ const OWN_LIMITS = new Map([
   ['error_max_budget_usd', 'ran out of budget'],
 ]);
 
-export function verdictOf({ result, errorClass, limits, retry, resumedInVain }: Evidence, exit: Exit): Verdict {
-  if (!result) return refusedStart(exit) ?? withoutResult(exit, retry && verdictOfRetry(retry, exit));
+export function endReasonOf({ result, errorClass, limits, retry, resumedInVain }: Evidence, exit: Exit): EndReason {
+  if (!result) return refusedStart(exit) ?? withoutResult(exit, retry && reasonOfRetry(retry, exit));
   const message = (result.result ?? result.errors.join('; ')).trim();
   const ownLimit = OWN_LIMITS.get(result.subtype ?? '');
   if (ownLimit) return { kind: 'interrupted', detail: ownLimit };
@@ -70,14 +70,14 @@ export function verdictOf({ result, errorClass, limits, retry, resumedInVain }: 
   return !kind && exit.cutoff?.requested ? withoutResult(exit) : failure(kind ?? 'interrupted', message, exit);
 }
 
-function verdictOfRetry({ error, error_status, usage_limit }: System, exit: Exit): Verdict {
+function reasonOfRetry({ error, error_status, usage_limit }: System, exit: Exit): EndReason {
   if (usage_limit) return usageLimit('', usage_limit.resets_at, exit);
   return failure(failureKind(error, error_status, '') ?? 'outage', String(error_status ?? error ?? ''), exit);
 }
 
-function usageLimit(message: string, epochSeconds: number | undefined, exit: Exit): Verdict {
-  const verdict = failure('usage-limit', message, exit);
-  return epochSeconds ? { ...verdict, resetsAt: isoTime(epochSeconds * SECOND) } : verdict;
+function usageLimit(message: string, epochSeconds: number | undefined, exit: Exit): EndReason {
+  const reason = failure('usage-limit', message, exit);
+  return epochSeconds ? { ...reason, resetsAt: isoTime(epochSeconds * SECOND) } : reason;
 }
 
 function isLimitNotice(message: string): boolean {

@@ -3,7 +3,7 @@ import type { Confined } from '../sandbox/access.ts';
 import type { Limits } from './limits.ts';
 
 /** The first line on a runner's stdin. It holds secrets, so it is neither an argument nor a file. */
-export interface Order {
+export interface StartRequest {
   dir: string;
   program: Confined;
   limits: Limits;

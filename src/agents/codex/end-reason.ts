@@ -2,15 +2,15 @@ import type { Exit } from '../agent.ts';
 import {
   afterGoodResult,
   contextFull,
+  type EndReason,
   type FailureKind,
   failure,
   refusedStart,
   STALE_SESSION,
-  type Verdict,
   withoutResult,
-} from '../verdicts.ts';
+} from '../end-reason.ts';
 
-/** The events that may decide an ending. What a tool printed is never among them. */
+/** The events that may decide a result. What a tool printed is never among them. */
 export interface Evidence {
   /** The run continues a conversation, and the model has added nothing to it yet. */
   resumedInVain: boolean;
@@ -29,7 +29,7 @@ const FAILURES: [FailureKind, RegExp][] = [
   ['outage', /connection failed|error sending request|stream disconnected|timed out|^reconnecting/i],
 ];
 
-export function verdictOf({ turn, error, resumedInVain }: Evidence, exit: Exit): Verdict {
+export function endReasonOf({ turn, error, resumedInVain }: Evidence, exit: Exit): EndReason {
   if (turn === 'completed') return afterGoodResult(exit);
   const message = error ?? '';
   const kind = FAILURES.find(([, pattern]) => pattern.test(message))?.[0];

@@ -3,12 +3,12 @@ import type { Exit } from './agent.ts';
 import { oneLine } from './events.ts';
 import { readResetTime } from './reset-time.ts';
 
-/** The part of an ending that says how the run went. */
-export type Verdict = Pick<AgentResult, 'kind' | 'detail' | 'resetsAt'>;
+/** The part of a result that says how the run went. */
+export type EndReason = Pick<AgentResult, 'kind' | 'detail' | 'resetsAt'>;
 
-const COMPLETED: Verdict = { kind: 'completed', detail: '' };
-export const STALE_SESSION: Verdict = { kind: 'stale-session', detail: 'its earlier conversation is gone' };
-const CONTEXT_FULL: Verdict = { kind: 'interrupted', detail: 'ran out of context' };
+const COMPLETED: EndReason = { kind: 'completed', detail: '' };
+export const STALE_SESSION: EndReason = { kind: 'stale-session', detail: 'its earlier conversation is gone' };
+const CONTEXT_FULL: EndReason = { kind: 'interrupted', detail: 'ran out of context' };
 
 const NOT_RUNNABLE = [126, 127];
 const USAGE_ERROR = /^error: (?:unknown option|unexpected argument|unrecognized subcommand|invalid value|option ')/im;
@@ -25,36 +25,36 @@ const LABELS = {
 export type FailureKind = keyof typeof LABELS;
 
 /** A conversation that is too long to take up at all is as good as gone, and a new one can start at no charge. */
-export function contextFull(resumedInVain: boolean): Verdict {
+export function contextFull(resumedInVain: boolean): EndReason {
   return resumedInVain ? { ...STALE_SESSION, detail: 'its earlier conversation is too long' } : CONTEXT_FULL;
 }
 
-export function canContinue(verdict: Verdict): boolean {
-  return verdict.kind !== 'stale-session' && verdict !== CONTEXT_FULL;
+export function canContinue(reason: EndReason): boolean {
+  return reason.kind !== 'stale-session' && reason !== CONTEXT_FULL;
 }
 
 /** A failure that the agent itself reported, in these words. */
-export function failure(kind: FailureKind, message: string, exit: Exit): Verdict {
+export function failure(kind: FailureKind, message: string, exit: Exit): EndReason {
   const detail = message.trim() ? `${LABELS[kind]}: ${oneLine(message)}` : LABELS[kind];
   const resetsAt = kind === 'usage-limit' ? readResetTime(message, exit.at, exit.timeZone) : undefined;
   return { kind, detail, resetsAt };
 }
 
 /** A good result stands whatever kills the process afterwards. Only the agent's own exit code takes it back. */
-export function afterGoodResult(exit: Exit): Verdict {
+export function afterGoodResult(exit: Exit): EndReason {
   const { code, cutoff } = exit;
   return cutoff || !code || code > 128 ? COMPLETED : withoutResult(exit);
 }
 
 /** The CLI could not be run, or refused its arguments, as after an upgrade. Every other task would fail the same way. */
-export function refusedStart(exit: Exit): Verdict | undefined {
+export function refusedStart(exit: Exit): EndReason | undefined {
   const { code = 0, isMute, cutoff, stderr } = exit;
   const isRefusal = NOT_RUNNABLE.includes(code) || (code > 0 && USAGE_ERROR.test(stderr));
   return isMute && !cutoff && isRefusal ? failure('bad-command', describeExit(exit), exit) : undefined;
 }
 
 /** `retrying` is what the agent was last waiting out: a limit that ends such a run is not the task's fault. */
-export function withoutResult(exit: Exit, retrying?: Verdict): Verdict {
+export function withoutResult(exit: Exit, retrying?: EndReason): EndReason {
   if (exit.cutoff && !exit.cutoff.requested && retrying) return retrying;
   return { kind: 'interrupted', detail: exit.cutoff?.reason ?? describeExit(exit) };
 }
