@@ -30,8 +30,8 @@ const MEASUREMENTS = {
 
 const { values, positionals } = parseArgs({ allowPositionals: true, strict: false });
 const { quick = false, ...unknown } = values;
-const strangers = [...Object.keys(unknown), ...positionals.filter((name) => !Object.hasOwn(MEASUREMENTS, name))];
-if (strangers.length > 0) refuse(`Usage: npm run bench -- [--quick] [${Object.keys(MEASUREMENTS).join('|')}]…`);
+const unrecognised = [...Object.keys(unknown), ...positionals.filter((name) => !Object.hasOwn(MEASUREMENTS, name))];
+if (unrecognised.length > 0) refuse(`Usage: npm run bench -- [--quick] [${Object.keys(MEASUREMENTS).join('|')}]…`);
 if (process.platform !== 'linux') refuse('The benchmarks read CPU time and memory from /proc, so they need Linux.');
 
 const hardware = `${cpus().length} × ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GB`;

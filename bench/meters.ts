@@ -7,7 +7,7 @@ import { median } from './figures.ts';
 
 export const CLI = programPath('ccloop');
 export const BARE_NODE = ['-e', '0'];
-const PATIENCE_MS = 180_000;
+const TIMEOUT_MS = 180_000;
 
 export function runNode(args, env) {
   return promisify(execFile)(process.execPath, args, { env, cwd: env.HOME });
@@ -44,8 +44,8 @@ export function residentMb(pid) {
 }
 
 /** Looks seldom, so as not to compete with what is measured. */
-export async function until(holds, everyMs = 100) {
-  for (const deadline = Date.now() + PATIENCE_MS; !(await holds()); await sleep(everyMs)) {
-    if (Date.now() > deadline) throw new Error(`Waited in vain for ${holds}`);
+export async function until(isMet, everyMs = 100) {
+  for (const deadline = Date.now() + TIMEOUT_MS; !(await isMet()); await sleep(everyMs)) {
+    if (Date.now() > deadline) throw new Error(`Waited in vain for ${isMet}`);
   }
 }

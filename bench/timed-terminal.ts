@@ -4,7 +4,7 @@ import { createInterface } from 'node:readline';
 import { shellWord } from '../src/text/shell-word.ts';
 import { whereIs } from '../test/support/needs.ts';
 
-const PATIENCE_MS = 30_000;
+const TIMEOUT_MS = 30_000;
 
 /**
  * A private tmux of 160 × 48 in control mode, which reports a pane's bytes as they arrive. A time ends there, so it
@@ -57,7 +57,7 @@ export class TimedTerminal {
   #time(command, marker) {
     return new Promise((resolve, reject) => {
       const giveUp = () => reject(new Error(`The screen never showed ${marker}:\n${this.screen}`));
-      const deadline = setTimeout(giveUp, PATIENCE_MS);
+      const deadline = setTimeout(giveUp, TIMEOUT_MS);
       const start = performance.now();
       let recent = '';
       this.#onOutput = (output) => {

@@ -6,7 +6,7 @@ import { createInterface } from 'node:readline/promises';
 import { Command } from 'commander';
 import { apiOf } from './smoke-github/api.mjs';
 import { ASSUMPTIONS, DID_NOT_HOLD, HELD, UNCHECKED, unchecked } from './smoke-github/assumptions.mjs';
-import { cleanUp, takeStock } from './smoke-github/repository.mjs';
+import { cleanUp, inspectRepository } from './smoke-github/repository.mjs';
 
 const command = new Command('npm run smoke:github --')
   .argument('<owner/name>', 'a scratch repository with at least one commit')
@@ -32,11 +32,11 @@ async function smoke(repo, options) {
   if (!options.yes && !(await agreed())) command.error('Nothing was written. To go ahead, add --yes.');
 
   const api = apiOf(options.apiUrl, repo, token);
-  const stock = await takeStock(api);
+  const initial = await inspectRepository(api);
   const stop = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => stop.abort());
   const dir = realpathSync(mkdtempSync(join(tmpdir(), 'ccloop-smoke-')));
-  const trial = { ...stock, ...options, api, repo, token, dir, signal: stop.signal };
+  const trial = { ...initial, ...options, api, repo, token, dir, signal: stop.signal };
 
   const verdicts = await tryEach(trial);
   const left = await cleanUp(trial);

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { amount, atMost } from '../figures.ts';
-import { addFleet, superviseFleet } from '../fleet.ts';
+import { addInstances, superviseInstances } from '../many-instances.ts';
 import { cpuMeter, residentMb } from '../meters.ts';
 import { startPm2 } from '../pm2.ts';
 
@@ -13,7 +13,7 @@ export async function* idle({ world, quick }) {
   const node = spawn(process.execPath, ['-e', 'setInterval(() => {}, 1e6)'], { env: world.env, stdio: 'ignore' });
   const pm2 = await startPm2(world);
 
-  const few = await watchFleet(world, 100, quick ? { settle: 5, watch: 15 } : { settle: 30, watch: 45 });
+  const few = await watchInstances(world, 100, quick ? { settle: 5, watch: 15 } : { settle: 30, watch: 45 });
   const nodeMb = residentMb(node.pid);
   const ticks = (few.count * few.seconds) / POLL_SECONDS;
   const polls = `${few.total} requests in ${few.seconds} s, of which ${few.notModified} were answered 304`;
@@ -32,7 +32,7 @@ export async function* idle({ world, quick }) {
 
   // Any stretch as long as the slowed interval holds one tick of every instance.
   const [count, watch] = quick ? [300, 23] : [1000, 75];
-  const many = await watchFleet(world.machine('b'), count, { settle: quick ? 5 : 15, watch });
+  const many = await watchInstances(world.machine('b'), count, { settle: quick ? 5 : 15, watch });
   const growth = count / few.count;
   yield atMost(growth, '×', `Memory, ${count} idle instances against 100`, many.mb / few.mb, amount(many.mb, 'MB'));
   const detail = `${amount(many.cpu, '%')}; all had ticked ${amount(many.startUp, 's')} after the start`;
@@ -43,11 +43,11 @@ export async function* idle({ world, quick }) {
 }
 
 /** Each repository has an issue that waits for a person, as an idle one usually does. */
-async function watchFleet(machine, count, { settle, watch }) {
-  const repos = addFleet(machine, count);
+async function watchInstances(machine, count, { settle, watch }) {
+  const repos = addInstances(machine, count);
   for (const repo of repos) if (repo.issues.length === 0) repo.open({ labels: ['ai-stuck'] });
   const start = performance.now();
-  const supervisor = await superviseFleet(machine, repos);
+  const supervisor = await superviseInstances(machine, repos);
   const startUp = (performance.now() - start) / 1000;
   await sleep(settle * 1000);
 

@@ -1,13 +1,13 @@
 import { amount, atMost } from '../figures.ts';
-import { addFleet, superviseFleet } from '../fleet.ts';
+import { addInstances, superviseInstances } from '../many-instances.ts';
 import { BARE_NODE, CLI, race } from '../meters.ts';
 import { PM2, startPm2 } from '../pm2.ts';
 
 /** Ten instances with three issues each, beside pm2 with ten sleeping apps. */
 export async function* status({ world, quick }) {
-  const repos = addFleet(world, 10);
+  const repos = addInstances(world, 10);
   for (const repo of repos) for (let n = 0; n < 3; n++) repo.open({ labels: ['ai-stuck'] });
-  await superviseFleet(world, repos);
+  await superviseInstances(world, repos);
   const pm2 = await startPm2(world);
   await pm2.run('start', '/bin/sleep', '--interpreter', 'none', '--instances', '10', '--', '600');
 

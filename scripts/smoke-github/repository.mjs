@@ -6,7 +6,7 @@ const isOurs = (label) => /^ai-/i.test(label) || label.toLowerCase() === SPARE_L
 const labelsOf = async (api) => (await api.all('~/labels?per_page=100')).map(({ name }) => name);
 
 /** How the repository stands before anything is written. Throws if it is no place for a trial. */
-export async function takeStock(api) {
+export async function inspectRepository(api) {
   const repository = await api.data('GET ~');
   const open = await api.all('~/issues?state=open&per_page=100');
   const task = open.find(({ labels }) => labels.some(({ name }) => isOurs(name)));

@@ -5,7 +5,7 @@ import { hasCode, messageOf } from '../text/errors.ts';
 import { DAY, shortDuration } from '../text/time.ts';
 import { USER } from '../workflow/reviewers.ts';
 import { type Agent, modelsOf, readAgents } from './agents.ts';
-import { reviewerProblem, unfitness } from './preconditions.ts';
+import { executorProblem, reviewerProblem } from './preconditions.ts';
 import { hasExpired } from './state.ts';
 import { type BoardTask, readTasks } from './tasks.ts';
 
@@ -45,13 +45,13 @@ export function auditBoard(root: string, now: number): BoardAudit {
   const alerts: BoardAudit['alerts'] = [];
   const leases: BoardAudit['leases'] = [];
   for (const { id, task, pending } of readings) {
-    const status = task?.standing.status ?? 'quarantined';
+    const status = task?.state.status ?? 'quarantined';
     counts[status] = (counts[status] ?? 0) + 1;
     if (pending) alerts.push({ task: id, problem: 'a commit is unfinished, and rolls forward on the next write' });
     if (!task) continue;
     audit.events += task.head.seq;
     alerts.push(...alertsOn(task, agents, now).map((problem) => ({ task: id, problem })));
-    const { lease } = task.standing;
+    const { lease } = task.state;
     if (lease)
       leases.push({
         task: id,
@@ -64,13 +64,12 @@ export function auditBoard(root: string, now: number): BoardAudit {
 }
 
 function alertsOn(task: BoardTask, agents: Agent[] | undefined, now: number): string[] {
-  const { standing, trail } = task;
-  if (hasExpired(standing, now))
-    return [`the lease of ${standing.lease?.holder} has expired: run \`ccloop board sweep\``];
-  if (standing.status === 'open' && agents?.every((agent) => unfitness(task, agent))) {
+  const { state, trail } = task;
+  if (hasExpired(state, now)) return [`the lease of ${state.lease?.holder} has expired: run \`ccloop board sweep\``];
+  if (state.status === 'open' && agents?.every((agent) => executorProblem(task, agent))) {
     return ['no agent has its caps and its level'];
   }
-  if (standing.status !== 'awaiting_review') return [];
+  if (state.status !== 'awaiting_review') return [];
   const waited = now - Date.parse(trail.findLast(({ action }) => action === 'submit')?.at ?? task.updatedAt);
   const mayReview = (agent: Agent) =>
     agent.name !== USER && modelsOf(agent).some((model) => !reviewerProblem(task, agent, model));

@@ -19,7 +19,7 @@ const text = (limit: number) =>
     .max(limit)
     .overwrite((typed) => typed.replace(/\r\n?/g, '\n').trim())
     .min(1, 'is empty');
-const Terms = z.array(text(10_000)).min(1, 'is missing').max(100);
+const Requirements = z.array(text(10_000)).min(1, 'is missing').max(100);
 
 /** Everything that is frozen when a task is created. */
 export const Contract = z.object({
@@ -35,9 +35,9 @@ export const Contract = z.object({
   governance: z.boolean().default(false),
   dependsOn: z.array(Id).max(100).default([]),
   supersedes: Id.optional(),
-  acceptance: Terms,
-  outputs: Terms,
-  evidence: Terms,
+  acceptance: Requirements,
+  outputs: Requirements,
+  evidence: Requirements,
   body: text(200_000),
 });
 export type Contract = z.infer<typeof Contract>;
@@ -66,8 +66,8 @@ export function renderCard(contract: Contract): string {
 
 /** What is asked for, and how it will be judged. */
 export function renderBrief({ body, acceptance, outputs, evidence }: Contract): string {
-  const section = (heading: string, terms: string[]) =>
-    `## ${heading}\n\n${terms.map((term) => `- ${term}`).join('\n')}`;
+  const section = (heading: string, requirements: string[]) =>
+    `## ${heading}\n\n${requirements.map((requirement) => `- ${requirement}`).join('\n')}`;
   return [body, section('Acceptance', acceptance), section('Outputs', outputs), section('Evidence', evidence)].join(
     '\n\n',
   );

@@ -49,7 +49,7 @@ function checkLinks(root: string, { id, dependsOn, supersedes, createdBy }: Cont
   if (supersedes === undefined) return;
   if (dependsOn.includes(supersedes))
     throw new Refusal(`Cannot create ${id}: it depends on the task that it supersedes.`);
-  if (isUnfinished(requireTask(root, supersedes).standing) && createdBy !== USER) {
+  if (isUnfinished(requireTask(root, supersedes).state) && createdBy !== USER) {
     throw new Refusal(`Cannot create ${id}: ${supersedes} is unfinished, and only user may supersede it.`);
   }
 }
@@ -59,7 +59,7 @@ function reserveWorkKey(root: string, { id, workKey, supersedes }: Contract): vo
   const file = join(workKeysDir(root), sha256(workKey.normalize('NFKC').toLowerCase()));
   const active = (readText(file)?.split('\n') ?? []).filter((other) => {
     const reading = other ? readTask(root, other) : undefined;
-    return reading && (!reading.task || isUnfinished(reading.task.standing));
+    return reading && (!reading.task || isUnfinished(reading.task.state));
   });
   const rival = active.find((other) => other !== supersedes);
   if (rival) throw new Refusal(`Cannot create ${id}: the work key ${workKey} is already active in ${rival}.`, TAKEN);
@@ -86,7 +86,7 @@ async function retirePredecessor(root: string, { id, supersedes, createdBy }: Co
   if (supersedes === undefined) return;
   await withTaskLock(root, supersedes, () => {
     const old = requireTask(root, supersedes);
-    if (!isUnfinished(old.standing)) return;
+    if (!isUnfinished(old.state)) return;
     const params = { replacementTask: id };
     move(root, old, { action: 'supersede', actor: createdBy, requestId: `superseded-by:${id}`, params }, Date.now());
   });

@@ -8,8 +8,8 @@ import type { Signature } from './state.ts';
 import type { BoardTask } from './tasks.ts';
 
 /** The files that agents write in a task's folder. */
-type Paper = 'PROGRESS.md' | 'BLOCKED.md' | 'REVIEW.md';
-const LARGEST_PAPER_MB = 4;
+type DocumentName = 'PROGRESS.md' | 'BLOCKED.md' | 'REVIEW.md';
+const LARGEST_DOCUMENT_MB = 4;
 
 const LABELS = {
   reviewer: { en: 'Reviewer', zh: '验收端' },
@@ -17,11 +17,11 @@ const LABELS = {
   contract: { en: 'Contract', zh: '合同指纹' },
 };
 
-export function readPaper(task: BoardTask, name: Paper): string | undefined {
+export function readDocument(task: BoardTask, name: DocumentName): string | undefined {
   const path = join(task.dir, name);
   const found = statSync(path, { throwIfNoEntry: false });
-  if (found && (!found.isFile() || found.size > LARGEST_PAPER_MB * 2 ** 20)) {
-    throw new Refusal(`${path} must be a text file of ${LARGEST_PAPER_MB} MB at most. Put long output in output/.`);
+  if (found && (!found.isFile() || found.size > LARGEST_DOCUMENT_MB * 2 ** 20)) {
+    throw new Refusal(`${path} must be a text file of ${LARGEST_DOCUMENT_MB} MB at most. Put long output in output/.`);
   }
   return readText(path)?.replace(/\r\n?/g, '\n');
 }
@@ -37,7 +37,7 @@ export function isSigned(progress: string, signer: Signature): boolean {
 /** Changes whenever REVIEW.md is saved, even with the same words. */
 export function reviewStamp(task: BoardTask): string | undefined {
   const saved = statSync(join(task.dir, 'REVIEW.md'), { throwIfNoEntry: false });
-  return saved && sha256(`${saved.mtimeMs} ${readPaper(task, 'REVIEW.md')}`);
+  return saved && sha256(`${saved.mtimeMs} ${readDocument(task, 'REVIEW.md')}`);
 }
 
 /** Why this REVIEW.md is not this reviewer's verdict on this contract. */
@@ -78,7 +78,7 @@ export function renderReview({ task, reviewer, result, findings, language = 'en'
   // Quoted or indented, so that none of its lines is taken for one of the three.
   const notes = findings?.replace(/^/gm, '> ') ?? criteria.map((term) => term.replaceAll('\n', '\n  ')).join('\n');
   return [
-    `# Review${task ? ` of ${task.id}, submission ${task.standing.submissions}` : ''}`,
+    `# Review${task ? ` of ${task.id}, submission ${task.state.submissions}` : ''}`,
     '',
     `${LABELS.reviewer[language]}: ${reviewer ? signature(reviewer) : '<agent/model>'}`,
     `${LABELS.result[language]}: ${result?.toUpperCase() ?? '<PASS or FAIL>'}`,

@@ -1,22 +1,22 @@
 import { join } from 'node:path';
 import { CARD } from './layout.ts';
-import type { Job } from './next.ts';
+import type { NextStep } from './next.ts';
 import type { Signature } from './state.ts';
 
 /** Capitals stand for what only the agent can know. */
-const BLANKS: Partial<Record<Job['action'], string[]>> = {
+const BLANKS: Partial<Record<NextStep['action'], string[]>> = {
   submit: ['--output-ref', 'OUTPUT_PATH', '--evidence-ref', 'EVIDENCE'],
   review: ['--result', 'PASS_OR_FAIL', '--issues', 'COUNT'],
 };
 
 /** The command that does the job, ready for a shell. Its request id is the same until the task moves. */
-export function commandFor(root: string, { task, action }: Job, { name, model }: Signature): string {
+export function commandFor(root: string, { task, action }: NextStep, { name, model }: Signature): string {
   const move = action === 'claim' ? ['claim', '--agent', name] : ['transition', '--action', action, '--actor', name];
   const request = ['--request-id', `${name}-${action}-${task.head.seq}`];
   return boardCommand(root, [...move, '--task', task.id, '--model', model, ...request, ...(BLANKS[action] ?? [])]);
 }
 
-export function wakePrompt(root: string, job: Job, name: string): string {
+export function wakePrompt(root: string, job: NextStep, name: string): string {
   return [
     `You are ${name} on the ccloop task board, and the task ${job.task.id} is due: ${job.step}. ${job.reason}`,
     `Its card is ${join(job.task.dir, CARD)}.`,

@@ -1,5 +1,5 @@
 import { HOUR, isoTime } from '../text/time.ts';
-import { type BoardEvent, DEFAULT_LEASE_HOURS, type Standing, type Status, UNFINISHED } from './state.ts';
+import { type BoardEvent, type BoardState, DEFAULT_LEASE_HOURS, type Status, UNFINISHED } from './state.ts';
 
 /** `agent` is any registered agent. */
 export type Role = 'agent' | 'executor' | 'creator' | 'user';
@@ -10,16 +10,16 @@ interface Move {
   /** Made only by ccloop's own workers and console, and not offered by `board transition`. */
   internal?: true;
   /** What the move changes. Replay depends on it, so it reads nothing but its arguments. */
-  effect(now: Standing, deed: BoardEvent, governance: boolean): Partial<Standing>;
+  effect(now: BoardState, event: BoardEvent, governance: boolean): Partial<BoardState>;
 }
 
 /** The second expiry, and the second failed review, make a dead letter. */
-const STRIKES = 2;
-const LET_GO = { lease: undefined, idle: undefined };
+const MOST_FAILURES = 2;
+const RELEASED = { lease: undefined, idle: undefined };
 const FRESH_COUNTS = { expiries: 0, failedReviews: 0 };
 const DELIVERED: Status[] = ['awaiting_review', 'awaiting_user_approval'];
 
-/** The state machine. What else each move requires is in `gates.ts`. */
+/** The state machine. What else each move requires is in `preconditions.ts`. */
 const TABLE = {
   activate: { from: ['awaiting_user_approval'], by: ['user'], effect: queued },
   claim: { from: ['open'], by: ['agent'], effect: taken },
@@ -35,7 +35,7 @@ const TABLE = {
   reopen: {
     from: UNFINISHED,
     by: ['user'],
-    effect: (now, deed) => ({ ...queued(now, deed), ...FRESH_COUNTS, life: deed.seq }),
+    effect: (now, event) => ({ ...queued(now, event), ...FRESH_COUNTS, life: event.seq }),
   },
   waive: { from: ['open'], by: ['user'], effect: () => ({ waived: true }) },
   sweep: { from: ['claimed'], by: ['agent'], effect: swept },
@@ -43,7 +43,7 @@ const TABLE = {
   supersede: {
     from: UNFINISHED,
     by: ['user'],
-    effect: (now, deed) => ({ ...halted('superseded')(now, deed), replacement: deed.params.replacementTask }),
+    effect: (now, event) => ({ ...halted('superseded')(now, event), replacement: event.params.replacementTask }),
   },
   archive: {
     from: ['done', 'cancelled', 'superseded'],
@@ -52,7 +52,12 @@ const TABLE = {
   },
 
   note: { from: UNFINISHED, by: ['agent'], internal: true, effect: () => ({}) },
-  hold: { from: ['awaiting_review'], by: ['agent'], internal: true, effect: (_, deed) => ({ lease: holdOf(deed) }) },
+  hold: {
+    from: ['awaiting_review'],
+    by: ['agent'],
+    internal: true,
+    effect: (_, event) => ({ lease: reviewLeaseOf(event) }),
+  },
   rework: { from: DELIVERED, by: ['executor'], internal: true, effect: taken },
   refuse: { from: ['open', ...DELIVERED], by: ['agent'], internal: true, effect: halted('blocked') },
   decline: { from: ['awaiting_user_approval'], by: ['user'], internal: true, effect: sentBack },
@@ -78,66 +83,66 @@ export function isAction(name: string): name is Action {
   return Object.hasOwn(MOVES, name);
 }
 
-function queued(_: Standing, { seq }: BoardEvent): Partial<Standing> {
-  return { ...LET_GO, status: 'open', executor: undefined, passed: false, reason: undefined, round: seq };
+function queued(_: BoardState, { seq }: BoardEvent): Partial<BoardState> {
+  return { ...RELEASED, status: 'open', executor: undefined, passed: false, reason: undefined, round: seq };
 }
 
-function taken(_: Standing, deed: BoardEvent): Partial<Standing> {
-  const executor = { name: deed.actor, model: deed.params.model ?? '' };
-  return { status: 'claimed', executor, lease: leaseOf(deed, deed.actor), idle: undefined, passed: false };
+function taken(_: BoardState, event: BoardEvent): Partial<BoardState> {
+  const executor = { name: event.actor, model: event.params.model ?? '' };
+  return { status: 'claimed', executor, lease: leaseOf(event, event.actor), idle: undefined, passed: false };
 }
 
 /** Only a renewal that names its length may shorten a lease. */
-function renewed({ lease }: Standing, deed: BoardEvent): Partial<Standing> {
-  const fresh = leaseOf(deed, deed.actor, lease?.op);
-  const isPlain = deed.params.leaseHours === undefined && deed.params.expiresAt === undefined;
+function renewed({ lease }: BoardState, event: BoardEvent): Partial<BoardState> {
+  const fresh = leaseOf(event, event.actor, lease?.op);
+  const isPlain = event.params.leaseHours === undefined && event.params.expiresAt === undefined;
   return { lease: isPlain && lease && lease.expiresAt > fresh.expiresAt ? lease : fresh };
 }
 
-function submitted(now: Standing, deed: BoardEvent): Partial<Standing> {
-  return { status: 'awaiting_review', idle: undefined, lease: holdOf(deed), submissions: now.submissions + 1 };
+function submitted(now: BoardState, event: BoardEvent): Partial<BoardState> {
+  return { status: 'awaiting_review', idle: undefined, lease: reviewLeaseOf(event), submissions: now.submissions + 1 };
 }
 
-function reviewed(now: Standing, deed: BoardEvent, governance: boolean): Partial<Standing> {
-  if (deed.params.result === 'fail') return sentBack(now, deed);
-  return { ...LET_GO, status: governance ? 'awaiting_user_approval' : 'done', passed: true };
+function reviewed(now: BoardState, event: BoardEvent, governance: boolean): Partial<BoardState> {
+  if (event.params.result === 'fail') return sentBack(now, event);
+  return { ...RELEASED, status: governance ? 'awaiting_user_approval' : 'done', passed: true };
 }
 
-function sentBack(now: Standing, deed: BoardEvent): Partial<Standing> {
+function sentBack(now: BoardState, event: BoardEvent): Partial<BoardState> {
   const counted = { failedReviews: now.failedReviews + 1, passed: false };
-  if (counted.failedReviews >= STRIKES)
-    return { ...counted, ...LET_GO, status: 'dlq', reason: 'It failed review twice.' };
-  return { ...counted, ...returned(now, deed) };
+  if (counted.failedReviews >= MOST_FAILURES)
+    return { ...counted, ...RELEASED, status: 'dlq', reason: 'It failed review twice.' };
+  return { ...counted, ...returned(now, event) };
 }
 
-function resumed(now: Standing, deed: BoardEvent): Partial<Standing> {
-  return deed.actor === now.executor?.name ? taken(now, deed) : returned(now, deed);
+function resumed(now: BoardState, event: BoardEvent): Partial<BoardState> {
+  return event.actor === now.executor?.name ? taken(now, event) : returned(now, event);
 }
 
-function returned(now: Standing, deed: BoardEvent): Partial<Standing> {
-  return { status: 'claimed', idle: 'returned', lease: leaseOf(deed, now.executor?.name ?? deed.actor) };
+function returned(now: BoardState, event: BoardEvent): Partial<BoardState> {
+  return { status: 'claimed', idle: 'returned', lease: leaseOf(event, now.executor?.name ?? event.actor) };
 }
 
-function swept(now: Standing, deed: BoardEvent): Partial<Standing> {
+function swept(now: BoardState, event: BoardEvent): Partial<BoardState> {
   const expiries = now.expiries + 1;
-  if (expiries >= STRIKES) return { ...LET_GO, expiries, status: 'dlq', reason: 'Its lease expired twice.' };
-  return { ...queued(now, deed), expiries };
+  if (expiries >= MOST_FAILURES) return { ...RELEASED, expiries, status: 'dlq', reason: 'Its lease expired twice.' };
+  return { ...queued(now, event), expiries };
 }
 
-function halted(status: Status): (now: Standing, deed: BoardEvent) => Partial<Standing> {
-  return (_, { params, facts }) => ({ ...LET_GO, status, reason: params.reason ?? facts.text });
+function halted(status: Status): (now: BoardState, event: BoardEvent) => Partial<BoardState> {
+  return (_, { params, facts }) => ({ ...RELEASED, status, reason: params.reason ?? facts.text });
 }
 
 function leaseOf(
   { at, params, requestId }: BoardEvent,
   holder: string,
   op = params.op ?? requestId,
-): NonNullable<Standing['lease']> {
+): NonNullable<BoardState['lease']> {
   const expiresAt = params.expiresAt ?? isoTime(Date.parse(at) + (params.leaseHours ?? DEFAULT_LEASE_HOURS) * HOUR);
   return { holder, op, expiresAt };
 }
 
-/** A hold with no end is no hold: that is how one is given up. */
-function holdOf(deed: BoardEvent): Standing['lease'] {
-  return deed.params.expiresAt === undefined ? undefined : leaseOf(deed, deed.actor);
+/** A reviewer gives up its lease by naming no end for it. */
+function reviewLeaseOf(event: BoardEvent): BoardState['lease'] {
+  return event.params.expiresAt === undefined ? undefined : leaseOf(event, event.actor);
 }

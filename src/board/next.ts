@@ -1,14 +1,14 @@
 import { USER } from '../workflow/reviewers.ts';
 import { PRIORITIES } from '../workflow/task.ts';
 import type { Agent } from './agents.ts';
-import { reviewerProblem, unfitness } from './preconditions.ts';
+import { executorProblem, reviewerProblem } from './preconditions.ts';
 import { hasExpired } from './state.ts';
 import { type BoardTask, type Reading, unmetDependencies } from './tasks.ts';
 
 /** In the order in which an agent should take them. */
 export const STEPS = ['recover', 'resume', 'review', 'claim'] as const;
 
-export interface Job {
+export interface NextStep {
   step: (typeof STEPS)[number];
   task: BoardTask;
   reason: string;
@@ -17,13 +17,13 @@ export interface Job {
 }
 
 /** Everything that this agent could do now with any of these models, the first thing first. */
-export function jobsFor(readings: Reading[], agent: Agent, models: string[], now: number): Job[] {
+export function nextStepsFor(readings: Reading[], agent: Agent, models: string[], now: number): NextStep[] {
   const byId = new Map(readings.map((reading) => [reading.id, reading]));
   const isReady = (task: BoardTask) => unmetDependencies(task, (id) => byId.get(id)).length === 0;
-  const rank = ({ step, task }: Job) =>
+  const rank = ({ step, task }: NextStep) =>
     `${STEPS.indexOf(step)}${PRIORITIES.indexOf(task.contract.priority)}${task.createdAt}`;
   return readings
-    .flatMap(({ task }) => (task && jobOn(task, agent, models, now)) ?? [])
+    .flatMap(({ task }) => (task && nextStepOn(task, agent, models, now)) ?? [])
     .filter(({ step, task }) => step !== 'claim' || isReady(task))
     .sort((a, b) => rank(a).localeCompare(rank(b)));
 }
@@ -32,15 +32,15 @@ export function jobsFor(readings: Reading[], agent: Agent, models: string[], now
 export function resultsFor(readings: Reading[], agent: Agent): BoardTask[] {
   return readings
     .flatMap(({ task }) => task ?? [])
-    .filter(({ standing }) => standing.status === 'done')
+    .filter(({ state }) => state.status === 'done')
     .filter(({ contract }) => contract.createdBy === agent.name && contract.delivery !== 'declare_done')
     .sort((a, b) => b.updatedAt.localeCompare(a.updatedAt));
 }
 
-function jobOn(task: BoardTask, agent: Agent, models: string[], now: number): Job | undefined {
-  const { status, executor, passed, lease } = task.standing;
-  if (status === 'claimed' && executor?.name === agent.name) return ownJob(task, now);
-  const isTaken = lease !== undefined && lease.holder !== agent.name && !hasExpired(task.standing, now);
+function nextStepOn(task: BoardTask, agent: Agent, models: string[], now: number): NextStep | undefined {
+  const { status, executor, passed, lease } = task.state;
+  if (status === 'claimed' && executor?.name === agent.name) return nextStepOnOwn(task, now);
+  const isTaken = lease !== undefined && lease.holder !== agent.name && !hasExpired(task.state, now);
   if (status === 'awaiting_review' && !isTaken && models.some((model) => !reviewerProblem(task, agent, model))) {
     return {
       step: 'review',
@@ -53,13 +53,13 @@ function jobOn(task: BoardTask, agent: Agent, models: string[], now: number): Jo
     const reason = passed ? 'It passed its review, and needs your approval.' : 'It needs your consent to begin.';
     return { step: 'review', task, action: passed ? 'approve' : 'activate', reason };
   }
-  if (status !== 'open' || unfitness(task, agent)) return undefined;
+  if (status !== 'open' || executorProblem(task, agent)) return undefined;
   return { step: 'claim', task, action: 'claim', reason: 'It is open, and you have its caps and its level.' };
 }
 
-function ownJob(task: BoardTask, now: number): Job | undefined {
-  const { idle, failedReviews, executor } = task.standing;
-  if (hasExpired(task.standing, now)) {
+function nextStepOnOwn(task: BoardTask, now: number): NextStep | undefined {
+  const { idle, failedReviews, executor } = task.state;
+  if (hasExpired(task.state, now)) {
     return { step: 'recover', task, action: 'renew', reason: 'Your lease has expired. Renew it before it is swept.' };
   }
   if (idle === 'paused') {

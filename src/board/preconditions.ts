@@ -5,7 +5,7 @@ import { head } from '../text/words.ts';
 import { ineligibility, sameName, USER } from '../workflow/reviewers.ts';
 import { reaches } from '../workflow/task.ts';
 import { type Agent, modelProblem } from './agents.ts';
-import { isSigned, readPaper, reviewProblem, reviewStamp, signature } from './documents.ts';
+import { isSigned, readDocument, reviewProblem, reviewStamp, signature } from './documents.ts';
 import { type Action, MOVES, type Role } from './moves.ts';
 import { type Facts, hasExpired, type Params } from './state.ts';
 import { type BoardTask, readTask, unmetDependencies } from './tasks.ts';
@@ -24,11 +24,11 @@ export interface Attempt {
 }
 
 /** Says why the attempt may not pass, as a sentence or as a refusal with its own exit code. */
-type Gate = (attempt: Attempt) => string | Refusal | undefined | false;
+type Precondition = (attempt: Attempt) => string | Refusal | undefined | false;
 
-const GATES: Partial<Record<Action, Gate[]>> = {
-  activate: [({ task }) => task.standing.passed && 'it has been through review, so the move is approve'],
-  claim: [({ task, agent }) => unfitness(task, agent), dependenciesDone],
+const PRECONDITIONS: Partial<Record<Action, Precondition[]>> = {
+  activate: [({ task }) => task.state.passed && 'it has been through review, so the move is approve'],
+  claim: [({ task, agent }) => executorProblem(task, agent), dependenciesDone],
   renew: [notPaused],
   submit: [notPaused, sameModel, progressSigned, outputsExist, evidenceGiven],
   block: [obstacleNamed],
@@ -36,68 +36,64 @@ const GATES: Partial<Record<Action, Gate[]>> = {
   approve: [reviewPassed],
   decline: [reviewPassed],
   requeue: [
-    ({ task, agent }) => task.standing.status === 'dlq' && agent.name !== USER && 'only user takes a task out of dlq',
+    ({ task, agent }) => task.state.status === 'dlq' && agent.name !== USER && 'only user takes a task out of dlq',
   ],
-  pause: [({ task }) => task.standing.idle === 'paused' && 'it is paused already'],
-  resume: [({ task }) => !task.standing.idle && 'it is not paused'],
-  sweep: [({ task, now }) => !hasExpired(task.standing, now) && 'its lease has not expired'],
+  pause: [({ task }) => task.state.idle === 'paused' && 'it is paused already'],
+  resume: [({ task }) => !task.state.idle && 'it is not paused'],
+  sweep: [({ task, now }) => !hasExpired(task.state, now) && 'its lease has not expired'],
   cancel: [
     ({ task, agent }) =>
-      task.standing.status !== 'open' && agent.name !== USER && 'only user cancels a task that is not open',
+      task.state.status !== 'open' && agent.name !== USER && 'only user cancels a task that is not open',
   ],
   supersede: [replacementExists],
 };
 
-/** Throws a refusal that names the first closed gate. Returns what the event should keep of what the gates saw. */
-export function passGates(attempt: Attempt): Facts | undefined {
-  for (const gate of [inState, inRole, realModel, ...(GATES[attempt.action] ?? [])]) {
-    const closed = gate(attempt);
-    if (closed) throw typeof closed === 'string' ? refusal(attempt, closed) : closed;
+/** Throws a refusal that names the first unmet precondition. Returns what the event should keep of what was checked. */
+export function checkPreconditions(attempt: Attempt): Facts | undefined {
+  for (const precondition of [inState, inRole, realModel, ...(PRECONDITIONS[attempt.action] ?? [])]) {
+    const problem = precondition(attempt);
+    if (problem) throw typeof problem === 'string' ? refusal(attempt, problem) : problem;
   }
   const { task, action } = attempt;
   if (action === 'submit') return { staleReview: reviewStamp(task) };
-  const paper = action === 'review' ? 'REVIEW.md' : action === 'block' ? 'BLOCKED.md' : undefined;
-  const text = paper && readPaper(task, paper)?.trim();
+  const document = action === 'review' ? 'REVIEW.md' : action === 'block' ? 'BLOCKED.md' : undefined;
+  const text = document && readDocument(task, document)?.trim();
   return text ? { text: head(text, LONGEST_FACT) } : undefined;
 }
 
 /** Why this agent may not execute the task. */
-export function unfitness({ contract }: BoardTask, agent: Agent): string | undefined {
+export function executorProblem({ contract }: BoardTask, agent: Agent): string | undefined {
   const lacking = contract.requiredCaps.filter((cap) => !agent.caps.includes(cap));
   if (lacking.length > 0) return `${agent.name} lacks the capability ${lacking.join(', ')} in agents.json`;
   if (reaches(agent.max_execute_level, contract.complexity)) return undefined;
   return `${agent.name} executes up to ${agent.max_execute_level} in agents.json, and the task is ${contract.complexity}`;
 }
 
-export function reviewerProblem({ standing, contract }: BoardTask, agent: Agent, model: string): string | undefined {
-  if (!standing.executor) return 'nobody has worked on it';
+export function reviewerProblem({ state, contract }: BoardTask, agent: Agent, model: string): string | undefined {
+  if (!state.executor) return 'nobody has worked on it';
   const level = contract.complexity;
-  return ineligibility(
-    { ...standing.executor, level },
-    { name: agent.name, model, level: agent.max_review_level },
-    level,
-  );
+  return ineligibility({ ...state.executor, level }, { name: agent.name, model, level: agent.max_review_level }, level);
 }
 
 function refusal({ task, action }: Attempt, reason: string, exitCode?: number): Refusal {
   return new Refusal(`Cannot ${action} ${task.id}: ${reason}.`, exitCode);
 }
 
-function inState(attempt: Attempt): ReturnType<Gate> {
-  const { standing } = attempt.task;
+function inState(attempt: Attempt): ReturnType<Precondition> {
+  const { state } = attempt.task;
   const { from } = MOVES[attempt.action];
-  if (from.includes(standing.status)) return undefined;
-  if (attempt.action !== 'claim' || !['claimed', 'awaiting_review'].includes(standing.status)) {
-    return `it is ${standing.status}, and must be ${from.join(' or ')}`;
+  if (from.includes(state.status)) return undefined;
+  if (attempt.action !== 'claim' || !['claimed', 'awaiting_review'].includes(state.status)) {
+    return `it is ${state.status}, and must be ${from.join(' or ')}`;
   }
-  const hint = hasExpired(standing, attempt.now) ? ', whose lease has expired: run `ccloop board sweep`' : '';
-  return refusal(attempt, `it is already taken by ${standing.executor?.name}${hint}`, TAKEN);
+  const hint = hasExpired(state, attempt.now) ? ', whose lease has expired: run `ccloop board sweep`' : '';
+  return refusal(attempt, `it is already taken by ${state.executor?.name}${hint}`, TAKEN);
 }
 
-function inRole({ task, action, agent }: Attempt): ReturnType<Gate> {
+function inRole({ task, action, agent }: Attempt): ReturnType<Precondition> {
   const holders: Record<Role, string | undefined> = {
     agent: agent.name,
-    executor: task.standing.executor?.name,
+    executor: task.state.executor?.name,
     creator: task.contract.createdBy,
     user: USER,
   };
@@ -107,54 +103,54 @@ function inRole({ task, action, agent }: Attempt): ReturnType<Gate> {
   return `only ${named.join(' or ')} may, not ${agent.name}`;
 }
 
-/** Sweeping is clockwork, and has no model behind it. */
-function realModel({ action, agent, params }: Attempt): ReturnType<Gate> {
+/** Sweeping is automatic, and has no model behind it. */
+function realModel({ action, agent, params }: Attempt): ReturnType<Precondition> {
   return action !== 'sweep' && modelProblem(agent, params.model ?? '');
 }
 
-function dependenciesDone(attempt: Attempt): ReturnType<Gate> {
+function dependenciesDone(attempt: Attempt): ReturnType<Precondition> {
   const unmet = unmetDependencies(attempt.task, (id) => readTask(attempt.root, id));
   return unmet.length > 0 && refusal(attempt, `it has unmet dependencies (${unmet.join('; ')})`, UNMET_DEPENDENCIES);
 }
 
-function notPaused({ task }: Attempt): ReturnType<Gate> {
-  return task.standing.idle === 'paused' && 'it is paused, so resume it first';
+function notPaused({ task }: Attempt): ReturnType<Precondition> {
+  return task.state.idle === 'paused' && 'it is paused, so resume it first';
 }
 
-function sameModel({ task, params }: Attempt): ReturnType<Gate> {
-  const claimed = task.standing.executor?.model ?? '';
+function sameModel({ task, params }: Attempt): ReturnType<Precondition> {
+  const claimed = task.state.executor?.model ?? '';
   if (sameName(claimed, params.model ?? '')) return undefined;
   return `it was claimed with the model ${claimed}, which must also submit it; to change models, requeue it and claim it again`;
 }
 
-function progressSigned({ task, agent, params }: Attempt): ReturnType<Gate> {
+function progressSigned({ task, agent, params }: Attempt): ReturnType<Precondition> {
   const signer = { name: agent.name, model: params.model ?? '' };
-  if (isSigned(readPaper(task, 'PROGRESS.md') ?? '', signer)) return undefined;
+  if (isSigned(readDocument(task, 'PROGRESS.md') ?? '', signer)) return undefined;
   return `${resolve(task.dir, 'PROGRESS.md')} needs a line signed [${signature(signer)}]`;
 }
 
-function outputsExist({ task, params }: Attempt): ReturnType<Gate> {
+function outputsExist({ task, params }: Attempt): ReturnType<Precondition> {
   const refs = params.outputRefs ?? [];
   if (refs.length === 0) return 'give --output-ref, a path from the task folder such as output/result.txt';
   const missing = refs.find((ref) => !ref.trim() || !existsSync(resolve(task.dir, ref)));
   return missing !== undefined && `the output ${JSON.stringify(missing)} does not exist in ${task.dir}`;
 }
 
-function evidenceGiven({ params }: Attempt): ReturnType<Gate> {
+function evidenceGiven({ params }: Attempt): ReturnType<Precondition> {
   return !params.evidenceRefs?.some((ref) => ref.trim()) && 'give --evidence-ref, such as cat:output/result.txt';
 }
 
-function obstacleNamed({ task, agent, params }: Attempt): ReturnType<Gate> {
+function obstacleNamed({ task, agent, params }: Attempt): ReturnType<Precondition> {
   if (params.reason?.trim()) return undefined;
-  const text = head(readPaper(task, 'BLOCKED.md')?.trim() ?? '', LONGEST_FACT);
+  const text = head(readDocument(task, 'BLOCKED.md')?.trim() ?? '', LONGEST_FACT);
   if (!text) return 'write BLOCKED.md or give --reason';
   const writer = task.trail.find(({ action, facts }) => action === 'block' && facts.text === text)?.actor;
   return writer && writer !== agent.name && `BLOCKED.md is from ${writer}: write it anew or give --reason`;
 }
 
-function reviewWritten({ task, agent, params }: Attempt): ReturnType<Gate> {
+function reviewWritten({ task, agent, params }: Attempt): ReturnType<Precondition> {
   if (!params.result) return 'give --result pass or --result fail';
-  const review = readPaper(task, 'REVIEW.md');
+  const review = readDocument(task, 'REVIEW.md');
   const template = `\`ccloop board template --task ${task.id}\``;
   if (review === undefined) return `write ${resolve(task.dir, 'REVIEW.md')} first, from ${template}`;
   if (reviewStamp(task) === task.trail.findLast(({ action }) => action === 'submit')?.facts.staleReview) {
@@ -163,11 +159,11 @@ function reviewWritten({ task, agent, params }: Attempt): ReturnType<Gate> {
   return reviewProblem(review, task, { name: agent.name, model: params.model ?? '' }, params.result);
 }
 
-function reviewPassed({ task }: Attempt): ReturnType<Gate> {
-  return !task.standing.passed && 'it has not passed a review; to let work on it begin, the move is activate';
+function reviewPassed({ task }: Attempt): ReturnType<Precondition> {
+  return !task.state.passed && 'it has not passed a review; to let work on it begin, the move is activate';
 }
 
-function replacementExists({ root, task, params }: Attempt): ReturnType<Gate> {
+function replacementExists({ root, task, params }: Attempt): ReturnType<Precondition> {
   const id = params.replacementTask;
   if (id === undefined || id === task.id) return 'give --replacement-task, the id of another task';
   return !readTask(root, id)?.task && `the replacement ${id} is not on the board`;

@@ -10,11 +10,11 @@ export const DEFAULT_LEASE_HOURS = 2;
 const Signature = z.object({ name: z.string(), model: z.string() });
 export type Signature = z.infer<typeof Signature>;
 
-/** Where a task stands. It follows from the events alone, and `status.json` holds a copy. */
-export interface Standing {
+/** A task's state. It follows from the events alone, and `status.json` holds a copy. */
+export interface BoardState {
   status: Status;
   executor?: Signature;
-  /** The executor's while claimed; a ccloop reviewer's hold while awaiting review. `op` names the claim. */
+  /** The executor's while claimed; a ccloop reviewer's while awaiting review. `op` names the claim. */
   lease?: { holder: string; op: string; expiresAt: string };
   /** Claimed, but not being worked on. `paused` has no lease; `returned` has one, and waits for its executor. */
   idle?: 'paused' | 'returned';
@@ -73,19 +73,19 @@ export interface BoardEvent {
   facts: Facts;
 }
 
-export function firstStanding(governance: boolean): Standing {
+export function firstState(governance: boolean): BoardState {
   const status = governance ? 'awaiting_user_approval' : 'open';
   return { status, round: 1, life: 1, expiries: 0, failedReviews: 0, submissions: 0, passed: false, waived: false };
 }
 
-export function isUnfinished({ status }: Standing): boolean {
+export function isUnfinished({ status }: BoardState): boolean {
   return UNFINISHED.some((unfinished) => unfinished === status);
 }
 
-export function isDone({ status, outcome }: Standing): boolean {
+export function isDone({ status, outcome }: BoardState): boolean {
   return (outcome ?? status) === 'done';
 }
 
-export function hasExpired({ status, lease }: Standing, now: number): boolean {
+export function hasExpired({ status, lease }: BoardState, now: number): boolean {
   return status === 'claimed' && lease !== undefined && Date.parse(lease.expiresAt) <= now;
 }

@@ -5,23 +5,23 @@ import { hasCode, messageOf, Refusal } from '../text/errors.ts';
 import { Contract, renderBrief } from './contract.ts';
 import { CARD, CONTRACT, isTaskId, STATUS, taskDir, tasksDir } from './layout.ts';
 import { isAction, MOVES } from './moves.ts';
-import { type BoardEvent, Facts, firstStanding, isDone, Params, type Standing } from './state.ts';
+import { type BoardEvent, type BoardState, Facts, firstState, isDone, Params } from './state.ts';
 
 export interface BoardTask {
   id: string;
   dir: string;
   contract: Contract;
-  /** The body and the terms, as Markdown. */
+  /** The body and the requirements, as Markdown. */
   brief: string;
-  standing: Standing;
-  /** Each event, oldest first, with the standing that it led to. */
+  state: BoardState;
+  /** Each event, oldest first, with the state that it led to. */
   trail: Step[];
   head: Head;
   createdAt: string;
   updatedAt: string;
 }
 
-export type Step = BoardEvent & { after: Standing };
+export type Step = BoardEvent & { after: BoardState };
 
 /** What a look at a task's folder found. Only a task with no faults may be acted on. */
 export interface Reading {
@@ -76,14 +76,12 @@ export function readTasks(root: string): Reading[] {
 
 /** One sentence for each dependency that is not done. */
 export function unmetDependencies(task: BoardTask, read: (id: string) => Reading | undefined): string[] {
-  if (task.standing.waived) return [];
+  if (task.state.waived) return [];
   return task.contract.dependsOn.flatMap((id) => {
     const reading = read(id);
     if (!reading?.task) return [`${id} is ${reading ? 'quarantined' : 'not on the board'}`];
-    const { standing } = reading.task;
-    return isDone(standing)
-      ? []
-      : [`needs ${id}, which is ${(standing.outcome ?? standing.status).replaceAll('_', ' ')}`];
+    const { state } = reading.task;
+    return isDone(state) ? [] : [`needs ${id}, which is ${(state.outcome ?? state.status).replaceAll('_', ' ')}`];
   });
 }
 
@@ -93,10 +91,10 @@ export function advance(task: BoardTask | undefined, dir: string, event: LedgerE
   const params = Params.safeParse(event.params).data;
   const facts = Facts.safeParse(event.facts ?? {}).data;
   if (!params || !facts) return undefined;
-  const deed = { seq, at, action, actor, requestId, params, facts };
-  const moved = (before: Omit<BoardTask, 'standing' | 'head' | 'updatedAt'>, standing: Standing): BoardTask => {
-    const trail = [...before.trail, { ...deed, after: standing }];
-    return { ...before, standing, trail, head: { seq, hash }, updatedAt: at };
+  const parsed = { seq, at, action, actor, requestId, params, facts };
+  const moved = (before: Omit<BoardTask, 'state' | 'head' | 'updatedAt'>, state: BoardState): BoardTask => {
+    const trail = [...before.trail, { ...parsed, after: state }];
+    return { ...before, state, trail, head: { seq, hash }, updatedAt: at };
   };
   if (!task) {
     const contract = action === 'create' ? Contract.safeParse(event.params).data : undefined;
@@ -104,20 +102,20 @@ export function advance(task: BoardTask | undefined, dir: string, event: LedgerE
       contract &&
       moved(
         { id: contract.id, dir, contract, brief: renderBrief(contract), trail: [], createdAt: at },
-        firstStanding(contract.governance),
+        firstState(contract.governance),
       )
     );
   }
-  if (!isAction(action) || !MOVES[action].from.includes(task.standing.status)) return undefined;
-  return moved(task, { ...task.standing, ...MOVES[action].effect(task.standing, deed, task.contract.governance) });
+  if (!isAction(action) || !MOVES[action].from.includes(task.state.status)) return undefined;
+  return moved(task, { ...task.state, ...MOVES[action].effect(task.state, parsed, task.contract.governance) });
 }
 
 export function renderStatus(task: BoardTask): string {
   return `${JSON.stringify(statusOf(task), null, 2)}\n`;
 }
 
-export function statusOf({ id, standing, updatedAt, head }: BoardTask) {
-  return { v: 1, id, ...standing, updatedAt, head };
+export function statusOf({ id, state, updatedAt, head }: BoardTask) {
+  return { v: 1, id, ...state, updatedAt, head };
 }
 
 function verify(id: string, dir: string, seen: Snapshot): Reading {
@@ -137,7 +135,7 @@ function verify(id: string, dir: string, seen: Snapshot): Reading {
   if (seen.journal === 'damaged') return broken(`${JOURNAL} is damaged`);
   const status = parseJson(seen.files[STATUS]);
   const head = Head.safeParse(Object(status).head).data;
-  // A status that is merely behind is an old copy, and mendable; any other mismatch means that events were lost.
+  // A status that is merely behind is an old copy, and can be repaired; any other mismatch means that events were lost.
   const lost = head && events[head.seq - 1]?.hash !== head.hash && headFault(events, head, STATUS);
   if (lost || !replayed) return broken(lost || 'events.jsonl is missing or empty');
   if (replayed.id !== id) return broken(`its folder holds the task ${replayed.id}`);

@@ -12,7 +12,7 @@ import { renderCard, renderContract } from './contract.ts';
 import { checked } from './input.ts';
 import { CARD, CONTRACT, changesFile, STATUS, taskDir, taskLock } from './layout.ts';
 import type { Action } from './moves.ts';
-import { passGates } from './preconditions.ts';
+import { checkPreconditions } from './preconditions.ts';
 import { hasExpired, Params } from './state.ts';
 import { advance, type BoardTask, noSuchTask, readTask, renderStatus, requireTask } from './tasks.ts';
 
@@ -30,7 +30,7 @@ export interface Moved {
 }
 
 export async function transition(root: string, id: string, request: Request, clock = Date.now): Promise<Moved> {
-  // A rehearsal with no lock: in a crowd, those who would be refused anyway do not queue for it.
+  // A first check with no lock, so that callers who would be refused anyway do not queue for it.
   const seen = readTask(root, id);
   if (seen?.task && !seen.pending) grant(root, seen.task, request, clock());
   return withTaskLock(root, id, () => move(root, requireTask(root, id), request, clock()));
@@ -46,7 +46,7 @@ export async function withTaskLock<T>(root: string, id: string, work: () => T): 
   });
 }
 
-/** One move through its gates. The caller holds the lock, and read `task` under it. */
+/** One move, if its preconditions are met. The caller holds the lock, and read `task` under it. */
 export function move(root: string, task: BoardTask, request: Request, now: number): Moved {
   const event = grant(root, task, request, now);
   return event ? { task: land(root, task, task.dir, event), repeated: false } : { task, repeated: true };
@@ -68,7 +68,7 @@ function grant(root: string, task: BoardTask, request: Request, now: number): Le
     const used = `${earlier.actor}'s ${earlier.action} of ${task.id}`;
     throw new Refusal(`The request id ${requestId} was used for ${used}, with other parameters. Choose a new one.`);
   }
-  const facts = passGates({ root, task, action, agent, params, now });
+  const facts = checkPreconditions({ root, task, action, agent, params, now });
   return eventAfter(task.head, isoTime(now), { action, actor: agent.name, requestId, params, facts });
 }
 
@@ -91,7 +91,7 @@ export function land(
 export function sweepTask(root: string, id: string, actor: string, now: number): Promise<BoardTask | undefined> {
   return withTaskLock(root, id, () => {
     const task = readTask(root, id)?.task;
-    if (!task || !hasExpired(task.standing, now)) return undefined;
+    if (!task || !hasExpired(task.state, now)) return undefined;
     return move(root, task, { action: 'sweep', actor, requestId: `sweep:${task.head.hash}`, params: {} }, now).task;
   });
 }

@@ -7,13 +7,13 @@ import { LEVELS } from '../workflow/task.ts';
 import { type Agent, modelsOf, readAgents, withBoardLock } from './agents.ts';
 import { wakePrompt } from './instructions.ts';
 import { wakesFile } from './layout.ts';
-import { type Job, jobsFor } from './next.ts';
+import { type NextStep, nextStepsFor } from './next.ts';
 import { DEFAULT_LEASE_HOURS } from './state.ts';
 import { type Reading, readTasks } from './tasks.ts';
 
 const QUIET_MS = 25 * MINUTE;
-const REST_MS = 30 * MINUTE;
-const FAILURES_BEFORE_REST = 3;
+const COOLDOWN_MS = 30 * MINUTE;
+const FAILURES_BEFORE_COOLDOWN = 3;
 
 const Wakes = z.object({
   recent: z.array(z.object({ job: z.string(), agent: z.string(), at: z.number() })),
@@ -24,7 +24,7 @@ type Wakes = z.infer<typeof Wakes>;
 export interface Wake {
   agent: string;
   task: string;
-  step: Job['step'];
+  step: NextStep['step'];
   outcome: 'due' | 'woken' | 'failed' | 'skipped';
   detail?: string;
 }
@@ -37,7 +37,7 @@ export interface WakeOptions {
 
 interface Call {
   agent: Agent;
-  job: Job;
+  job: NextStep;
   skipped?: string;
 }
 
@@ -58,7 +58,7 @@ export async function wakeAgents(root: string, { env, dryRun, clock = Date.now }
         input: wakePrompt(root, job, agent.name),
         timeoutMs: DEFAULT_LEASE_HOURS * HOUR,
       });
-      await updateWakes(root, (wakes) => noteEnding(wakes, { agent, job }, ok, clock()));
+      await updateWakes(root, (wakes) => recordExit(wakes, { agent, job }, ok, clock()));
       if (ok) return { ...wake, outcome: 'woken' };
       return { ...wake, outcome: 'failed', detail: tail(stderr.trim(), 300) || `its command exited with ${exitCode}` };
     }),
@@ -71,8 +71,8 @@ function chooseCalls(agents: Agent[], readings: Reading[], wakes: Wakes, now: nu
   const level = (agent: Agent) => LEVELS.indexOf(agent.max_execute_level);
   const wakeable = agents.filter((agent) => agent.wake_command?.trim()).sort((a, b) => level(a) - level(b));
   return wakeable.flatMap((agent): Call[] => {
-    const earlier = (job: Job) => wakes.recent.find((wake) => wake.job === keyOf(job));
-    const jobs = jobsFor(readings, agent, modelsOf(agent), now);
+    const earlier = (job: NextStep) => wakes.recent.find((wake) => wake.job === keyOf(job));
+    const jobs = nextStepsFor(readings, agent, modelsOf(agent), now);
     const job = jobs.find((each) => (earlier(each)?.agent ?? agent.name) === agent.name);
     if (!job || isUnderWay(job)) return [];
     const restsUntil = wakes.channels[agent.name]?.restsUntil ?? 0;
@@ -85,18 +85,18 @@ function chooseCalls(agents: Agent[], readings: Reading[], wakes: Wakes, now: nu
 }
 
 /** An agent with a live lease that it took or renewed itself is at work, and is left alone. */
-function isUnderWay({ step, task }: Job): boolean {
-  return step === 'resume' && (!task.standing.idle || task.trail.at(-1)?.action === 'renew');
+function isUnderWay({ step, task }: NextStep): boolean {
+  return step === 'resume' && (!task.state.idle || task.trail.at(-1)?.action === 'renew');
 }
 
-function keyOf({ step, task }: Job): string {
-  return `${task.id} ${step} ${task.standing.round} ${task.standing.submissions}`;
+function keyOf({ step, task }: NextStep): string {
+  return `${task.id} ${step} ${task.state.round} ${task.state.submissions}`;
 }
 
-function noteEnding(wakes: Wakes, { agent, job }: Call, ok: boolean, now: number): void {
+function recordExit(wakes: Wakes, { agent, job }: Call, ok: boolean, now: number): void {
   const failures = ok ? 0 : (wakes.channels[agent.name]?.failures ?? 0) + 1;
   wakes.channels[agent.name] =
-    failures < FAILURES_BEFORE_REST ? { failures, restsUntil: 0 } : { failures: 0, restsUntil: now + REST_MS };
+    failures < FAILURES_BEFORE_COOLDOWN ? { failures, restsUntil: 0 } : { failures: 0, restsUntil: now + COOLDOWN_MS };
   if (!ok) wakes.recent = wakes.recent.filter((wake) => wake.job !== keyOf(job));
 }
 

@@ -2,8 +2,8 @@
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { hasCode, messageOf, Refusal } from '../text/errors.ts';
-import { COMMANDS } from './catalogue.ts';
 import { type Context, examples } from './command.ts';
+import { COMMANDS } from './command-table.ts';
 
 const context: Context = {
   env: { ...process.env },

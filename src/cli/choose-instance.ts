@@ -7,23 +7,23 @@ import { isSameFolder, isWithin } from '../storage/paths.ts';
 import { Refusal } from '../text/errors.ts';
 import type { Context } from './command.ts';
 
-type Place = Pick<Context, 'env' | 'cwd'>;
+type Caller = Pick<Context, 'env' | 'cwd'>;
 
 /** The instance of that name; with none, the one that the environment, the registry or the current folder implies. */
-export function chooseInstance(context: Place, name?: string): InstanceEntry {
+export function chooseInstance(context: Caller, name?: string): InstanceEntry {
   const entries = entriesOf(readRegistry(context.env));
   if (name !== undefined) return named(entries, name);
   const implied = ofEnvironment(context, entries);
   if (implied) return implied;
 
-  const here = entries.length === 1 ? entries : entries.filter((entry) => holdsCurrentFolder(entry, context));
+  const here = entries.length === 1 ? entries : entries.filter((entry) => containsCurrentFolder(entry, context));
   if (here[0] && here.length === 1) return here[0];
   if (entries.length === 0) throw new Refusal('There is no instance yet. In a clone, run: ccloop init');
   throw new Refusal(`Name an instance: ${namesOf(here.length > 0 ? here : entries)}.`);
 }
 
 /** The instance of that name or of the environment's state dir, else all of them. */
-export function chooseInstances(context: Place, name?: string): InstanceEntry[] {
+export function chooseInstances(context: Caller, name?: string): InstanceEntry[] {
   const entries = entriesOf(readRegistry(context.env));
   const one = name === undefined ? ofEnvironment(context, entries) : named(entries, name);
   return one ? [one] : entries;
@@ -39,7 +39,7 @@ function named(entries: InstanceEntry[], name: string): InstanceEntry {
 }
 
 /** A state dir need not be registered: a cron line that names one just works. */
-function ofEnvironment({ env, cwd }: Place, entries: InstanceEntry[]): InstanceEntry | undefined {
+function ofEnvironment({ env, cwd }: Caller, entries: InstanceEntry[]): InstanceEntry | undefined {
   const variable = ['CCLOOP_STATE_DIR', 'AI_DISPATCHER_STATE_DIR'].find((each) => env[each]);
   if (!variable) return undefined;
   const stateDir = resolve(cwd, expandTilde(env[variable] ?? '', env));
@@ -49,7 +49,7 @@ function ofEnvironment({ env, cwd }: Place, entries: InstanceEntry[]): InstanceE
   throw new Refusal(`${variable} names ${stateDir}, which has no .env. Run: ccloop init --state-dir ${stateDir}`);
 }
 
-function holdsCurrentFolder({ stateDir }: InstanceEntry, { env, cwd }: Place): boolean {
+function containsCurrentFolder({ stateDir }: InstanceEntry, { env, cwd }: Caller): boolean {
   try {
     return isWithin(cwd, stateDir) || isWithin(cwd, loadSettings(stateDir, env).settings.WORKDIR);
   } catch {

@@ -1,7 +1,7 @@
 import { Refusal } from '../text/errors.ts';
 import { chooseTask } from './choose-task.ts';
 import { type Define, examples } from './command.ts';
-import { perform } from './reach-instance.ts';
+import { perform } from './send-action.ts';
 
 interface IssueAction {
   type: 'reopen' | 'unblock' | 'stop' | 'pause' | 'unpause';

@@ -8,7 +8,7 @@ import { runProgram, runShell } from '../processes/spawn.ts';
 import { readText } from '../storage/files.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../text/time.ts';
 import { counted } from '../text/words.ts';
-import { type Beat, IMPROVISED, PASSING_REVIEW, STORIES, type Take } from './stories.ts';
+import { DEFAULT_RUNS, PASSING_REVIEW, SCRIPTED_TASKS, type ScriptedRun, type Step } from './scripted-tasks.ts';
 
 const COST_OF_A_TURN = 0.04;
 
@@ -18,54 +18,54 @@ const session_id = randomUUID();
 const here = { env: process.env, timeoutMs: MINUTE };
 let turns = 0;
 
-const take = chooseTake(await text(process.stdin));
+const run = chooseRun(await text(process.stdin));
 emit({ type: 'system', subtype: 'init', model: 'demo-script' });
 emit({ type: 'rate_limit_event', rate_limit_info: { status: 'allowed', unifiedWindows: madeUpUse() } });
-for (const beat of take.beats) await play(beat);
-finish(take);
+for (const step of run.steps) await perform(step);
+finish(run);
 
-function chooseTake(prompt: string): Take {
+function chooseRun(prompt: string): ScriptedRun {
   const id = /<task>\n([\w-]+):/.exec(prompt)?.[1];
-  const story = STORIES.find((one) => one.id === id);
+  const task = SCRIPTED_TASKS.find((one) => one.id === id);
   const reviewing = prompt.includes('You are an independent reviewer');
-  const improvised = IMPROVISED[prompt.includes('This is a code task') ? 'code' : 'report'];
-  const takes = (reviewing ? story?.reviews : story?.takes) ?? [];
-  const tally = join(folder, `${id}.${reviewing ? 'reviews' : 'takes'}`);
+  const defaultRun = DEFAULT_RUNS[prompt.includes('This is a code task') ? 'code' : 'report'];
+  const runs = (reviewing ? task?.reviews : task?.runs) ?? [];
+  const tally = join(folder, `${id}.${reviewing ? 'reviews' : 'runs'}`);
   const before = readText(tally)?.length ?? 0;
   appendFileSync(tally, '.');
-  return takes[before] ?? takes.at(-1) ?? (reviewing ? PASSING_REVIEW : improvised);
+  return runs[before] ?? runs.at(-1) ?? (reviewing ? PASSING_REVIEW : defaultRun);
 }
 
-async function play(beat: Beat): Promise<void> {
+async function perform(step: Step): Promise<void> {
   if (!existsSync(folder)) process.exit(1);
-  if ('say' in beat) {
-    emit({ type: 'assistant', message: { content: [{ type: 'text', text: beat.say }] } });
-  } else if ('read' in beat) {
-    tool('Read', { file_path: beat.read }, counted((readText(beat.read) ?? '').split('\n').length - 1, 'line'));
-  } else if ('write' in beat) {
-    writeFileSync(beat.write, beat.content);
-    tool('Write', { file_path: beat.write }, `Wrote ${beat.write}`);
-  } else if ('shell' in beat) {
-    tool('Bash', { command: beat.shell }, (await runShell(beat.shell, here)).stdout);
-  } else if ('commit' in beat) {
+  if ('say' in step) {
+    emit({ type: 'assistant', message: { content: [{ type: 'text', text: step.say }] } });
+  } else if ('read' in step) {
+    tool('Read', { file_path: step.read }, counted((readText(step.read) ?? '').split('\n').length - 1, 'line'));
+  } else if ('write' in step) {
+    writeFileSync(step.write, step.content);
+    tool('Write', { file_path: step.write }, `Wrote ${step.write}`);
+  } else if ('shell' in step) {
+    tool('Bash', { command: step.shell }, (await runShell(step.shell, here)).stdout);
+  } else if ('commit' in step) {
     await runProgram('git', ['add', '--all'], here);
-    const { stdout } = await runProgram('git', ['commit', '--message', beat.commit], here);
-    tool('Bash', { command: `git commit -m "${beat.commit}"` }, stdout);
+    const { stdout } = await runProgram('git', ['commit', '--message', step.commit], here);
+    tool('Bash', { command: `git commit -m "${step.commit}"` }, stdout);
   } else if (watched) {
-    await ponder(beat.ponder);
+    await browse(step.browse);
   }
 }
 
-async function ponder(seconds: number): Promise<void> {
+async function browse(seconds: number): Promise<void> {
   const files = (await runProgram('git', ['ls-files', '*.*'], here)).stdout.trim().split('\n');
-  const looks: Beat[] = [
+  const looks: Step[] = [
     { shell: 'git log --oneline -3' },
     { say: 'I’ll check how the rest of the code does this.' },
     ...files.map((file) => ({ read: file })),
     { shell: 'grep -rc export src' },
   ];
   for (let second = 0; second < seconds; second += 1.5) {
-    await play(looks[turns % looks.length] ?? { say: '…' });
+    await perform(looks[turns % looks.length] ?? { say: '…' });
     await sleep(1.5 * SECOND);
   }
 }
@@ -76,13 +76,13 @@ function tool(name: string, input: object, content: string): void {
   emit({ type: 'user', message: { content: [{ type: 'tool_result', tool_use_id: id, content }] } });
 }
 
-function finish({ ending }: Take): void {
+function finish({ result }: ScriptedRun): void {
   const used = { costUSD: turns * COST_OF_A_TURN, inputTokens: turns * 9000, outputTokens: turns * 400 };
   const spent = { type: 'result', num_turns: turns, model_usage_since_last_result: { 'demo-script': used } };
-  if (ending === 'out of turns') {
+  if (result === 'out of turns') {
     emit({ ...spent, subtype: 'error_max_turns', terminal_reason: 'max_turns', is_error: true });
-  } else if (ending) {
-    emit({ ...spent, subtype: 'success', terminal_reason: 'completed', is_error: false, result: ending.text });
+  } else if (result) {
+    emit({ ...spent, subtype: 'success', terminal_reason: 'completed', is_error: false, result: result.text });
     return;
   }
   process.exitCode = 1;

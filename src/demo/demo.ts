@@ -10,7 +10,7 @@ import { connect } from '../supervisor/client.ts';
 import type { Snapshot } from '../supervisor/protocol.ts';
 import { startSupervisor } from '../supervisor/supervisor.ts';
 import { Refusal } from '../text/errors.ts';
-import { type Casting, type Stage, setStage } from './stage.ts';
+import { createDemoHome, type DemoHome, type DemoOptions } from './demo-home.ts';
 
 export interface Demo {
   folder: string;
@@ -19,27 +19,27 @@ export interface Demo {
   /** Waits until nothing moves any more. */
   end(): Promise<Snapshot>;
   /** Ends every process that the demo started, and removes its folder. */
-  strike(): Promise<void>;
+  close(): Promise<void>;
 }
 
 /** The real supervisor, git and board, on a throw-away folder. */
-export async function startDemo(outer: Environment, casting: Casting): Promise<Demo> {
-  if (casting.agent && !findProgram(casting.agent, outer)) {
-    throw new Refusal(`${casting.agent} is not on the PATH. Install it, or leave --agent out for the scripted demo.`);
+export async function startDemo(outer: Environment, options: DemoOptions): Promise<Demo> {
+  if (options.agent && !findProgram(options.agent, outer)) {
+    throw new Refusal(`${options.agent} is not on the PATH. Install it, or leave --agent out for the scripted demo.`);
   }
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'ccloop-demo-')));
   const remove = (): void => rmSync(folder, { recursive: true, force: true, maxRetries: 10 });
   try {
-    const stage = await setStage(folder, outer, casting);
-    const notice = casting.agent ? `demo: the real ${casting.agent} is at work` : 'demo: the agent is a script';
-    const supervisor = await startSupervisor({ env: stage.env, notice, print: () => {} });
+    const home = await createDemoHome(folder, outer, options);
+    const notice = options.agent ? `demo: the real ${options.agent} is at work` : 'demo: the agent is a script';
+    const supervisor = await startSupervisor({ env: home.env, notice, print: () => {} });
     return {
       folder,
-      env: stage.env,
-      end: () => untilStill(stage.env),
-      async strike() {
+      env: home.env,
+      end: () => untilSettled(home.env),
+      async close() {
         await supervisor.stop();
-        await endRunners(stage);
+        await endRunners(home);
         remove();
       },
     };
@@ -49,7 +49,7 @@ export async function startDemo(outer: Environment, casting: Casting): Promise<D
   }
 }
 
-async function untilStill(env: Environment): Promise<Snapshot> {
+async function untilSettled(env: Environment): Promise<Snapshot> {
   const client = await connect(env);
   if (!client) throw new Error('The demo’s supervisor does not answer.');
   try {
@@ -57,7 +57,7 @@ async function untilStill(env: Environment): Promise<Snapshot> {
       const snapshot = await client.call('snapshot', {});
       const failing = snapshot.instances.find(({ health }) => health === 'failing' || health === 'held');
       if (failing) throw new Error(`The demo's instance ${failing.name} cannot go on: ${failing.reason}`);
-      if (isStill(snapshot)) return snapshot;
+      if (isSettled(snapshot)) return snapshot;
       await sleep(100);
     }
   } finally {
@@ -65,14 +65,14 @@ async function untilStill(env: Environment): Promise<Snapshot> {
   }
 }
 
-function isStill({ instances, tasks, accounts }: Snapshot): boolean {
+function isSettled({ instances, tasks, accounts }: Snapshot): boolean {
   if (instances.some(({ health }) => health === 'starting') || tasks.some(({ run }) => run)) return false;
-  const unwell = accounts.some(({ state }) => state === 'parked' || state === 'resting');
-  return unwell || tasks.every(({ state }) => state === 'review' || state === 'stuck' || state === 'blocked');
+  const isUnavailable = accounts.some(({ state }) => state === 'parked' || state === 'resting');
+  return isUnavailable || tasks.every(({ state }) => state === 'review' || state === 'stuck' || state === 'blocked');
 }
 
 /** A step that was under way when the supervisor stopped may still start one, so this looks until it finds none. */
-async function endRunners({ instances }: Stage): Promise<void> {
+async function endRunners({ instances }: DemoHome): Promise<void> {
   for (;;) {
     const alive = instances.flatMap(({ stateDir }) => liveRunners(stateDir));
     if (alive.length === 0) return;

@@ -41,7 +41,7 @@ export async function tryClaim(dir: string, about: Record<string, string> = {}):
     for (;;) {
       const { number, holder } = highest(dir);
       if (holder) return undefined;
-      if (place(dir, number + 1, claim)) return held(dir, number + 1, claim);
+      if (createClaim(dir, number + 1, claim)) return held(dir, number + 1, claim);
     }
   });
 }
@@ -54,7 +54,7 @@ function held(dir: string, first: number, claim: Claim): Held {
   let mine: number | undefined = first;
   return {
     async handTo(...processes) {
-      if (mine === undefined || !place(dir, mine + 1, { ...claim, processes })) {
+      if (mine === undefined || !createClaim(dir, mine + 1, { ...claim, processes })) {
         throw new Error(`The lock ${dir} cannot be handed on: it is no longer held.`);
       }
       mine += 1;
@@ -96,7 +96,7 @@ function parsed(text: string): Claim | undefined {
   }
 }
 
-function place(dir: string, number: number, claim: Claim): boolean {
+function createClaim(dir: string, number: number, claim: Claim): boolean {
   const draft = join(dir, `draft.${number}.${randomUUID()}`);
   try {
     writeFileSync(draft, JSON.stringify(claim));

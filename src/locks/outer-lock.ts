@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import lockfile from 'proper-lockfile';
 import { hasCode } from '../text/errors.ts';
 
-const PATIENCE_MS = 10;
+const LONGEST_WAIT_MS = 10;
 
 /**
  * Lets contenders for a claim through one at a time, so that they seldom race. Safety does not rest on it: two
@@ -12,7 +12,7 @@ const PATIENCE_MS = 10;
  */
 export async function withOuterLock<T>(dir: string, step: () => T): Promise<T> {
   const path = join(dir, 'turnstile');
-  const giveUpAt = performance.now() + PATIENCE_MS;
+  const giveUpAt = performance.now() + LONGEST_WAIT_MS;
   let entered = enter(path);
   while (!entered && performance.now() < giveUpAt) {
     await sleep(1);

@@ -34,7 +34,7 @@ function argumentsOf(row: Rule, table: Table): string[] {
     case 'seal':
       return isFolder(row) ? ['--tmpfs', row.path] : ['--ro-bind', '/dev/null', row.path];
     case 'link':
-      return table.placeOf(row) ? [] : ['--symlink', row.target, row.path];
+      return table.privateEntryOf(row) ? [] : ['--symlink', row.target, row.path];
     case 'file':
       return [];
   }

@@ -18,7 +18,7 @@ const CACHES = {
   maven: '.m2/repository',
 };
 
-/** Each file's place in the home, and the variable that may name another. */
+/** Each file's path in the home, and the variable that may name another. */
 const SETTINGS: Record<string, string | undefined> = {
   '.npmrc': 'NPM_CONFIG_USERCONFIG',
   '.yarnrc': undefined,
@@ -38,10 +38,10 @@ const CREDENTIAL_LINE = /^\s*\S*(?:_auth|authident|token|password|secret|key)[\w
 const OVERRIDDEN_LINE = /^\s*(?:(?:https?-?)?proxy|cache(?:-?dir|-?folder)?|store-dir)\s*[=: ]/i;
 
 export function cacheRules(cacheDir: string, home: string): Rule[] {
-  return Object.entries(CACHES).map(([name, place]) => {
+  return Object.entries(CACHES).map(([name, inHome]) => {
     const source = join(cacheDir, name);
     mkdirSync(source, { recursive: true });
-    return { kind: 'write', path: join(home, place), source };
+    return { kind: 'write', path: join(home, inHome), source };
   });
 }
 

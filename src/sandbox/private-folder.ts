@@ -7,18 +7,18 @@ import { isFolder, type Table } from './table.ts';
 export function preparePrivateFolders(table: Table): void {
   for (const row of table.rows) {
     if (row.kind === 'private' && row.source) mkdirSync(row.source, { recursive: true, mode: 0o700 });
-    const place = table.placeOf(row);
-    if (!place) continue;
-    const { folder, name } = place;
-    if (row.kind === 'link') symlinkSync(row.target, clearPlace(folder, name));
-    else if (row.kind === 'file') writeFileSync(clearPlace(folder, name), row.text, { flag: 'wx', mode: 0o600 });
+    const entry = table.privateEntryOf(row);
+    if (!entry) continue;
+    const { folder, name } = entry;
+    if (row.kind === 'link') symlinkSync(row.target, clearEntry(folder, name));
+    else if (row.kind === 'file') writeFileSync(clearEntry(folder, name), row.text, { flag: 'wx', mode: 0o600 });
     else if (isFolder(row)) makeFolders(folder, name);
-    else writeFileSync(clearPlace(folder, name), '', { flag: 'wx' });
+    else writeFileSync(clearEntry(folder, name), '', { flag: 'wx' });
   }
 }
 
 /** The path of `name` in the folder, with nothing at it and only real folders on the way. */
-export function clearPlace(folder: string, name: string): string {
+export function clearEntry(folder: string, name: string): string {
   makeFolders(folder, dirname(name));
   const path = join(folder, name);
   rmSync(path, { recursive: true, force: true });

@@ -35,7 +35,7 @@ export interface SandboxOptions {
 export class Sandbox {
   readonly options: SandboxOptions;
   readonly view: View;
-  #holds = false;
+  #hasPassedProbe = false;
 
   constructor(options: SandboxOptions) {
     this.options = options;
@@ -74,15 +74,15 @@ export class Sandbox {
 
   /** Why nothing can be confined just now. A fault is looked for again at every call, and a pass is remembered. */
   async fault(): Promise<Fault | undefined> {
-    if (!this.options.isOn || (this.#holds && this.program)) return undefined;
+    if (!this.options.isOn || (this.#hasPassedProbe && this.program)) return undefined;
     const fault = await probeSandbox((changes) => new Sandbox({ ...this.options, ...changes }));
-    this.#holds = !fault;
+    this.#hasPassedProbe = !fault;
     return fault;
   }
 
   /** A start has failed, so the next claim waits for a new probe. */
   doubt(): void {
-    this.#holds = false;
+    this.#hasPassedProbe = false;
   }
 
   /** Which settings would open what a failed program seems to have lacked. */

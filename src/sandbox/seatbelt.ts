@@ -2,7 +2,7 @@
 import { symlinkSync } from 'node:fs';
 import type { Environment } from '../processes/spawn.ts';
 import { type Mount, type Network, PROXY_PORT } from './access.ts';
-import { clearPlace } from './private-folder.ts';
+import { clearEntry } from './private-folder.ts';
 import { isMount, sourceOf, type Table } from './table.ts';
 
 export const SANDBOX_EXEC = '/usr/bin/sandbox-exec';
@@ -22,14 +22,14 @@ const BASE = [
   '(allow file-read* file-write-data file-ioctl (regex #"^/dev/(null|zero|u?random|tty|ptmx|ttys[0-9]+|fd/[0-9]+|dtracehelper)$"))',
 ];
 
-export interface Reach {
+export interface Allowances {
   /** `host` is the machine's network, and nothing is none. */
   network?: Network | 'host';
   keychain?: boolean;
 }
 
 /** Paths go in as parameters, so that no name can change the profile. Of two lines that fit, the later decides. */
-export function seatbeltArguments(table: Table, { network, keychain }: Reach): string[] {
+export function seatbeltArguments(table: Table, { network, keychain }: Allowances): string[] {
   // A setting is covered in the login's folder and shown in the task's. Here both are one path, and it is shown.
   const mounts = table.rows
     .filter(isMount)
@@ -53,11 +53,11 @@ export function redirect(table: Table, env: Environment): Environment {
     return mount?.source ? mount.source + path.slice(mount.path.length) : path;
   };
   for (const row of table.rows) {
-    const place = table.placeOf(row);
-    if (!place || row.kind === 'file' || row.kind === 'hide' || row.kind === 'seal') continue;
+    const entry = table.privateEntryOf(row);
+    if (!entry || row.kind === 'file' || row.kind === 'hide' || row.kind === 'seal') continue;
     const isMoved = row.kind === 'link' && table.above(row.target)?.kind === 'write';
     const target = row.kind === 'link' ? (isMoved ? sourceAt(row.target) : row.path) : sourceOf(row);
-    symlinkSync(target, clearPlace(place.folder, place.name));
+    symlinkSync(target, clearEntry(entry.folder, entry.name));
   }
   const moved = (value?: string): string | undefined => mounts.find(({ path }) => path === value)?.source ?? value;
   return Object.fromEntries(Object.entries(env).map(([name, value]) => [name, moved(value)]));
@@ -70,7 +70,7 @@ function linesOf({ kind }: Mount, path: string): string[] {
   return [reading, `(deny file-write* ${path})`, `(deny ${sockets})`];
 }
 
-function networkLines(network: Reach['network']): string[] {
+function networkLines(network: Allowances['network']): string[] {
   if (!network) return [];
   const common = ['(allow system-socket)', '(allow network-bind network-inbound (local ip "*:*"))'];
   if (network === 'host') {

@@ -23,10 +23,10 @@ const CERTIFICATE_VARIABLES = [
 
 /** The system's files, without those that are not for every user to read: a run as root would read them all. */
 export function systemRules(searched: Record<string, number> = SEARCHED): Rule[] {
-  const closed = Object.entries(searched).flatMap(([folder, depth]) => closedIn(realOf(folder), depth));
+  const unreadable = Object.entries(searched).flatMap(([folder, depth]) => unreadableIn(realOf(folder), depth));
   return [
     ...SYSTEM_FOLDERS.flatMap((folder) => open('read', folder)),
-    ...closed.map((path): Rule => ({ kind: 'hide', path })),
+    ...unreadable.map((path): Rule => ({ kind: 'hide', path })),
   ];
 }
 
@@ -34,12 +34,12 @@ export function certificatesOf(env: Environment): string[] {
   return CERTIFICATE_VARIABLES.flatMap((name) => env[name]?.split(':') ?? []);
 }
 
-function closedIn(folder: string, depth: number): string[] {
+function unreadableIn(folder: string, depth: number): string[] {
   if (depth === 0) return [];
   return entriesOf(folder).flatMap((path) => {
     const stats = orNothing(() => lstatSync(path));
     if (!stats || stats.isSymbolicLink()) return [];
-    if (stats.isDirectory()) return stats.mode & 0o001 ? closedIn(path, depth - 1) : [path];
+    if (stats.isDirectory()) return stats.mode & 0o001 ? unreadableIn(path, depth - 1) : [path];
     return stats.isFile() && stats.mode & 0o004 ? [] : [path];
   });
 }

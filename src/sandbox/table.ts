@@ -31,7 +31,7 @@ export class Table {
   }
 
   /** Where a row's path is outside, if it lies in a private folder that is kept. */
-  placeOf({ path }: Rule): { folder: string; name: string } | undefined {
+  privateEntryOf({ path }: Rule): { folder: string; name: string } | undefined {
     const above = this.above(path);
     if (above?.kind !== 'private' || !above.source) return undefined;
     return { folder: above.source, name: relative(above.path, path) };
@@ -39,7 +39,7 @@ export class Table {
 
   #hasEffect(rule: Rule): boolean {
     const above = this.above(rule.path);
-    if (rule.kind === 'file') return this.placeOf(rule) !== undefined;
+    if (rule.kind === 'file') return this.privateEntryOf(rule) !== undefined;
     if (!showsMachine(above)) return rule.kind !== 'hide' && !this.#liesBehindLink(rule.path);
     if (rule.kind === 'link') return false;
     if (rule.kind === above.kind && !rule.source && !above.source) return false;

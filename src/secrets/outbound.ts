@@ -8,7 +8,7 @@ export interface Private {
   localRoots: readonly string[];
 }
 
-/** The one gate for text that leaves the machine. Filtering twice changes nothing more. */
+/** The one filter for text that leaves the machine. Filtering twice changes nothing more. */
 export function filterOutbound(text: string, { secrets, localRoots }: Private): string {
   // Escapes go first: colour codes in the middle of a token would hide it from every later rule.
   const hidden = hideSecretsInProse(plainText(text), secrets);

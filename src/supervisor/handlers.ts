@@ -12,16 +12,16 @@ import type { Action } from './protocol.ts';
 import type { Handlers } from './server.ts';
 
 /** How the supervisor answers each method of the socket. */
-export function handlersOf(fleet: InstanceSet, overview: Overview, drain: () => ActionResult): Handlers {
-  const instanceOf = (name: string) => fleet.member(name).instance;
+export function handlersOf(instanceSet: InstanceSet, overview: Overview, drain: () => ActionResult): Handlers {
+  const instanceOf = (name: string) => instanceSet.require(name).instance;
   const entries = (name?: string): InstanceEntry[] =>
-    name === undefined ? [...fleet.members.values()].map((member) => member.instance) : [instanceOf(name)];
+    name === undefined ? [...instanceSet.byName.values()].map((supervised) => supervised.instance) : [instanceOf(name)];
 
   return {
     refresh: () => overview.refreshAccounts(),
     snapshot: () => overview.snapshot(),
     pastLog: (filter, count) => pastLog(entries(filter.instance), filter, count),
-    act: (action) => act(fleet, action),
+    act: (action) => act(instanceSet, action),
     detail: ({ instance, id }) => instanceOf(instance).detail(id),
     diff: async ({ instance, id }) => ({ text: await instanceOf(instance).diff(id) }),
     runs: ({ instance }) =>
@@ -30,15 +30,17 @@ export function handlersOf(fleet: InstanceSet, overview: Overview, drain: () => 
         .sort((a, b) => (a.startedAt < b.startedAt ? 1 : -1)),
     prompt: ({ instance, id }) => ({ text: readPrompt(instanceOf(instance).stateDir, id) }),
     backups: ({ instance }) => backupRows(entries(instance)),
-    backupDiff: async ({ instance, id }) => ({ text: await backupDiffOf(instanceOf(instance), id, fleet.host.env) }),
+    backupDiff: async ({ instance, id }) => ({
+      text: await backupDiffOf(instanceOf(instance), id, instanceSet.host.env),
+    }),
     drain,
   };
 }
 
-async function act(fleet: InstanceSet, action: Action): Promise<ActionResult> {
-  if (action.type === 'resume-account') return resumeAccount(fleet, action.account);
-  const { instance, tickTimer } = fleet.member(action.instance);
-  if (action.type !== 'tick') return instance.act(action).finally(() => fleet.host.changed(instance.name));
+async function act(instanceSet: InstanceSet, action: Action): Promise<ActionResult> {
+  if (action.type === 'resume-account') return resumeAccount(instanceSet, action.account);
+  const { instance, tickTimer } = instanceSet.require(action.instance);
+  if (action.type !== 'tick') return instance.act(action).finally(() => instanceSet.host.changed(instance.name));
   const pass = await tickTimer.wake();
   if (!pass) throw new Error(`The supervisor let go of ${instance.name} before it could tick.`);
   if (pass.busy) return { message: `Another process is driving ${instance.name}, so the supervisor left it alone.` };
@@ -47,11 +49,11 @@ async function act(fleet: InstanceSet, action: Action): Promise<ActionResult> {
   return { message: `The supervisor ticked ${instance.name} and started ${counted(pass.started, 'run')}.${waits}` };
 }
 
-async function resumeAccount(fleet: InstanceSet, name: string): Promise<ActionResult> {
-  const places = fleet.storeAddresses().get(name);
-  if (!places) throw new Refusal(`No instance uses an account named "${name}". See: ccloop accounts list`);
-  for (const place of places) await (await fleet.host.accounts(place)).update(name, resumed);
-  for (const { instance, tickTimer } of fleet.members.values()) {
+async function resumeAccount(instanceSet: InstanceSet, name: string): Promise<ActionResult> {
+  const addresses = instanceSet.storeAddresses().get(name);
+  if (!addresses) throw new Refusal(`No instance uses an account named "${name}". See: ccloop accounts list`);
+  for (const place of addresses) await (await instanceSet.host.accounts(place)).update(name, resumed);
+  for (const { instance, tickTimer } of instanceSet.byName.values()) {
     if (instance.accountsInUse().some(({ key }) => key === name)) void tickTimer.wake();
   }
   return { message: `Resumed ${name}.` };

@@ -11,7 +11,7 @@ import type { Journal } from './journal.ts';
 import { PathWatcher, type Watch } from './path-watcher.ts';
 import { Scheduler } from './scheduler.ts';
 import { SharedHost } from './shared-host.ts';
-import { Member } from './supervised-instance.ts';
+import { SupervisedInstance } from './supervised-instance.ts';
 
 export interface InstanceListener {
   /** That instance's rows may differ; with no name, the supervisor's own row may. */
@@ -21,7 +21,7 @@ export interface InstanceListener {
 
 /** The instances that `config.json` names, kept in step with that file. */
 export class InstanceSet {
-  readonly members = new Map<string, Member>();
+  readonly byName = new Map<string, SupervisedInstance>();
   readonly host: SharedHost;
   /** A bad edit of `config.json`, while the last good one stays in force. */
   configError?: string;
@@ -37,7 +37,7 @@ export class InstanceSet {
     this.#config = readRegistry(env);
     this.#journal = journal;
     this.#listener = listener;
-    this.host = new SharedHost({ env, members: this.members, config: () => this.#config, ...listener });
+    this.host = new SharedHost({ env, instances: this.byName, config: () => this.#config, ...listener });
     this.#watcher = new PathWatcher((error) =>
       journal.warn(`Cannot watch a folder, so edits there apply at the next tick: ${messageOf(error)}`),
     );
@@ -49,7 +49,7 @@ export class InstanceSet {
     const path = configPath(this.host.env);
     this.#configFile.set([path]);
     try {
-      if (this.members.size > 0 && !existsSync(path)) throw new Error(`${path} is gone. Put it back.`);
+      if (this.byName.size > 0 && !existsSync(path)) throw new Error(`${path} is gone. Put it back.`);
       this.#config = readRegistry(this.host.env);
       this.configError = undefined;
     } catch (error) {
@@ -58,22 +58,23 @@ export class InstanceSet {
     }
     if (!isDeepStrictEqual(before, this.#config)) this.#journal.info('Applied the changes to config.json.');
     this.#matchConfig();
-    this.host.turns.look();
+    this.host.fairQueue.look();
     this.#listener.changed();
   }
 
-  member(name: string): Member {
+  require(name: string): SupervisedInstance {
     // `ccloop init && ccloop add` may be here before the watcher is.
-    if (!this.members.has(name)) this.reload();
-    const member = this.members.get(name);
-    if (!member) throw new Refusal(`The supervisor has no instance named "${name}". ${this.configError ?? ''}`.trim());
-    return member;
+    if (!this.byName.has(name)) this.reload();
+    const supervised = this.byName.get(name);
+    if (!supervised)
+      throw new Refusal(`The supervisor has no instance named "${name}". ${this.configError ?? ''}`.trim());
+    return supervised;
   }
 
-  /** Every account that is registered or in use, with the places where its lease is kept. */
+  /** Every account that is registered or in use, with the stores where its lease is kept. */
   storeAddresses(): Map<string, [AccountStoreAddress, ...AccountStoreAddress[]]> {
     const accounts = new Map<string, [AccountStoreAddress, ...AccountStoreAddress[]]>();
-    for (const { instance } of this.members.values()) {
+    for (const { instance } of this.byName.values()) {
       for (const { key, address } of instance.accountsInUse()) {
         const addresses = accounts.get(key);
         if (!addresses) accounts.set(key, [address]);
@@ -92,7 +93,7 @@ export class InstanceSet {
     this.host.draining = true;
     this.#listener.changed();
     await Promise.all(
-      [...this.members.values()].map(async ({ instance, tickTimer }) => {
+      [...this.byName.values()].map(async ({ instance, tickTimer }) => {
         await tickTimer.settled();
         await instance.idle();
       }),
@@ -102,20 +103,23 @@ export class InstanceSet {
   async close(): Promise<void> {
     this.#configFile.close();
     // The watcher goes first: taking its folders away one by one would take time quadratic in their number.
-    await Promise.allSettled([this.#watcher.close(), ...[...this.members.values()].map((member) => member.close())]);
+    await Promise.allSettled([
+      this.#watcher.close(),
+      ...[...this.byName.values()].map((supervised) => supervised.close()),
+    ]);
     await this.host.close();
   }
 
   #matchConfig(): void {
-    for (const [name, member] of this.members) {
-      if (this.#config.instances[name]?.stateDir === member.instance.stateDir) continue;
-      this.members.delete(name);
-      member.close().catch((error) => this.#journal.warn(`Closing ${name} failed: ${messageOf(error)}`));
+    for (const [name, supervised] of this.byName) {
+      if (this.#config.instances[name]?.stateDir === supervised.instance.stateDir) continue;
+      this.byName.delete(name);
+      supervised.close().catch((error) => this.#journal.warn(`Closing ${name} failed: ${messageOf(error)}`));
       this.#listener.changed(name);
     }
     for (const entry of entriesOf(this.#config)) {
-      if (this.members.has(entry.name)) continue;
-      this.members.set(entry.name, new Member(entry, this.host, this.#scheduler, this.#watcher));
+      if (this.byName.has(entry.name)) continue;
+      this.byName.set(entry.name, new SupervisedInstance(entry, this.host, this.#scheduler, this.#watcher));
       this.#listener.changed(entry.name);
     }
   }

@@ -12,7 +12,7 @@ import { socketPath, withAddress } from './socket-path.ts';
 
 /** These are answered from memory, so silence means that the supervisor is suspended or hung. */
 const QUICK: readonly Method[] = ['snapshot', 'glance', 'subscribe', 'drain'];
-const PATIENCE = 15 * SECOND;
+const TIMEOUT = 15 * SECOND;
 
 export const OTHER_VERSION = 'The supervisor runs another version of ccloop. Restart it: its agents keep running.';
 
@@ -45,8 +45,8 @@ export class Link {
   }
 
   async request(method: Method, params: object): Promise<unknown> {
-    const silence = `The supervisor did not answer within ${PATIENCE / SECOND} s. If it is suspended, resume it.`;
-    const deadline = QUICK.includes(method) ? setTimeout(() => this.close(silence), PATIENCE) : undefined;
+    const silence = `The supervisor did not answer within ${TIMEOUT / SECOND} s. If it is suspended, resume it.`;
+    const deadline = QUICK.includes(method) ? setTimeout(() => this.close(silence), TIMEOUT) : undefined;
     try {
       return await this.#rpc.request(method, params);
     } catch (error) {

@@ -22,7 +22,7 @@ export async function serveMetrics(port: number, overview: Overview): Promise<Me
       response.writeHead(status, { 'content-type': ofProcess.contentType }).end(body);
     try {
       const path = request.url?.split('?')[0];
-      if (path === '/healthz') return answer(200, overview.fleet.host.draining ? 'draining\n' : 'ok\n');
+      if (path === '/healthz') return answer(200, overview.instanceSet.host.draining ? 'draining\n' : 'ok\n');
       if (path !== '/metrics') return answer(404, 'Try /metrics or /healthz.\n');
       await overview.refreshAccounts();
       return answer(200, await Registry.merge([measure(overview), ofProcess]).metrics());
@@ -48,7 +48,7 @@ function measure(overview: Overview): Registry {
   const gauge = (name: string, help: string, ...labels: string[]) => new Gauge(options(name, help, labels));
   const counter = (name: string, help: string, ...labels: string[]) => new Counter(options(name, help, labels));
   const { instances, accounts, tasks } = overview.snapshot();
-  const { host, members } = overview.fleet;
+  const { host, byName } = overview.instanceSet;
 
   gauge('runs_live', 'Agents that are running').set(host.liveAgents());
   gauge('runs_limit', 'maxRuns').set(host.config().maxRuns);
@@ -57,10 +57,10 @@ function measure(overview: Overview): Registry {
   const ticks = counter('ticks_total', 'Ticks since the supervisor started', 'name', 'result');
   const started = counter('runs_started_total', 'Runs started since the supervisor started', 'name');
   const lastTick = gauge('last_tick_seconds', 'How long the last tick took', 'name');
-  for (const [name, member] of members) {
-    for (const result of ['passed', 'failed'] as const) ticks.inc({ name, result }, member.ticks[result]);
-    started.inc({ name }, member.ticks.started);
-    lastTick.set({ name }, member.ticks.lastMs / SECOND);
+  for (const [name, supervised] of byName) {
+    for (const result of ['passed', 'failed'] as const) ticks.inc({ name, result }, supervised.ticks[result]);
+    started.inc({ name }, supervised.ticks.started);
+    lastTick.set({ name }, supervised.ticks.lastMs / SECOND);
   }
 
   const inState = gauge('tasks', 'Tasks in each state', 'name', 'state');
@@ -75,12 +75,13 @@ function measure(overview: Overview): Registry {
   }
   for (const { instance, state } of tasks) inState.inc({ name: instance, state });
 
-  const standing = gauge('account_state', '1 for the state that the account is in', 'account', 'state');
+  const accountState = gauge('account_state', '1 for the state that the account is in', 'account', 'state');
   const queue = gauge('account_waiting', 'Instances that wait for the account', 'account');
   const charged = gauge('account_spent_today_usd', 'Cost of runs since midnight', 'account');
   const used = gauge('account_usage_ratio', 'Share of a usage window, as last reported', 'account', 'window');
   for (const { name: account, state, waiting, spentTodayUsd, windows } of accounts) {
-    for (const each of AccountRow.shape.state.options) standing.set({ account, state: each }, Number(each === state));
+    for (const each of AccountRow.shape.state.options)
+      accountState.set({ account, state: each }, Number(each === state));
     queue.set({ account }, waiting.length);
     charged.set({ account }, spentTodayUsd);
     if (windows?.fiveHour) used.set({ account, window: 'five_hour' }, windows.fiveHour.used);

@@ -23,18 +23,18 @@ export class Overview {
   server?: Pick<Server, 'publish' | 'hasSubscribers'>;
 
   constructor(
-    readonly fleet: InstanceSet,
+    readonly instanceSet: InstanceSet,
     readonly notice?: string,
   ) {}
 
   snapshot(): Snapshot {
     this.#publish();
-    const members = [...this.fleet.members].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, member]) => member);
+    const all = [...this.instanceSet.byName].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, supervised]) => supervised);
     return {
       supervisor: this.#supervisorRow(),
-      instances: members.map((member) => member.row()),
+      instances: all.map((supervised) => supervised.row()),
       accounts: this.#accounts,
-      tasks: members.flatMap((member) => member.instance.taskRows()).sort(byUrgency),
+      tasks: all.flatMap((supervised) => supervised.instance.taskRows()).sort(byUrgency),
     };
   }
 
@@ -63,8 +63,10 @@ export class Overview {
   }
 
   async #readAccounts(): Promise<void> {
-    const places = [...this.fleet.storeAddresses()].sort(([a], [b]) => (a < b ? -1 : 1));
-    const accounts = await Promise.all(places.map(([name, [place]]) => this.fleet.host.accountRow(name, place)));
+    const addresses = [...this.instanceSet.storeAddresses()].sort(([a], [b]) => (a < b ? -1 : 1));
+    const accounts = await Promise.all(
+      addresses.map(([name, [place]]) => this.instanceSet.host.accountRow(name, place)),
+    );
     if (JSON.stringify(accounts) === JSON.stringify(this.#accounts)) return;
     this.#accounts = accounts;
     this.server?.publish({ accounts });
@@ -84,14 +86,14 @@ export class Overview {
   }
 
   #changesOf(instance: string): Changes | undefined {
-    const member = this.fleet.members.get(instance);
+    const supervised = this.instanceSet.byName.get(instance);
     const before = this.#published.get(instance);
-    const rows = member?.instance.taskRows() ?? [];
+    const rows = supervised?.instance.taskRows() ?? [];
     const now = new Map(rows.map((row) => [row.id, JSON.stringify(row)]));
     const goneTasks = [...(before?.tasks.keys() ?? [])].filter((id) => !now.has(id)).map((id) => ({ instance, id }));
-    if (!member) return this.#published.delete(instance) ? { goneInstances: [instance], goneTasks } : undefined;
+    if (!supervised) return this.#published.delete(instance) ? { goneInstances: [instance], goneTasks } : undefined;
 
-    const row = member.row();
+    const row = supervised.row();
     this.#published.set(instance, { row: JSON.stringify(row), tasks: now });
     const instances = JSON.stringify(row) === before?.row ? [] : [row];
     const tasks = rows.filter(({ id }) => now.get(id) !== before?.tasks.get(id));
@@ -103,8 +105,8 @@ export class Overview {
       pid: process.pid,
       version: manifest.version,
       startedAt: this.#startedAt,
-      draining: this.fleet.host.draining,
-      notice: [this.notice, this.fleet.configError].filter(Boolean).join(' ') || undefined,
+      draining: this.instanceSet.host.draining,
+      notice: [this.notice, this.instanceSet.configError].filter(Boolean).join(' ') || undefined,
     };
   }
 }

@@ -11,7 +11,7 @@ const START_GAP_MS = 25;
 /** A longer timer would overflow and fire at once. */
 const LONGEST_WAIT = 2 ** 31 - 1;
 
-/** Gives each instance its own timetable, so that none can delay another. */
+/** Gives each instance its own tick timer, so that none can delay another. */
 export class Scheduler {
   #added = 0;
   #nextStartAt = 0;

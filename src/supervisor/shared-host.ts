@@ -8,11 +8,11 @@ import { addressKey, PlainHost } from '../instances/plain-host.ts';
 import type { Environment } from '../processes/spawn.ts';
 import { counted } from '../text/words.ts';
 import type { AccountRow, LogLine } from '../workflow/overview.ts';
-import type { Member } from './supervised-instance.ts';
+import type { SupervisedInstance } from './supervised-instance.ts';
 
-export interface Surroundings {
+export interface SharedHostOptions {
   env: Environment;
-  members: ReadonlyMap<string, Member>;
+  instances: ReadonlyMap<string, SupervisedInstance>;
   config(): GlobalConfig;
   changed(instance: string): void;
   log(line: LogLine): void;
@@ -23,23 +23,25 @@ const MACHINE = 'machine';
 /** The host of all the supervisor's instances. It shares out the accounts and the machine in turns. */
 export class SharedHost extends PlainHost {
   draining = false;
-  readonly #around: Surroundings;
-  /** The accounts that were ever waited for. Two places may each have an account of one name. */
+  readonly #options: SharedHostOptions;
+  /** The accounts that were ever waited for. Two stores may each have an account of one name. */
   readonly #wanted = new Map<string, { name: string; address: AccountStoreAddress }>();
-  readonly turns = new FairQueue({
+  readonly fairQueue = new FairQueue({
     isFree: (resource) => this.#isFree(resource),
-    wake: async (instance) => this.#around.members.get(instance)?.tickTimer.wake(),
+    wake: async (instance) => this.#options.instances.get(instance)?.tickTimer.wake(),
   });
 
-  constructor(around: Surroundings) {
-    super(around.env, around.config, around.log);
-    this.#around = around;
+  constructor(options: SharedHostOptions) {
+    super(options.env, options.config, options.log);
+    this.#options = options;
   }
 
   override refusal(instance: string): string | undefined {
     if (this.draining) return 'the supervisor is draining';
     if (this.#isFull()) return this.#atLimit();
-    return this.turns.mayTake(instance, MACHINE) ? undefined : 'waits its turn for a place on the machine (maxRuns)';
+    return this.fairQueue.mayTake(instance, MACHINE)
+      ? undefined
+      : 'waits its turn for a place on the machine (maxRuns)';
   }
 
   override overflow(): string | undefined {
@@ -48,20 +50,20 @@ export class SharedHost extends PlainHost {
 
   override mayTake(instance: string, account: string): boolean {
     const address = this.#addressOf(instance);
-    return !address || this.turns.mayTake(instance, keyOf(address, account));
+    return !address || this.fairQueue.mayTake(instance, keyOf(address, account));
   }
 
   override freed(instance: string): void {
-    this.turns.look();
+    this.fairQueue.look();
     this.changed(instance);
   }
 
   override wake(instance: string): void {
-    void this.#around.members.get(instance)?.tickTimer.wake();
+    void this.#options.instances.get(instance)?.tickTimer.wake();
   }
 
   override changed(instance: string): void {
-    this.#around.changed(instance);
+    this.#options.changed(instance);
   }
 
   /** Queues the instance for whatever its tick had to go without. */
@@ -73,22 +75,22 @@ export class SharedHost extends PlainHost {
       wants.push(keyOf(address, name));
       this.#wanted.set(keyOf(address, name), { name, address });
     }
-    this.turns.report(instance, this.draining ? [] : wants, started > 0);
+    this.fairQueue.report(instance, this.draining ? [] : wants, started > 0);
   }
 
   async accountRow(name: string, address: AccountStoreAddress): Promise<AccountRow> {
     const row = await readAccountRow(name, this.accounts(address), accountConfig(this.config(), name));
-    return { ...row, waiting: this.turns.waitingFor(keyOf(address, name)) };
+    return { ...row, waiting: this.fairQueue.waitingFor(keyOf(address, name)) };
   }
 
   liveAgents(): number {
     let live = 0;
-    for (const member of this.#around.members.values()) live += member.liveAgents;
+    for (const supervised of this.#options.instances.values()) live += supervised.liveAgents;
     return live;
   }
 
   override close(): Promise<void> {
-    this.turns.close();
+    this.fairQueue.close();
     return super.close();
   }
 
@@ -106,7 +108,7 @@ export class SharedHost extends PlainHost {
   }
 
   #addressOf(instance: string): AccountStoreAddress | undefined {
-    return this.#around.members.get(instance)?.instance.accountsInUse()[0]?.address;
+    return this.#options.instances.get(instance)?.instance.accountsInUse()[0]?.address;
   }
 }
 

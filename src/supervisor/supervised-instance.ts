@@ -8,7 +8,7 @@ import type { Scheduler, TickTimer } from './scheduler.ts';
 import type { SharedHost } from './shared-host.ts';
 
 /** An instance under the supervisor, with what wakes it. */
-export class Member {
+export class SupervisedInstance {
   readonly instance: Instance;
   readonly tickTimer: TickTimer<TickResult>;
   readonly ticks = { passed: 0, failed: 0, started: 0, lastMs: 0 };
@@ -48,7 +48,7 @@ export class Member {
     this.tickTimer.stop();
     this.#settings.close();
     this.#tracker.close();
-    this.#host.turns.report(this.instance.name, [], false);
+    this.#host.fairQueue.report(this.instance.name, [], false);
     return this.instance.close();
   }
 

@@ -32,7 +32,7 @@ export interface Supervisor {
 }
 
 /** Every step rolls forward after a crash, so a tick that hangs need not be waited for. */
-const LONGEST_GOODBYE = 1.5 * SECOND;
+const LONGEST_SHUTDOWN = 1.5 * SECOND;
 
 /** Runs every instance of the home. Throws if the home has a supervisor already. */
 export async function startSupervisor(options: SupervisorOptions): Promise<Supervisor> {
@@ -71,51 +71,51 @@ async function supervise(options: SupervisorOptions, home: string, claim: Held):
   let server: Server | undefined;
   let metrics: Metrics | undefined;
   let fixing: NodeJS.Timeout | undefined;
-  const fleet: InstanceSet = new InstanceSet(env, journal, {
+  const instanceSet: InstanceSet = new InstanceSet(env, journal, {
     changed: (instance) => overview.changed(instance),
     log(line) {
       server?.log(line);
       journal.line(line);
     },
   });
-  const overview = new Overview(fleet, notice);
+  const overview = new Overview(instanceSet, notice);
 
   async function close() {
     clearInterval(fixing);
     overview.close();
     metrics?.close();
-    await Promise.race([fleet.close(), setTimeout(LONGEST_GOODBYE, undefined, { ref: false })]);
+    await Promise.race([instanceSet.close(), setTimeout(LONGEST_SHUTDOWN, undefined, { ref: false })]);
     // Together, so that whoever sees the socket close can start the next supervisor at once.
     await Promise.all([server?.close(), claim.release()]);
   }
 
   const requests = new EventEmitter();
   function drain() {
-    const unfinished = [...fleet.members.values()].reduce((sum, { instance }) => sum + instance.unfinished, 0);
-    const live = counted(Math.max(unfinished, fleet.host.liveAgents()), 'run');
-    if (!fleet.host.draining) {
+    const unfinished = [...instanceSet.byName.values()].reduce((sum, { instance }) => sum + instance.unfinished, 0);
+    const live = counted(Math.max(unfinished, instanceSet.host.liveAgents()), 'run');
+    if (!instanceSet.host.draining) {
       journal.info(`Draining: ${live} to finish, and no new one starts.`);
-      void fleet.drain().then(() => requests.emit('stop'));
+      void instanceSet.drain().then(() => requests.emit('stop'));
     }
     return { message: `The supervisor (pid ${process.pid}) will exit once it has finished ${live}.` };
   }
 
   try {
     if (metricsPort !== undefined) metrics = await (await import('./metrics.ts')).serveMetrics(metricsPort, overview);
-    server = await serve(env, handlersOf(fleet, overview, drain));
+    server = await serve(env, handlersOf(instanceSet, overview, drain));
     fixing = repairSocket(server, home, journal);
   } catch (error) {
     await close();
     throw error;
   }
   overview.server = server;
-  fleet.reload();
-  journal.info(`Supervising ${counted(fleet.members.size, 'instance')} of ${home} as pid ${process.pid}.`);
-  if (fleet.members.size === 0) journal.info('Run `ccloop init` in a clone, and the instance starts at once.');
+  instanceSet.reload();
+  journal.info(`Supervising ${counted(instanceSet.byName.size, 'instance')} of ${home} as pid ${process.pid}.`);
+  if (instanceSet.byName.size === 0) journal.info('Run `ccloop init` in a clone, and the instance starts at once.');
   if (metrics) journal.info(`Metrics are at http://127.0.0.1:${metrics.port}/metrics`);
 
   const stopped = once(requests, 'stop').then(async () => {
-    const live = fleet.host.liveAgents();
+    const live = instanceSet.host.liveAgents();
     await close();
     const left = live > 0 ? `, leaving ${counted(live, 'agent')} running for the next supervisor to adopt` : '';
     journal.info(`Stopped${left}.`);

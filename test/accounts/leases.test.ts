@@ -17,7 +17,7 @@ const USER = { instance: 'app', task: '7' };
 const PASSWORD = 'made-up-password';
 
 const programs = mkdtempSync(join(tmpdir(), 'ccloop-'));
-const lessee = await bundle('lessee', programs);
+const leaseHolder = await bundle('lease-holder', programs);
 afterAll(() => rmSync(programs, { recursive: true }));
 
 async function redis(context, leaseMs) {
@@ -59,7 +59,7 @@ function newRunner() {
 }
 
 async function supervisor(job) {
-  const started = start(process.execPath, [lessee, JSON.stringify(job)]);
+  const started = start(process.execPath, [leaseHolder, JSON.stringify(job)]);
   onTestFinished(started.kill);
   expect(await started.said()).toBe('held');
   return started;

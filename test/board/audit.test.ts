@@ -50,7 +50,7 @@ test.for([
   expect((await act(root, 'good', 'claim', 'trae')).status).toBe('claimed');
 
   const fixed = await repairTask(root, 'bad').then(
-    ({ standing }) => standing.status,
+    ({ state }) => state.status,
     () => 'refused',
   );
   expect(fixed).toBe(fixable ? 'awaiting_review' : 'refused');

@@ -18,8 +18,8 @@ export async function raceToClaim(root, claimers) {
 
   assert.deepEqual(auditBoard(root, Date.now()).faults, []);
   const winners = names.filter((_, index) => ends[index].code === 0);
-  const { standing, trail } = requireTask(root, 'T1');
-  assert.deepEqual(winners, [standing.executor.name]);
+  const { state, trail } = requireTask(root, 'T1');
+  assert.deepEqual(winners, [state.executor.name]);
   assert.equal(trail.length, 2);
   return { winners: winners.length, toldTaken: ends.filter(({ code }) => code === 3).length };
 }

@@ -19,7 +19,7 @@ export function create(root, id, fields = {}) {
 
 export async function act(root, id, action, actor, params = {}, { requestId = randomUUID(), now = Date.now() } = {}) {
   const request = { action, actor, requestId, params: { model: MODELS[actor], ...params } };
-  return (await transition(root, id, request, () => now)).task.standing;
+  return (await transition(root, id, request, () => now)).task.state;
 }
 
 export function submit(root, id, actor, options?) {

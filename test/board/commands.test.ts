@@ -51,7 +51,7 @@ test("next gives a command that runs, from a folder of any name, and the delegat
   const next = JSON.parse((await board(root, ['next', '--agent', 'trae', '--model', 'glm-5.2', '--json'])).stdout);
   expect(next).toMatchObject({ step: 'claim', task: 'T1', results: [{ task: 'T0', executor: 'workbuddy' }] });
   shell(dir, next.command);
-  expect(requireTask(root, 'T1').standing.executor.name).toBe('trae');
+  expect(requireTask(root, 'T1').state.executor.name).toBe('trae');
   const asAnother = await board(root, ['next', '--agent', 'trae', '--model', 'glm-4']);
   expect(asAnother.stdout).toContain('submit as glm-5.2, the model that claimed it');
 });

@@ -91,7 +91,7 @@ test('random moves are granted exactly where the table allows, and nobody passes
         const moves = [{ any: MOVES, allowed, onward, own }[pool], MOVES].find((each) => each.length > 0);
         const { action, actor } = moves[pick % moves.length];
         // After a failed review, or a resume by another, resuming only marks the start of work: the table is silent.
-        if (action === 'resume' && requireTask(root, id).standing.idle === 'returned') continue;
+        if (action === 'resume' && requireTask(root, id).state.idle === 'returned') continue;
         if (action === 'pass' && actor === task.executor && task.status === 'awaiting_review') ownReviews++;
 
         const change = expected(task, action, actor, now);
@@ -102,7 +102,7 @@ test('random moves are granted exactly where the table allows, and nobody passes
         );
         if (change) granted.add(action);
         Object.assign(task, change);
-        const { status, executor } = requireTask(root, id).standing;
+        const { status, executor } = requireTask(root, id).state;
         expect([status, executor?.name]).toEqual([task.status, task.executor]);
         if (status === 'archived' && !change) break;
       }

@@ -19,7 +19,7 @@ describe('create', () => {
     await refused(create(root, 'T1', { body: 'Other' }), /taken by a different task/, 3);
     await refused(create(root, 'T2', { workKey: 't1' }), /already active in T1/, 3);
     await act(root, 'T1', 'cancel', 'trae');
-    expect((await create(root, 'T2', { workKey: 'T1' })).task.standing.status).toBe('open');
+    expect((await create(root, 'T2', { workKey: 'T1' })).task.state.status).toBe('open');
   });
 
   test('of several creates with one work key, one wins', async () => {
@@ -33,7 +33,7 @@ describe('create', () => {
     await create(root, 'T1');
     await refused(create(root, 'T2', { supersedes: 'T1' }), /only user/);
     await create(root, 'T2', { supersedes: 'T1', workKey: 'T1', createdBy: 'user' });
-    expect(requireTask(root, 'T1').standing).toMatchObject({ status: 'superseded', replacement: 'T2' });
+    expect(requireTask(root, 'T1').state).toMatchObject({ status: 'superseded', replacement: 'T2' });
   });
 
   test.for([
@@ -110,7 +110,7 @@ test('one agent’s BLOCKED.md does not serve the next, and its repeated claim s
   expect(await claim()).toMatchObject({ code: 0, stdout: expect.stringContaining('That claim has ended') });
 });
 
-test('submit and block name the paper that is missing', async () => {
+test('submit and block name the document that is missing', async () => {
   const root = scratch();
   await create(root, 'T1');
   await act(root, 'T1', 'claim', 'trae');

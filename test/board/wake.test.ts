@@ -2,7 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readAgents, saveAgent } from '../../src/board/agents.ts';
-import { jobsFor } from '../../src/board/next.ts';
+import { nextStepsFor } from '../../src/board/next.ts';
 import { readTasks } from '../../src/board/tasks.ts';
 import { wakeAgents } from '../../src/board/wake.ts';
 import { HOUR, MINUTE } from '../../src/text/time.ts';
@@ -78,6 +78,8 @@ test('an agent recovers, resumes, reviews and claims, in that order', async () =
   await act(root, 'stayed', 'pause', 'user');
   const trae = readAgents(root).find(({ name }) => name === 'trae');
   expect(
-    jobsFor(readTasks(root), trae, ['glm-5.2'], Date.now() + 2 * HOUR).map(({ step, task }) => `${step} ${task.id}`),
+    nextStepsFor(readTasks(root), trae, ['glm-5.2'], Date.now() + 2 * HOUR).map(
+      ({ step, task }) => `${step} ${task.id}`,
+    ),
   ).toEqual(['recover lapsed', 'resume held', 'review theirs', 'claim urgent', 'claim normal']);
 });

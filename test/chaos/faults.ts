@@ -1,5 +1,5 @@
 import { atLeast, never, noted } from './findings.ts';
-import { duplicateComments, hire, inWorld, nameOf, pullsOf, settle, tokenFor } from './stage.ts';
+import { addShellInstance, duplicateComments, inWorld, nameOf, pullsOf, settle, tokenFor } from './trial-world.ts';
 
 const ISSUES_A_REPOSITORY = 10;
 const MISSING = '<!-- ccloop:depends [{"type":"issue","number":9999,"state":"closed"}] -->';
@@ -60,7 +60,7 @@ async function workThrough(world, name, count) {
   const instances = Array.from(
     { length: Math.ceil(count / ISSUES_A_REPOSITORY) },
     (_, index) => `${name}${index}x`,
-  ).map((repo) => hire(world, machine, repo, { GH_TOKEN: tokenFor(world, repo, repo), MAX_PARALLEL: 2 }));
+  ).map((repo) => addShellInstance(world, machine, repo, { GH_TOKEN: tokenFor(world, repo, repo), MAX_PARALLEL: 2 }));
   const issues = Array.from({ length: count }, (_, index) =>
     instances[Math.floor(index / ISSUES_A_REPOSITORY)].queue(WORK[index % WORK.length]),
   );

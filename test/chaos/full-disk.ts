@@ -8,7 +8,16 @@ import { readText } from '../../src/storage/files.ts';
 import { MANIFEST, PATCH } from '../../src/workspace/backups/manifest.ts';
 import { seeded } from '../support/seeded.ts';
 import { atLeast, never, noted } from './findings.ts';
-import { backedUp, backupsIn, duplicateComments, eventsOf, hire, inWorld, isSettled, nameOf } from './stage.ts';
+import {
+  addShellInstance,
+  backedUp,
+  backupsIn,
+  duplicateComments,
+  eventsOf,
+  inWorld,
+  isSettled,
+  nameOf,
+} from './trial-world.ts';
 
 const KB = 1024;
 const DISK_KB = 8 * KB;
@@ -36,7 +45,7 @@ export function whyNoSmallDisk() {
  */
 export function fullDiskTrial({ issues: count, growth, seed }) {
   return inWorld({}, async (world) => {
-    const app = hire(world, world, 'app', { MAX_ATTEMPTS: 1, TEST_COMMAND: PADDING });
+    const app = addShellInstance(world, world, 'app', { MAX_ATTEMPTS: 1, TEST_COMMAND: PADDING });
     writeFileSync(join(world.root, 'agent.sh'), `BALLAST='${join(app.stateDir, 'ballast')}'${AGENT}`);
     writeFileSync(join(world.root, 'notes.txt'), NOTES);
     const disk = await smallDisk(world, app.stateDir);
@@ -80,11 +89,19 @@ export function fullDiskTrial({ issues: count, growth, seed }) {
 /** Mounts over `dir` in a namespace that ends with the world. `path` is the way in from outside it. */
 async function smallDisk({ env }, dir) {
   const settings = readFileSync(join(dir, '.env'));
-  const keeper = spawn('unshare', ['-rm', 'sh', '-c', `${MOUNT} && echo && read -r line`, dir], { env });
-  await once(keeper.stdout, 'data');
-  const path = `/proc/${keeper.pid}/root${dir}`;
+  const mounter = spawn('unshare', ['-rm', 'sh', '-c', `${MOUNT} && echo && read -r line`, dir], { env });
+  await once(mounter.stdout, 'data');
+  const path = `/proc/${mounter.pid}/root${dir}`;
   writeFileSync(join(path, '.env'), settings, { mode: 0o600 });
-  const inside = ['-t', `${keeper.pid}`, '-U', '-m', '--preserve-credentials', process.execPath, programPath('ccloop')];
+  const inside = [
+    '-t',
+    `${mounter.pid}`,
+    '-U',
+    '-m',
+    '--preserve-credentials',
+    process.execPath,
+    programPath('ccloop'),
+  ];
   return {
     path,
     leave(room) {

@@ -1,7 +1,7 @@
 import { seeded } from '../support/seeded.ts';
 import { never, noted } from './findings.ts';
 import { limitsOf, parsersOf } from './parsers.ts';
-import { inWorld } from './stage.ts';
+import { inWorld } from './trial-world.ts';
 
 const [SMALL, LARGE] = [8_000, 64_000];
 /** Eight times the text: linear takes 8 times as long, and quadratic 64. */

@@ -5,16 +5,16 @@ import { listFolder } from '../../src/storage/files.ts';
 import { seeded } from '../support/seeded.ts';
 import { atLeast, exactly, never, noted } from './findings.ts';
 import {
+  addShellInstance,
   backedUp,
   backupsIn,
   deliveredOnce,
-  hire,
   inWorld,
   isSettled,
   nameOf,
   settle,
   unlessRemoved,
-} from './stage.ts';
+} from './trial-world.ts';
 
 const PHASES = ['claiming', 'launching', 'running', 'gathering', 'testing', 'judging', 'publishing', 'recording'];
 const NO_RUN = 'no run';
@@ -27,7 +27,7 @@ const ENOUGH_FOR_ALL = 100;
  */
 export function killTrial({ kills, seed, patienceMs = 30_000 }) {
   return inWorld({}, async (world) => {
-    const app = hire(world, world, 'app', { TEST_COMMAND: 'test -f work.txt' });
+    const app = addShellInstance(world, world, 'app', { TEST_COMMAND: 'test -f work.txt' });
     const random = seeded(seed);
     const issues = [];
     const landed = [];

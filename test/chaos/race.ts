@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { seeded } from '../support/seeded.ts';
 import { atLeast, never, noted } from './findings.ts';
-import { deliveredOnce, eventsOf, hire, inWorld, nameOf, settle, tokenFor } from './stage.ts';
+import { addShellInstance, deliveredOnce, eventsOf, inWorld, nameOf, settle, tokenFor } from './trial-world.ts';
 
 /** The first two share a login. */
 const LOGINS = { a: 'shared', b: 'shared', c: 'c', d: 'd' };
@@ -15,7 +15,7 @@ export function raceTrial({ issues: count, seed }) {
     const machines = Object.keys(LOGINS).map((name) => world.machine(name));
     const instances = machines.flatMap((machine) =>
       names.map((name) =>
-        hire(world, machine, name, { GH_TOKEN: tokenFor(world, name, `${name}-${LOGINS[machine.name]}`) }),
+        addShellInstance(world, machine, name, { GH_TOKEN: tokenFor(world, name, `${name}-${LOGINS[machine.name]}`) }),
       ),
     );
     const issues = Array.from({ length: count }, (_, index) => instances[index % names.length].queue());
@@ -51,6 +51,6 @@ function makeFirstClaimMeetARival(github) {
 
 function hasOneOwner(issue) {
   const abandoned = eventsOf(issue, 'abandon').map(({ op }) => op);
-  const standing = eventsOf(issue, 'claim').filter(({ op }) => !abandoned.includes(op));
-  return standing.length === 1 && standing[0].worker === eventsOf(issue, 'result')[0]?.worker;
+  const state = eventsOf(issue, 'claim').filter(({ op }) => !abandoned.includes(op));
+  return state.length === 1 && state[0].worker === eventsOf(issue, 'result')[0]?.worker;
 }

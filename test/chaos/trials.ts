@@ -8,7 +8,7 @@ import { fullDiskTrial, whyNoSmallDisk } from './full-disk.ts';
 import { textTrial } from './generated-text.ts';
 import { killTrial } from './kills.ts';
 import { raceTrial } from './race.ts';
-import { inWorld } from './stage.ts';
+import { inWorld } from './trial-world.ts';
 
 export const TRIALS = {
   kills: {

@@ -1,6 +1,6 @@
 import { Command } from 'commander';
 import { expect, test } from 'vitest';
-import { COMMANDS } from '../../src/cli/catalogue.ts';
+import { COMMANDS } from '../../src/cli/command-table.ts';
 
 /** These act, or print a file or a screen. Any other command prints data. */
 const WITHOUT_DATA = [

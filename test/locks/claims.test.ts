@@ -51,7 +51,7 @@ test.for([
   expect(await tryClaim(dir)).toBeDefined();
 });
 
-test('a process that died in the turnstile is not waited for', async () => {
+test('a process that died holding the outer lock is not waited for', async () => {
   const dir = scratch();
   mkdirSync(join(dir, 'turnstile'));
   expect(await tryClaim(dir)).toBeDefined();

@@ -18,7 +18,7 @@ function processesIn(folder) {
   return process.platform === 'linux' ? readdirSync('/proc').filter((pid) => Number(pid) && mentions(pid)) : [];
 }
 
-async function stage() {
+async function setUp() {
   const world = await scenario();
   const tmp = join(world.root, 'tmp');
   mkdirSync(tmp);
@@ -27,7 +27,7 @@ async function stage() {
 }
 
 test('with no terminal and no sandbox the demo runs to its end, says what each task became, and leaves nothing', async () => {
-  const { world, traces, env } = await stage();
+  const { world, traces, env } = await setUp();
   put(join(world.root, 'bin/bwrap'), '#!/bin/sh\nexit 1\n');
 
   const { stdout } = await world.succeed('demo', { env: { ...env, PATH: `${world.root}/bin:${env.PATH}` } });
@@ -41,7 +41,7 @@ test('with no terminal and no sandbox the demo runs to its end, says what each t
 });
 
 test('in a terminal, unblock, reopen and a restore work, and quitting mid-run leaves nothing', async (context) => {
-  const { tmp, traces, env } = await stage();
+  const { tmp, traces, env } = await setUp();
   const terminal = await terminalFor(context, [process.execPath, CLI, 'demo'], { env, columns: 160, rows: 48 });
   await terminal.sees('the agent is a script', /stuck +api +A1/, /stuck +api +A2/, /blocked +api +A4/);
   const only = async (id) => {

@@ -22,8 +22,8 @@ export class WorldInstance {
 
   /** The same work in this process, at a third of the cost: for ticks that set a scene, or where the CLI is not the point. */
   async pass() {
-    const { withLoneInstance } = await import('../../src/cli/lone-instance.ts');
-    await withLoneInstance(this.machine, this, async (instance) => {
+    const { withStandaloneInstance } = await import('../../src/cli/standalone-instance.ts');
+    await withStandaloneInstance(this.machine, this, async (instance) => {
       await instance.tickAndWait();
       if (instance.failure) throw new Error(instance.failure);
     });

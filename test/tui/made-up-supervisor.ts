@@ -10,7 +10,7 @@ const KEPT_LINES = 5000;
  * Actions change nothing: they are noted in `acted`.
  */
 export async function startMadeUpSupervisor(env, { rows = {}, handlers = {}, notice = undefined } = {}) {
-  const world = { ...madeUpRows(), ...rows };
+  const state = { ...madeUpRows(), ...rows };
   const supervisor = { pid: process.pid, version: '0.0.0', startedAt: minutesAgo(600), draining: false, notice };
   const acted = [];
   let lines = madeUpLog();
@@ -21,9 +21,9 @@ export async function startMadeUpSupervisor(env, { rows = {}, handlers = {}, not
   const answers = {
     snapshot: () => ({
       supervisor,
-      instances: world.instances,
-      accounts: world.accounts,
-      tasks: world.tasks.toSorted(byUrgency),
+      instances: state.instances,
+      accounts: state.accounts,
+      tasks: state.tasks.toSorted(byUrgency),
     }),
     pastLog: (filter, count) =>
       lines.filter((line) => Object.entries(filter).every(([key, value]) => line[key] === value)).slice(-count),
@@ -31,18 +31,18 @@ export async function startMadeUpSupervisor(env, { rows = {}, handlers = {}, not
       acted.push(action);
       return { message: `Did ${action.type}.` };
     },
-    detail: (key) => detailOf(world.tasks.find((task) => isSame(task, key))),
+    detail: (key) => detailOf(state.tasks.find((task) => isSame(task, key))),
     diff: () => ({ text: DIFF }),
-    runs: () => world.runs,
+    runs: () => state.runs,
     prompt: ({ id }) => ({ text: `You are working on an issue, in ${id}.\n\nCommit your work. Do not push.` }),
-    backups: () => world.backups,
+    backups: () => state.backups,
     backupDiff: () => ({ text: DIFF }),
     drain: () => ({ message: 'Draining.' }),
     ...handlers,
   };
 
   const self = {
-    world,
+    state,
     acted,
     async start() {
       server = await serve(env, answers);
@@ -54,11 +54,11 @@ export async function startMadeUpSupervisor(env, { rows = {}, handlers = {}, not
     },
     /** Adds these tasks, or replaces those of the same instance and id. */
     put(...tasks) {
-      world.tasks = [...world.tasks.filter((old) => !tasks.some((task) => isSame(task, old))), ...tasks];
+      state.tasks = [...state.tasks.filter((old) => !tasks.some((task) => isSame(task, old))), ...tasks];
       server?.publish({ tasks });
     },
     remove(instance, id) {
-      world.tasks = world.tasks.filter((task) => !isSame(task, { instance, id }));
+      state.tasks = state.tasks.filter((task) => !isSame(task, { instance, id }));
       server?.publish({ goneTasks: [{ instance, id }] });
     },
     log(text, fields = {}) {

@@ -25,7 +25,7 @@ test('a selection that fell to another row counts as just fallen for a moment, o
 
 test('an issue that left during a restart does not take the selection back once a key was pressed', async (context) => {
   const { terminal, supervisor } = await openConsole(context);
-  const stuck = supervisor.world.tasks.find(({ id }) => id === '212');
+  const stuck = supervisor.state.tasks.find(({ id }) => id === '212');
   await supervisor.stop();
   supervisor.remove('api', '212');
   await supervisor.start();

@@ -57,8 +57,8 @@ test('a supervisor that goes and comes back costs neither the selection nor the 
   await terminal.press('6');
 
   // It comes back before it has read its trackers, as the real one does.
-  const { tasks } = supervisor.world;
-  supervisor.world.tasks = tasks.slice(0, 2);
+  const { tasks } = supervisor.state;
+  supervisor.state.tasks = tasks.slice(0, 2);
   supervisor.log('step 101.', { task: '207' });
   await supervisor.start();
   expect(steps(await terminal.sees('1 new'))).toEqual(before);

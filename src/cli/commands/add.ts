@@ -6,7 +6,7 @@ import { Refusal } from '../../text/errors.ts';
 import { DEFAULT_KIND, KINDS, TaskKind } from '../../workflow/task-kinds.ts';
 import { chooseInstance } from '../choose-instance.ts';
 import { type Context, type Define, examples } from '../command.ts';
-import { perform } from '../reach-instance.ts';
+import { perform } from '../send-action.ts';
 
 interface Options {
   title: string;

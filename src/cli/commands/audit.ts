@@ -8,7 +8,7 @@ import { plainText } from '../../text/terminal-text.ts';
 import { counted } from '../../text/words.ts';
 import { chooseInstances } from '../choose-instance.ts';
 import { type Context, type Define, examples, printJson } from '../command.ts';
-import { describeAudit } from './board/upkeep.ts';
+import { describeAudit } from './board/maintenance.ts';
 
 interface InstanceAudit {
   instance: string;

@@ -9,7 +9,7 @@ import type { BackupRow } from '../../workflow/overview.ts';
 import { backupDiffOf, backupRows } from '../../workspace/backups/rows.ts';
 import { chooseInstances } from '../choose-instance.ts';
 import { type Context, type Define, examples, printJson } from '../command.ts';
-import { perform } from '../reach-instance.ts';
+import { perform } from '../send-action.ts';
 import { formatTable } from '../table.ts';
 
 type Words = [first: string | undefined, second: string | undefined];

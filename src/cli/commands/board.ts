@@ -1,9 +1,9 @@
 import { type Define, examples } from '../command.ts';
 import { defineAgents } from './board/agents.ts';
 import { defineCreate } from './board/create.ts';
+import { defineMaintenance } from './board/maintenance.ts';
 import { defineMoves } from './board/moves.ts';
 import { defineProtocol } from './board/protocol.ts';
-import { defineUpkeep } from './board/upkeep.ts';
 import { defineViews } from './board/views.ts';
 
 const EXIT_CODES =
@@ -16,7 +16,7 @@ export const define: Define = (board, context) => {
     .configureHelp({ showGlobalOptions: true })
     .addHelpText('after', EXIT_CODES)
     .addHelpText('after', examples('ccloop board list --board-root my-board', 'ccloop board guide'));
-  for (const part of [defineCreate, defineMoves, defineViews, defineProtocol, defineUpkeep, defineAgents]) {
+  for (const part of [defineCreate, defineMoves, defineViews, defineProtocol, defineMaintenance, defineAgents]) {
     part(board, context);
   }
 };

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { Option } from 'commander';
 import { NAMED_AGENTS } from '../../agents/registry.ts';
 import { type Demo, startDemo } from '../../demo/demo.ts';
-import type { Casting } from '../../demo/stage.ts';
+import type { DemoOptions } from '../../demo/demo-home.ts';
 import { messageOf } from '../../text/errors.ts';
 import { type Context, type Define, examples } from '../command.ts';
 import { withProgress } from '../progress.ts';
@@ -14,7 +14,7 @@ export const define: Define = (command, context) => {
       new Option('--agent <name>', 'use a real agent, at your expense').choices(NAMED_AGENTS.map(({ kind }) => kind)),
     )
     .addHelpText('after', examples('ccloop demo', 'ccloop demo --agent claude'))
-    .action(async ({ agent }: Pick<Casting, 'agent'>) => {
+    .action(async ({ agent }: Pick<DemoOptions, 'agent'>) => {
       const signalled = new Promise<void>((resolve) => {
         for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => resolve());
       });
@@ -26,7 +26,7 @@ export const define: Define = (command, context) => {
         context.warn(`ccloop: ${messageOf(error)}`);
         process.exitCode = 1;
       }
-      await demo.strike();
+      await demo.close();
       // Steps that were under way must not go on in a folder that is gone.
       process.exit();
     });
@@ -39,7 +39,7 @@ async function watch(demo: Demo, context: Context): Promise<void> {
   context.print('That was the demo, and its folder is removed. To begin for real, run `ccloop init` in a clone.');
 }
 
-async function report(demo: Demo, context: Context, agent: Casting['agent']): Promise<void> {
+async function report(demo: Demo, context: Context, agent: DemoOptions['agent']): Promise<void> {
   context.print(`No terminal, so the demo runs to its end. The agent is ${agent ?? 'a script'}.\n`);
   const { tasks } = await demo.end();
   const rows = tasks

@@ -6,9 +6,9 @@ import type { LogLine } from '../../workflow/overview.ts';
 import { chooseInstance } from '../choose-instance.ts';
 import { type Context, type Define, examples, printJson } from '../command.ts';
 import { readableLine } from '../log-text.ts';
-import { withLoneInstance } from '../lone-instance.ts';
 import { withProgress } from '../progress.ts';
-import { supervisorOf } from '../reach-instance.ts';
+import { supervisorOf } from '../send-action.ts';
+import { withStandaloneInstance } from '../standalone-instance.ts';
 import { formatTable } from '../table.ts';
 
 interface Options {
@@ -33,7 +33,7 @@ export const define: Define = (command, context) => {
 
 async function printPlan(context: Context, entry: InstanceEntry, json?: boolean): Promise<void> {
   const plan = await withProgress(`Reading the tasks of ${entry.name}`, () =>
-    withLoneInstance(context, entry, (instance) => instance.plan()),
+    withStandaloneInstance(context, entry, (instance) => instance.plan()),
   );
   if (json) return printJson(context, plan);
   if (plan.length === 0) return context.print(`${entry.name} has no tasks. Queue one with \`ccloop add\`.`);
@@ -59,15 +59,15 @@ function tickAlone(context: Context, entry: InstanceEntry, json?: boolean): Prom
       process.exit(128 + constants.signals[signal]);
     });
   }
-  return withLoneInstance(
+  return withStandaloneInstance(
     context,
     entry,
     async (instance) => {
       const { busy, started, waitsFor } = await instance.tickAndWait();
       if (busy) return `Another process is driving ${entry.name}, so this pass did nothing.`;
       if (instance.failure) throw new Error(plainText(`${entry.name}: ${instance.failure}`));
-      const hold = waitsFor.length > 0 ? `it waits for ${waitsFor.join(' or ')}` : instance.row().reason;
-      return `Ticked ${entry.name} and started ${counted(started, 'run')}${hold ? `: ${hold}` : ''}.`;
+      const why = waitsFor.length > 0 ? `it waits for ${waitsFor.join(' or ')}` : instance.row().reason;
+      return `Ticked ${entry.name} and started ${counted(started, 'run')}${why ? `: ${why}` : ''}.`;
     },
     log,
   );

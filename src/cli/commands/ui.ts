@@ -9,7 +9,7 @@ import { connect } from '../../supervisor/client.ts';
 import { SECOND } from '../../text/time.ts';
 import { type Define, examples } from '../command.ts';
 
-const START_PATIENCE = 30 * SECOND;
+const START_TIMEOUT = 30 * SECOND;
 
 export const define: Define = (command, context) => {
   command
@@ -47,7 +47,7 @@ async function startSupervisor(env: Environment): Promise<void> {
   for (const event of ['exit', 'error']) child.once(event, () => (ended = true));
   child.unref();
 
-  for (const deadline = Date.now() + START_PATIENCE; !ended && Date.now() < deadline; ) {
+  for (const deadline = Date.now() + START_TIMEOUT; !ended && Date.now() < deadline; ) {
     await sleep(100, undefined, { ref: false });
     const client = await connect(env);
     if (client) return client.close();

@@ -1,10 +1,10 @@
-import type { Catalogue } from '../../board/catalogue.ts';
 import { isBoard } from '../../board/layout.ts';
+import type { TaskCache } from '../../board/task-cache.ts';
 import { type BoardTask, readTask } from '../../board/tasks.ts';
 import { withTaskLock } from '../../board/transition.ts';
-import { type Parties, registerWorker } from './worker.ts';
+import { type Identities, registerWorker } from './worker.ts';
 
-export interface AccessOptions extends Parties {
+export interface AccessOptions extends Identities {
   root: string;
   /** For a dry run: reading neither sweeps nor registers, and a write throws. */
   readOnly?: boolean;
@@ -15,12 +15,12 @@ export interface AccessOptions extends Parties {
 /** What must be so before an instance reads its board or writes to it. */
 export class Access {
   readonly #options: AccessOptions;
-  readonly #catalogue: Catalogue;
+  readonly #cache: TaskCache;
   #registered = false;
 
-  constructor(options: AccessOptions, catalogue: Catalogue) {
+  constructor(options: AccessOptions, cache: TaskCache) {
     this.#options = options;
-    this.#catalogue = catalogue;
+    this.#cache = cache;
   }
 
   /** A folder that is not there, as on a disk that is not mounted, does not mean that every task is closed. */
@@ -34,7 +34,7 @@ export class Access {
     const { root, readOnly, worker, reviewer } = this.#options;
     if (readOnly) throw new Error(`The board at ${root} was opened for a dry run, and cannot be written.`);
     if (this.#registered) return;
-    for (const party of reviewer ? [worker, reviewer] : [worker]) await registerWorker(root, party);
+    for (const identity of reviewer ? [worker, reviewer] : [worker]) await registerWorker(root, identity);
     this.#registered = true;
   }
 
@@ -42,7 +42,7 @@ export class Access {
   async locked<T>(id: string, work: (task: BoardTask) => T): Promise<T | undefined> {
     const { root } = this.#options;
     await this.prepareToWrite();
-    if (!this.#catalogue.look(id)) return undefined;
+    if (!this.#cache.read(id)) return undefined;
     return withTaskLock(root, id, () => {
       const task = readTask(root, id)?.task;
       return task && work(task);

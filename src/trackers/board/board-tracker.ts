@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import { Catalogue } from '../../board/catalogue.ts';
 import { changesFile } from '../../board/layout.ts';
 import { hasExpired } from '../../board/state.ts';
+import { TaskCache } from '../../board/task-cache.ts';
 import { readTask, requireTask, unmetDependencies } from '../../board/tasks.ts';
 import { transition } from '../../board/transition.ts';
 import { writeText } from '../../storage/files.ts';
@@ -28,8 +28,8 @@ export class BoardTracker implements Tracker {
   readonly watchPaths: string[];
   readonly #options: BoardOptions;
   readonly #root: string;
-  readonly #catalogue: Catalogue;
-  readonly #outlook: WorkerView;
+  readonly #cache: TaskCache;
+  readonly #view: WorkerView;
   readonly #access: Access;
   readonly #leases: Leases;
 
@@ -37,39 +37,39 @@ export class BoardTracker implements Tracker {
     this.#options = options;
     this.#root = options.root;
     this.watchPaths = [changesFile(options.root)];
-    this.#catalogue = new Catalogue(options.root);
-    this.#outlook = new WorkerView(options.root, options, this.#catalogue);
-    this.#access = new Access(options, this.#catalogue);
-    this.#leases = new Leases(options, this.#access, this.#outlook);
+    this.#cache = new TaskCache(options.root);
+    this.#view = new WorkerView(options.root, options, this.#cache);
+    this.#access = new Access(options, this.#cache);
+    this.#leases = new Leases(options, this.#access, this.#view);
   }
 
   async list(): Promise<Task[]> {
     this.#access.requireBoard();
     if (!this.#options.readOnly) await this.#access.prepareToWrite();
-    this.#catalogue.refresh();
-    if (!this.#options.readOnly) await this.#tendLeases();
-    return this.#outlook.all();
+    this.#cache.refresh();
+    if (!this.#options.readOnly) await this.#renewOrSweepLeases();
+    return this.#view.all();
   }
 
   async read(id: string): Promise<Task | 'closed'> {
     this.#access.requireBoard();
-    return this.#outlook.one(id) ?? 'closed';
+    return this.#view.one(id) ?? 'closed';
   }
 
   async history(shown: Task): Promise<History> {
-    const task = this.#catalogue.look(shown.id)?.task;
+    const task = this.#cache.read(shown.id)?.task;
     if (!task) return historyInQuarantine(shown);
     return { ...historyOf(task, this.#options.worker.name, Date.now()), blockedByCcloop: shown.state === 'blocked' };
   }
 
   async blockers({ id }: Task): Promise<string[]> {
-    const task = (this.#catalogue.get(id) ?? this.#catalogue.look(id))?.task;
-    return task ? unmetDependencies(task, (other) => this.#catalogue.look(other)) : [];
+    const task = (this.#cache.get(id) ?? this.#cache.read(id))?.task;
+    return task ? unmetDependencies(task, (other) => this.#cache.read(other)) : [];
   }
 
   async context({ id }: Task): Promise<TaskContext> {
-    this.#catalogue.refresh();
-    return { references: referencesOf(requireTask(this.#root, id), this.#catalogue), attachments: [] };
+    this.#cache.refresh();
+    return { references: referencesOf(requireTask(this.#root, id), this.#cache), attachments: [] };
   }
 
   async pull(): Promise<undefined> {}
@@ -84,7 +84,7 @@ export class BoardTracker implements Tracker {
 
   async holds(id: string, claim: Claim): Promise<boolean> {
     this.#access.requireBoard();
-    return readTask(this.#root, id) !== undefined && this.#outlook.isHeld(requireTask(this.#root, id), claim);
+    return readTask(this.#root, id) !== undefined && this.#view.isHeld(requireTask(this.#root, id), claim);
   }
 
   abandon(id: string, claim: Claim, reason: string): Promise<void> {
@@ -100,8 +100,8 @@ export class BoardTracker implements Tracker {
     this.#access.requireBoard();
     const result = await this.#access.locked(id, (task) => {
       if (task.trail.some(({ requestId }) => requestId === requestIdOf(change))) return 'recorded';
-      if (String(task.standing.round) !== change.round || this.#outlook.stateOf(task) !== change.from) return 'void';
-      if (change.cause === 'expired' && !hasExpired(task.standing, Date.now())) return 'void';
+      if (String(task.state.round) !== change.round || this.#view.stateOf(task) !== change.from) return 'void';
+      if (change.cause === 'expired' && !hasExpired(task.state, Date.now())) return 'void';
       applyChange(this.#root, task, filtered(change, this.#options.filter), this.#options);
       return 'recorded';
     });
@@ -119,11 +119,11 @@ export class BoardTracker implements Tracker {
 
   async reply(id: string, text: string, op: string): Promise<void> {
     await this.#access.prepareToWrite();
-    const { standing, trail } = requireTask(this.#root, id);
-    const { status, executor } = standing;
+    const { state, trail } = requireTask(this.#root, id);
+    const { status, executor } = state;
     // Only ccloop's own workers attach a change to what they submit.
     const isOutsiders = !trail.findLast(({ action }) => action === 'submit')?.params.change;
-    if (status.startsWith('awaiting') && executor && isOutsiders && !this.#outlook.isMine(executor.name)) {
+    if (status.startsWith('awaiting') && executor && isOutsiders && !this.#view.isMine(executor.name)) {
       throw new Refusal(
         `${executor.name} delivered ${id}, and reads no replies. Reject it to send it back with your words.`,
       );
@@ -134,12 +134,12 @@ export class BoardTracker implements Tracker {
 
   quota(): undefined {}
 
-  async #tendLeases(): Promise<void> {
+  async #renewOrSweepLeases(): Promise<void> {
     const now = Date.now();
-    for (const { id, task } of this.#catalogue.all()) {
-      if (!task?.standing.lease) continue;
-      await this.#leases.tend(task, now);
-      this.#catalogue.look(id);
+    for (const { id, task } of this.#cache.all()) {
+      if (!task?.state.lease) continue;
+      await this.#leases.renewOrSweep(task, now);
+      this.#cache.read(id);
     }
   }
 }

@@ -12,7 +12,7 @@ import { type Change, endsClaim } from '../../workflow/change.ts';
 import { feedbackOf, uncreatedFollowUps } from '../../workflow/feedback.ts';
 import { sameName, USER } from '../../workflow/reviewers.ts';
 import { historyOf } from './history.ts';
-import type { Parties } from './worker.ts';
+import type { Identities } from './worker.ts';
 
 export const PATCH = 'output/changes.patch';
 const REPORT = 'output/report.md';
@@ -30,26 +30,27 @@ export function requestIdOf(change: Change): string {
  * Makes the moves that a change amounts to, under the caller's lock. The change rides on the last one, and each is
  * planned from where the task stands, so a repeat after a crash makes only those that are left.
  */
-export function applyChange(root: string, start: BoardTask, change: Change, parties: Parties): void {
+export function applyChange(root: string, start: BoardTask, change: Change, identities: Identities): void {
   let task = start;
-  const plan = planOf(task, change, parties);
+  const plan = planOf(task, change, identities);
   for (const [index, [action, by, planned]] of plan.entries()) {
     const final = index === plan.length - 1;
-    const papers = writePapers(task, action, by, change, planned);
-    const params = { model: by.model, ...planned, ...papers, ...(final && { change }) };
+    const documents = writeDocuments(task, action, by, change, planned);
+    const params = { model: by.model, ...planned, ...documents, ...(final && { change }) };
     const requestId = final ? requestIdOf(change) : `${requestIdOf(change)}:${action}`;
     task = move(root, task, { action, actor: by.name, requestId, params }, Date.now()).task;
   }
 }
 
-function planOf(task: BoardTask, change: Change, parties: Parties): Planned[] {
-  const { status, idle, passed } = task.standing;
+function planOf(task: BoardTask, change: Change, identities: Identities): Planned[] {
+  const { status, idle, passed } = task.state;
   switch (change.cause) {
     case 'passed':
     case 'rejected':
-      if (change.cause === 'passed' && hasLooseEnds(task, parties)) return planToReach(task, change, parties);
-      if (!parties.reviewer) throw new Refusal(`${task.id} has a verdict but no reviewer. Set REVIEWER_CMD again.`);
-      return [['review', parties.reviewer, { result: change.cause === 'passed' ? 'pass' : 'fail' }]];
+      if (change.cause === 'passed' && hasUnsubmittedWork(task, identities))
+        return planToReach(task, change, identities);
+      if (!identities.reviewer) throw new Refusal(`${task.id} has a verdict but no reviewer. Set REVIEWER_CMD again.`);
+      return [['review', identities.reviewer, { result: change.cause === 'passed' ? 'pass' : 'fail' }]];
     case 'accept': {
       if (status !== 'awaiting_review') return [[passed ? 'approve' : 'activate', OPERATOR]];
       const review: Planned = ['review', OPERATOR, { result: 'pass' }];
@@ -63,11 +64,11 @@ function planOf(task: BoardTask, change: Change, parties: Parties): Planned[] {
       return [[change.cause, OPERATOR]];
     case 'unpause':
       if (status === 'claimed') return [[idle === 'paused' ? 'resume' : 'note', OPERATOR]];
-      return [['revive', OPERATOR, { executor: { name: parties.worker.name, model: parties.worker.model } }]];
+      return [['revive', OPERATOR, { executor: { name: identities.worker.name, model: identities.worker.model } }]];
     case 'expired':
-      return [['sweep', parties.worker]];
+      return [['sweep', identities.worker]];
     case 'follow-ups':
-      return [['note', parties.worker]];
+      return [['note', identities.worker]];
     case 'delivered':
     case 'answered':
     case 'interrupted':
@@ -81,24 +82,24 @@ function planOf(task: BoardTask, change: Change, parties: Parties): Planned[] {
     case 'refused':
     case 'waved-through':
     case 'pause':
-      return planToReach(task, change, parties);
+      return planToReach(task, change, identities);
   }
 }
 
 /** A passed review would finish the task, and with it a reply that nobody has read, or follow-ups that await a yes. */
-function hasLooseEnds(task: BoardTask, { worker }: Parties): boolean {
+function hasUnsubmittedWork(task: BoardTask, { worker }: Identities): boolean {
   const history = historyOf(task, worker.name, Date.now());
   return (
     feedbackOf(history, false).some(({ source }) => source === 'comment') || uncreatedFollowUps(history).length > 0
   );
 }
 
-function planToReach({ standing }: BoardTask, change: Change, { worker }: Parties): Planned[] {
-  const { status, idle, executor } = standing;
+function planToReach({ state }: BoardTask, change: Change, { worker }: Identities): Planned[] {
+  const { status, idle, executor } = state;
   // The model that claimed the task signs for it, even if the settings have changed since.
   const self = executor && sameName(executor.name, worker.name) ? executor : worker;
   const by = OPERATORS_CAUSES.includes(change.cause) ? OPERATOR : self;
-  const hold = { op: change.op, expiresAt: change.to === 'verifying' ? change.holdUntil : undefined };
+  const reviewLease = { op: change.op, expiresAt: change.to === 'verifying' ? change.holdUntil : undefined };
   switch (change.to) {
     case 'stuck':
       if (status === 'blocked' || status === 'dlq') break;
@@ -113,9 +114,10 @@ function planToReach({ standing }: BoardTask, change: Change, { worker }: Partie
           ];
     case 'review':
     case 'verifying':
-      if (status === 'claimed') return [...(idle ? [['resume', self] satisfies Planned] : []), ['submit', self, hold]];
+      if (status === 'claimed')
+        return [...(idle ? [['resume', self] satisfies Planned] : []), ['submit', self, reviewLease]];
       if (status === 'awaiting_review' && (endsClaim(change.cause) || change.to !== change.from))
-        return [['hold', self, hold]];
+        return [['hold', self, reviewLease]];
       break;
     case 'todo':
     case 'blocked':
@@ -129,8 +131,8 @@ function planToReach({ standing }: BoardTask, change: Change, { worker }: Partie
   return [['note', by]];
 }
 
-/** ccloop's workers pass the same gates as any agent, so they write the same papers. */
-function writePapers(task: BoardTask, action: Action, by: Signature, change: Change, planned?: Params): Params {
+/** ccloop's workers meet the same preconditions as any agent, so they write the same documents. */
+function writeDocuments(task: BoardTask, action: Action, by: Signature, change: Change, planned?: Params): Params {
   const said = [change.summary, change.answer, change.text].filter(Boolean).join('\n\n');
   if (action === 'review' || action === 'decline') {
     const review = renderReview({ task, reviewer: by, result: planned?.result, findings: said });

@@ -24,22 +24,22 @@ const CAUSES: Record<string, (step: Step) => Pick<Change, 'cause' | 'to'> | unde
 };
 
 export function historyOf(task: BoardTask, worker: string, now: number): History {
-  const { standing, trail } = task;
-  const generation = trail.filter(({ seq }) => seq >= standing.life);
+  const { state, trail } = task;
+  const generation = trail.filter(({ seq }) => seq >= state.life);
   const changes = generation.flatMap(({ params }) => params.change ?? []);
   const last = <K extends keyof Change>(key: K) => changes.findLast((change) => change[key] !== undefined)?.[key];
   const spelled = (name: string) => (sameName(name, worker) ? worker : name);
-  const { executor, lease } = standing;
-  // Work that awaits review never expires on a board, so a hold that ran out is simply gone.
-  const live = lease && (standing.status === 'claimed' ? !standing.idle : Date.parse(lease.expiresAt) > now);
+  const { executor, lease } = state;
+  // Work that awaits review never expires on a board, so a reviewer's lease that ran out is simply gone.
+  const live = lease && (state.status === 'claimed' ? !state.idle : Date.parse(lease.expiresAt) > now);
   return {
-    round: String(standing.round),
-    generation: String(standing.life),
+    round: String(state.round),
+    generation: String(state.life),
     owner: executor && spelled(executor.name),
     lease: live ? { worker: spelled(lease.holder), op: lease.op, expiresAt: lease.expiresAt } : undefined,
     attempts: generation.reduce(attemptsAfter, 0),
-    expiries: standing.expiries,
-    rejections: standing.failedReviews,
+    expiries: state.expiries,
+    rejections: state.failedReviews,
     branch: last('branch'),
     commit: last('commit'),
     backup: last('backup'),
@@ -62,11 +62,11 @@ export function historyInQuarantine({ barred = 'It is gone from the board.', upd
   return { round: '0', generation: '0', blockedByCcloop: false, latest, ...counts, ...lists };
 }
 
-export function commentsOf({ trail, standing }: BoardTask): TaskComment[] {
+export function commentsOf({ trail, state }: BoardTask): TaskComment[] {
   return trail.flatMap(({ seq, at, actor: author, params, facts }): TaskComment[] => {
     const said = { id: String(seq), at, author };
     if (params.remark !== undefined) return [{ ...said, source: 'comment', text: params.remark }];
-    if (params.result !== 'fail' || seq < standing.life) return [];
+    if (params.result !== 'fail' || seq < state.life) return [];
     return [{ ...said, source: 'findings', text: params.change?.text ?? params.change?.summary ?? facts.text ?? '' }];
   });
 }

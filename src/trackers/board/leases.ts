@@ -7,10 +7,10 @@ import { HOUR } from '../../text/time.ts';
 import type { Task, TaskState } from '../../workflow/task.ts';
 import type { Claim, ClaimResult } from '../tracker.ts';
 import type { Access } from './access.ts';
-import { objectionToReviewer, type Parties } from './worker.ts';
+import { type Identities, objectionToReviewer } from './worker.ts';
 import type { WorkerView } from './worker-view.ts';
 
-export interface LeaseOptions extends Parties {
+export interface LeaseOptions extends Identities {
   root: string;
   /** Whether the claim with this op has a run here that is not finished. */
   isUnderWay?(op: string): boolean;
@@ -25,12 +25,12 @@ const CLAIMS: Record<Claim['role'], Partial<Record<TaskState, Action>>> = {
 export class Leases {
   readonly #options: LeaseOptions;
   readonly #access: Access;
-  readonly #outlook: WorkerView;
+  readonly #view: WorkerView;
 
-  constructor(options: LeaseOptions, access: Access, outlook: WorkerView) {
+  constructor(options: LeaseOptions, access: Access, view: WorkerView) {
     this.#options = options;
     this.#access = access;
-    this.#outlook = outlook;
+    this.#view = view;
   }
 
   async claim({ id, state }: Task, claim: Claim): Promise<ClaimResult> {
@@ -40,8 +40,8 @@ export class Leases {
 
   async renew(id: string, expiresAt?: string): Promise<void> {
     await this.#access.locked(id, (task) => {
-      const { lease, status } = task.standing;
-      if (!lease || !this.#outlook.isMine(lease.holder) || lease.expiresAt === expiresAt) return;
+      const { lease, status } = task.state;
+      if (!lease || !this.#view.isMine(lease.holder) || lease.expiresAt === expiresAt) return;
       this.#move(task, status === 'claimed' ? 'renew' : 'hold', `renew:${task.head.hash}`, { op: lease.op, expiresAt });
     });
   }
@@ -49,7 +49,7 @@ export class Leases {
   /** A claimed task cannot be ownerless on a board, so one that nobody else has moved is left paused. */
   async abandon(id: string, claim: Claim, reason: string): Promise<void> {
     await this.#access.locked(id, (task) => {
-      if (!this.#outlook.isHeld(task, claim)) return;
+      if (!this.#view.isHeld(task, claim)) return;
       this.#move(task, claim.role === 'author' ? 'pause' : 'hold', `abandon:${claim.op}`, { reason });
     });
   }
@@ -59,25 +59,25 @@ export class Leases {
    * board, so two kinds are kept alive here: work that came back and has no run yet, and a run's lease that ran out
    * while the machine slept or no supervisor was there.
    */
-  async tend({ id, standing }: BoardTask, now: number): Promise<void> {
+  async renewOrSweep({ id, state }: BoardTask, now: number): Promise<void> {
     const { root, worker, isUnderWay } = this.#options;
-    const { lease, idle } = standing;
+    const { lease, idle } = state;
     if (!lease) return;
-    if (idle && this.#outlook.isMine(lease.holder)) {
-      if (hasExpired(standing, now + HOUR)) await this.renew(id);
-    } else if (hasExpired(standing, now)) {
+    if (idle && this.#view.isMine(lease.holder)) {
+      if (hasExpired(state, now + HOUR)) await this.renew(id);
+    } else if (hasExpired(state, now)) {
       if (isUnderWay?.(lease.op)) await this.renew(id);
       else await sweepTask(root, id, worker.name, now);
     }
   }
 
   #take(task: BoardTask, planned: TaskState, claim: Claim): ClaimResult {
-    if (this.#outlook.isHeld(task, claim)) return { won: true };
-    const { round, lease, status } = task.standing;
-    const present = this.#outlook.stateOf(task);
+    if (this.#view.isHeld(task, claim)) return { won: true };
+    const { round, lease, status } = task.state;
+    const present = this.#view.stateOf(task);
     const action = present === planned && String(round) === claim.round && CLAIMS[claim.role][planned];
     if (!action) return lost(`it is ${present ?? status} now${lease ? `, with ${lease.holder}` : ''}`);
-    const isAnothers = lease && !this.#outlook.isMine(lease.holder) && Date.parse(lease.expiresAt) > Date.now();
+    const isAnothers = lease && !this.#view.isMine(lease.holder) && Date.parse(lease.expiresAt) > Date.now();
     if (action === 'hold' && isAnothers) return lost(`${lease.holder} is having it reviewed`);
     const objection = action === 'hold' && objectionToReviewer(this.#options.root, task, this.#options);
     if (objection) return lost(objection);

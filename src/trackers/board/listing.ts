@@ -2,7 +2,7 @@ import { type BoardTask, quarantine, type Reading } from '../../board/tasks.ts';
 import { isoTime } from '../../text/time.ts';
 import type { Task, TaskState } from '../../workflow/task.ts';
 
-export interface Circumstances {
+export interface ListingFacts {
   /** It has unmet dependencies. */
   waits: boolean;
   /** This instance's reviewer would take it: it reviews only its own worker's work. */
@@ -10,15 +10,12 @@ export interface Circumstances {
 }
 
 /** The board's status in ccloop's words; nothing for a finished task. */
-export function shownState(
-  { standing, trail }: BoardTask,
-  { waits, hasReviewer }: Circumstances,
-): TaskState | undefined {
-  switch (standing.status) {
+export function shownState({ state, trail }: BoardTask, { waits, hasReviewer }: ListingFacts): TaskState | undefined {
+  switch (state.status) {
     case 'open':
       return waits ? 'blocked' : 'todo';
     case 'claimed':
-      return standing.idle ? 'paused' : 'running';
+      return state.idle ? 'paused' : 'running';
     case 'awaiting_review': {
       const said = trail.findLast(({ action, params }) => action === 'submit' || params.change)?.params.change;
       return (said ? said.to === 'verifying' : hasReviewer) ? 'verifying' : 'review';

@@ -8,11 +8,11 @@ import { USER } from '../../workflow/reviewers.ts';
 import { delivers } from '../../workflow/task-kinds.ts';
 import type { NewTask } from '../tracker.ts';
 
-const CODE_TERMS = {
+const CODE_REQUIREMENTS = {
   outputs: ['A branch with the change'],
   evidence: ['The commits, and the tests where there are any'],
 };
-const REPORT_TERMS = { outputs: ['A report'], evidence: ['What was run or read, as the report gives it'] };
+const REPORT_REQUIREMENTS = { outputs: ['A report'], evidence: ['What was run or read, as the report gives it'] };
 
 export interface Added {
   id: string;
@@ -32,15 +32,15 @@ export async function addTask(root: string, { op, title, body, kind }: NewTask):
     const there = reading?.task;
     if (there?.contract.workKey === workKey) {
       const duplicate = there.trail[0]?.requestId !== requestId;
-      if (!duplicate || isUnfinished(there.standing)) return { id, duplicate };
+      if (!duplicate || isUnfinished(there.state)) return { id, duplicate };
     }
     if (reading) continue;
-    const terms = {
+    const requirements = {
       acceptance: [`What the task asks for is done: ${title}`],
-      ...(delivers(kind, 'commits') ? CODE_TERMS : REPORT_TERMS),
+      ...(delivers(kind, 'commits') ? CODE_REQUIREMENTS : REPORT_REQUIREMENTS),
     };
     const routing = { requiredCaps: [ANY_AGENT], createdBy: USER, complexity: 'L2', delivery: 'return_result' };
-    const draft = { id, title, workKey, kind, body: body.trim() || title, ...terms, ...routing };
+    const draft = { id, title, workKey, kind, body: body.trim() || title, ...requirements, ...routing };
     const { task } = await createTask(root, draft, requestId);
     return { id, duplicate: task.trail[0]?.requestId !== requestId };
   }

@@ -1,4 +1,4 @@
-import type { Catalogue } from '../../board/catalogue.ts';
+import type { TaskCache } from '../../board/task-cache.ts';
 import type { BoardTask } from '../../board/tasks.ts';
 import type { Reference } from '../tracker.ts';
 import { commentsOf } from './history.ts';
@@ -6,10 +6,10 @@ import { commentsOf } from './history.ts';
 const MOST_REFERENCES = 5;
 
 /** The tasks that this one names by id, depends on or replaces, with what was said and reported on them. */
-export function referencesOf({ id, contract }: BoardTask, catalogue: Catalogue): Reference[] {
+export function referencesOf({ id, contract }: BoardTask, cache: TaskCache): Reference[] {
   const words = `${contract.title} ${contract.body}`.match(/[\w-]+(?:\.[\w-]+)*/g) ?? [];
   return [...new Set([...words, ...contract.dependsOn, contract.supersedes ?? id])]
-    .flatMap((word) => (word === id ? [] : (catalogue.get(word)?.task ?? [])))
+    .flatMap((word) => (word === id ? [] : (cache.get(word)?.task ?? [])))
     .slice(0, MOST_REFERENCES)
     .map(referenceTo);
 }
@@ -26,7 +26,7 @@ function referenceTo(task: BoardTask): Reference {
   return {
     ref: task.id,
     title: task.contract.title,
-    state: task.standing.status,
+    state: task.state.status,
     labels: [task.contract.kind],
     updatedAt: task.updatedAt,
     body: task.brief,

@@ -1,63 +1,61 @@
 import { type Agent, findAgent, modelProblem, readAgents, standardProfile } from '../../board/agents.ts';
-import type { Catalogue } from '../../board/catalogue.ts';
-import { unfitness } from '../../board/preconditions.ts';
+import { executorProblem } from '../../board/preconditions.ts';
+import type { TaskCache } from '../../board/task-cache.ts';
 import { type BoardTask, type Reading, unmetDependencies } from '../../board/tasks.ts';
 import { sameName } from '../../workflow/reviewers.ts';
 import type { Task, TaskState } from '../../workflow/task.ts';
 import type { Claim } from '../tracker.ts';
 import { listed, listedInQuarantine, shownState } from './listing.ts';
-import { objectionToReviewer, type Parties } from './worker.ts';
+import { type Identities, objectionToReviewer } from './worker.ts';
 
 type Read = (id: string) => Reading | undefined;
 
 /** The board's tasks as one worker sees them. */
 export class WorkerView {
   readonly #root: string;
-  readonly #parties: Parties;
-  readonly #catalogue: Catalogue;
+  readonly #identities: Identities;
+  readonly #cache: TaskCache;
   readonly #modelProblem: string | undefined;
 
-  constructor(root: string, parties: Parties, catalogue: Catalogue) {
+  constructor(root: string, identities: Identities, cache: TaskCache) {
     this.#root = root;
-    this.#parties = parties;
-    this.#catalogue = catalogue;
-    const { name, level, model } = parties.worker;
+    this.#identities = identities;
+    this.#cache = cache;
+    const { name, level, model } = identities.worker;
     this.#modelProblem = modelProblem({ name, ...standardProfile(name, level, []) }, model);
   }
 
-  /** As the catalogue last read them. */
+  /** As the cache last read them. */
   all(): Task[] {
     const self = this.#self();
-    return this.#catalogue
-      .all()
-      .flatMap((reading) => this.#shown(reading, self, (id) => this.#catalogue.get(id)) ?? []);
+    return this.#cache.all().flatMap((reading) => this.#shown(reading, self, (id) => this.#cache.get(id)) ?? []);
   }
 
   /** Read afresh. Nothing for a task that is finished or gone. */
   one(id: string): Task | undefined {
-    const reading = this.#catalogue.look(id);
+    const reading = this.#cache.read(id);
     return reading && this.#shown(reading, this.#self());
   }
 
   isMine(name: string): boolean {
-    return sameName(name, this.#parties.worker.name);
+    return sameName(name, this.#identities.worker.name);
   }
 
   isHeld(task: BoardTask, claim: Claim): boolean {
-    const { lease, round } = task.standing;
+    const { lease, round } = task.state;
     const state = claim.role === 'author' ? 'running' : 'verifying';
     const mine = lease?.op === claim.op && this.isMine(lease.holder);
     return mine && String(round) === claim.round && this.stateOf(task) === state;
   }
 
-  stateOf(task: BoardTask, read: Read = (id) => this.#catalogue.look(id)): TaskState | undefined {
-    const waits = task.standing.status === 'open' && unmetDependencies(task, read).length > 0;
-    const hasReviewer = this.#parties.reviewer !== undefined && this.isMine(task.standing.executor?.name ?? '');
+  stateOf(task: BoardTask, read: Read = (id) => this.#cache.read(id)): TaskState | undefined {
+    const waits = task.state.status === 'open' && unmetDependencies(task, read).length > 0;
+    const hasReviewer = this.#identities.reviewer !== undefined && this.isMine(task.state.executor?.name ?? '');
     return shownState(task, { waits, hasReviewer });
   }
 
   #self(): Agent {
-    const { name, level } = this.#parties.worker;
+    const { name, level } = this.#identities.worker;
     return findAgent(readAgents(this.#root), name) ?? { name, ...standardProfile(name, level, []) };
   }
 
@@ -65,11 +63,11 @@ export class WorkerView {
     const { task } = reading;
     if (!task) return listedInQuarantine(reading);
     const state = this.stateOf(task, read);
-    return state && listed(task, state, this.#bar(task, state, self));
+    return state && listed(task, state, this.#whyIneligible(task, state, self));
   }
 
-  #bar(task: BoardTask, state: TaskState, self: Agent): string | undefined {
-    if (state === 'verifying') return objectionToReviewer(this.#root, task, this.#parties);
-    return task.standing.status === 'open' ? (unfitness(task, self) ?? this.#modelProblem) : undefined;
+  #whyIneligible(task: BoardTask, state: TaskState, self: Agent): string | undefined {
+    if (state === 'verifying') return objectionToReviewer(this.#root, task, this.#identities);
+    return task.state.status === 'open' ? (executorProblem(task, self) ?? this.#modelProblem) : undefined;
   }
 }

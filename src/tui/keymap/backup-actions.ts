@@ -2,8 +2,8 @@ import { resolve } from 'node:path';
 import { counted } from '../../text/words.ts';
 import type { BackupRow } from '../../workflow/overview.ts';
 import { TextField } from '../store/dialog.ts';
+import { keyOf } from '../store/overview.ts';
 import type { Store } from '../store/store.ts';
-import { keyOf } from '../store/world.ts';
 import { ask, confirm, listed, perform, send } from './perform.ts';
 
 export function restoreBackup(store: Store): void {
@@ -37,23 +37,23 @@ export function restoreBackup(store: Store): void {
 
 export function deleteBackups(store: Store): void {
   const backups = store.backups.targets;
-  const jobs = backups.map((backup) => ({
+  const requests = backups.map((backup) => ({
     action: { type: 'delete-backup', instance: backup.instance, backup: backup.id } as const,
     name: `the backup of ${ownerOf(store, backup)}`,
     row: keyOf(backup),
   }));
-  const several = jobs.length > 1;
+  const several = requests.length > 1;
   confirm(store, {
-    title: `Delete ${several ? counted(jobs.length, 'backup') : jobs[0]?.name}?`,
+    title: `Delete ${several ? counted(requests.length, 'backup') : requests[0]?.name}?`,
     subject: listed(backups.flatMap((backup) => (several ? ownerOf(store, backup) : backup.files))),
     consequence: 'This may be the only copy of that work, and it cannot be undone.',
     yes: () => {
       store.backups.clearMarks();
-      void perform(store, 'Deleting', jobs);
+      void perform(store, 'Deleting', requests);
     },
   });
 }
 
-export function ownerOf({ world }: Store, { instance, task }: BackupRow): string {
-  return task ? `${instance} ${world.refOf(instance, task)}` : instance;
+export function ownerOf({ overview }: Store, { instance, task }: BackupRow): string {
+  return task ? `${instance} ${overview.refOf(instance, task)}` : instance;
 }

@@ -5,7 +5,7 @@ import { type Binding, ONE_AT_A_TIME } from './binding.ts';
 export const BACKUP_KEYS: Binding[] = [
   {
     keys: ['r'],
-    places: ['Backups'],
+    scopes: ['Backups'],
     help: "Restore the backup's files into a folder",
     hint: 'restore',
     acts: true,
@@ -14,7 +14,7 @@ export const BACKUP_KEYS: Binding[] = [
   },
   {
     keys: ['x'],
-    places: ['Backups'],
+    scopes: ['Backups'],
     help: 'Delete the backup for good',
     hint: 'delete',
     acts: true,

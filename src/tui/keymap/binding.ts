@@ -1,11 +1,11 @@
 import type { Store, View } from '../store/store.ts';
 
-/** Where a binding holds. Several hold at once, such as `Issues`, `Lists` and `Everywhere`. */
-export type Place = View | 'Lists' | 'Everywhere' | 'Questions' | 'Text entry';
+/** Where a binding applies. Several apply at once, such as `Issues`, `Lists` and `Everywhere`. */
+export type KeyScope = View | 'Lists' | 'Everywhere' | 'Questions' | 'Text entry';
 
 export interface Binding {
   keys: readonly string[];
-  places: readonly Place[];
+  scopes: readonly KeyScope[];
   /** For the help and the manual. */
   help: string;
   /** How the help writes the keys, if not one by one. */

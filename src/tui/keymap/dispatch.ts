@@ -1,7 +1,7 @@
 import type { Input } from '../screen/keyboard.ts';
 import { isTooSmall } from '../screen/smallest.ts';
 import type { Store } from '../store/store.ts';
-import type { Binding, Place } from './binding.ts';
+import type { Binding, KeyScope } from './binding.ts';
 import { typeIn } from './entry-keys.ts';
 import { KEYMAP } from './keymap.ts';
 
@@ -31,8 +31,8 @@ export function dispatch(store: Store, input: Input): void {
 
 /** In the order of the keymap, where the first binding of a key wins. */
 export function bindingsHere(store: Store): Binding[] {
-  const here = placesOf(store);
-  return KEYMAP.filter(({ places }) => places.some((place) => here.includes(place)));
+  const here = scopesOf(store);
+  return KEYMAP.filter(({ scopes }) => scopes.some((scope) => here.includes(scope)));
 }
 
 export function whyDisabled(store: Store, binding: Binding): string | undefined {
@@ -41,7 +41,7 @@ export function whyDisabled(store: Store, binding: Binding): string | undefined 
   return binding.disabled?.(store);
 }
 
-function placesOf({ dialog, reader, view }: Store): Place[] {
+function scopesOf({ dialog, reader, view }: Store): KeyScope[] {
   if (dialog) return [dialog.kind === 'form' ? 'Text entry' : 'Questions'];
   if (reader?.of === 'help') return ['Everywhere'];
   return reader || view === 'Logs' ? [view, 'Everywhere'] : [view, 'Lists', 'Everywhere'];
@@ -50,8 +50,8 @@ function placesOf({ dialog, reader, view }: Store): Place[] {
 function whyUnbound(store: Store, key: string): string {
   const name = key === ' ' ? 'Space' : key;
   if (store.reader) return `${name} does nothing here. Esc goes back.`;
-  const places = KEYMAP.filter(({ keys }) => keys.includes(key)).flatMap((binding) => binding.places);
-  const elsewhere = [...new Set(places)].filter((place) => place !== 'Questions' && place !== 'Text entry');
+  const scopes = KEYMAP.filter(({ keys }) => keys.includes(key)).flatMap((binding) => binding.scopes);
+  const elsewhere = [...new Set(scopes)].filter((scope) => scope !== 'Questions' && scope !== 'Text entry');
   if (elsewhere.length === 0) return `${name} does nothing. ? lists the keys.`;
   return `${name} works in ${elsewhere.join(', ')}, not in ${store.view}. ? lists the keys.`;
 }

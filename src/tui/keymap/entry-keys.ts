@@ -3,14 +3,14 @@ import type { Store } from '../store/store.ts';
 import type { Binding } from './binding.ts';
 import { directionOf } from './move-keys.ts';
 
-const places = ['Text entry'] as const;
+const scopes = ['Text entry'] as const;
 const ERASES = { Backspace: 'previous', Delete: 'next', 'Ctrl-W': 'word', 'Ctrl-U': 'all' } as const;
 
 export const ENTRY_KEYS: Binding[] = [
   {
     keys: ['y', 'Y'],
     shown: 'y',
-    places: ['Questions'],
+    scopes: ['Questions'],
     help: 'Go ahead. Enter never does',
     hint: 'yes',
     acts: true,
@@ -23,7 +23,7 @@ export const ENTRY_KEYS: Binding[] = [
   {
     keys: ['n', 'N', 'Enter', 'Esc', 'q'],
     shown: 'n Enter Esc',
-    places: ['Questions'],
+    scopes: ['Questions'],
     help: 'Leave it',
     hint: 'no',
     run: (store) => {
@@ -33,7 +33,7 @@ export const ENTRY_KEYS: Binding[] = [
   },
   {
     keys: ['Enter'],
-    places,
+    scopes,
     help: 'Send it',
     hint: (store) => formOf(store)?.verb,
     disabled: (store) => (formOf(store)?.busy ? 'It is on its way.' : undefined),
@@ -42,7 +42,7 @@ export const ENTRY_KEYS: Binding[] = [
   {
     keys: ['Tab', 'Shift-Tab', 'Down', 'Up'],
     shown: 'Tab Down Up',
-    places,
+    scopes,
     help: 'The next field, or the one before',
     hint: (store) => (formOf(store)?.fields[1] ? 'next field' : undefined),
     run: (store, key) => {
@@ -52,20 +52,20 @@ export const ENTRY_KEYS: Binding[] = [
   },
   {
     keys: ['Left', 'Right'],
-    places,
+    scopes,
     help: 'Move in the text, or choose',
     run: (store, key) => fieldOf(store)?.move(directionOf(key)),
   },
   {
     keys: ['Home', 'End', 'Ctrl-A', 'Ctrl-E'],
     shown: 'Home End',
-    places,
+    scopes,
     help: 'To the start and to the end',
     run: (store, key) => textOf(store)?.move(key === 'Home' || key === 'Ctrl-A' ? -Infinity : Infinity),
   },
   {
     keys: ['Ctrl-J'],
-    places,
+    scopes,
     help: 'A new line, in a body or a reply',
     hint: (store) => (textOf(store)?.multiline ? 'new line' : undefined),
     run: (store) => typeIn(store, '\n'),
@@ -74,7 +74,7 @@ export const ENTRY_KEYS: Binding[] = [
   erasing(['Ctrl-W', 'Ctrl-U'], 'Erase a word, or the whole field'),
   {
     keys: ['Esc'],
-    places,
+    scopes,
     help: 'Cancel',
     hint: 'cancel',
     run: (store) => {
@@ -82,7 +82,7 @@ export const ENTRY_KEYS: Binding[] = [
       store.dialog = undefined;
     },
   },
-  { keys: ['Ctrl-C'], places: ['Questions', 'Text entry'], help: 'Quit', run: ({ host }) => host.quit() },
+  { keys: ['Ctrl-C'], scopes: ['Questions', 'Text entry'], help: 'Quit', run: ({ host }) => host.quit() },
 ];
 
 export function typeIn(store: Store, text: string): void {
@@ -99,7 +99,7 @@ function erasing(keys: (keyof typeof ERASES)[], help: string): Binding {
     for (const key of keys) if (key === pressed) textOf(store)?.erase(ERASES[key]);
     formOf(store)?.edited?.();
   };
-  return { keys, places, help, run };
+  return { keys, scopes, help, run };
 }
 
 function formOf({ dialog }: Store): Form | undefined {

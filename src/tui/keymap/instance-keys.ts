@@ -4,7 +4,7 @@ import type { Store } from '../store/store.ts';
 import type { Binding } from './binding.ts';
 import { perform } from './perform.ts';
 
-export const FLEET_KEYS: Binding[] = [
+export const INSTANCE_KEYS: Binding[] = [
   {
     keys: ['t'],
     help: 'Tick now: look for work without waiting for the next poll',
@@ -25,15 +25,18 @@ export const FLEET_KEYS: Binding[] = [
   },
   {
     keys: ['u', 'r'],
-    places: ['Accounts'],
+    scopes: ['Accounts'],
     help: 'Resume a resting or parked account',
     hint: 'resume',
     acts: true,
-    disabled: (store) => (ailing(store).length > 0 ? undefined : 'Only a resting or parked account can be resumed.'),
+    disabled: (store) =>
+      unavailableAccounts(store).length > 0 ? undefined : 'Only a resting or parked account can be resumed.',
     run: (store) => {
-      const jobs = ailing(store).map(({ name }) => job(name, { type: 'resume-account', account: name }));
+      const requests = unavailableAccounts(store).map(({ name }) =>
+        request(name, { type: 'resume-account', account: name }),
+      );
       store.accounts.clearMarks();
-      void perform(store, 'Resuming', jobs);
+      void perform(store, 'Resuming', requests);
     },
   },
 ];
@@ -45,24 +48,26 @@ function onInstances(
   otherwise: string,
 ): Omit<Binding, 'keys' | 'help'> {
   return {
-    places: ['Instances'],
+    scopes: ['Instances'],
     acts: true,
     disabled: ({ instances }) => {
       if (!instances.selected) return 'No instance is selected.';
       return instances.targets.some(applies) ? undefined : otherwise;
     },
     run: (store) => {
-      const jobs = store.instances.targets.filter(applies).map(({ name }) => job(name, { type, instance: name }));
+      const requests = store.instances.targets
+        .filter(applies)
+        .map(({ name }) => request(name, { type, instance: name }));
       store.instances.clearMarks();
-      void perform(store, doing, jobs);
+      void perform(store, doing, requests);
     },
   };
 }
 
-function job(name: string, action: Action) {
+function request(name: string, action: Action) {
   return { name, action };
 }
 
-function ailing({ accounts }: Store) {
+function unavailableAccounts({ accounts }: Store) {
   return accounts.targets.filter(({ state }) => state === 'resting' || state === 'parked');
 }

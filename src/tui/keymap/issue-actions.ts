@@ -3,9 +3,9 @@ import { counted } from '../../text/words.ts';
 import type { TaskAction, TaskRow } from '../../workflow/overview.ts';
 import { DEFAULT_KIND, KINDS } from '../../workflow/task-kinds.ts';
 import { ChoiceField, TextField } from '../store/dialog.ts';
+import { keyOf, nameOf } from '../store/overview.ts';
 import type { Store } from '../store/store.ts';
-import { keyOf, nameOf } from '../store/world.ts';
-import { ask, confirm, type Job, listed, perform, send } from './perform.ts';
+import { type ActionRequest, ask, confirm, listed, perform, send } from './perform.ts';
 
 export type PlainAction = Exclude<TaskAction, 'reply' | 'reject' | 'follow-ups'>;
 
@@ -20,12 +20,12 @@ export interface Verb {
 export function actOnIssues(store: Store, { types, doing, asks }: Verb): void {
   const chosen = store.issues.targets.flatMap((task) => {
     const type = types.find((each) => task.actions.includes(each));
-    return type ? [{ task, job: jobFor(store, task, { type, instance: task.instance, task: task.id }) }] : [];
+    return type ? [{ task, request: requestFor(store, task, { type, instance: task.instance, task: task.id }) }] : [];
   });
   const yes = () => {
     store.issues.clearMarks();
-    const jobs = chosen.map(({ job }) => job);
-    void perform(store, doing, jobs);
+    const requests = chosen.map(({ request }) => request);
+    void perform(store, doing, requests);
   };
   if (!asks) {
     const { hasJustFallen, marked } = store.issues;
@@ -37,7 +37,7 @@ export function actOnIssues(store: Store, { types, doing, asks }: Verb): void {
   const skipped = store.issues.targets.length - chosen.length;
   confirm(store, {
     title: `${asks.verb} ${only ? nameOf(only) : counted(chosen.length, 'issue')}?`,
-    subject: only?.title ?? listed(chosen.map(({ job }) => job.name)),
+    subject: only?.title ?? listed(chosen.map(({ request }) => request.name)),
     consequence: `${asks.consequence}${skipped ? ` This leaves out ${skipped} of those marked, as it does not apply.` : ''}`,
     yes,
   });
@@ -87,7 +87,7 @@ export function createFollowUps(store: Store): void {
 }
 
 export function newTask(store: Store): void {
-  const names = store.world.instances.map(({ name }) => name);
+  const names = store.overview.instances.map(({ name }) => name);
   const near = store.view === 'Instances' ? store.instances.selected?.name : store.issues.selected?.instance;
   const instance = new ChoiceField('Instance', names, near ?? names[0] ?? '');
   const kind = new ChoiceField('Kind', KINDS, DEFAULT_KIND);
@@ -109,10 +109,10 @@ export function newTask(store: Store): void {
   });
 }
 
-function jobFor(store: Store, task: TaskRow, action: Action): Job {
+function requestFor(store: Store, task: TaskRow, action: Action): ActionRequest {
   const name = nameOf(task);
   const outdated = () => {
-    const now = store.world.task(task.instance, task.id);
+    const now = store.overview.task(task.instance, task.id);
     if (now?.state === task.state && now.run === task.run) return undefined;
     const change = now?.state === task.state ? 'began another run' : now ? `became ${now.state}` : 'left the list';
     return `${name} ${change} meanwhile, so it was left alone.`;

@@ -1,10 +1,10 @@
 import type { TaskAction, TaskRow } from '../../workflow/overview.ts';
+import { keyOf, nameOf } from '../store/overview.ts';
 import type { Store } from '../store/store.ts';
-import { keyOf, nameOf } from '../store/world.ts';
 import { type Binding, ONE_AT_A_TIME } from './binding.ts';
 import { actOnIssues, createFollowUps, newTask, type Verb, writeTo } from './issue-actions.ts';
 
-const places = ['Issues'] as const;
+const scopes = ['Issues'] as const;
 
 export const ISSUE_KEYS: Binding[] = [
   verb('a', 'Accept the work (on a board)', "Only a board's task in review can be accepted", {
@@ -61,11 +61,11 @@ export const ISSUE_KEYS: Binding[] = [
 
 export const NEW_TASK: Binding = {
   keys: ['n'],
-  places: ['Issues', 'Instances'],
+  scopes: ['Issues', 'Instances'],
   help: 'New task',
   hint: 'new',
   acts: true,
-  disabled: ({ world }) => (world.instances.length > 0 ? undefined : 'Run ccloop init in a repository first.'),
+  disabled: ({ overview }) => (overview.instances.length > 0 ? undefined : 'Run ccloop init in a repository first.'),
   run: newTask,
 };
 
@@ -103,7 +103,7 @@ function offered(key: string, types: TaskAction[], rule: string, targets: (store
     // The marks may be off the screen.
     return word && store.issues.marked.length > 0 ? `${word} marked` : word;
   };
-  return { keys: [key], places, acts: true, hint, disabled } as const;
+  return { keys: [key], scopes, acts: true, hint, disabled } as const;
 }
 
 function selection({ issues }: Store): TaskRow[] {

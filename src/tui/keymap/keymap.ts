@@ -1,8 +1,8 @@
 // The one table behind dispatch, the footer, the help and docs/console.md.
 import { BACKUP_KEYS } from './backup-keys.ts';
-import type { Binding, Place } from './binding.ts';
+import type { Binding, KeyScope } from './binding.ts';
 import { ENTRY_KEYS } from './entry-keys.ts';
-import { FLEET_KEYS } from './instance-keys.ts';
+import { INSTANCE_KEYS } from './instance-keys.ts';
 import { ISSUE_KEYS, NEW_TASK } from './issue-keys.ts';
 import { LOG_KEYS } from './log-keys.ts';
 import { LOOK_KEYS } from './look-keys.ts';
@@ -10,7 +10,7 @@ import { MOVE_KEYS } from './move-keys.ts';
 
 export const KEYMAP: readonly Binding[] = [
   ...ISSUE_KEYS,
-  ...FLEET_KEYS,
+  ...INSTANCE_KEYS,
   ...BACKUP_KEYS,
   ...LOG_KEYS,
   ...LOOK_KEYS,
@@ -19,7 +19,7 @@ export const KEYMAP: readonly Binding[] = [
   ...ENTRY_KEYS,
 ];
 
-export const PLACES: readonly Place[] = [
+export const KEY_SCOPES: readonly KeyScope[] = [
   'Everywhere',
   'Lists',
   'Issues',
@@ -32,8 +32,8 @@ export const PLACES: readonly Place[] = [
   'Text entry',
 ];
 
-export function bindingsOf(place: Place): Binding[] {
-  return KEYMAP.filter(({ places }) => places.includes(place));
+export function bindingsOf(scope: KeyScope): Binding[] {
+  return KEYMAP.filter(({ scopes }) => scopes.includes(scope));
 }
 
 export function keysOf({ keys, shown }: Binding): string {

@@ -5,19 +5,19 @@ import type { Store } from '../store/store.ts';
 import type { Binding } from './binding.ts';
 import { ask } from './perform.ts';
 
-const places = ['Logs'] as const;
+const scopes = ['Logs'] as const;
 
 export const LOG_KEYS: Binding[] = [
   {
     keys: ['G', 'End'],
-    places,
+    scopes,
     help: 'Follow new lines again; scrolling up stops that',
     hint: ({ log }) => (log.following ? undefined : 'follow'),
     run: ({ log }) => log.move(Infinity),
   },
   {
     keys: ['/'],
-    places,
+    scopes,
     help: 'Search, from the bottom of the screen upwards',
     hint: 'search',
     run: (store) => {
@@ -36,7 +36,7 @@ export const LOG_KEYS: Binding[] = [
   },
   {
     keys: ['n', 'N'],
-    places,
+    scopes,
     help: 'The match before, or the one after',
     hint: 'older match',
     disabled: ({ log }) => (log.search ? undefined : 'Search with / first.'),
@@ -44,7 +44,7 @@ export const LOG_KEYS: Binding[] = [
   },
   {
     keys: ['w'],
-    places,
+    scopes,
     help: 'Wrap long lines, or cut them',
     hint: ({ wrapsLog }) => (wrapsLog ? 'unwrap' : 'wrap'),
     run: (store) => {
@@ -53,13 +53,13 @@ export const LOG_KEYS: Binding[] = [
   },
   {
     keys: ['v'],
-    places,
+    scopes,
     help: 'Open the log in $PAGER, or less',
     hint: 'pager',
     disabled: ({ log }) => (log.lines.length > 0 ? undefined : 'This log is empty.'),
     run: (store) => {
       const lines = store.log.lines.map(({ at, instance, task, text }) => {
-        const ref = task ? ` ${store.world.refOf(instance, task)}` : '';
+        const ref = task ? ` ${store.overview.refOf(instance, task)}` : '';
         return plainText(`${new Date(at).toLocaleString('sv')} ${instance}${ref}  ${text}`);
       });
       store.host.page(`${lines.join('\n')}\n`).catch((error: unknown) => store.say(messageOf(error), 'failed'));

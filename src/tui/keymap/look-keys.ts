@@ -10,7 +10,7 @@ import { ask } from './perform.ts';
 export const LOOK_KEYS: Binding[] = [
   {
     keys: ['l'],
-    places: ['Issues', 'Instances', 'Accounts', 'Backups', 'Runs'],
+    scopes: ['Issues', 'Instances', 'Accounts', 'Backups', 'Runs'],
     help: "The selection's log",
     hint: 'log',
     disabled: (store) => needsSelection(store) ?? (subjectOf(store) ? undefined : 'No run holds this account.'),
@@ -22,7 +22,7 @@ export const LOOK_KEYS: Binding[] = [
   },
   {
     keys: ['b'],
-    places: ['Issues', 'Instances'],
+    scopes: ['Issues', 'Instances'],
     help: "The selection's backups",
     hint: (store) => (isUntouched(store) ? undefined : 'backups'),
     disabled: needsSelection,
@@ -38,7 +38,7 @@ export const LOOK_KEYS: Binding[] = [
   },
   {
     keys: ['d'],
-    places: ['Issues', 'Backups'],
+    scopes: ['Issues', 'Backups'],
     help: 'The diff, or the report',
     hint: (store) => {
       if (store.reader?.of === 'diff' || isUntouched(store)) return undefined;
@@ -49,15 +49,15 @@ export const LOOK_KEYS: Binding[] = [
   },
   {
     keys: ['/'],
-    places: ['Lists'],
+    scopes: ['Lists'],
     help: 'Filter by any words',
     hint: 'filter',
-    disabled: ({ world }) => (world.supervisor ? undefined : 'There is nothing to filter yet.'),
+    disabled: ({ overview }) => (overview.supervisor ? undefined : 'There is nothing to filter yet.'),
     run: filter,
   },
   {
     keys: ['o'],
-    places: ['Issues'],
+    scopes: ['Issues'],
     help: 'Open its pull request or page; over ssh, show the URL',
     hint: 'open',
     disabled: (store) => needsSelection(store) ?? (urlOf(store) ? undefined : "A board's task has no web page."),
@@ -69,7 +69,7 @@ export const LOOK_KEYS: Binding[] = [
   },
   {
     keys: ['y'],
-    places: ['Issues', 'Instances', 'Accounts', 'Backups', 'Runs'],
+    scopes: ['Issues', 'Instances', 'Accounts', 'Backups', 'Runs'],
     help: 'Copy its URL, or else its id (OSC 52)',
     disabled: needsSelection,
     run: (store) => {
@@ -82,7 +82,7 @@ export const LOOK_KEYS: Binding[] = [
   },
   {
     keys: ['Enter'],
-    places: ['Lists'],
+    scopes: ['Lists'],
     help: 'Everything about the selection, on the whole screen',
     hint: ({ view }) => (view === 'Runs' ? 'prompt' : 'details'),
     disabled: needsSelection,
@@ -91,7 +91,7 @@ export const LOOK_KEYS: Binding[] = [
   {
     keys: [' '],
     shown: 'Space',
-    places: ['Lists'],
+    scopes: ['Lists'],
     help: 'Mark rows, to act on several at once',
     disabled: (store) => (store.view === 'Runs' ? 'Runs have no actions to mark them for.' : needsSelection(store)),
     run: ({ list }) => list?.toggleMark(),

@@ -4,7 +4,7 @@ import { type Store, VIEWS } from '../store/store.ts';
 import type { Binding } from './binding.ts';
 import { read } from './look-keys.ts';
 
-const places = ['Everywhere'] as const;
+const scopes = ['Everywhere'] as const;
 const BACKWARDS = ['k', 'Up', 'PageUp', 'g', 'Home', 'Left', 'Shift-Tab'];
 
 export function directionOf(key: string): number {
@@ -15,7 +15,7 @@ export const MOVE_KEYS: Binding[] = [
   {
     keys: ['Tab', 'Shift-Tab', 'Left', 'Right'],
     shown: 'Tab Left Right',
-    places: ['Issues', 'Logs'],
+    scopes: ['Issues', 'Logs'],
     help: 'The next tab, or the one before',
     hint: ({ view }) => (view === 'Logs' ? 'instance' : undefined),
     disabled: ({ reader }) => reader && 'Esc goes back to the list and its tabs.',
@@ -24,7 +24,7 @@ export const MOVE_KEYS: Binding[] = [
   {
     keys: VIEWS.map((_, index) => `${index + 1}`),
     shown: '1 to 6',
-    places,
+    scopes,
     help: VIEWS.join(', '),
     run: (store, key) => {
       store.backups.scope = undefined;
@@ -33,32 +33,32 @@ export const MOVE_KEYS: Binding[] = [
   },
   {
     keys: ['j', 'k', 'Down', 'Up'],
-    places,
+    scopes,
     help: 'Down and up',
     run: ({ movable }, key) => movable.move(directionOf(key)),
   },
   {
     keys: ['PageDown', 'PageUp'],
-    places,
+    scopes,
     help: 'A page down and up',
     run: ({ movable }, key) => movable.move(directionOf(key) * Math.max(1, movable.page - 1)),
   },
   {
     keys: ['g', 'G', 'Home', 'End'],
-    places,
+    scopes,
     help: 'To the top and to the bottom',
     run: ({ movable }, key) => movable.move(directionOf(key) * Infinity),
   },
   {
     keys: ['Esc'],
-    places,
+    scopes,
     help: 'Go back, or drop the marks, filter or search',
     hint: (store) => wayBack(store)?.hint,
     run: (store) => wayBack(store)?.go(),
   },
   {
     keys: ['s'],
-    places,
+    scopes,
     help: 'Start a supervisor, if none is running',
     hint: 'start a supervisor',
     disabled: whyNoStart,
@@ -66,17 +66,17 @@ export const MOVE_KEYS: Binding[] = [
   },
   {
     keys: ['Ctrl-L'],
-    places,
+    scopes,
     help: 'Load and draw everything again',
     run: ({ link, host }) => {
       link.epoch += 1;
       host.redraw();
     },
   },
-  { keys: ['?'], places, help: 'This list of keys', hint: 'help', run: (store) => read(store, 'help') },
+  { keys: ['?'], scopes, help: 'This list of keys', hint: 'help', run: (store) => read(store, 'help') },
   {
     keys: ['q', 'Ctrl-C'],
-    places,
+    scopes,
     help: 'Quit. The supervisor and its agents carry on',
     hint: 'quit',
     run: ({ host }) => host.quit(),

@@ -4,7 +4,7 @@ import type { ActionResult } from '../../workflow/overview.ts';
 import type { Confirmation, Form } from '../store/dialog.ts';
 import type { Store } from '../store/store.ts';
 
-export interface Job {
+export interface ActionRequest {
   action: Action;
   /** What it is done to, as people say it. */
   name: string;
@@ -14,13 +14,13 @@ export interface Job {
   outdated?(): string | undefined;
 }
 
-/** Does the jobs in turn: says at once that they are under way, and then what came of them. Returns those that worked. */
-export async function perform(store: Store, doing: string, jobs: Job[]): Promise<ActionResult[]> {
-  store.say(`${doing} ${listed(jobs.map(({ name }) => name))}…`, 'pending');
-  for (const { row } of jobs) if (row) store.pending.set(row, doing);
+/** Sends the requests in turn: says at once that they are under way, and then what came of them. Returns those that worked. */
+export async function perform(store: Store, doing: string, requests: ActionRequest[]): Promise<ActionResult[]> {
+  store.say(`${doing} ${listed(requests.map(({ name }) => name))}…`, 'pending');
+  for (const { row } of requests) if (row) store.pending.set(row, doing);
   const results: ActionResult[] = [];
   const failures: string[] = [];
-  for (const { action, name, row, outdated } of jobs) {
+  for (const { action, name, row, outdated } of requests) {
     try {
       const reason = outdated?.();
       if (reason) failures.push(reason);
@@ -30,7 +30,7 @@ export async function perform(store: Store, doing: string, jobs: Job[]): Promise
     }
     if (row) store.pending.delete(row);
   }
-  const done = jobs.length > 1 ? `${results.length} of ${jobs.length} done.` : results[0]?.message;
+  const done = requests.length > 1 ? `${results.length} of ${requests.length} done.` : results[0]?.message;
   store.say([done, ...failures].filter(Boolean).join(' '), failures.length > 0 ? 'failed' : 'done');
   return results;
 }
@@ -44,11 +44,11 @@ export function ask(store: Store, form: Omit<Form, 'kind' | 'focus'> & { focus?:
 }
 
 /** Performs what the open form asks for, and closes the form if that works. */
-export async function send(store: Store, doing: string, job: Job): Promise<ActionResult | undefined> {
+export async function send(store: Store, doing: string, request: ActionRequest): Promise<ActionResult | undefined> {
   const form = store.dialog;
   if (form?.kind !== 'form') return undefined;
   form.busy = true;
-  const [result] = await perform(store, doing, [job]);
+  const [result] = await perform(store, doing, [request]);
   form.busy = false;
   if (result && store.dialog === form) store.dialog = undefined;
   return result;

@@ -20,16 +20,16 @@ const NAMES: Record<string, string> = {
 };
 const ESC = '\x1b';
 
-export function readKeyboard(stdin: NodeJS.ReadStream, take: (input: Input) => void): void {
+export function readKeyboard(stdin: NodeJS.ReadStream, onInput: (input: Input) => void): void {
   // By default a lone Esc is held back for half a second, in case a sequence follows.
   emitKeypressEvents(stdin, { escapeCodeTimeout: 25 } as unknown as Interface);
   let pasted: string | undefined;
   stdin.on('keypress', (_: unknown, key: Key) => {
     if (key.name === 'paste-start') pasted = '';
-    else if (pasted === undefined) for (const input of inputsOf(key)) take(input);
+    else if (pasted === undefined) for (const input of inputsOf(key)) onInput(input);
     else if (key.name !== 'paste-end') pasted += key.sequence;
     else {
-      take({ pasted: pasted.replace(/\r\n?/g, '\n') });
+      onInput({ pasted: pasted.replace(/\r\n?/g, '\n') });
       pasted = undefined;
     }
   });

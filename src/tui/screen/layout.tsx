@@ -24,8 +24,8 @@ export interface Content {
   streams?: boolean;
 }
 
-/** Called for every frame, with the room inside the pane. */
-export type Fill = (room: Size) => Content;
+/** Called for every frame, with the size inside the pane. */
+export type Fill = (size: Size) => Content;
 
 export interface Slot extends Area {
   fill: Fill;

@@ -46,7 +46,7 @@ export class Terminal {
     process.stdout.on('resize', this.redraw);
     process.stdin.on('end', this.#events.ended).on('error', this.#events.ended);
     readKeyboard(process.stdin, this.#events.input);
-    this.#hold();
+    this.#takeOver();
   }
 
   close(): void {
@@ -94,11 +94,11 @@ export class Terminal {
       const [code] = await once(pager, 'exit');
       if (code === 127) throw new Error(`Could not run the pager, ${command}. Set PAGER to one that is installed.`);
     } finally {
-      if (!this.#closing.signal.aborted) this.#hold();
+      if (!this.#closing.signal.aborted) this.#takeOver();
     }
   }
 
-  #hold(): void {
+  #takeOver(): void {
     this.#held = true;
     process.stdin.setRawMode(true).resume();
     process.stdout.write(ENTER);

@@ -53,11 +53,12 @@ export function widthOf(line: Line): number {
 export function cut(line: Line, width: number): Line {
   if (widthOf(line) <= width) return line;
   const kept: Span[] = [];
-  let room = width - 1;
+  let available = width - 1;
   for (const part of line) {
-    if (part.width > room) return room < 0 ? [] : [...kept, span(`${prefix(part.text, room)}…`, part.style)];
+    if (part.width > available)
+      return available < 0 ? [] : [...kept, span(`${prefix(part.text, available)}…`, part.style)];
     kept.push(part);
-    room -= part.width;
+    available -= part.width;
   }
   return kept;
 }
@@ -109,10 +110,10 @@ export function highlighted(line: Line, pattern: RegExp): Line {
 function prefix(text: string, width: number): string {
   if (ASCII.test(text.slice(0, width + 1))) return text.slice(0, width);
   let end = 0;
-  let room = width;
+  let available = width;
   for (const [grapheme] of text.matchAll(GRAPHEME)) {
-    room -= cells(grapheme);
-    if (room < 0) break;
+    available -= cells(grapheme);
+    if (available < 0) break;
     end += grapheme.length;
   }
   return text.slice(0, end);

@@ -8,7 +8,7 @@ import type { SupervisorConnection } from './supervisor-connection.ts';
 
 type Batch = Notification<'log'>;
 
-/** One log: its recent past, its new lines, and the reader's place in it. */
+/** One log: its recent past, its new lines, and the reader's position in it. */
 export class LogFeed implements Movable {
   readonly filter: LogFilter;
   readonly label: string;
@@ -52,7 +52,7 @@ export class LogFeed implements Movable {
     const { length } = this.lines;
     const end = Math.max(this.end + step, Math.min(this.page, length));
     if (end >= length && (this.following || (step > 0 && this.unseen === 0))) this.#held = undefined;
-    else this.#hold(end);
+    else this.#freezeAt(end);
   }
 
   /** Brings the next match in that direction into the middle of the pane. */
@@ -61,7 +61,7 @@ export class LogFeed implements Movable {
     const from = this.#held?.match ?? (direction < 0 ? this.end : this.end - 1);
     for (let index = from + direction; index >= 0 && index < lines.length; index += direction) {
       if (!search?.pattern.test(lines[index]?.text ?? '')) continue;
-      this.#hold(Math.min(lines.length, Math.max(this.page, index + 1 + Math.floor(this.page / 2))), index);
+      this.#freezeAt(Math.min(lines.length, Math.max(this.page, index + 1 + Math.floor(this.page / 2))), index);
       return true;
     }
     return false;
@@ -92,7 +92,7 @@ export class LogFeed implements Movable {
     this.error = undefined;
   }
 
-  #hold(end: number, match?: number): void {
+  #freezeAt(end: number, match?: number): void {
     if (!this.#held) this.unseen = 0;
     this.#held = { lines: this.#held?.lines ?? [...this.#live], end, match };
   }

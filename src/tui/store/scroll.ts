@@ -9,7 +9,7 @@ export function clamp(value: number, least: number, most: number): number {
   return Math.max(least, Math.min(most, value));
 }
 
-/** A place in a text that is longer than its pane. */
+/** A position in a text that is longer than its pane. */
 export class Scroll implements Movable {
   page = 10;
   top = 0;

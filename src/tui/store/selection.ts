@@ -6,8 +6,8 @@ import { STATES, type TaskState } from '../../workflow/task.ts';
 import { delivers } from '../../workflow/task-kinds.ts';
 import { beside } from './dialog.ts';
 import { LogFeed } from './log-feed.ts';
+import { nameOf } from './overview.ts';
 import type { Store } from './store.ts';
-import { nameOf } from './world.ts';
 
 export interface Subject {
   label: string;
@@ -16,7 +16,7 @@ export interface Subject {
 
 export function subjectOf(store: Store): Subject | undefined {
   const ofTask = (instance: string, task?: string): Subject => ({
-    label: task ? `${instance} ${store.world.refOf(instance, task)}` : instance,
+    label: task ? `${instance} ${store.overview.refOf(instance, task)}` : instance,
     filter: { instance, task },
   });
   switch (store.view) {
@@ -53,8 +53,8 @@ export function urlOf(store: Store): string | undefined {
 }
 
 /** Few people use cross-review, so its tab is there only while something is in it. */
-export function issueTabs({ world, issues }: Store): ('all' | TaskState)[] {
-  const verifying = world.tally.states.verifying || issues.scope?.label === 'verifying';
+export function issueTabs({ overview, issues }: Store): ('all' | TaskState)[] {
+  const verifying = overview.tally.states.verifying || issues.scope?.label === 'verifying';
   return ['all', ...STATES.filter((state) => state !== 'verifying' || verifying)];
 }
 
@@ -63,8 +63,8 @@ export function turnIssueTab(store: Store, step: number): void {
   store.issues.scope = tab === 'all' ? undefined : { label: tab, includes: ({ state }) => state === tab };
 }
 
-export function logTabs({ world, log }: Store): Subject[] {
-  const instances = world.instances.map(({ name }) => ({ label: name, filter: { instance: name } }));
+export function logTabs({ overview, log }: Store): Subject[] {
+  const instances = overview.instances.map(({ name }) => ({ label: name, filter: { instance: name } }));
   return [{ label: 'All', filter: {} }, ...instances, ...(log.filter.task || log.filter.run ? [log] : [])];
 }
 

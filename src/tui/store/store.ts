@@ -8,10 +8,10 @@ import type { Dialog } from './dialog.ts';
 import { lastResult } from './last-result.ts';
 import { List } from './list.ts';
 import { LogFeed, LogStream } from './log-feed.ts';
+import { keyOf, nameOf, Overview } from './overview.ts';
 import { Query } from './query.ts';
 import type { Movable, Scroll } from './scroll.ts';
 import { SupervisorConnection } from './supervisor-connection.ts';
-import { keyOf, nameOf, World } from './world.ts';
 
 export const VIEWS = ['Issues', 'Instances', 'Accounts', 'Backups', 'Runs', 'Logs'] as const;
 export type View = (typeof VIEWS)[number];
@@ -48,7 +48,7 @@ export class Store {
   readonly link: SupervisorConnection;
   readonly logStream: LogStream;
   readonly queries: { [M in 'detail' | 'diff' | 'runs' | 'prompt' | 'backups' | 'backupDiff']: Query<M> };
-  readonly world = new World();
+  readonly overview = new Overview();
   /** A long text is broken into rows once, and not for every frame. */
   readonly texts = { prose: lastResult(proseLines), diff: lastResult(diffLines) };
 
@@ -68,18 +68,18 @@ export class Store {
   wrapsLog = false;
 
   readonly issues = new List<TaskRow>({
-    rows: () => this.world.tasks,
-    isPartial: () => !this.world.hasAllTasks,
+    rows: () => this.overview.tasks,
+    isPartial: () => !this.overview.hasAllTasks,
     keyOf,
     wordsOf: (task) => `${task.state} ${nameOf(task)} ${task.title} ${task.reason} ${task.kind}`,
   });
   readonly instances = new List<InstanceRow>({
-    rows: () => this.world.instances,
+    rows: () => this.overview.instances,
     keyOf: ({ name }) => name,
     wordsOf: ({ name, source, health }) => `${name} ${source} ${health}`,
   });
   readonly accounts = new List<AccountRow>({
-    rows: () => this.world.accounts,
+    rows: () => this.overview.accounts,
     keyOf: ({ name }) => name,
     wordsOf: ({ name, state }) => `${name} ${state}`,
   });
@@ -87,7 +87,7 @@ export class Store {
     rows: () => this.allBackups.value ?? NO_ROWS,
     keyOf,
     wordsOf: ({ instance, task, cause, files }) =>
-      `${instance} ${task ? this.world.refOf(instance, task) : ''} ${cause} ${files.join(' ')}`,
+      `${instance} ${task ? this.overview.refOf(instance, task) : ''} ${cause} ${files.join(' ')}`,
   });
   readonly runs = new List<RunRow>({
     rows: () => this.allRuns.value ?? NO_ROWS,
@@ -101,11 +101,11 @@ export class Store {
     const link = new SupervisorConnection(options.env, {
       snapshot: (snapshot) => {
         for (const list of [this.issues, this.instances, this.accounts, this.backups, this.runs]) list.seekSelection();
-        this.world.replace(snapshot);
+        this.overview.replace(snapshot);
         host.redraw();
       },
       changes: (changes) => {
-        this.world.apply(changes);
+        this.overview.apply(changes);
         host.changed();
       },
       log: (batch) => {
@@ -147,15 +147,18 @@ export class Store {
   }
 
   get allBackups() {
-    return this.queries.backups.read({}, this.world.revision());
+    return this.queries.backups.read({}, this.overview.revision());
   }
 
   get allRuns() {
-    return this.queries.runs.read({}, this.world.revision());
+    return this.queries.runs.read({}, this.overview.revision());
   }
 
   detailOf({ instance, id, state, since, reason }: TaskRow) {
-    return this.queries.detail.read({ instance, id }, `${state} ${since} ${reason} ${this.world.revision(instance)}`);
+    return this.queries.detail.read(
+      { instance, id },
+      `${state} ${since} ${reason} ${this.overview.revision(instance)}`,
+    );
   }
 
   beginFrame(size: Size): void {

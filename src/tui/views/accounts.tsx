@@ -21,7 +21,7 @@ const COLOURS: Record<AccountRow['state'], Colour | undefined> = {
 type UsageWindow = NonNullable<AccountRow['windows']>['weekly'];
 
 export function Accounts({ store, shape }: ViewProps) {
-  const list = (room: Size) => accountTable(store, room);
+  const list = (size: Size) => accountTable(store, size);
   return (
     <ListWithDetails
       store={store}
@@ -29,18 +29,18 @@ export function Accounts({ store, shape }: ViewProps) {
       list={list}
       describe={describeAccount}
       below={logPreview(store)}
-      roomyDetails
+      largeDetails
     />
   );
 }
 
-function accountTable(store: Store, room: Size): Content {
-  const cells = room.width >= 70 ? 8 : 4;
+function accountTable(store: Store, size: Size): Content {
+  const cells = size.width >= 70 ? 8 : 4;
   const columns: Column<AccountRow>[] = [
-    { title: 'name', width: widest(store.world.accounts, 4), cell: ({ name }) => span(name) },
+    { title: 'name', width: widest(store.overview.accounts, 4), cell: ({ name }) => span(name) },
     {
       title: 'state',
-      width: store.world.accounts.some(({ state }) => state === 'unreachable') ? 11 : 7,
+      width: store.overview.accounts.some(({ state }) => state === 'unreachable') ? 11 : 7,
       cell: ({ state }) => tinted(state, COLOURS[state]),
     },
     { title: 'now', share: 1, cell: (row) => span(holding(store, row) ?? resting(store, row) ?? row.reason ?? '') },
@@ -48,7 +48,7 @@ function accountTable(store: Store, room: Size): Content {
     { title: 'week', width: cells + 5, cell: ({ windows }) => bar(windows?.weekly, cells) },
   ];
   const empty = 'No account is in use yet. Each instance names its own; ccloop accounts add defines more.';
-  return table(store, room, { list: store.accounts, columns, empty });
+  return table(store, size, { list: store.accounts, columns, empty });
 }
 
 export const describeAccount: Describe = (store, width) => {
@@ -72,7 +72,7 @@ export const describeAccount: Describe = (store, width) => {
 
 function holding(store: Store, { holder }: AccountRow): string | undefined {
   if (!holder) return undefined;
-  return `${holder.instance} ${store.world.refOf(holder.instance, holder.task)} for ${ago(store, holder.since)}`;
+  return `${holder.instance} ${store.overview.refOf(holder.instance, holder.task)} for ${ago(store, holder.since)}`;
 }
 
 function resting(store: Store, { restUntil }: AccountRow): string | undefined {

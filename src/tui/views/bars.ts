@@ -6,17 +6,17 @@ import { bold, cut, dim, gap, hanging, joined, type Line, span, spread, tinted, 
 import { type Store, type Tone, VIEWS } from '../store/store.ts';
 import { dotted } from './parts.ts';
 
-export function headerLine({ world, view, options }: Store, width: number): Line {
+export function headerLine({ overview, view, options }: Store, width: number): Line {
   const tabs = (space: string, named = true) =>
     VIEWS.flatMap((name, index) => {
       const active = span(`${space}${index + 1} ${name}${space}`, { inverse: true, bold: true });
       if (name === view) return space ? [active] : [gap(1), active];
       return [dim(` ${index + 1}`), span(named ? ` ${name}${space}` : space)];
     });
-  const spent = dollars(world.instances.reduce((sum, { spentTodayUsd }) => sum + spentTodayUsd, 0));
-  const running = `${world.tally.running} running`;
+  const spent = dollars(overview.instances.reduce((sum, { spentTodayUsd }) => sum + spentTodayUsd, 0));
+  const running = `${overview.tally.running} running`;
   const mode = options.readOnly && 'read-only';
-  const facts = (...known: (string | false)[]) => [span(dotted(...(world.supervisor ? known : []), mode))];
+  const facts = (...known: (string | false)[]) => [span(dotted(...(overview.supervisor ? known : []), mode))];
   const choices: [Line, Line][] = [
     [[bold('ccloop '), ...tabs(' ')], facts(running, `${spent} today`)],
     [tabs(' '), facts(running, `${spent} today`)],
@@ -28,13 +28,13 @@ export function headerLine({ world, view, options }: Store, width: number): Line
   return spread(...(fitting ?? [tabs(' ', false), facts(running)]), width);
 }
 
-export function bannerLines({ link, world, clock }: Store): Line[] {
+export function bannerLines({ link, overview, clock }: Store): Line[] {
   const lines: Line[] = [];
   if (link.lostAt) {
     const age = clock.since(link.lostAt);
     const text = ` The supervisor is away. This is ${age} old; actions are off. Reconnecting… `;
     lines.push([span(text, { inverse: true, colour: 'red' }), span(` ${link.problem ?? ''}`)]);
-  } else if (world.supervisor?.draining) {
+  } else if (overview.supervisor?.draining) {
     lines.push([tinted('The supervisor is draining: it finishes its runs, starts none, and exits.', 'magenta')]);
   }
   return lines;
@@ -50,19 +50,19 @@ const MARKS: Record<Tone, Line> = {
 
 /** The latest message, or else any trouble and the supervisor's notice. */
 export function statusLines(store: Store, width: number): Line[] {
-  const { message, world } = store;
+  const { message, overview } = store;
   if (message) return hanging(MARKS[message.tone], message.text, width).slice(0, 3);
-  const notice = world.supervisor?.notice ? [gap(2), tinted(world.supervisor.notice, 'magenta')] : [];
+  const notice = overview.supervisor?.notice ? [gap(2), tinted(overview.supervisor.notice, 'magenta')] : [];
   return [spread(troubleLine(store, width - widthOf(notice)), notice, width)];
 }
 
 /** Whatever is wrong in a view that is not on the screen. */
-function troubleLine({ dialog, world, view }: Store, width: number): Line {
+function troubleLine({ dialog, overview, view }: Store, width: number): Line {
   const troubles = [
-    ...world.accounts
+    ...overview.accounts
       .filter(({ state }) => state === 'parked' || state === 'unreachable')
       .map(({ name, state, reason }) => ({ view: 'Accounts' as const, text: `${name} is ${state}: ${reason ?? ''}` })),
-    ...world.instances
+    ...overview.instances
       .filter(({ health, configError }) => health === 'failing' || configError)
       .map(({ name, reason, configError }) => ({
         view: 'Instances' as const,

@@ -26,7 +26,7 @@ const COUNTED = [
 ] as const;
 
 export function Instances({ store, shape }: ViewProps) {
-  const list = (room: Size) => instanceTable(store, room);
+  const list = (size: Size) => instanceTable(store, size);
   return (
     <ListWithDetails
       store={store}
@@ -34,26 +34,26 @@ export function Instances({ store, shape }: ViewProps) {
       list={list}
       describe={describeInstance}
       below={logPreview(store)}
-      roomyDetails
+      largeDetails
     />
   );
 }
 
-function instanceTable(store: Store, room: Size): Content {
-  const { world } = store;
+function instanceTable(store: Store, size: Size): Content {
+  const { overview } = store;
   const counts = COUNTED.map(
     ([title, states]): Column<InstanceRow> => ({
       title,
       width: title.length,
       align: 'right',
       cell: ({ name }) => {
-        const count = states.reduce((sum, state) => sum + (world.countsOf(name)[state] ?? 0), 0);
+        const count = states.reduce((sum, state) => sum + (overview.countsOf(name)[state] ?? 0), 0);
         return count ? tinted(`${count}`, STATE_COLOURS[states[0]]) : dim('·');
       },
     }),
   );
   const columns: Column<InstanceRow>[] = [
-    { title: 'name', width: widest(world.instances, 4), cell: ({ name }) => span(name) },
+    { title: 'name', width: widest(overview.instances, 4), cell: ({ name }) => span(name) },
     { title: 'health', share: 1, cell: (row) => tinted(...healthOf(row)) },
     { title: 'source', share: 2, from: 100, cell: ({ source }) => dim(source) },
     ...counts,
@@ -61,7 +61,7 @@ function instanceTable(store: Store, room: Size): Content {
     { title: 'today', width: 7, align: 'right', from: 66, cell: (row) => span(dollars(row.spentTodayUsd)) },
   ];
   const empty = 'There is no instance yet. Run ccloop init in a repository.';
-  return table(store, room, { list: store.instances, columns, empty });
+  return table(store, size, { list: store.instances, columns, empty });
 }
 
 function healthOf({ health, configError }: InstanceRow): [word: string, colour: Colour] {
@@ -72,7 +72,7 @@ export const describeInstance: Describe = (store, width) => {
   const row = store.instances.selected;
   if (!row) return undefined;
   const { quota, lastTickAt, nextTickAt, configError } = row;
-  const counts = store.world.countsOf(row.name);
+  const counts = store.overview.countsOf(row.name);
   const ticks = dotted(
     lastTickAt && `last ${ago(store, lastTickAt)} ago`,
     nextTickAt && `next in ${until(store, nextTickAt)}`,
@@ -86,7 +86,7 @@ export const describeInstance: Describe = (store, width) => {
     [
       'Issues',
       dotted(...STATES.map((state) => !!counts[state] && `${counts[state]} ${state}`)) ||
-        (store.world.hasAllTasks ? 'none' : '…'),
+        (store.overview.hasAllTasks ? 'none' : '…'),
     ],
     ['GitHub', quota && `${quota.remaining} of ${quota.limit} requests left until ${timeOfDay(store, quota.resetsAt)}`],
     ['Today', dollars(row.spentTodayUsd)],

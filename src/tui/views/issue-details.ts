@@ -2,8 +2,8 @@ import { counted, dollars } from '../../text/words.ts';
 import type { TaskDetail, TaskRow } from '../../workflow/overview.ts';
 import type { Content, Size } from '../screen/layout.tsx';
 import { dim, hanging, type Line, span, wrap } from '../screen/text.ts';
+import { nameOf } from '../store/overview.ts';
 import type { Store } from '../store/store.ts';
-import { nameOf } from '../store/world.ts';
 import { ago, type Describe, dotted, facts, STATE_COLOURS, section, timeOfDay } from './parts.ts';
 import { awaited } from './table.ts';
 

@@ -2,9 +2,9 @@ import type { TaskRow } from '../../workflow/overview.ts';
 import type { TaskState } from '../../workflow/task.ts';
 import { type Content, type Size, Strip } from '../screen/layout.tsx';
 import { dim, fit, type Line, span, tinted, widthOf } from '../screen/text.ts';
+import { keyOf } from '../store/overview.ts';
 import { issueTabs } from '../store/selection.ts';
 import type { Store } from '../store/store.ts';
-import { keyOf } from '../store/world.ts';
 import { tabLine } from './bars.ts';
 import { describeIssue, latestEvents } from './issue-details.ts';
 import { ListWithDetails } from './list-with-details.tsx';
@@ -22,24 +22,24 @@ export function Issues({ store, shape }: ViewProps) {
       <ListWithDetails
         store={store}
         shape={{ ...shape, rows: shape.rows - 1 }}
-        list={(room) => issueTable(store, room)}
+        list={(size) => issueTable(store, size)}
         describe={describeIssue}
         below={logPreview(store)}
-        inset={(room) => (store.issues.selected?.run ? logPreview(store)(room) : latestEvents(store, room))}
+        inset={(size) => (store.issues.selected?.run ? logPreview(store)(size) : latestEvents(store, size))}
       />
     </>
   );
 }
 
 function stateTabs(store: Store, width: number): Line {
-  const { world, issues } = store;
+  const { overview, issues } = store;
   const names = issueTabs(store);
   const tabs = (brevity: number) =>
     names.map((name): Line => {
-      if (name === 'all') return [span(brevity > 0 ? 'All' : `All ${world.tally.total}`)];
+      if (name === 'all') return [span(brevity > 0 ? 'All' : `All ${overview.tally.total}`)];
       const word = (brevity > 1 && SHORT_NAMES[name]) || name;
       const label = `${word.charAt(0).toUpperCase()}${word.slice(1)} `;
-      const count = world.tally.states[name];
+      const count = overview.tally.states[name];
       return count ? [span(label), span(`${count}`, { bold: true, colour: STATE_COLOURS[name] })] : [dim(`${label}0`)];
     });
   const fitting = [0, 1].map(tabs).find((row) => widthOf(row.flat()) + 2 * row.length - 1 <= width);
@@ -47,31 +47,31 @@ function stateTabs(store: Store, width: number): Line {
   return tabLine(fitting ?? tabs(2), active, width);
 }
 
-function issueTable(store: Store, room: Size): Content {
-  const { world, issues, pending } = store;
+function issueTable(store: Store, size: Size): Content {
+  const { overview, issues, pending } = store;
   const why = (task: TaskRow): Line => {
     const doing = pending.get(keyOf(task));
     if (doing) return [tinted(`${doing.split(' ')[0]?.toLowerCase()}…`, 'cyan')];
     const pull = task.pull && !task.reason.includes(`#${task.pull.number}`) ? `PR #${task.pull.number} ` : '';
     return [span(pull), dim(task.reason)];
   };
-  const nameWidth = widest(world.instances, 1);
+  const nameWidth = widest(overview.instances, 1);
   const columns: Column<TaskRow>[] = [
     {
       title: 'state',
-      width: world.tally.states.verifying ? 9 : 7,
+      width: overview.tally.states.verifying ? 9 : 7,
       cell: ({ state }) => tinted(state, STATE_COLOURS[state]),
     },
     {
       title: 'issue',
-      width: Math.max(5, nameWidth + 1 + Math.min(12, world.tally.longestRef)),
+      width: Math.max(5, nameWidth + 1 + Math.min(12, overview.tally.longestRef)),
       cell: ({ instance, ref }) => [...fit([span(instance)], nameWidth), span(` ${ref}`)],
     },
-    { title: 'title', share: 5, most: widestTitle(world.tasks), cell: ({ title }) => span(title) },
+    { title: 'title', share: 5, most: widestTitle(overview.tasks), cell: ({ title }) => span(title) },
     { title: 'why', share: 6, from: 70, cell: why },
     { title: 'for', width: 3, align: 'right', cell: ({ since }) => dim(ago(store, since)) },
   ];
-  return table(store, room, { list: issues, columns, empty: whyNone(store), denseBelow: 90 });
+  return table(store, size, { list: issues, columns, empty: whyNone(store), denseBelow: 90 });
 }
 
 /** A long list is sure to have a long title, and is not worth measuring. */
@@ -79,9 +79,9 @@ function widestTitle(tasks: readonly TaskRow[]): number | undefined {
   return tasks.length > 50 ? undefined : Math.max(20, ...tasks.map(({ title }) => span(title).width));
 }
 
-function whyNone({ world, issues, options }: Store): string {
-  if (world.instances.length === 0) return 'There is no instance yet. Run ccloop init in a repository.';
-  if (world.tasks.length > 0) return `No issue is in ${issues.scope?.label}. Tab shows the next state.`;
-  if (world.instances.some(({ health }) => health === 'starting')) return 'Reading the trackers…';
+function whyNone({ overview, issues, options }: Store): string {
+  if (overview.instances.length === 0) return 'There is no instance yet. Run ccloop init in a repository.';
+  if (overview.tasks.length > 0) return `No issue is in ${issues.scope?.label}. Tab shows the next state.`;
+  if (overview.instances.some(({ health }) => health === 'starting')) return 'Reading the trackers…';
   return `Nothing to do. Label an issue ai-todo${options.readOnly ? '' : ', or press n for a new task'}.`;
 }

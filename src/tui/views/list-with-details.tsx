@@ -16,18 +16,18 @@ interface Props extends ViewProps {
   /** Where there is no third pane, this fills what the head of the details leaves. */
   inset?: Fill;
   /** The list is short, and its details deserve the room. */
-  roomyDetails?: boolean;
+  largeDetails?: boolean;
 }
 
 /** A list and the details of its selection: side by side on a wide screen, and else one above the other. */
 export function ListWithDetails(props: Props) {
-  const { store, shape, list, describe, below, inset, roomyDetails } = props;
+  const { store, shape, list, describe, below, inset, largeDetails } = props;
   if (!shape.hasRows) return <Pane flexGrow={1} fill={list} />;
   const bottom = bottomRows(props);
   const above = shape.rows - bottom;
-  const least = roomyDetails ? Math.round(above * 0.58) : clamp(Math.round(above * 0.4), 5, 14);
+  const least = largeDetails ? Math.round(above * 0.58) : clamp(Math.round(above * 0.4), 5, 14);
   const height = Math.max(least, above - shape.listRows);
-  const width = Math.round(shape.width * (roomyDetails ? 0.46 : 0.33));
+  const width = Math.round(shape.width * (largeDetails ? 0.46 : 0.33));
   const details = headOfDetails(store, describe, bottom > 0 || shape.wide ? undefined : inset);
   return (
     <>
@@ -41,11 +41,11 @@ export function ListWithDetails(props: Props) {
   );
 }
 
-function bottomRows({ shape: { rows, listRows, wide, dialogRows }, below, belowRows, roomyDetails }: Props): number {
+function bottomRows({ shape: { rows, listRows, wide, dialogRows }, below, belowRows, largeDetails }: Props): number {
   if (!below) return 0;
   if (belowRows) return rows >= belowRows + 12 ? belowRows : 0;
   // It gets what a short list leaves. A dialog takes its rows from here, so that the list holds still.
-  const detailRows = roomyDetails ? 13 : 20;
+  const detailRows = largeDetails ? 13 : 20;
   const needed = wide ? Math.max(listRows, detailRows) : listRows + detailRows;
   const share = Math.max(Math.round((rows + dialogRows) * 0.3) - dialogRows, rows - needed);
   return rows >= (wide ? 18 : 26) && share >= 3 ? share : 0;

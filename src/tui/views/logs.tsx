@@ -42,20 +42,20 @@ export function Logs({ store }: ViewProps) {
   return (
     <>
       <Strip height={1} fill={tabs} />
-      <Pane flexGrow={1} fill={(room) => logContent(store, store.log, room, store.wrapsLog)} />
+      <Pane flexGrow={1} fill={(size) => logContent(store, store.log, size, store.wrapsLog)} />
     </>
   );
 }
 
 /** The tail of the selection's log. What has not run yet has none, so there it shows what is running. */
 export function logPreview(store: Store): Fill {
-  return (room) => {
+  return (size) => {
     const own = store.view !== 'Issues' || hasRun(store.issues.selected);
     const subject: Subject = (own && subjectOf(store)) || { label: 'all instances', filter: {} };
     if (!store.preview || !isSameLog(store.preview, subject)) {
       store.preview = new LogFeed(subject.filter, subject.label, 100);
     }
-    return { ...logContent(store, store.preview, room, false), title: [bold(`Log · ${subject.label}`)] };
+    return { ...logContent(store, store.preview, size, false), title: [bold(`Log · ${subject.label}`)] };
   };
 }
 
@@ -78,13 +78,13 @@ function logContent(store: Store, feed: LogFeed, { width, height }: Size, wraps:
   };
 }
 
-function format({ world }: Store, feed: LogFeed, line: LogLine, width: number, wraps: boolean): Line[] {
+function format({ overview }: Store, feed: LogFeed, line: LogLine, width: number, wraps: boolean): Line[] {
   const { filter, search } = feed;
-  const ref = line.task ? world.refOf(line.instance, line.task) : '';
+  const ref = line.task ? overview.refOf(line.instance, line.task) : '';
   const prefix = [
     dim(`${new Date(line.at).toTimeString().slice(0, 8)} `),
-    ...(filter.instance ? [] : fit([span(line.instance)], widest(world.instances, 1) + 1)),
-    ...(filter.task || filter.run ? [] : fit([dim(ref)], Math.max(4, world.tally.longestRef) + 1)),
+    ...(filter.instance ? [] : fit([span(line.instance)], widest(overview.instances, 1) + 1)),
+    ...(filter.task || filter.run ? [] : fit([dim(ref)], Math.max(4, overview.tally.longestRef) + 1)),
     gap(1),
   ];
   const text = `${LEADS[line.kind] ?? ''}${line.text}`;

@@ -1,10 +1,10 @@
 import type { Binding } from '../keymap/binding.ts';
-import { bindingsOf, keysOf, PLACES } from '../keymap/keymap.ts';
+import { bindingsOf, KEY_SCOPES, keysOf } from '../keymap/keymap.ts';
 import { type Content, Pane, type Size } from '../screen/layout.tsx';
 import { bold, dim, fit, hanging, span, wrap } from '../screen/text.ts';
+import { nameOf } from '../store/overview.ts';
 import { isReport } from '../store/selection.ts';
 import type { Store, View } from '../store/store.ts';
-import { nameOf } from '../store/world.ts';
 import { describeAccount } from './accounts.tsx';
 import { describeBackup } from './backups.tsx';
 import { describeInstance } from './instances.tsx';
@@ -24,7 +24,7 @@ const DETAILS: Partial<Record<View, Describe>> = {
 
 /** One long text on the whole screen: details, a diff or the help. */
 export function Reader({ store }: ViewProps) {
-  return <Pane flexGrow={1} fill={(room) => readerContent(store, room)} />;
+  return <Pane flexGrow={1} fill={(size) => readerContent(store, size)} />;
 }
 
 function readerContent(store: Store, { width, height }: Size): Content {
@@ -34,14 +34,17 @@ function readerContent(store: Store, { width, height }: Size): Content {
   const details = describe?.(store, width);
   if (!reader || !details) return { lines: [[span('It has left the list. Esc goes back.')]] };
   const lines = reader.scroll.visible(details.lines, height);
-  const place = `${reader.scroll.top + 1}-${reader.scroll.top + lines.length} of ${details.lines.length} · j k scroll`;
-  return { title: [bold(details.title)], note: details.lines.length > height ? [dim(place)] : undefined, lines };
+  const position = `${reader.scroll.top + 1}-${reader.scroll.top + lines.length} of ${details.lines.length} · j k scroll`;
+  return { title: [bold(details.title)], note: details.lines.length > height ? [dim(position)] : undefined, lines };
 }
 
 const describeDiff: Describe = (store, width) => {
   const task = store.issues.selected;
   if (!task) return undefined;
-  const answer = store.queries.diff.read({ instance: task.instance, id: task.id }, store.world.revision(task.instance));
+  const answer = store.queries.diff.read(
+    { instance: task.instance, id: task.id },
+    store.overview.revision(task.instance),
+  );
   const text = answer.value?.text;
   const [title, lines, none] = isReport(task)
     ? ['Report on', store.texts.prose, 'It has no report yet. Esc goes back.']
@@ -54,12 +57,12 @@ const describeDiff: Describe = (store, width) => {
 const describeKeys: Describe = ({ view, options }, width) => {
   const inColumns = width >= 130;
   const columnWidth = inColumns ? Math.floor(width / 2) - 2 : width;
-  const sections = [view, ...PLACES.filter((place) => place !== view)].map((place) => {
-    const bindings = bindingsOf(place).filter(({ acts }) => !(acts && options.readOnly));
+  const sections = [view, ...KEY_SCOPES.filter((scope) => scope !== view)].map((scope) => {
+    const bindings = bindingsOf(scope).filter(({ acts }) => !(acts && options.readOnly));
     const keyWidth = Math.max(...bindings.map((binding) => keysOf(binding).length)) + 2;
     const label = (binding: Binding) => [span(keysOf(binding).padEnd(keyWidth), { colour: 'cyan' })];
     return section(
-      place,
+      scope,
       bindings.flatMap((binding) => hanging(label(binding), binding.help, columnWidth)),
     );
   });

@@ -3,8 +3,8 @@ import { counted, dollars } from '../../text/words.ts';
 import type { RunRow } from '../../workflow/overview.ts';
 import type { Content, Size } from '../screen/layout.tsx';
 import { dim, span, tinted, wrap } from '../screen/text.ts';
+import { nameOf } from '../store/overview.ts';
 import type { Store } from '../store/store.ts';
-import { nameOf } from '../store/world.ts';
 import { colourOf, dayChart } from './day-chart.ts';
 import { ListWithDetails } from './list-with-details.tsx';
 import { ago, type Describe, dotted, facts, section, timeOfDay } from './parts.ts';
@@ -12,7 +12,7 @@ import type { ViewProps } from './shape.ts';
 import { awaited, type Column, table, widest } from './table.ts';
 
 export function Runs({ store, shape }: ViewProps) {
-  const list = (room: Size) => runTable(store, room);
+  const list = (size: Size) => runTable(store, size);
   return (
     <ListWithDetails
       store={store}
@@ -25,11 +25,11 @@ export function Runs({ store, shape }: ViewProps) {
   );
 }
 
-function runTable(store: Store, room: Size): Content {
+function runTable(store: Store, size: Size): Content {
   const columns: Column<RunRow>[] = [
     { title: 'age', width: 4, align: 'right', cell: ({ startedAt }) => dim(ago(store, startedAt)) },
     { title: 'outcome', width: 11, cell: ({ outcome }) => tinted(outcome, colourOf(outcome)) },
-    { title: 'issue', width: widest(store.world.instances, 3) + 7, cell: (run) => span(nameOf(run)) },
+    { title: 'issue', width: widest(store.overview.instances, 3) + 7, cell: (run) => span(nameOf(run)) },
     { title: 'title', share: 1, cell: ({ title, role }) => [dim(role === 'author' ? '' : `${role}: `), span(title)] },
     { title: 'took', width: 4, align: 'right', cell: (run) => dim(took(store, run)) },
     {
@@ -47,7 +47,7 @@ function runTable(store: Store, room: Size): Content {
     },
   ];
   const empty = 'Nothing has run yet. Press 1 to see what is queued.';
-  return table(store, room, { list: store.runs, columns, empty, answer: store.allRuns });
+  return table(store, size, { list: store.runs, columns, empty, answer: store.allRuns });
 }
 
 export const describeRun: Describe = (store, width) => {

@@ -48,5 +48,5 @@ export function shapeOf(store: Store): Shape {
 function showing(store: Store): Shape['showing'] {
   if (isTooSmall(store.size)) return 'too small';
   if (store.reader) return 'reader';
-  return store.link.state === 'offline' && !store.world.supervisor ? 'no supervisor' : store.view;
+  return store.link.state === 'offline' && !store.overview.supervisor ? 'no supervisor' : store.view;
 }

@@ -62,10 +62,10 @@ export function widest(rows: readonly { name: string }[], least: number): number
   return Math.min(18, Math.max(least, ...rows.map(({ name }) => span(name).width)));
 }
 
-function widthsOf<Row>(columns: Column<Row>[], room: number): number[] {
-  let left = columns.reduce((sum, { width = 0 }) => sum - width, room);
+function widthsOf<Row>(columns: Column<Row>[], available: number): number[] {
+  let left = columns.reduce((sum, { width = 0 }) => sum - width, available);
   let shares = columns.reduce((sum, { share = 0 }) => sum + share, 0);
-  return columns.map(({ width, share = 0, most = room }) => {
+  return columns.map(({ width, share = 0, most = available }) => {
     if (width !== undefined) return width;
     const taken = clamp(Math.round((left * share) / shares), 0, share < shares ? most : left);
     left -= taken;
@@ -88,7 +88,7 @@ function noteOf<Row>({ marked, position, rows, isPartial }: List<Row>): Line {
 }
 
 function whyEmpty<Row>(store: Store, { list, empty, answer }: Table<Row>): string {
-  if (!store.world.supervisor) return 'Connecting to the supervisor…';
+  if (!store.overview.supervisor) return 'Connecting to the supervisor…';
   if (list.isPartial) return awaited(store, {});
   if (answer && !answer.value) return awaited(store, answer);
   return list.filter ? `Nothing matches "${list.filter}". Esc clears the filter.` : empty;

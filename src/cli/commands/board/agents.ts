@@ -1,7 +1,7 @@
 import { ANY_AGENT, readAgents, saveAgent, standardProfile } from '../../../board/agents.ts';
 import { LEVELS } from '../../../workflow/task.ts';
 import { type Define, examples } from '../../command.ts';
-import { openDesk, table } from './desk.ts';
+import { openBoard, table } from './open-board.ts';
 import { choice, repeatable } from './options.ts';
 
 export const defineAgents: Define = (board, context) => {
@@ -15,7 +15,7 @@ export const defineAgents: Define = (board, context) => {
     .description('List them')
     .addHelpText('after', examples('ccloop board agents list --json'))
     .action(async () => {
-      const { root, answer } = await openDesk(board, context, { founds: true });
+      const { root, answer } = await openBoard(board, context, { mayCreate: true });
       const known = readAgents(root);
       const rows = known.map((agent) => [
         agent.name,
@@ -45,7 +45,7 @@ export const defineAgents: Define = (board, context) => {
       ),
     )
     .action(async (name, options) => {
-      const { root, answer } = await openDesk(board, context, { founds: true });
+      const { root, answer } = await openBoard(board, context, { mayCreate: true });
       const agent = await saveAgent(root, name, (present = standardProfile(name, 'L2', [])) => ({
         ...present,
         caps: options.caps ?? present.caps,

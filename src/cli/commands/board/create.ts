@@ -6,7 +6,7 @@ import { fingerprint } from '../../../ledger/chain.ts';
 import { LEVELS, PRIORITIES } from '../../../workflow/task.ts';
 import { AGENT_TASK_KINDS } from '../../../workflow/task-kinds.ts';
 import { type Define, examples } from '../../command.ts';
-import { openDesk } from './desk.ts';
+import { openBoard } from './open-board.ts';
 import { choice, repeatable } from './options.ts';
 
 const EXAMPLE = [
@@ -37,12 +37,12 @@ export const defineCreate: Define = (board, context) => {
     .option('--supersedes <id>', 'the task that this one replaces')
     .addHelpText('after', examples(EXAMPLE))
     .action(async ({ output, requiredCaps, dependsOn = [], ...rest }) => {
-      const { root, answer } = await openDesk(board, context, { founds: true });
+      const { root, answer } = await openBoard(board, context, { mayCreate: true });
       const lists = { outputs: output, requiredCaps: Names.parse(requiredCaps), dependsOn: Items.parse(dependsOn) };
       const { task, repeated } = await createTask(root, { ...rest, ...lists });
       answer(
         { ...statusOf(task), repeated, dir: task.dir, fingerprint: fingerprint(task.contract) },
-        `${task.id} ${repeated ? 'exists already, and ' : ''}is ${task.standing.status}: ${task.dir}`,
+        `${task.id} ${repeated ? 'exists already, and ' : ''}is ${task.state.status}: ${task.dir}`,
       );
     });
 };

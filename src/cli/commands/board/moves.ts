@@ -6,7 +6,7 @@ import { type Request, transition } from '../../../board/transition.ts';
 import { clockTime } from '../../../text/time.ts';
 import { sameName } from '../../../workflow/reviewers.ts';
 import { type Define, examples } from '../../command.ts';
-import { openDesk } from './desk.ts';
+import { openBoard } from './open-board.ts';
 import { choice, number, repeatable } from './options.ts';
 
 const ACTIONS = Object.entries(MOVES).flatMap(([name, move]) => (move.internal || name === 'claim' ? [] : [name]));
@@ -15,9 +15,9 @@ const REQUEST_HELP = 'the same id with the same parameters succeeds again, and w
 
 export const defineMoves: Define = (board, context) => {
   const make = async (id: string, request: Request) => {
-    const { root, answer } = await openDesk(board, context);
+    const { root, answer } = await openBoard(board, context);
     const { task, repeated } = await transition(root, id, request);
-    const { status, lease, idle, executor } = task.standing;
+    const { status, lease, idle, executor } = task.state;
     const held =
       status === 'claimed' && lease
         ? ` by ${lease.holder} until ${clockTime(Date.parse(lease.expiresAt), Date.now())}`

@@ -3,12 +3,12 @@ import { knownAgent, modelProblem, readAgents, USER_MODEL } from '../../../board
 import { renderReview } from '../../../board/documents.ts';
 import { GUIDE } from '../../../board/guide.ts';
 import { commandFor } from '../../../board/instructions.ts';
-import { jobsFor, resultsFor } from '../../../board/next.ts';
+import { nextStepsFor, resultsFor } from '../../../board/next.ts';
 import { type BoardTask, readTasks, requireTask } from '../../../board/tasks.ts';
 import { Refusal } from '../../../text/errors.ts';
 import { sameName, USER } from '../../../workflow/reviewers.ts';
 import { type Define, examples } from '../../command.ts';
-import { answer, openDesk } from './desk.ts';
+import { answer, openBoard } from './open-board.ts';
 import { choice } from './options.ts';
 
 const MOST_RESULTS = 10;
@@ -22,13 +22,13 @@ export const defineProtocol: Define = (board, context) => {
     .option('--model <model>', 'the real model; everyone but user must give one')
     .addHelpText('after', examples('ccloop board next --agent trae --model glm-5.2'))
     .action(async (options) => {
-      const { root, answer } = await openDesk(board, context);
+      const { root, answer } = await openBoard(board, context);
       const agent = knownAgent(readAgents(root), options.agent);
       const model = modelOf(agent.name, options.model) ?? '';
       const problem = modelProblem(agent, model);
       if (problem) throw new Refusal(`${problem}.`);
       const readings = readTasks(root);
-      const [job] = jobsFor(readings, agent, [model], Date.now());
+      const [job] = nextStepsFor(readings, agent, [model], Date.now());
       const command = job && commandFor(root, job, { name: agent.name, model });
       const results = resultsFor(readings, agent).slice(0, MOST_RESULTS).map(resultOf);
       const lines = job
@@ -57,7 +57,7 @@ export const defineProtocol: Define = (board, context) => {
     )
     .action(async (options) => {
       const task =
-        options.task === undefined ? undefined : requireTask((await openDesk(board, context)).root, options.task);
+        options.task === undefined ? undefined : requireTask((await openBoard(board, context)).root, options.task);
       const reviewer = options.agent && {
         name: options.agent,
         model: modelOf(options.agent, options.model) ?? '<model>',
@@ -77,8 +77,8 @@ function modelOf(agent: string, model: string | undefined): string | undefined {
   return sameName(agent, USER) ? USER_MODEL : model?.trim();
 }
 
-function resultOf({ id, dir, contract, standing, trail }: BoardTask) {
+function resultOf({ id, dir, contract, state, trail }: BoardTask) {
   const refs = trail.findLast(({ action }) => action === 'submit')?.params.outputRefs ?? [];
   const outputs = refs.map((ref) => resolve(dir, ref));
-  return { task: id, title: contract.title, delivery: contract.delivery, executor: standing.executor?.name, outputs };
+  return { task: id, title: contract.title, delivery: contract.delivery, executor: state.executor?.name, outputs };
 }

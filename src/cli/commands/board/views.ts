@@ -16,7 +16,7 @@ import { fingerprint } from '../../../ledger/chain.ts';
 import { Refusal } from '../../../text/errors.ts';
 import { head } from '../../../text/words.ts';
 import { type Define, examples } from '../../command.ts';
-import { openDesk, table } from './desk.ts';
+import { openBoard, table } from './open-board.ts';
 import { choice } from './options.ts';
 
 export const defineViews: Define = (board, context) => {
@@ -26,7 +26,7 @@ export const defineViews: Define = (board, context) => {
     .addOption(choice('--status <status>', 'only those in this state', [...STATUSES, 'quarantined']))
     .addHelpText('after', examples('ccloop board list --status open'))
     .action(async ({ status }) => {
-      const { root, answer } = await openDesk(board, context);
+      const { root, answer } = await openBoard(board, context);
       const readings = new Map(readTasks(root).map((reading) => [reading.id, reading]));
       const rows = Array.from(readings.values(), (reading) => rowOf(reading, (id) => readings.get(id))).filter((row) =>
         status ? row.status === status : row.status !== 'archived',
@@ -54,7 +54,7 @@ export const defineViews: Define = (board, context) => {
     .option('--task <id>', 'the same')
     .addHelpText('after', examples('ccloop board show T01'))
     .action(async (id, options) => {
-      const { root, answer } = await openDesk(board, context);
+      const { root, answer } = await openBoard(board, context);
       const task = requireTask(root, named(id ?? options.task));
       const { contract, dir, trail } = task;
       const unmet = unmetDependencies(task, (other) => readTask(root, other));
@@ -74,7 +74,7 @@ export const defineViews: Define = (board, context) => {
     .option('--write', 'write the card, contract and status again, if the ledger is whole')
     .addHelpText('after', examples('ccloop board replay T01', 'ccloop board replay T01 --write'))
     .action(async (given, options) => {
-      const { root, answer } = await openDesk(board, context);
+      const { root, answer } = await openBoard(board, context);
       const id = named(given ?? options.task);
       if (options.write) await repairTask(root, id);
       const reading = readTask(root, id);
@@ -95,14 +95,14 @@ function named(id: string | undefined): string {
 
 function rowOf({ id, task, faults }: Reading, read: (id: string) => Reading | undefined) {
   if (!task) return { id, status: 'quarantined', title: '', note: faults.join('; ') };
-  const { status, executor, lease, idle, reason } = task.standing;
+  const { status, executor, lease, idle, reason } = task.state;
   const { title, complexity: level, kind, priority } = task.contract;
   const unmet = status === 'open' ? unmetDependencies(task, read) : [];
   const note = unmet.join('; ') || (reason ?? idle ?? '');
   return { id, status, title, level, kind, priority, executor: executor?.name, leaseExpiresAt: lease?.expiresAt, note };
 }
 
-async function story({ standing, trail }: BoardTask): Promise<string> {
+async function story({ state, trail }: BoardTask): Promise<string> {
   const events = trail.map(({ seq, at, action, actor, params, after }) => {
     const detail = params.change?.summary ?? params.remark ?? params.reason ?? params.result ?? '';
     return [
@@ -114,6 +114,6 @@ async function story({ standing, trail }: BoardTask): Promise<string> {
       head(detail, 100),
     ];
   });
-  const lease = standing.lease ? ` (${standing.lease.holder}, until ${standing.lease.expiresAt})` : '';
-  return `status: ${standing.status}${standing.idle === 'paused' ? ' (paused)' : lease}\n\n${await table(events)}`;
+  const lease = state.lease ? ` (${state.lease.holder}, until ${state.lease.expiresAt})` : '';
+  return `status: ${state.status}${state.idle === 'paused' ? ' (paused)' : lease}\n\n${await table(events)}`;
 }

@@ -6,7 +6,7 @@ import { dotenv } from '../test/support/world-instance.ts';
 import { until } from './meters.ts';
 
 /** Registers instances with default settings, each with a repository and a clone of its own. Returns the repositories. */
-export function addFleet(world, count) {
+export function addInstances(world, count) {
   const { github } = world;
   // Copying one small clone is many times quicker than cloning, and an idle instance never fetches.
   git(world.dir, 'clone', '--quiet', '--template=', github.repo('acme/model').gitDir, 'model');
@@ -32,7 +32,7 @@ export function addFleet(world, count) {
 }
 
 /** Starts the supervisor, and waits until every instance has had a good tick. */
-export async function superviseFleet(world, repos) {
+export async function superviseInstances(world, repos) {
   const supervisor = await world.supervise();
   const hasBeenAsked = ({ fullName }) => world.github.requests.some(({ path }) => path.includes(`/${fullName}/`));
   await until(() => hasBeenAsked(repos.toSorted((a, b) => (a.name < b.name ? -1 : 1)).at(-1)), 500);

@@ -12,27 +12,27 @@ import { MINUTE } from '../text/time.ts';
 import type { AgentKind } from '../workflow/agent-result.ts';
 import { USER } from '../workflow/reviewers.ts';
 import { PROJECTS, type Project } from './projects.ts';
-import { STORIES, type Story } from './stories.ts';
+import { SCRIPTED_TASKS, type ScriptedTask } from './scripted-tasks.ts';
 
-export interface Casting {
+export interface DemoOptions {
   /** A real agent, instead of the script. */
   agent?: AgentKind;
   /** Whether somebody is watching, so that the script should take its time. */
   watched: boolean;
 }
 
-export interface Stage {
+export interface DemoHome {
   env: Environment;
   instances: InstanceEntry[];
 }
 
 /** Sets up repositories, boards and a ccloop home, all inside `folder`. */
-export async function setStage(folder: string, outer: Environment, casting: Casting): Promise<Stage> {
+export async function createDemoHome(folder: string, outer: Environment, options: DemoOptions): Promise<DemoHome> {
   // A real agent needs the real home for its login. The script needs nothing of the user's, their git settings included.
   const { PATH, LANG, TZ } = outer;
-  const base = casting.agent ? outer : { PATH, LANG, TZ, HOME: folder, GIT_CONFIG_NOSYSTEM: '1' };
+  const base = options.agent ? outer : { PATH, LANG, TZ, HOME: folder, GIT_CONFIG_NOSYSTEM: '1' };
   const env = { ...base, CCLOOP_HOME: join(folder, 'home') };
-  const instances = await Promise.all(PROJECTS.map((project) => setUpProject(folder, project, env, casting)));
+  const instances = await Promise.all(PROJECTS.map((project) => setUpProject(folder, project, env, options)));
   await updateRegistry(env, (config) => ({
     ...config,
     minFreeDiskMb: 50,
@@ -49,7 +49,7 @@ async function setUpProject(
   folder: string,
   project: Project,
   env: Environment,
-  casting: Casting,
+  options: DemoOptions,
 ): Promise<InstanceEntry> {
   const { name, accounts, reviewed } = project;
   const workdir = join(folder, name);
@@ -60,9 +60,9 @@ async function setUpProject(
     process.execPath,
     programPath('demo-agent'),
     join(folder, 'home'),
-    casting.watched ? 'watched' : 'quick',
+    options.watched ? 'watched' : 'quick',
   ];
-  const command = casting.agent ?? script.map(shellWord).join(' ');
+  const command = options.agent ?? script.map(shellWord).join(' ');
   const settings = {
     WORKER_ID: 'demo-worker',
     WORKDIR: workdir,
@@ -70,18 +70,19 @@ async function setUpProject(
     CLAUDE_CMD: command,
     REVIEWER_CMD: reviewed ? command : '',
     // A real agent has one login, whatever the accounts are called.
-    CLAUDE_ACCOUNT: casting.agent ? 'default' : accounts.join(','),
+    CLAUDE_ACCOUNT: options.agent ? 'default' : accounts.join(','),
     CLAUDE_ACCOUNT_LOCK_DIR: join(folder, 'account-locks'),
     // The script is ccloop's own, so the demo opens on a machine that has no sandbox yet.
-    SANDBOX: casting.agent ? 'on' : 'off',
+    SANDBOX: options.agent ? 'on' : 'off',
     MAX_ATTEMPTS: '2',
-    RETRY_DELAY_SECONDS: casting.watched && reviewed ? '90' : '0',
+    RETRY_DELAY_SECONDS: options.watched && reviewed ? '90' : '0',
     REFERENCE_SUMMARY_MODE: 'mechanical',
   };
   const lines = Object.entries(settings).map(([key, value]) => `${writeAssignment(key, value)}\n`);
   writeText(join(stateDir, '.env'), lines.join(''), 0o600);
 
-  for (const story of STORIES.filter((one) => one.project === name)) await post(boardOf(stateDir), story, reviewed);
+  for (const task of SCRIPTED_TASKS.filter((one) => one.project === name))
+    await post(boardOf(stateDir), task, reviewed);
   return { name, stateDir };
 }
 
@@ -99,8 +100,12 @@ async function makeRepository(workdir: string, { files }: Project, env: Environm
   }
 }
 
-/** Under governance a task that passes its review still waits for the visitor, and so stays on the screen. */
-async function post(root: string, { id, title, body, kind, dependsOn }: Story, governance: boolean): Promise<void> {
+/** Under governance a task that passes its review still waits for the user, and so stays on the screen. */
+async function post(
+  root: string,
+  { id, title, body, kind, dependsOn }: ScriptedTask,
+  governance: boolean,
+): Promise<void> {
   const routing = {
     workKey: id,
     requiredCaps: [ANY_AGENT],
@@ -108,11 +113,11 @@ async function post(root: string, { id, title, body, kind, dependsOn }: Story, g
     complexity: 'L2',
     delivery: 'return_result',
   };
-  const terms = {
+  const requirements = {
     acceptance: ['It does what the task asks'],
     outputs: ['A branch or a report'],
     evidence: ['git log'],
   };
-  await createTask(root, { id, title, body, kind, dependsOn, governance, ...routing, ...terms });
+  await createTask(root, { id, title, body, kind, dependsOn, governance, ...routing, ...requirements });
   if (governance) await transition(root, id, { action: 'activate', actor: USER, requestId: 'activate', params: {} });
 }

@@ -18,8 +18,8 @@ export async function perform(context: Context, entry: InstanceEntry, action: In
   const supervisor = await supervisorOf(context, entry);
   const result = await withProgress(`Asking ${entry.name}`, (): Promise<ActionResult> => {
     if (supervisor) return supervisor.call('act', action).finally(() => supervisor.close());
-    return import('./lone-instance.ts').then(({ withLoneInstance }) =>
-      withLoneInstance(context, entry, (instance) => instance.act(action)),
+    return import('./standalone-instance.ts').then(({ withStandaloneInstance }) =>
+      withStandaloneInstance(context, entry, (instance) => instance.act(action)),
     );
   });
   if (json) return printJson(context, result);

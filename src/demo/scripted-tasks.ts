@@ -1,47 +1,47 @@
 import type { TaskKind } from '../workflow/task-kinds.ts';
 
-export type Beat =
+export type Step =
   | { say: string }
   | { read: string }
   | { write: string; content: string }
   | { shell: string }
   | { commit: string }
   /** With a console watching, keeps looking at the code for this many seconds. */
-  | { ponder: number };
+  | { browse: number };
 
-/** One run of the scripted agent. With no ending it crashes. */
-export interface Take {
-  beats: Beat[];
-  ending?: { text: string } | 'out of turns';
+/** One run of the scripted agent. With no result it crashes. */
+export interface ScriptedRun {
+  steps: Step[];
+  result?: { text: string } | 'out of turns';
 }
 
-/** A task, and what the scripted agent does at each run of it. The last take repeats. */
-export interface Story {
+/** A task, and what the scripted agent does at each run of it. The last run repeats. */
+export interface ScriptedTask {
   project: string;
   id: string;
   title: string;
   body: string;
   kind?: TaskKind;
   dependsOn?: string[];
-  takes: Take[];
-  reviews?: Take[];
+  runs: ScriptedRun[];
+  reviews?: ScriptedRun[];
 }
 
-function change(file: string, content: string, subject: string, ...more: Beat[]): Take {
-  const beats = [
+function change(file: string, content: string, subject: string, ...more: Step[]): ScriptedRun {
+  const steps = [
     { say: `I’ll start with ${file}.` },
     { read: file },
     ...more,
     { write: file, content },
     { commit: subject },
   ];
-  return { beats, ending: { text: `<pr-title>${subject}</pr-title>\n<pr-body>\nChanges \`${file}\`.\n</pr-body>` } };
+  return { steps, result: { text: `<pr-title>${subject}</pr-title>\n<pr-body>\nChanges \`${file}\`.\n</pr-body>` } };
 }
 
-function verdict(findings: string, result: 'PASS' | 'FAIL', ...more: Beat[]): Take {
+function verdict(findings: string, result: 'PASS' | 'FAIL', ...more: Step[]): ScriptedRun {
   return {
-    beats: [{ shell: 'git show --stat --format=%s' }, ...more],
-    ending: { text: `${findings}\n\nVERDICT: ${result}` },
+    steps: [{ shell: 'git show --stat --format=%s' }, ...more],
+    result: { text: `${findings}\n\nVERDICT: ${result}` },
   };
 }
 
@@ -75,13 +75,13 @@ Nothing checks the links, so the next renamed page will break one again without 
 
 <!-- ccloop:follow-ups [{"title":"Write the reference page","type":"code","body":"README.md links to reference.md. Write it."}] -->`;
 
-export const STORIES: Story[] = [
+export const SCRIPTED_TASKS: ScriptedTask[] = [
   {
     project: 'api',
     id: 'A1',
     title: 'Retry webhook delivery',
     body: 'A failed delivery in src/webhooks.js is lost. Try three times before giving up.',
-    takes: [
+    runs: [
       change('src/webhooks.js', retrying("throw new Error('not yet');"), 'Start on retries'),
       change('src/webhooks.js', retrying("throw new Error('retries: not yet');"), 'Name the missing part'),
       change(
@@ -96,9 +96,9 @@ export const STORIES: Story[] = [
     id: 'A2',
     title: 'Keep sessions on disk',
     body: 'Sessions in src/sessions.js are lost on a restart. Read them from files.',
-    takes: [
+    runs: [
       {
-        beats: [
+        steps: [
           { say: 'I’ll put the file handling in a module of its own.' },
           { write: 'src/store.js', content: STORE },
           { write: 'src/sessions.js', content: SESSIONS },
@@ -113,12 +113,12 @@ export const STORIES: Story[] = [
     id: 'A3',
     title: 'Add rate limit headers',
     body: 'Add a function to src/limits.js that gives the X-RateLimit headers for a count of requests.',
-    takes: [
+    runs: [
       change(
         'src/limits.js',
         "export const LIMIT = 100;\n\nexport const headers = (used) => ({ 'X-RateLimit-Remaining': LIMIT - used });\n",
         'Add rate limit headers',
-        { ponder: 25 },
+        { browse: 25 },
       ),
     ],
   },
@@ -128,21 +128,19 @@ export const STORIES: Story[] = [
     title: 'Document the rate limit',
     body: 'Say in README.md what the limit is and which headers report it.',
     dependsOn: ['A3'],
-    takes: [
-      change('README.md', '# api\n\nA client may make 100 requests.\n', 'Document the rate limit', { ponder: 6 }),
-    ],
+    runs: [change('README.md', '# api\n\nA client may make 100 requests.\n', 'Document the rate limit', { browse: 6 })],
   },
   {
     project: 'api',
     id: 'A5',
     title: 'Paginate the audit log',
     body: 'listEntries in src/audit.js returns everything. Give it a page number, with 50 entries a page.',
-    takes: [
+    runs: [
       change(
         'src/audit.js',
         'export const listEntries = (entries, page = 0) => entries.slice(page * 50, (page + 1) * 50);\n',
         'Paginate the audit log',
-        { ponder: 25 },
+        { browse: 25 },
       ),
     ],
   },
@@ -151,7 +149,7 @@ export const STORIES: Story[] = [
     id: 'W1',
     title: '修复登录回调重复写入',
     body: '登录回调被调用两次时，src/login.js 会把同一个用户写入两次。每个用户 id 只应写入一次。',
-    takes: [
+    runs: [
       change(
         'src/login.js',
         'export function onCallback(store, user) {\n  if (!store.includes(user)) store.push(user);\n}\n',
@@ -173,10 +171,10 @@ export const STORIES: Story[] = [
     id: 'W2',
     title: 'Dark mode',
     body: 'Add dark colours to src/theme.css, and follow the system setting.',
-    takes: [
-      { ...change('src/theme.css', DARK, 'Add the dark colours'), ending: 'out of turns' },
+    runs: [
+      { ...change('src/theme.css', DARK, 'Add the dark colours'), result: 'out of turns' },
       change('src/theme.css', `${DARK}\n:root {\n  color-scheme: light dark;\n}\n`, 'Follow the system setting', {
-        ponder: 10,
+        browse: 10,
       }),
     ],
   },
@@ -185,14 +183,14 @@ export const STORIES: Story[] = [
     id: 'W3',
     title: 'Debounce the search box',
     body: 'src/search.js searches at every key. Wait 200 ms for the next one first.',
-    takes: [
+    runs: [
       change(
         'src/search.js',
         'export function onInput(search) {\n  let timer;\n  return (event) => {\n    clearTimeout(timer);\n    timer = setTimeout(search, 200, event.target.value);\n  };\n}\n',
         'Debounce the search box',
       ),
     ],
-    reviews: [verdict('The timer is reset at every key, as asked.', 'PASS', { ponder: 40 })],
+    reviews: [verdict('The timer is reset at every key, as asked.', 'PASS', { browse: 40 })],
   },
   {
     project: 'docs',
@@ -200,24 +198,24 @@ export const STORIES: Story[] = [
     title: 'Check the manual’s links',
     body: 'Check that every link in the Markdown files has a target, and report.',
     kind: 'test',
-    takes: [{ beats: [{ shell: "grep -on '([a-z]*.md)' *.md" }, { shell: 'ls' }], ending: { text: LINK_REPORT } }],
+    runs: [{ steps: [{ shell: "grep -on '([a-z]*.md)' *.md" }, { shell: 'ls' }], result: { text: LINK_REPORT } }],
   },
 ];
 
-/** For a task that the visitor adds. */
-export const IMPROVISED: Record<'code' | 'report', Take> = {
+/** For a task that the user adds. */
+export const DEFAULT_RUNS: Record<'code' | 'report', ScriptedRun> = {
   code: change(
     'README.md',
     '# Changed by the demo\n\nIts agent is a script, and cannot read your task.\n',
     'Note the task',
-    { ponder: 6 },
+    { browse: 6 },
   ),
   report: {
-    beats: [{ shell: 'git ls-files' }, { ponder: 6 }],
-    ending: {
+    steps: [{ shell: 'git ls-files' }, { browse: 6 }],
+    result: {
       text: '## Conclusion\n\nThis task was not really looked into, because the demo’s agent is a script that cannot read it.\n\n## Findings\n\nThe script ran `git ls-files` in the checkout and read a few of the files that it listed. A real agent would report here what it ran and what the results were.\n\n## Risks\n\nNothing in this report answers the task. Run `ccloop demo --agent claude` for a real one.',
     },
   },
 };
 
-export const PASSING_REVIEW = verdict('The change does what the task asks.', 'PASS', { ponder: 4 });
+export const PASSING_REVIEW = verdict('The change does what the task asks.', 'PASS', { browse: 4 });

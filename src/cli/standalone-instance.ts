@@ -5,7 +5,7 @@ import type { LogLine } from '../workflow/overview.ts';
 import type { Context } from './command.ts';
 
 /** Opens an instance in this process, for one command that has no supervisor to ask. */
-export async function withLoneInstance<T>(
+export async function withStandaloneInstance<T>(
   { env }: Context,
   entry: InstanceEntry,
   use: (instance: Instance) => Promise<T>,

@@ -5,17 +5,17 @@ import { hasCode } from '../text/errors.ts';
 import { CARD, CONTRACT, changesFile, isTaskId, STATUS, taskDir } from './layout.ts';
 import { type Reading, readTask, taskIds } from './tasks.ts';
 
-const PATROL_LENGTH = 200;
+const RESCAN_BATCH = 200;
 
 /**
  * The whole board, kept in memory for a process that looks again and again. A refresh reads the tasks that commits
- * announced, and patrols a fixed number of others for changes that nobody announced: hand edits, and crashes.
+ * announced, and rescans a fixed number of others for changes that nobody announced: hand edits, and crashes.
  */
-export class Catalogue {
+export class TaskCache {
   readonly #root: string;
   readonly #known = new Map<string, { stamp: string; reading: Reading }>();
   #announced: number | undefined;
-  #patrol: string[] = [];
+  #toRescan: string[] = [];
 
   constructor(root: string) {
     this.#root = root;
@@ -23,22 +23,22 @@ export class Catalogue {
 
   refresh(): void {
     const first = this.#announced === undefined;
-    for (const id of this.#readAnnouncements()) this.look(id);
-    if (this.#patrol.length === 0) this.#patrol = [...new Set([...taskIds(this.#root), ...this.#known.keys()])];
-    for (const id of this.#patrol.splice(first ? 0 : -PATROL_LENGTH)) this.look(id);
+    for (const id of this.#readAnnouncements()) this.read(id);
+    if (this.#toRescan.length === 0) this.#toRescan = [...new Set([...taskIds(this.#root), ...this.#known.keys()])];
+    for (const id of this.#toRescan.splice(first ? 0 : -RESCAN_BATCH)) this.read(id);
   }
 
   all(): Reading[] {
     return Array.from(this.#known.values(), ({ reading }) => reading);
   }
 
-  /** As of the last refresh or look. */
+  /** As of the last refresh or read. */
   get(id: string): Reading | undefined {
     return this.#known.get(id)?.reading;
   }
 
   /** As it is now. The files are read only if they changed. */
-  look(id: string): Reading | undefined {
+  read(id: string): Reading | undefined {
     const stamp = stampOf(taskDir(this.#root, id));
     if (this.#known.get(id)?.stamp === stamp) return this.get(id);
     const reading = readTask(this.#root, id);

@@ -7,17 +7,17 @@ import { plainText } from '../../../text/terminal-text.ts';
 import { type Context, printJson } from '../../command.ts';
 
 /** What every board command works with. */
-export interface Desk {
+export interface OpenBoard {
   root: string;
   /** Prints the data with --json, and otherwise the text, which may hold agents' words. */
   answer(data: unknown, text: string): void;
 }
 
-/** Only a command that `founds` a board may be pointed at a folder that is none yet. */
-export async function openDesk(board: Command, context: Context, { founds = false } = {}): Promise<Desk> {
+/** Only a command that `mayCreate` a board may be pointed at a folder that is none yet. */
+export async function openBoard(board: Command, context: Context, { mayCreate = false } = {}): Promise<OpenBoard> {
   const given: string | undefined = board.opts().boardRoot ?? context.env.CCLOOP_BOARD_ROOT;
   const root = given ? resolve(context.cwd, expandTilde(given, context.env)) : await boardOfInstance(context);
-  if (!founds && !isBoard(root)) {
+  if (!mayCreate && !isBoard(root)) {
     throw new Refusal(`There is no board at ${root}. Check --board-root, or start one with \`ccloop board create\`.`);
   }
   return { root, answer: (data, text) => answer(board, context, data, text) };

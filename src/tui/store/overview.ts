@@ -13,7 +13,7 @@ export function nameOf(row: { instance: string; ref: string }): string {
 }
 
 /** What the supervisor last said. It stays when the supervisor goes. */
-export class World {
+export class Overview {
   supervisor: Snapshot['supervisor'] | undefined;
   instances: readonly InstanceRow[] = [];
   accounts: readonly AccountRow[] = [];
@@ -21,7 +21,7 @@ export class World {
   tasks: readonly TaskRow[] = [];
   #index: Map<string, TaskRow> | undefined;
   /** The supervisor's counts, for as long as only the first tasks are here. */
-  #glanced: Tally | undefined;
+  #firstTally: Tally | undefined;
   readonly #tally = lastResult(tally);
   readonly #tallyByInstance = lastResult(tallyByInstance);
 
@@ -32,7 +32,7 @@ export class World {
   }
 
   replace({ tasks, tally, ...rest }: Snapshot & { tally?: Tally }): void {
-    this.#glanced = tally;
+    this.#firstTally = tally;
     this.#index = undefined;
     this.instances = [];
     this.tasks = tasks.sort(byUrgency);
@@ -69,11 +69,11 @@ export class World {
   }
 
   get hasAllTasks(): boolean {
-    return this.supervisor !== undefined && this.#glanced === undefined;
+    return this.supervisor !== undefined && this.#firstTally === undefined;
   }
 
   get tally(): Tally {
-    return this.#glanced ?? this.#tally(this.tasks);
+    return this.#firstTally ?? this.#tally(this.tasks);
   }
 
   countsOf(instance: string): Tally['states'] {

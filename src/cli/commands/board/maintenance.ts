@@ -5,20 +5,20 @@ import { sweepTask } from '../../../board/transition.ts';
 import { counted } from '../../../text/words.ts';
 import { USER } from '../../../workflow/reviewers.ts';
 import { type Define, examples } from '../../command.ts';
-import { openDesk } from './desk.ts';
+import { openBoard } from './open-board.ts';
 
-export const defineUpkeep: Define = (board, context) => {
+export const defineMaintenance: Define = (board, context) => {
   board
     .command('sweep')
     .description('Take back the tasks whose leases have expired')
     .option('--actor <name>', 'who is recorded as having done it', USER)
     .addHelpText('after', examples('ccloop board sweep'))
     .action(async ({ actor }) => {
-      const { root, answer } = await openDesk(board, context);
+      const { root, answer } = await openBoard(board, context);
       const swept = [];
       for (const { id, task } of readTasks(root)) {
-        const after = task && hasExpired(task.standing, Date.now()) && (await sweepTask(root, id, actor, Date.now()));
-        if (after) swept.push({ id, status: after.standing.status });
+        const after = task && hasExpired(task.state, Date.now()) && (await sweepTask(root, id, actor, Date.now()));
+        if (after) swept.push({ id, status: after.state.status });
       }
       answer(
         swept,
@@ -32,7 +32,7 @@ export const defineUpkeep: Define = (board, context) => {
     .option('--dry-run', 'say who is due, and wake nobody')
     .addHelpText('after', examples('ccloop board wake --dry-run'))
     .action(async ({ dryRun }) => {
-      const { root, answer } = await openDesk(board, context);
+      const { root, answer } = await openBoard(board, context);
       const { wakeAgents } = await import('../../../board/wake.ts');
       const wakes = await wakeAgents(root, { env: context.env, dryRun });
       const lines = wakes.map(
@@ -49,7 +49,7 @@ export const defineUpkeep: Define = (board, context) => {
     .description('Verify every task, and report leases and alerts; changes nothing')
     .addHelpText('after', examples('ccloop board audit'))
     .action(async () => {
-      const { root, answer } = await openDesk(board, context);
+      const { root, answer } = await openBoard(board, context);
       const audit = auditBoard(root, Date.now());
       answer(audit, describeAudit(audit).join('\n'));
       const faulty = [...new Set(audit.faults.map(({ task }) => task))];

@@ -41,7 +41,7 @@ export async function inWorld(github, trial) {
 }
 
 /** An instance with the shell agent and an account of its own. */
-export function hire(world, machine, name, settings = {}) {
+export function addShellInstance(world, machine, name, settings = {}) {
   const agent = { AGENT_KIND: 'command', CLAUDE_CMD: `sh ${join(world.root, 'agent.sh')} ${name}` };
   return machine.instance({ name, settings: { ...agent, CLAUDE_ACCOUNT: name, ...settings } });
 }
