@@ -40,7 +40,7 @@ export const defineAgents: Define = (board, context) => {
     .addHelpText(
       'after',
       examples(
-        'ccloop board agents add scribe --caps scribe,docs --model-families glm --max-execute-level L2 --max-review-level L2',
+        'ccloop board agents add writer --caps writer,docs --model-families glm --max-execute-level L2 --max-review-level L2',
         'ccloop board agents add claude --wake-command "claude -p"',
       ),
     )
