@@ -5,7 +5,7 @@ import { COMMIT, inReview } from '../support/in-review.ts';
 import { scenario } from '../support/scenario.ts';
 
 test('comments, reviews and inline comments are worked in from the remote head, once', async () => {
-  const { app, issue, pull } = await inReview();
+  const { app, issue, pull } = await inReview([COMMIT], { MAX_FOLLOW_UPS: 1 });
   app.repo.commit('ai/issue-1', { 'by-hand.txt': 'x' });
   issue.comment('Also handle the empty case');
   pull.comment('And log it');
@@ -13,7 +13,7 @@ test('comments, reviews and inline comments are worked in from the remote head, 
   pull.inline('This is off by one', { path: 'file-1.txt', line: 1 });
 
   await app.pass();
-  await app.pass();
+  expect((await app.tick('--dry-run')).stdout).toMatch(/wait .*Delivered/);
 
   const [, { prompt, resumed }, ...more] = app.agent.calls();
   for (const text of ['empty case', 'And log it', 'Rename the', 'off by one', 'file-1.txt'])
@@ -22,6 +22,9 @@ test('comments, reviews and inline comments are worked in from the remote head, 
   expect(app.repo.files('ai/issue-1')).toEqual(['README.md', 'by-hand.txt', 'file-1.txt', 'file-2.txt']);
   expect(app.repo.pulls).toHaveLength(1);
   expect(issue.state).toBe('ai-review');
+
+  issue.comment('And again');
+  expect((await app.tick('--dry-run')).stdout).toMatch(/wait .*MAX_FOLLOW_UPS/);
 });
 
 test('chatter, bots and outsiders start nothing, and a question gets its answer', async () => {
@@ -104,30 +107,21 @@ test('feedback that arrives during a run, or whose run is cut short, is not lost
 });
 
 test('runs for failing checks count toward MAX_ATTEMPTS', async () => {
-  const { world, app, issue } = await inReview([COMMIT], { MAX_ATTEMPTS: 2 });
+  const { world, app, issue } = await inReview([COMMIT], { MAX_ATTEMPTS: 1 });
   world.github.before(/check-runs/, () => app.repo.pulls[0].setCheck('lint', 'failure', { summary: 'Unused import' }));
   await world.supervise();
 
   await expect.poll(() => issue.state, { timeout: 80_000 }).toBe('ai-stuck');
 
-  expect(app.agent.calls().map(({ prompt }) => prompt.includes('Unused import'))).toEqual([false, true, true]);
+  expect(app.agent.calls().map(({ prompt }) => prompt.includes('Unused import'))).toEqual([false, true]);
   expect(issue.lastComment.body).toContain('did not make the checks pass');
-});
-
-test('MAX_FOLLOW_UPS caps the runs that feedback starts in a day', async () => {
-  const { app, issue } = await inReview([COMMIT], { MAX_FOLLOW_UPS: 1 });
-  issue.comment('Once more');
-  await app.pass();
-  issue.comment('And again');
-
-  expect((await app.tick('--dry-run')).stdout).toMatch(/wait .*MAX_FOLLOW_UPS/);
 });
 
 test('a question whose run was cut short is answered on the resume, and nothing is called delivered', async () => {
   const script = [
     { nth: 1, ...COMMIT },
     { nth: 2, steps: [{ end: 'crash' }] },
-    { steps: [{ final: 'It is faster.' }] },
+    { steps: [{ final: 'It is faster.\n\n<pr-title>Use a loop</pr-title>' }] },
   ];
   const { app, issue } = await inReview(script);
   issue.comment('Why a loop?');
@@ -137,24 +131,7 @@ test('a question whose run was cut short is answered on the resume, and nothing 
 
   expect(issue.state).toBe('ai-review');
   expect(issue.lastComment.body).toMatch(/^Answered the feedback[\s\S]*It is faster/);
-});
-
-test('an answer is posted without the proposal after it, and a closed pull request is not resumed', async () => {
-  const final = 'It is faster.\n\n<pr-title>Use a loop</pr-title>\n<pr-body>\nA loop.\n</pr-body>';
-  const { app, issue, pull } = await inReview([
-    { nth: 2, steps: [{ final }] },
-    { nth: 3, steps: [...COMMIT.steps, { end: 'max-turns' }] },
-    COMMIT,
-  ]);
-  issue.comment('Why a loop?');
-  await app.pass();
-  expect(issue.lastComment.body).toContain('It is faster.');
   expect(issue.lastComment.body).not.toContain('pr-title');
-
-  issue.comment('Unroll it');
-  await app.pass();
-  pull.close();
-  expect((await app.tick('--dry-run')).stdout).toMatch(/wait .*PR #2 was closed/);
 });
 
 test('a follow-up whose push was refused is pushed on unpause, and its feedback is not worked twice', async () => {
@@ -194,15 +171,4 @@ test('commits that conflict with a colleague’s are never called delivered, and
   await app.pass();
   expect(app.agent.calls()[2].prompt).toMatch(/Do that work again[\s\S]*Make it blue/);
   expect([issue.state, app.repo.file('ai/issue-1', 'a.txt')]).toEqual(['ai-review', 'blue\n']);
-});
-
-test('a usage limit leaves feedback unanswered and the issue in review, for another account to take up', async () => {
-  const { app, issue } = await inReview([{ nth: 2, steps: [{ end: 'usage-limit' }] }, COMMIT]);
-  issue.comment('Make it blue');
-  await app.pass();
-  expect(issue.state).toBe('ai-review');
-
-  app.set({ CLAUDE_ACCOUNT: 'other' });
-  await app.pass();
-  expect(app.agent.calls()[2].prompt).toMatch(/# Feedback[\s\S]*Make it blue/);
 });

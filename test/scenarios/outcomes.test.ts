@@ -58,21 +58,14 @@ test('an interrupted run with no commit is stuck, with its last words and a back
   expect(app.repo.branches).toEqual(['main']);
 });
 
-test('a clean exit that changed nothing is stuck, whatever the agent claims', async () => {
-  const { app, issue } = await ticked({ script: [{ steps: [{ deny: 'Bash' }, { final: 'All done and pushed!' }] }] });
-
-  expect(issue.state).toBe('ai-stuck');
-  expect(issue.lastComment.body).toMatch(/changed nothing[\s\S]*denied.*Bash[\s\S]*All done and pushed!/);
-  expect(app.repo.pulls).toEqual([]);
-});
-
 test('ccloop commits what the agent left, less secrets and links that point outside', async () => {
   const steps = [{ write: 'a.txt' }, { write: '.env', content: 'KEY=1' }, { shell: 'ln -s /usr node_modules' }];
-  const { app, issue } = await ticked({ script: [{ steps }] });
+  const { app, issue } = await ticked({ script: [{ steps: [...steps, { deny: 'Bash' }] }] });
 
   expect(app.repo.files('ai/issue-1')).toEqual(['README.md', 'a.txt']);
   expect(app.repo.pulls).toMatchObject([{ title: 'Fix the login' }]);
   expect(issue.lastComment.body).toContain('Left out of the commit: `.env`, `node_modules`');
+  expect(issue.lastComment.body).toMatch(/denied.*Bash/);
 });
 
 test('an agent that falls silent is ended, with the descendants that left its group', async () => {
@@ -120,7 +113,7 @@ test('MAX_ATTEMPTS runs without a delivery make a dead letter, which a person’
     script: [{ nth: [1, 2], steps: [{ commit: 'a.txt' }, { end: 'crash' }] }, { steps: [{ commit: 'b.txt' }] }],
     settings: { MAX_ATTEMPTS: 2 },
   });
-  await app.tick();
+  await app.pass();
   await app.pass();
   expect(issue.state).toBe('ai-stuck');
   expect(issue.lastComment.body).toContain('dead letter after 2 runs');

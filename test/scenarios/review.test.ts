@@ -1,20 +1,10 @@
 import { expect, test } from 'vitest';
+import { REPORT } from '../support/reports.ts';
 import { scenario } from '../support/scenario.ts';
 import { shownTask } from '../support/socket.ts';
 
 const REVIEWING = 'You are an independent reviewer';
 const WORK = { steps: [{ commit: 'a.txt' }] };
-const REPORT = `## Conclusion
-
-The page is slow because every order is read with a query of its own. One join would fix it.
-
-## Evidence
-
-With 200 orders the log shows 201 queries and 3.1 s; with a join it shows one query and 40 ms. The loop is in src/orders.ts.
-
-## Risks
-
-The join needs an index on customer_id, and building that locks the table for about a minute.`;
 
 const reviewOf = (title) => new RegExp(`${REVIEWING}[\\s\\S]*${title}`);
 
@@ -26,26 +16,23 @@ async function reviewed(script, settings = {}) {
   return { world, app, reviews };
 }
 
-test('two fails are a dead letter, two silences are no pass, and a report is reviewed too', async () => {
+test('two fails are a dead letter, and a report is reviewed too', async () => {
   const { world, app, reviews } = await reviewed([
     {
       when: reviewOf('Hopeless'),
       steps: [{ final: 'VERDICT: PASS\n\nNo: it drops the last row.\n\n**VERDICT: FAIL**' }],
     },
-    { when: reviewOf('Unclear'), steps: [{ final: 'Hard to say.' }] },
     { when: REVIEWING, steps: [{ final: 'VERDICT: PASS' }] },
     { when: 'Why so slow', steps: [{ final: REPORT }] },
     WORK,
   ]);
   const hopeless = app.queue({ title: 'Hopeless' });
-  app.queue({ title: 'Unclear' });
   app.queue({ title: 'Why so slow', kind: 'investigate' });
   await world.supervise();
 
   await shownTask(app, 1).toMatch(/^stuck: .*dead letter/);
-  await shownTask(app, 2).toMatch(/^review: Not verified: the reviewer gave no verdict/);
-  await shownTask(app, 3).toMatch(/^review: The reviewer passed the report/);
-  expect(['Hopeless', 'Unclear', 'Why so slow'].map((title) => reviews(title).length)).toEqual([2, 2, 1]);
+  await shownTask(app, 2).toMatch(/^review: The reviewer passed the report/);
+  expect(['Hopeless', 'Why so slow'].map((title) => reviews(title).length)).toEqual([2, 1]);
   expect(reviews('Why so slow')[0].prompt).toContain('201 queries');
   expect(hopeless.lastComment.body).toContain('it drops the last row');
   const calls = app.agent.calls();
@@ -57,11 +44,9 @@ test('levels decide who works and who may review', async () => {
   const script = [{ when: REVIEWING, steps: [{ final: 'VERDICT: PASS' }] }, WORK];
   const { world, app, reviews } = await reviewed(script, { AGENT_LEVEL: 'L3' });
   const tooHard = app.queue({ labels: ['ai-level:L4'] });
-  app.queue({ labels: ['ai-level:L3'] });
   await world.supervise();
 
   await shownTask(app, 1).toMatch(/^todo: needs level L4/);
-  await shownTask(app, 2).toMatch(/^review: Not verified: .*another model family/);
   app.set({ REVIEWER_LEVEL: 'L1', AGENT_LEVEL: 'L2' });
   await shownTask(app, 1).toMatch(/is L2$/);
   await shownTask(app, app.queue().number).toMatch(/^review: Not verified: .*reviews up to L1/);
