@@ -13,8 +13,10 @@ const LAYERS = [
   ['locks', 'sandbox', 'attachments'],
   ['ledger', 'agents', 'workspace'],
   ['board', 'runner'],
-  ['trackers', 'upgrade'],
-  ['config', 'logs', 'notifications'],
+  ['upgrade'],
+  // The table of settings includes the trackers' own, which are written with its value types.
+  ['config', 'trackers'],
+  ['logs', 'notifications'],
   ['accounts'],
   ['runs'],
   ['instances'],

@@ -8,6 +8,7 @@ import { readLastView } from '../instances/status/last-view.ts';
 import { isPaused, PAUSED } from '../instances/tick/limits.ts';
 import type { Environment } from '../processes/spawn.ts';
 import { messageOf } from '../text/errors.ts';
+import { trackerOf } from '../trackers/registry.ts';
 import type { AccountRow, InstanceRow } from '../workflow/overview.ts';
 import { byUrgency } from '../workflow/task-rows.ts';
 import type { Status } from './status-text.ts';
@@ -21,7 +22,7 @@ export async function lastKnownStatus(entries: InstanceEntry[], env: Environment
     const settings = loaded.value;
     const row = view.value?.row ?? {
       ...unticked(entry.name, view.problem),
-      source: settings?.REPO ?? settings?.BOARD_ROOT ?? '',
+      source: settings ? trackerOf(settings).source : '',
       accounts: [...(settings?.CLAUDE_ACCOUNT ?? [])],
     };
     for (const { key, address } of usesOf(settings)) addresses.set(key, address);

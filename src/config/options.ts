@@ -1,6 +1,7 @@
 // The one table behind parsing, the files that init writes, `ccloop init --help` and docs/settings.md.
 import type { Agent } from '../agents/agent.ts';
 import { AGENTS, DEFAULT_AGENT, NAMED_AGENTS, PLAIN_COMMAND } from '../agents/registry.ts';
+import { TRACKER_OPTIONS } from '../trackers/registry.ts';
 import { LEVELS } from '../workflow/task.ts';
 import * as types from './value-types.ts';
 
@@ -12,6 +13,8 @@ export interface Option<T = unknown> {
   /** In words, where the default depends on something else. */
   otherwise?: string;
   required?: true;
+  /** Another name that it may be written under. */
+  alias?: string;
 }
 
 const { command, count, flag, identifier, list, names, oneOf, path, seconds, text, url, verbatim } = types;
@@ -25,10 +28,7 @@ const level = oneOf(LEVELS);
 export const MACHINE_OPTIONS = {
   WORKER_ID: { type: identifier, required: true, help: "This worker's name in claims. Each worker on a repository needs its own." },
   WORKDIR: { type: path, required: true, help: 'The clone to work from.' },
-  REPO: { type: types.repository, help: 'The GitHub repository, as `owner/name`. Set this or `BOARD_ROOT`.' },
-  BOARD_ROOT: { type: path, help: "The file board's folder. Set this or `REPO`." },
-  GH_TOKEN: { type: types.secret, otherwise: "the environment's `GH_TOKEN` or `GITHUB_TOKEN`, then `gh auth token`", help: 'The token for the API and for attachments.' },
-  GITHUB_API_URL: { type: url('https', 'http'), default: 'https://api.github.com', help: "The API's address. Git always uses the workdir's `origin`." },
+  ...TRACKER_OPTIONS,
   CLAUDE_CMD: { type: command, default: 'claude', help: "The agent's command, whichever its kind: a program, with arguments if need be." },
   AGENT_KIND: { type: kind, otherwise: kindByCommand, help: `${NAMED_AGENTS.map(quoted).join(', ')}, or ${quoted(PLAIN_COMMAND)}, which gets the prompt on stdin and prints its final text.` },
   AGENT_MODEL: { type: text, otherwise: "the agent's own", help: 'The model to ask for.' },

@@ -3,6 +3,7 @@ import type { Environment } from '../processes/spawn.ts';
 import { orNothing } from '../sandbox/links.ts';
 import { Sandbox } from '../sandbox/sandbox.ts';
 import { expandTilde } from '../storage/home.ts';
+import { trackerFolders } from '../trackers/registry.ts';
 import { homeOf, readRegistry } from './registry.ts';
 import type { Settings } from './settings.ts';
 
@@ -21,12 +22,12 @@ export function sandboxOf(stateDir: string, settings: Settings, env: Environment
   });
 }
 
-function hiddenFolders({ BOARD_ROOT, CLAUDE_ACCOUNT_LOCK_DIR }: Settings, env: Environment): string[] {
+function hiddenFolders(settings: Settings, env: Environment): string[] {
   // Whoever reads the registry for its own sake reports a bad one, and no run starts on it.
   const { instances = {}, accounts = {} } = orNothing(() => readRegistry(env)) ?? {};
   const home = homeOf(env);
   return [
-    ...[home, BOARD_ROOT, CLAUDE_ACCOUNT_LOCK_DIR],
+    ...[home, ...trackerFolders(settings), settings.CLAUDE_ACCOUNT_LOCK_DIR],
     ...Object.values(instances).flatMap(({ stateDir }) => (stateDir.startsWith(`${home}/`) ? [] : stateDir)),
     ...Object.values(accounts).map(({ configDir }) => configDir),
     ...NAMED_AGENTS.flatMap(({ login }) => login.homePaths).map((path) => expandTilde(`~/${path}`, env)),

@@ -5,6 +5,7 @@ import type { Environment } from '../processes/spawn.ts';
 import { readText } from '../storage/files.ts';
 import { expandTilde } from '../storage/home.ts';
 import { messageOf } from '../text/errors.ts';
+import { trackerOf } from '../trackers/registry.ts';
 import type { AgentKind } from '../workflow/agent-result.ts';
 import { kindOfCommand } from './command-words.ts';
 import { type Assignment, isOneWord, readAssignments, withoutQuotes } from './env-file.ts';
@@ -17,6 +18,7 @@ import { expandVariables, isOneReference } from './variables.ts';
 export const POLICY_FILES = ['.ccloop-policy.env', '.ai-dispatcher-policy.env'] as const;
 export const ACCOUNT_FILE = '.claude-account';
 const MAX_WARNINGS = 20;
+const ALIASES = new Map(Object.entries(OPTIONS).map(([name, { alias }]) => [alias, name]));
 
 export type Settings = OptionValues & {
   readonly AGENT_KIND: AgentKind;
@@ -84,7 +86,7 @@ export function parseSettings(stateDir: string, text: string, env: Environment, 
 
 export function optionName(key: string): string {
   const name = key.toUpperCase();
-  return name === 'GITHUB_TOKEN' ? 'GH_TOKEN' : name;
+  return ALIASES.get(name) ?? name;
 }
 
 function inScope(assignments: Assignment[], env: Environment): { assignments: Scoped[]; variables: Environment } {
@@ -103,17 +105,19 @@ function inScope(assignments: Assignment[], env: Environment): { assignments: Sc
 function readValues(assignments: Scoped[], stateDir: string, env: Environment): OptionValues {
   const last = new Map(assignments.map((assignment) => [assignment.key.toUpperCase(), assignment]));
   const values: Record<string, unknown> = {};
-  for (const [name, { type, required, default: fallback }] of Object.entries(OPTIONS)) {
+  for (const [name, { type, required, alias, default: fallback }] of Object.entries(OPTIONS)) {
     const folder = name in POLICY_OPTIONS ? String(values.WORKDIR) : stateDir;
-    for (const key of name === 'GH_TOKEN' ? [name, 'GITHUB_TOKEN'] : [name]) {
+    for (const key of alias ? [name, alias] : [name]) {
       const written = last.get(key);
       if (written?.value.trim()) values[name] ??= blaming(written, () => type(written.value, { ...written, folder }));
     }
     values[name] ??= fallback === undefined ? undefined : type(fallback, { variables: env, literal: true, folder });
     if (required && values[name] === undefined) throw new Error(`${join(stateDir, '.env')}: ${name} must be set.`);
   }
-  if (!values.REPO === !values.BOARD_ROOT) {
-    throw new Error(`${join(stateDir, '.env')}: set REPO or BOARD_ROOT${values.REPO ? ', not both' : ''}.`);
+  try {
+    trackerOf(values);
+  } catch (error) {
+    throw new Error(`${join(stateDir, '.env')}: ${messageOf(error)}.`);
   }
   return values as OptionValues;
 }
@@ -127,7 +131,6 @@ function withDerivedDefaults(values: OptionValues, stateDir: string): Omit<Setti
   }
   return {
     ...values,
-    GITHUB_API_URL: values.GITHUB_API_URL.replace(/\/$/, ''),
     AGENT_KIND: values.AGENT_KIND ?? kindOfCommand(values.CLAUDE_CMD),
     REVIEWER_KIND: values.REVIEWER_KIND ?? kindOfCommand(values.REVIEWER_CMD ?? []),
     REVIEWER_ID: values.REVIEWER_ID ?? `${values.WORKER_ID}-reviewer`,

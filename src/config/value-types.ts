@@ -136,6 +136,10 @@ export function url(...schemes: string[]): ValueType<string> {
   };
 }
 
+/** An address that paths are added to. */
+export const baseUrl: ValueType<string> = (written, surroundings) =>
+  url('https', 'http')(written, surroundings)?.replace(/\/$/, '');
+
 function checked<T>(expected: string, read: (value: string) => T | undefined): ValueType<T> {
   return (written, surroundings) => {
     const value = read(text(written, surroundings).normalize('NFKC').trim());

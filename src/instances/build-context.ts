@@ -1,4 +1,3 @@
-// The only file that names a concrete tracker.
 import { homedir } from 'node:os';
 import { keyVariables } from '../accounts/account-config.ts';
 import { accountStoreOf, authorOf, reviewerOf } from '../config/agent-config.ts';
@@ -9,8 +8,9 @@ import { filterOutbound } from '../secrets/outbound.ts';
 import { isSecretVariable, secretHider } from '../secrets/secrets.ts';
 import { cacheDir } from '../storage/state-dir.ts';
 import { SECOND } from '../text/time.ts';
-import { findToken } from '../trackers/github/token.ts';
-import type { Tracker } from '../trackers/tracker.ts';
+import { TRACKER_OPTIONS, trackerOf, trackerSettingsOf } from '../trackers/registry.ts';
+import type { TrackerConnection } from '../trackers/row.ts';
+import { findToken } from '../trackers/token.ts';
 import type { Rules } from '../workflow/step.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { InstanceContext, InstanceCore } from './context.ts';
@@ -22,7 +22,7 @@ export class ContextBuilder {
   readonly #core: InstanceCore;
   readonly #readOnly: boolean;
   #workspace: { key: string; value: Workspace } | undefined;
-  #tracker: { key: string; value: Tracker; close?(): void } | undefined;
+  #tracker: { key: string; value: TrackerConnection } | undefined;
 
   constructor(core: InstanceCore, readOnly: boolean) {
     this.#core = core;
@@ -32,7 +32,8 @@ export class ContextBuilder {
   async build(settings: Settings, extraEnv: Environment): Promise<InstanceContext> {
     const { host, logFile } = this.#core;
     const env = { ...host.env, ...extraEnv };
-    const token = settings.REPO ? await findToken(settings, env) : undefined;
+    const { row } = trackerOf(settings);
+    const token = row.token && (await findToken(row.token, settings, env)).value;
     const secrets = [token, ...this.#secretsOf(settings, env)].filter((secret) => secret !== undefined);
     const author = authorOf(settings);
     const reviewer = reviewerOf(settings);
@@ -43,9 +44,9 @@ export class ContextBuilder {
       maxFeedbackRuns: settings.MAX_FOLLOW_UPS,
       fixFailingChecks: settings.FIX_FAILING_CHECKS,
     };
-    const interval = settings.POLL_INTERVAL_SECONDS * SECOND;
     const workspace = this.workspaceFor(settings, extraEnv);
     const hide = secretHider(secrets);
+    const { tracker, pollIntervalMs } = await this.#trackerFor(settings, rules, { token, secrets, env });
     return {
       ...this.#core,
       settings,
@@ -53,11 +54,11 @@ export class ContextBuilder {
       env,
       author,
       reviewer,
-      tracker: await this.#trackerFor(settings, rules, { token, secrets, env }),
+      tracker,
       workspace,
       sandbox: workspace.sandbox,
       accounts: () => host.accounts(accountStoreOf(settings)),
-      pollIntervalMs: () => (token ? host.budgets.pollInterval(interval, settings.GITHUB_API_URL, token) : interval),
+      pollIntervalMs: () => pollIntervalMs(settings.POLL_INTERVAL_SECONDS * SECOND),
       hide,
       log: (kind, text, about) => logFile.write({ ...about, kind, text: hide(text) }),
     };
@@ -65,9 +66,10 @@ export class ContextBuilder {
 
   workspaceFor(settings: Settings, extraEnv: Environment): Workspace {
     const { stateDir, host } = this.#core;
-    const { WORKDIR, REPO, GH_TOKEN, AGENT_ENV_PASS } = settings;
-    const ofSandbox = Object.entries(settings).filter(([name]) => /^SANDBOX|^BOARD_ROOT$|_LOCK_DIR$/.test(name));
-    const key = JSON.stringify([WORKDIR, REPO, GH_TOKEN, AGENT_ENV_PASS, ofSandbox, extraEnv]);
+    const { WORKDIR, AGENT_ENV_PASS } = settings;
+    const ofTracker = Object.entries(settings).filter(([name]) => name in TRACKER_OPTIONS);
+    const ofSandbox = Object.entries(settings).filter(([name]) => /^SANDBOX|_LOCK_DIR$/.test(name));
+    const key = JSON.stringify([WORKDIR, ofTracker, AGENT_ENV_PASS, ofSandbox, extraEnv]);
     if (this.#workspace?.key !== key) {
       this.#workspace = { key, value: workspaceOf(stateDir, settings, { ...host.env, ...extraEnv }) };
     }
@@ -75,43 +77,30 @@ export class ContextBuilder {
   }
 
   close(): void {
-    this.#tracker?.close?.();
+    this.#tracker?.value.close();
   }
 
-  async #trackerFor(settings: Settings, { worker, reviewer }: Rules, access: Access): Promise<Tracker> {
+  async #trackerFor(settings: Settings, { worker, reviewer }: Rules, access: Access): Promise<TrackerConnection> {
     const { stateDir, host, runs } = this.#core;
-    const { token, secrets, env } = access;
-    const { REPO: repo, BOARD_ROOT: root, GITHUB_API_URL: apiUrl, TRUSTED_USERS: trustedUsers } = settings;
-    const policy = {
-      doneLabels: settings.DEPENDENCY_DONE_LABELS,
-      closedIsDone: settings.DEPENDENCY_CLOSED_IS_DONE,
-      prMergedIsDone: settings.DEPENDENCY_PR_MERGED_IS_DONE,
-    };
-    const key = JSON.stringify([repo, root, apiUrl, trustedUsers, policy, worker, reviewer, secrets, settings.WORKDIR]);
+    const { token = '', secrets, env } = access;
+    const { row, source } = trackerOf(settings);
+    const values = { source, token, settings: trackerSettingsOf(settings), worker, reviewer };
+    const localRoots = [stateDir, settings.WORKDIR, env.HOME ?? homedir()];
+    const key = JSON.stringify([values, secrets, localRoots]);
     if (this.#tracker?.key === key) return this.#tracker.value;
 
+    const open = await host.trackerOpener(row);
     this.close();
-    const localRoots = [stateDir, settings.WORKDIR, env.HOME ?? homedir()];
-    const common = {
-      filter: (text: string) => filterOutbound(text, { secrets, localRoots }),
+    const value = open({
+      ...values,
+      cacheDir: cacheDir(stateDir),
       readOnly: this.#readOnly,
-    };
-    if (repo && token) {
-      const { GitHubTracker } = await import('../trackers/github/github-tracker.ts');
-      const where = { apiUrl, token, repo, budgets: host.budgets, cacheDir: cacheDir(stateDir) };
-      const value = new GitHubTracker({ ...common, ...where, worker: worker.name, trustedUsers, policy });
-      this.#tracker = { key, value, close: () => value.close() };
-    } else if (root) {
-      const { BoardTracker } = await import('../trackers/board/board-tracker.ts');
-      const past = {
-        isUnderWay: (op: string) => runs.openIds().includes(op),
-        hasRun: () => runs.idsSince(0).length > 0,
-      };
-      this.#tracker = { key, value: new BoardTracker({ ...common, ...past, root, worker, reviewer }) };
-    } else {
-      throw new Error(`Set REPO or BOARD_ROOT in the .env of ${stateDir}.`);
-    }
-    return this.#tracker.value;
+      filter: (text) => filterOutbound(text, { secrets, localRoots }),
+      isUnderWay: (op) => runs.openIds().includes(op),
+      hasRun: () => runs.idsSince(0).length > 0,
+    });
+    this.#tracker = { key, value };
+    return value;
   }
 
   #secretsOf(settings: Settings, env: Environment): string[] {

@@ -1,16 +1,17 @@
 import type { Accounts } from '../accounts/store.ts';
 import type { GlobalConfig } from '../config/registry.ts';
 import type { Environment } from '../processes/spawn.ts';
-import type { Budgets } from '../trackers/github/budget.ts';
+import type { OpenTracker, TrackerRow } from '../trackers/row.ts';
 import type { LogLine } from '../workflow/overview.ts';
 
 /** What the instances of one process share. The supervisor is one host; a lone `ccloop tick` is another. */
 export interface Host {
   readonly env: Environment;
-  readonly budgets: Budgets;
   config(): GlobalConfig;
-  /** One store for each place, so that a hundred instances share a connection. */
-  accounts(place: { dir: string; url?: string }): Promise<Accounts>;
+  /** One for each kind of tracker, so that its instances share such things as rate budgets. */
+  trackerOpener(row: TrackerRow): Promise<OpenTracker>;
+  /** One store for each address, so that a hundred instances share a connection. */
+  accounts(address: { dir: string; url?: string }): Promise<Accounts>;
 
   /** Why the machine takes no further run from this instance just now. Asked in the same step that starts one. */
   refusal(instance: string): string | undefined;

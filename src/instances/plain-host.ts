@@ -1,13 +1,13 @@
 import { type AccountStoreAddress, type Accounts, openAccounts } from '../accounts/store.ts';
 import type { GlobalConfig } from '../config/registry.ts';
 import type { Environment } from '../processes/spawn.ts';
-import { Budgets } from '../trackers/github/budget.ts';
+import type { OpenTracker, TrackerRow } from '../trackers/row.ts';
 import type { LogLine } from '../workflow/overview.ts';
 import type { Host } from './host.ts';
 
 /** The host of a lone command: one instance, so there is nobody to take turns with and nobody to wake. */
 export class PlainHost implements Host {
-  readonly budgets = new Budgets();
+  readonly #openers = new Map<TrackerRow, Promise<OpenTracker>>();
   readonly #stores = new Map<string, Promise<Accounts>>();
 
   constructor(
@@ -16,15 +16,12 @@ export class PlainHost implements Host {
     readonly log: (line: LogLine) => void,
   ) {}
 
-  accounts(place: AccountStoreAddress): Promise<Accounts> {
-    const key = addressKey(place);
-    let store = this.#stores.get(key);
-    if (!store) {
-      store = openAccounts(place, this.env);
-      this.#stores.set(key, store);
-      store.catch(() => this.#stores.delete(key));
-    }
-    return store;
+  trackerOpener(row: TrackerRow): Promise<OpenTracker> {
+    return openOnce(this.#openers, row, () => row.connect());
+  }
+
+  accounts(address: AccountStoreAddress): Promise<Accounts> {
+    return openOnce(this.#stores, addressKey(address), () => openAccounts(address, this.env));
   }
 
   refusal(_instance: string): string | undefined {
@@ -50,4 +47,14 @@ export class PlainHost implements Host {
 
 export function addressKey({ dir, url }: AccountStoreAddress): string {
   return url ?? dir;
+}
+
+/** What fails to open is forgotten, so that the next call tries again. */
+function openOnce<Key, T>(opened: Map<Key, Promise<T>>, key: Key, open: () => Promise<T>): Promise<T> {
+  const known = opened.get(key);
+  if (known) return known;
+  const opening = open();
+  opened.set(key, opening);
+  opening.catch(() => opened.delete(key));
+  return opening;
 }

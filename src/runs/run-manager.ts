@@ -3,6 +3,7 @@ import type { InstanceContext } from '../instances/context.ts';
 import { stopRunner } from '../runner/runner.ts';
 import { messageOf } from '../text/errors.ts';
 import { doubling, MINUTE, SECOND } from '../text/time.ts';
+import { isSameTracker, trackerOf } from '../trackers/registry.ts';
 import { type Run, wantsAccount } from '../workflow/run.ts';
 import { ActiveRun, type Start } from './active-run.ts';
 import { drive } from './drive.ts';
@@ -94,9 +95,7 @@ export class RunManager {
     for (const managed of this.#managedRuns.values()) {
       if (!managed.retry || !due(managed.retry, managed.active)) continue;
       const { active } = managed;
-      const isSameSource =
-        active.context.settings.REPO === context.settings.REPO &&
-        active.context.settings.BOARD_ROOT === context.settings.BOARD_ROOT;
+      const isSameSource = isSameTracker(trackerOf(active.context.settings), trackerOf(context.settings));
       const { tracker, workspace, sandbox, hide, log } = context;
       if (isSameSource) active.context = { ...active.context, tracker, workspace, sandbox, hide, log };
       this.#work(managed);

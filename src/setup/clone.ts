@@ -1,6 +1,5 @@
 import { appendFileSync, existsSync, mkdirSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { readRepository } from '../config/value-types.ts';
 import { type Environment, type Finished, runProgram } from '../processes/spawn.ts';
 import { hideSecrets } from '../secrets/secrets.ts';
 import { readText } from '../storage/files.ts';
@@ -22,15 +21,6 @@ export async function askGit(cwd: string, args: string[], env: Environment): Pro
 
 export function originOf(workdir: string, env: Environment): Promise<string | undefined> {
   return askGit(workdir, ['config', '--get', 'remote.origin.url'], env);
-}
-
-/** `owner/name`, if the address is on GitHub, under an SSH alias for it, or on the API's own host. */
-export function repositoryAt(address: string | undefined, apiUrl: string | undefined): string | undefined {
-  const [, host = '', path = ''] =
-    /^(?:[a-z+]+:\/\/)?(?:[^@/]+@)?([\w.-]+)(?::\d+\/|[:/])\/?(.+)$/i.exec(address ?? '') ?? [];
-  const apiHost = apiUrl && URL.canParse(apiUrl) ? new URL(apiUrl).hostname.replace(/^api\./, '') : undefined;
-  const isGitHub = /^(?:www\.|ssh\.)?github(?:\.com)?(?:[-_][\w-]+)?$/i.test(host) || host === apiHost;
-  return isGitHub ? readRepository(path) : undefined;
 }
 
 export async function clone(url: string, workdir: string, env: Environment): Promise<void> {

@@ -7,6 +7,7 @@ import type { Environment } from '../processes/spawn.ts';
 import { writeText } from '../storage/files.ts';
 import { makeHome } from '../storage/home.ts';
 import { Refusal } from '../text/errors.ts';
+import { trackerOf } from '../trackers/registry.ts';
 import { appendLines, askGit, clone, keepOutOfGit } from './clone.ts';
 import type { InitOptions, Target } from './init-target.ts';
 import { ENV_HEADER, policyTemplate } from './templates.ts';
@@ -77,7 +78,7 @@ export function appendToEnv({ stateDir }: Target, ...lines: string[]): void {
 }
 
 function isOfDispatcher({ isRegistered, envText, settings }: Target): boolean {
-  return !isRegistered && settings.REPO !== undefined && !envText.includes(ENV_HEADER);
+  return !isRegistered && trackerOf(settings).row.hasRemote && !envText.includes(ENV_HEADER);
 }
 
 async function hasPolicy(workdir: string, env: Environment): Promise<boolean> {

@@ -10,13 +10,15 @@ import { listFolder, readText } from '../storage/files.ts';
 import { expandTilde } from '../storage/home.ts';
 import { isSameFolder, isWithin } from '../storage/paths.ts';
 import { Refusal } from '../text/errors.ts';
-import { askGit, git, originOf, repositoryAt } from './clone.ts';
+import { trackerOf } from '../trackers/registry.ts';
+import type { TrackerFlags } from '../trackers/row.ts';
+import { askGit, git, originOf } from './clone.ts';
+import { fitsFlags, newTrackerSettings, trackerForClone, type WantedTracker } from './init-tracker.ts';
 import { envTemplate } from './templates.ts';
 
 /** Paths are absolute, and values have been checked. */
 export interface InitOptions {
-  repo?: string;
-  board?: boolean;
+  trackerFlags: TrackerFlags;
   workdir?: string;
   workerId?: string;
   claudeAccount?: string;
@@ -25,7 +27,6 @@ export interface InitOptions {
   stateDir?: string;
   workerCmd?: string;
   cloneUrl?: string;
-  apiUrl?: string;
   service: boolean;
   dryRun?: boolean;
 }
@@ -41,41 +42,45 @@ export interface Target extends InstanceEntry, LoadedSettings {
 
 interface Project {
   workdir: string;
-  repo?: string;
+  tracker: WantedTracker;
 }
 
 export async function findTarget(options: InitOptions, env: Environment, cwd: string): Promise<Target> {
   const registered = entriesOf(readRegistry(env)).map((entry) => readInstance(entry, env));
-  const named = namedStateDir(options, registered, env);
-  // A state dir that is set up says which project it is for, wherever init is called from.
-  const project = named && existsSync(join(named, '.env')) ? undefined : await findProject(options, env, cwd);
-  const stateDir = named ?? stateDirFor(project ?? { workdir: cwd }, options, registered, env);
-
-  const kept = readText(join(stateDir, '.env'));
-  const envText = kept ?? newEnvText(project ?? { workdir: cwd }, stateDir, options, env);
+  const { stateDir, envText, isNew } = await findEnvFile(options, registered, env, cwd);
   const loaded = parseSettings(stateDir, envText, env);
   const own = registered.find((entry) => isSameFolder(entry.stateDir, stateDir));
   const others = registered.filter((entry) => entry !== own);
-  const { WORKDIR, REPO } = loaded.settings;
-  const usual = isWithin(stateDir, join(homeOf(env), 'instances')) ? basename(stateDir) : asName(REPO ?? WORKDIR);
+  const { WORKDIR } = loaded.settings;
+  const { row, source } = trackerOf(loaded.settings);
+  const repository = row.hasRemote ? source : undefined;
+  const usual = isWithin(stateDir, join(homeOf(env), 'instances')) ? basename(stateDir) : asName(repository ?? WORKDIR);
   const name = own?.name ?? options.instance ?? firstFree(usual, (each) => others.some((o) => o.name === each));
 
   const namesake = others.find((entry) => entry.name === name);
   if (namesake)
     throw new Refusal(`The instance ${name} already lives in ${namesake.stateDir}. Choose another --instance.`);
-  if ((options.repo && !sameRepository(options.repo, REPO)) || (options.board && REPO)) {
-    throw new Refusal(`${stateDir} is set up for ${REPO ?? 'a board'}. Choose another --instance or --state-dir.`);
+  if (!fitsFlags(loaded.settings, options.trackerFlags)) {
+    throw new Refusal(`${stateDir} is set up for ${repository ?? row.name}. Choose another --instance or --state-dir.`);
   }
   if (isWithin(stateDir, WORKDIR)) {
     throw new Refusal(`${stateDir} is inside the workdir, where an agent could commit it. Choose another --state-dir.`);
   }
   const needsClone = Boolean(options.cloneUrl) && listFolder(WORKDIR).length === 0;
   if (!needsClone) await topOfClone(WORKDIR, env);
-  return { name, stateDir, ...loaded, envText, isNew: kept === undefined, isRegistered: !!own, needsClone, others };
+  return { name, stateDir, ...loaded, envText, isNew, isRegistered: !!own, needsClone, others };
 }
 
-export function sameRepository(a: string | undefined, b: string | undefined): boolean {
-  return a?.toLowerCase() === b?.toLowerCase();
+async function findEnvFile(options: InitOptions, registered: KnownInstance[], env: Environment, cwd: string) {
+  const named = namedStateDir(options, registered, env);
+  const ofNamed = named && readText(join(named, '.env'));
+  // A state dir that is set up says which project it is for, wherever init is called from.
+  if (named && ofNamed !== undefined) return { stateDir: named, envText: ofNamed, isNew: false };
+
+  const project = await findProject(options, env, cwd);
+  const stateDir = named ?? stateDirFor(project, options, registered, env);
+  const kept = readText(join(stateDir, '.env'));
+  return { stateDir, envText: kept ?? newEnvText(project, stateDir, options, env), isNew: kept === undefined };
 }
 
 function namedStateDir(options: InitOptions, registered: KnownInstance[], env: Environment): string | undefined {
@@ -89,21 +94,12 @@ function namedStateDir(options: InitOptions, registered: KnownInstance[], env: E
 }
 
 async function findProject(options: InitOptions, env: Environment, cwd: string): Promise<Project> {
-  const { cloneUrl, apiUrl } = options;
+  const { cloneUrl, trackerFlags } = options;
   const folder = options.workdir ?? (cloneUrl ? join(cwd, asName(cloneUrl)) : cwd);
   const toClone = cloneUrl && listFolder(folder).length === 0;
   const workdir = toClone ? folder : await topOfClone(folder, env);
-  if (options.board) return { workdir };
-
   const origin = toClone ? cloneUrl : await originOf(workdir, env);
-  const ofOrigin = repositoryAt(origin, apiUrl);
-  if (options.repo && !origin) {
-    throw new Refusal(`${workdir} has no origin to push to. Add one with: git remote add origin URL`);
-  }
-  if (options.repo && ofOrigin && !sameRepository(options.repo, ofOrigin)) {
-    throw new Refusal(`${workdir} is a clone of ${ofOrigin}, not of ${options.repo}. Pass the right --workdir.`);
-  }
-  return { workdir, repo: options.repo ?? ofOrigin };
+  return { workdir, tracker: trackerForClone(workdir, origin, trackerFlags) };
 }
 
 async function topOfClone(folder: string, env: Environment): Promise<string> {
@@ -120,7 +116,7 @@ function stateDirFor(project: Project, options: InitOptions, registered: KnownIn
   const serves = (settings?: Settings) =>
     settings !== undefined &&
     isSameFolder(settings.WORKDIR, project.workdir) &&
-    (options.repo || options.board ? sameRepository(settings.REPO, project.repo) : true);
+    fitsFlags(settings, options.trackerFlags);
   const serving = registered.filter(({ settings }) => serves(settings));
   const known = serving.find(({ settings }) => settings?.WORKER_ID === options.workerId) ?? serving[0];
   if (known) return known.stateDir;
@@ -132,17 +128,15 @@ function stateDirFor(project: Project, options: InitOptions, registered: KnownIn
     const { settings } = readInstance({ name, stateDir: dirOf(name) }, env);
     return settings !== undefined && !serves(settings);
   };
-  return dirOf(firstFree(asName(project.repo ?? project.workdir), isAnothers));
+  return dirOf(firstFree(asName(project.tracker.source ?? project.workdir), isAnothers));
 }
 
-function newEnvText({ workdir, repo }: Project, stateDir: string, options: InitOptions, env: Environment): string {
+function newEnvText({ workdir, tracker }: Project, stateDir: string, options: InitOptions, env: Environment): string {
   const wrapper = expandTilde('~/.local/bin/claude-account', env);
   return envTemplate({
     WORKER_ID: options.workerId ?? asName(hostname().split('.')[0] ?? '').toLowerCase(),
     WORKDIR: workdir,
-    REPO: repo,
-    BOARD_ROOT: repo ? undefined : join(stateDir, 'board'),
-    GITHUB_API_URL: options.apiUrl,
+    ...newTrackerSettings(tracker, options.trackerFlags, stateDir),
     CLAUDE_CMD: options.workerCmd ?? (existsSync(wrapper) ? wrapper : 'claude'),
     // The workdir's account file would win over the one that init writes.
     CLAUDE_ACCOUNT: readAccountFile(workdir) && options.claudeAccount,

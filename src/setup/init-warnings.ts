@@ -1,35 +1,37 @@
 import { join } from 'node:path';
-import { parseSettings } from '../config/settings.ts';
+import type { KnownInstance } from '../config/read-instance.ts';
+import { parseSettings, type Settings } from '../config/settings.ts';
 import { command } from '../config/value-types.ts';
 import { findProgram } from '../processes/find-program.ts';
 import type { Environment } from '../processes/spawn.ts';
 import { isSameFolder } from '../storage/paths.ts';
 import { shellWord } from '../text/shell-word.ts';
+import { FALLBACK, isSameTracker, TRACKERS, trackerOf } from '../trackers/registry.ts';
 import { askGit, originOf } from './clone.ts';
 import { hasOldCronEntry, OLD_CRON_ENTRY, OLD_CRON_FIX, oldWorkers } from './dispatcher.ts';
-import { type InitOptions, sameRepository, type Target } from './init-target.ts';
+import type { InitOptions, Target } from './init-target.ts';
+import { trackerOfFlags } from './init-tracker.ts';
 import { policyOf } from './policy-of.ts';
 
 /** Why a new instance may be one too many. */
 export function twinWarnings({ settings, others, stateDir, isRegistered }: Target, env: Environment): string[] {
-  const { REPO, WORKER_ID } = settings;
-  if (isRegistered || !REPO) return [];
-  const twins = others.filter(
-    (other) => sameRepository(other.settings?.REPO, REPO) && other.settings?.WORKER_ID === WORKER_ID,
-  );
+  const { WORKER_ID } = settings;
+  const tracker = trackerOf(settings);
+  if (isRegistered || !tracker.row.hasRemote) return [];
+  const hasSameTasks = (other: KnownInstance) => other.settings && isSameTracker(trackerOf(other.settings), tracker);
+  const twins = others.filter((other) => hasSameTasks(other) && other.settings?.WORKER_ID === WORKER_ID);
   const unadopted = oldWorkers(env).filter(
     (old) =>
-      sameRepository(old.settings?.REPO, REPO) &&
-      ![{ stateDir }, ...others].some((entry) => isSameFolder(entry.stateDir, old.stateDir)),
+      hasSameTasks(old) && ![{ stateDir }, ...others].some((entry) => isSameFolder(entry.stateDir, old.stateDir)),
   );
   return [
     ...twins.map(
       ({ name }) =>
-        `The instance ${name} already works on ${REPO} as ${WORKER_ID}. A second one needs its own --worker-id, or each takes the other's claims for its own.`,
+        `The instance ${name} already works on ${tracker.source} as ${WORKER_ID}. A second one needs its own --worker-id, or each takes the other's claims for its own.`,
     ),
     ...unadopted.map(
       (old) =>
-        `An AI Dispatcher worker already works on ${REPO}. To take it over instead, run: ccloop init --state-dir ${shellWord(old.stateDir)}`,
+        `An AI Dispatcher worker already works on ${tracker.source}. To take it over instead, run: ccloop init --state-dir ${shellWord(old.stateDir)}`,
     ),
   ];
 }
@@ -53,16 +55,15 @@ export async function otherWarnings(target: Target, options: InitOptions, env: E
   return warnings;
 }
 
-async function cloneWarnings(target: Target, { board }: InitOptions, env: Environment): Promise<string[]> {
-  const { WORKDIR, REPO } = target.settings;
+async function cloneWarnings(target: Target, { trackerFlags }: InitOptions, env: Environment): Promise<string[]> {
+  const { WORKDIR } = target.settings;
   if (target.needsClone || !target.isNew) return [];
   const warnings: string[] = [];
   if (!(await askGit(WORKDIR, ['rev-parse', '--verify', '--quiet', 'HEAD'], env))) {
     warnings.push(`${WORKDIR} has no commit yet, and work needs one to start from.`);
   }
-  if (!REPO && !board && (await originOf(WORKDIR, env))) {
-    warnings.push('origin is not on github.com, so tasks live on a file board. GitHub Enterprise needs --api-url.');
-  }
+  const fellBack = trackerOf(target.settings).row === FALLBACK.row && !trackerOfFlags(trackerFlags);
+  if (fellBack && (await originOf(WORKDIR, env))) warnings.push(FALLBACK.warning);
   return warnings;
 }
 
@@ -71,13 +72,15 @@ function overruledName({ name }: Target, { instance }: InitOptions): string[] {
   return [`--instance is ignored: this state dir is ${name}. To rename it, first run: ccloop instances remove ${name}`];
 }
 
+type Pair = [flag: string, wanted: string | undefined, kept: string];
+
 function overruledOptions({ settings, stateDir, isNew }: Target, options: InitOptions, env: Environment): string[] {
   if (isNew) return [];
   const { workerCmd, workdir, claudeAccount } = options;
-  const pairs: [flag: string, wanted: string | undefined, kept: string][] = [
+  const pairs: Pair[] = [
     ['--worker-id', options.workerId, settings.WORKER_ID],
     ['--workdir', workdir && isSameFolder(workdir, settings.WORKDIR) ? undefined : workdir, settings.WORKDIR],
-    ['--api-url', options.apiUrl?.replace(/\/$/, ''), settings.GITHUB_API_URL],
+    ...trackerPairs(settings, options),
     ['--claude-account', claudeAccount, settings.CLAUDE_ACCOUNT.join(',')],
     [
       '--worker-cmd',
@@ -91,6 +94,17 @@ function overruledOptions({ settings, stateDir, isNew }: Target, options: InitOp
       ([flag, , kept]) =>
         `${flag} is ignored: this instance keeps ${kept}. Edit its files in ${stateDir}, or pass a new --instance.`,
     );
+}
+
+/** A flag that chooses another tracker is refused, and so needs no warning. */
+function trackerPairs(settings: Settings, { trackerFlags }: InitOptions): Pair[] {
+  const kept: Record<string, unknown> = settings;
+  const flags = TRACKERS.flatMap(({ flags, selectedBy }) => flags.filter(({ setting }) => setting !== selectedBy));
+  return flags.map(({ usage, setting }) => [
+    usage.replace(/ .*/, ''),
+    trackerFlags[setting]?.toString(),
+    String(kept[setting]),
+  ]);
 }
 
 async function overruledBase(target: Target, { baseBranch }: InitOptions, env: Environment): Promise<string[]> {

@@ -1,17 +1,13 @@
-import { existsSync } from 'node:fs';
 import { authorOf } from '../config/agent-config.ts';
 import { writeAssignment } from '../config/env-file.ts';
 import type { Environment } from '../processes/spawn.ts';
 import { messageOf, Refusal } from '../text/errors.ts';
-import { registerWorker } from '../trackers/board/worker.ts';
-import { createLabels, inspectRepository } from '../trackers/github/setup.ts';
-import { clientOf } from '../trackers/github/setup-client.ts';
-import { inheritedToken, locateToken, type Token, tokenOfGh } from '../trackers/github/token.ts';
+import { trackerOf } from '../trackers/registry.ts';
 import { appendToEnv, cloneSteps, policySteps, registrySteps, type Step, stateSteps } from './init-steps.ts';
 import { findTarget, type InitOptions, type Target } from './init-target.ts';
 import { otherWarnings, twinWarnings } from './init-warnings.ts';
 import { LINGERING_FIX, NO_LINGERING, type ServiceState, WITHOUT_SERVICE } from './service-state.ts';
-import { settingsWithoutShell } from './without-shell.ts';
+import { tokenFromShell } from './without-shell.ts';
 
 export interface InitContext {
   env: Environment;
@@ -30,8 +26,9 @@ export async function init(options: InitOptions, context: InitContext): Promise<
   const { env, print } = context;
   const warn = (text: string) => context.warn(`warning: ${text}`);
   const target = await findTarget(options, env, context.cwd);
-  const { REPO, BOARD_ROOT, WORKER_ID, WORKDIR } = target.settings;
-  print(`Instance ${target.name}: ${REPO ?? `the board in ${BOARD_ROOT}`}, as ${WORKER_ID}, from ${WORKDIR}`);
+  const { WORKER_ID, WORKDIR } = target.settings;
+  const { row, source } = trackerOf(target.settings);
+  print(`Instance ${target.name}: ${row.describe(source)}, as ${WORKER_ID}, from ${WORKDIR}`);
 
   const twins = twinWarnings(target, env);
   for (const warning of [...twins, ...(await otherWarnings(target, options, env))]) warn(warning);
@@ -39,8 +36,14 @@ export async function init(options: InitOptions, context: InitContext): Promise<
     throw new Refusal('Nothing was changed.');
   }
 
-  const token = REPO && !options.dryRun ? await tokenForInit(target, env) : undefined;
-  const trackerSteps = REPO ? await labelSteps(target, REPO, token, warn) : boardSteps(target);
+  const { initSteps, howToQueue } = await row.setup();
+  const trackerSteps = await initSteps(source, {
+    target,
+    worker: authorOf(target.settings).identity,
+    env: { ...env, ...target.extraEnv },
+    dryRun: Boolean(options.dryRun),
+    warn,
+  });
   const service = options.service ? await context.service.status() : undefined;
 
   let changes = 0;
@@ -65,64 +68,28 @@ export async function init(options: InitOptions, context: InitContext): Promise<
 
   if (service?.lingers === false) warn(`${NO_LINGERING} ${LINGERING_FIX}`);
   if (options.dryRun) print('This was a dry run: nothing was changed.');
-  else print(`${changes > 0 ? 'Done.' : 'Already set up: nothing was changed.'}\n${nextSteps(target, service)}`);
-}
-
-async function tokenForInit({ settings, extraEnv }: Target, env: Environment): Promise<Token> {
-  return locateToken(settings, { ...env, ...extraEnv }).catch(() => {
-    throw new Error(
-      'There is no GitHub token. Export GH_TOKEN or run `gh auth login`, then run init again. To do without GitHub, pass --board.',
+  else
+    print(
+      `${changes > 0 ? 'Done.' : 'Already set up: nothing was changed.'}\n${nextSteps(target, howToQueue, service)}`,
     );
-  });
-}
-
-async function labelSteps(
-  target: Target,
-  repo: string,
-  token: Token | undefined,
-  warn: InitContext['warn'],
-): Promise<Step[]> {
-  if (!token) return [{ does: `create the labels that ${repo} lacks`, apply() {} }];
-  const client = clientOf(target.settings, token.value);
-  const { login, canPush, missingLabels } = await inspectRepository(client, repo);
-  if (!canPush) warn(`${login} may not write to ${repo}. Put a token with write access in .env.`);
-  if (missingLabels.length === 0) return [];
-  return [
-    {
-      does: `create the labels ${missingLabels.join(', ')}`,
-      apply: async () => void (await createLabels(client, repo)),
-    },
-  ];
-}
-
-function boardSteps({ settings, isRegistered }: Target): Step[] {
-  const { BOARD_ROOT, WORKER_ID } = settings;
-  if (!BOARD_ROOT || (isRegistered && existsSync(BOARD_ROOT))) return [];
-  const worker = authorOf(settings).identity;
-  return [{ does: `register ${WORKER_ID} on the board`, apply: () => registerWorker(BOARD_ROOT, worker) }];
 }
 
 /** A service does not inherit this shell's variables. */
 async function tokenSteps(target: Target, env: Environment, warn: InitContext['warn']): Promise<Step[]> {
-  const { stateDir, envText, settings } = target;
   try {
-    if (settingsWithoutShell(stateDir, envText, env).GH_TOKEN) return [];
+    const token = tokenFromShell(target, env);
+    if (!token || token.value === (await token.source.program?.token(target.settings, env))) return [];
+    const apply = () => appendToEnv(target, writeAssignment(token.source.setting, token.value));
+    const { name } = trackerOf(target.settings).row;
+    return [{ does: `save this shell's ${name} token to .env, where the service can read it`, apply }];
   } catch (error) {
     warn(`The service will not have this shell's variables. ${messageOf(error)}`);
     return [];
   }
-  const inherited = settings.GH_TOKEN ?? inheritedToken(env);
-  if (!settings.REPO || !inherited || inherited === (await tokenOfGh(settings, env))) return [];
-  const apply = () => appendToEnv(target, writeAssignment('GH_TOKEN', inherited));
-  return [{ does: "save this shell's GitHub token to .env, where the service can read it", apply }];
 }
 
-function nextSteps({ name, settings }: Target, service: ServiceState | undefined): string {
-  const lines = [
-    settings.REPO
-      ? `Label an issue ai-todo, or run: ccloop add ${name} --title "…"`
-      : `Queue a task with: ccloop add ${name} --title "…"`,
-  ];
+function nextSteps({ name }: Target, howToQueue: string, service: ServiceState | undefined): string {
+  const lines = [`${howToQueue}: ccloop add ${name} --title "…"`];
   if (!service) lines.push('Start the work with: ccloop supervise');
   else if (!service.answers) lines.push(`No service manager answers, so no service was installed. ${WITHOUT_SERVICE}`);
   else if (service.installed && !service.running)

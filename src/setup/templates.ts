@@ -1,7 +1,7 @@
 import { writeAssignment } from '../config/env-file.ts';
-import { MACHINE_OPTIONS, type Option, type OptionName, POLICY_OPTIONS } from '../config/options.ts';
+import { MACHINE_OPTIONS, type Option, POLICY_OPTIONS } from '../config/options.ts';
 
-export type Chosen = Partial<Record<OptionName, string>>;
+export type Chosen = Partial<Record<string, string>>;
 
 export const ENV_HEADER = "# This machine's settings for one ccloop instance. Changes apply without a restart.";
 
@@ -12,14 +12,12 @@ const POLICY_HEADER = `# This project's rules for ccloop. A key may also stand i
 
 export function envTemplate(chosen: Chosen): string {
   const set = Object.entries(chosen).flatMap(([name, value]) => (value ? writeAssignment(name, value) : []));
-  const others = Object.entries(MACHINE_OPTIONS).filter(([name]) => !chosen[name as OptionName]);
+  const others = Object.entries(MACHINE_OPTIONS).filter(([name]) => !chosen[name]);
   return `${[ENV_HEADER, ...set].join('\n')}\n\n${others.map(([name, option]) => describe(name, option)).join('\n')}`;
 }
 
 export function policyTemplate(chosen: Chosen): string {
-  const all = Object.entries(POLICY_OPTIONS).map(([name, option]) =>
-    describe(name, option, chosen[name as OptionName]),
-  );
+  const all = Object.entries(POLICY_OPTIONS).map(([name, option]) => describe(name, option, chosen[name]));
   return `${POLICY_HEADER}\n\n${all.join('\n')}`;
 }
 

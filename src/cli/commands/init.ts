@@ -1,12 +1,13 @@
 import { once } from 'node:events';
 import { createInterface } from 'node:readline/promises';
 import { Option } from 'commander';
-import { MACHINE_OPTIONS, OPTIONS } from '../../config/options.ts';
+import { OPTIONS } from '../../config/options.ts';
 import * as types from '../../config/value-types.ts';
 import { init } from '../../setup/init.ts';
 import type { InitOptions } from '../../setup/init-target.ts';
 import { installService, serviceStatus } from '../../supervisor/service/install.ts';
 import { shellWord } from '../../text/shell-word.ts';
+import { TRACKERS } from '../../trackers/registry.ts';
 import { folder, like } from '../arguments.ts';
 import { type Context, type Define, examples } from '../command.ts';
 import { withProgress } from '../progress.ts';
@@ -14,9 +15,9 @@ import { withProgress } from '../progress.ts';
 export const define: Define = (command, context) => {
   const { env } = context;
   const name = like(types.identifier, context);
+  const trackerOptions = trackerOptionsOf(context);
+  for (const option of trackerOptions.values()) command.addOption(option);
   command
-    .option('--repo <owner/name>', 'the GitHub repository (default: that of origin)', like(types.repository, context))
-    .addOption(new Option('--board', 'keep tasks on a file board, with no GitHub').conflicts('repo'))
     .option('--workdir <dir>', 'the clone to work from (default: this one)', folder(context))
     .option('--worker-id <id>', "this worker's name in claims (default: the host's name)", name)
     .option('--claude-account <name>', 'the account that runs take turns on, or a comma list')
@@ -25,7 +26,6 @@ export const define: Define = (command, context) => {
     .option('--state-dir <dir>', "where its files go; an AI Dispatcher worker's is adopted", folder(context))
     .option('--worker-cmd <command>', "the agent's command (default: claude)", (text) => agentCommand(text, context))
     .option('--clone-url <url>', 'clone the workdir from here if it is missing')
-    .option('--api-url <url>', "GitHub Enterprise's API", like(MACHINE_OPTIONS.GITHUB_API_URL.type, context))
     .option('--no-service', 'do not install the service')
     .option('--no-cron', 'the same as --no-service')
     .option('--dry-run', 'print the plan; write nothing and make no request')
@@ -34,18 +34,38 @@ export const define: Define = (command, context) => {
       'after',
       examples('ccloop init', 'ccloop init --board --worker-cmd codex', 'ccloop init --state-dir ~/.ai-dispatcher'),
     )
-    .action((options: InitOptions & { cron: boolean }) =>
-      init(
-        { ...options, service: options.service && options.cron },
+    .action((options: Omit<InitOptions, 'trackerFlags'> & { cron: boolean }) => {
+      const given = [...trackerOptions].map(([setting, option]) => [setting, command.opts()[option.attributeName()]]);
+      return init(
+        { ...options, trackerFlags: Object.fromEntries(given), service: options.service && options.cron },
         {
           ...context,
           confirm,
           progress: withProgress,
           service: { status: () => serviceStatus(env), install: () => installService(env) },
         },
-      ),
-    );
+      );
+    });
 };
+
+/** The trackers' flags, by setting. Those that choose a tracker exclude each other. */
+function trackerOptionsOf(context: Context): Map<string, Option> {
+  const all = new Map<string, Option>();
+  const choosing: string[] = [];
+  for (const { flags, options, selectedBy } of TRACKERS) {
+    for (const { setting, usage, help } of flags) {
+      const option = new Option(usage, help);
+      const type = options[setting]?.type;
+      if (type && option.required) option.argParser(like(type, context));
+      if (setting === selectedBy) {
+        option.conflicts([...choosing]);
+        choosing.push(option.attributeName());
+      }
+      all.set(setting, option);
+    }
+  }
+  return all;
+}
 
 /** As it was typed, unless it starts from the current folder, which the service will not be in. */
 function agentCommand(text: string, context: Context): string {

@@ -3,6 +3,7 @@ import { entriesOf, readRegistry, updateRegistry } from '../../config/registry.t
 import { liveRunners } from '../../runs/live-runners.ts';
 import { Refusal } from '../../text/errors.ts';
 import { shellWord } from '../../text/shell-word.ts';
+import { trackerOf } from '../../trackers/registry.ts';
 import { chooseInstance } from '../choose-instance.ts';
 import { type Context, type Define, examples, printJson } from '../command.ts';
 import { formatTable } from '../table.ts';
@@ -26,7 +27,7 @@ export const define: Define = (command, context) => {
 function list(context: Context, json?: boolean): void {
   const rows = entriesOf(readRegistry(context.env)).map((entry) => {
     const { settings, problem } = readInstance(entry, context.env);
-    const source = settings?.REPO ?? settings?.BOARD_ROOT;
+    const source = settings && trackerOf(settings).source;
     return { ...entry, source, worker: settings?.WORKER_ID, workdir: settings?.WORKDIR, problem };
   });
   if (json) {

@@ -1,6 +1,7 @@
 import type { RunManager } from '../../runs/run-manager.ts';
 import { messageOf } from '../../text/errors.ts';
 import { isoTime } from '../../text/time.ts';
+import { trackerOf } from '../../trackers/registry.ts';
 import type { InstanceRow, TaskRow } from '../../workflow/overview.ts';
 import type { Run } from '../../workflow/run.ts';
 import type { Task } from '../../workflow/task.ts';
@@ -88,7 +89,7 @@ export class View {
     const { settings, context, error, warnings } = this.#loader;
     return {
       name,
-      source: settings?.REPO ?? settings?.BOARD_ROOT ?? '',
+      source: settings ? trackerOf(settings).source : '',
       worker: settings?.WORKER_ID ?? '',
       workdir: settings?.WORKDIR ?? '',
       accounts: settings?.CLAUDE_ACCOUNT ?? [],

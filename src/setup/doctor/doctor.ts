@@ -4,13 +4,13 @@ import { findProgram } from '../../processes/find-program.ts';
 import { type Environment, runProgram } from '../../processes/spawn.ts';
 import { messageOf } from '../../text/errors.ts';
 import { MINUTE } from '../../text/time.ts';
+import { trackerOf } from '../../trackers/registry.ts';
 import { policyOf } from '../policy-of.ts';
 import { LINGERING_FIX, NO_LINGERING, type ServiceState, WITHOUT_SERVICE } from '../service-state.ts';
 import { checkAgents } from './agents.ts';
 import { attempt, type CheckedInstance, type Finding, fail, ok, warn } from './finding.ts';
 import { type Login, sharedLogins } from './logins.ts';
 import { checkSandbox } from './sandbox.ts';
-import { checkTracker } from './tracker.ts';
 import { checkUnattended } from './unattended.ts';
 import { checkWorkdir } from './workdir.ts';
 
@@ -22,7 +22,7 @@ export async function diagnose(entries: InstanceEntry[], env: Environment, servi
   const logins: Login[] = [];
   for (const entry of entries) {
     const own = await attempt('settings', 'Fix it, then run doctor again.', async () => {
-      const { checked, settled } = await admit(entry, env, service);
+      const { checked, settled } = await loadInstance(entry, env, service);
       const agents = await checkAgents(checked);
       logins.push(...agents.logins);
       const workdir = await attempt('workdir', 'Check WORKDIR in .env.', () => checkWorkdir(checked));
@@ -35,7 +35,7 @@ export async function diagnose(entries: InstanceEntry[], env: Environment, servi
   return [...findings, ...sharedLogins(logins)];
 }
 
-async function admit(entry: InstanceEntry, shell: Environment, service: ServiceState) {
+async function loadInstance(entry: InstanceEntry, shell: Environment, service: ServiceState) {
   const { stateDir } = entry;
   const { settings: machine, extraEnv } = loadSettings(stateDir, shell);
   const env = { ...shell, ...extraEnv };
@@ -55,6 +55,11 @@ async function admit(entry: InstanceEntry, shell: Environment, service: ServiceS
   };
   const ignored = warnings.map((warning) => warn('settings', warning, 'Correct the line, or remove it.'));
   return { checked, settled: [ok('settings', `${stateDir}/.env`), ...ignored, found] };
+}
+
+async function checkTracker(checked: CheckedInstance): Promise<Finding[]> {
+  const { row, source } = trackerOf(checked.settings);
+  return attempt('tracker', `Check ${row.selectedBy} in .env.`, async () => (await row.setup()).check(source, checked));
 }
 
 async function checkGit(env: Environment): Promise<Finding> {

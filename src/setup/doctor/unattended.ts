@@ -1,8 +1,7 @@
 import { join } from 'node:path';
 import { readText } from '../../storage/files.ts';
 import { messageOf } from '../../text/errors.ts';
-import { inheritedToken, tokenOfGh } from '../../trackers/github/token.ts';
-import { settingsWithoutShell } from '../without-shell.ts';
+import { tokenFromShell } from '../without-shell.ts';
 import { type CheckedInstance, type Finding, fail, warn } from './finding.ts';
 
 /** What works from this shell only. That fails an installed service, and is a warning for cron. */
@@ -10,13 +9,11 @@ export async function checkUnattended({ stateDir, settings, env, service }: Chec
   const [found, who] = service ? [fail, 'the service'] : [warn, 'a service or cron'];
   const file = join(stateDir, '.env');
   try {
-    if (settingsWithoutShell(stateDir, readText(file) ?? '', env).GH_TOKEN) return [];
+    const source = tokenFromShell({ stateDir, envText: readText(file) ?? '', settings }, env)?.source;
+    if (!source || (await source.program?.token(settings, { ...env, PATH: service?.path ?? env.PATH }))) return [];
+    const fix = `Write it out as ${source.setting} in ${file}.`;
+    return [found('token', `The token is in this shell only, so ${who} has none.`, fix)];
   } catch (error) {
     return [found('settings', `For ${who}, ${messageOf(error)}`, 'Write the value out.')];
   }
-  const isInShell = settings.REPO && (settings.GH_TOKEN ?? inheritedToken(env));
-  if (!isInShell || (await tokenOfGh(settings, { ...env, PATH: service?.path ?? env.PATH }))) return [];
-  return [
-    found('token', `The token is in this shell only, so ${who} has none.`, `Write it out as GH_TOKEN in ${file}.`),
-  ];
 }

@@ -1,6 +1,7 @@
 import { existsSync, statfsSync } from 'node:fs';
 import { workspaceOf } from '../../config/workspace.ts';
 import { hideSecrets } from '../../secrets/secrets.ts';
+import { trackerOf } from '../../trackers/registry.ts';
 import { askGit, git } from '../clone.ts';
 import { hasOldCronEntry, OLD_CRON_ENTRY, OLD_CRON_FIX } from '../dispatcher.ts';
 import { type CheckedInstance, type Finding, fail, ok, warn } from './finding.ts';
@@ -29,9 +30,11 @@ async function checkIdentity({ settings, env }: CheckedInstance): Promise<Findin
   return warn('git identity', "git has no name and e-mail, so commits carry ccloop's own.", fix);
 }
 
-async function checkBase({ settings: { WORKDIR, REPO, BASE_BRANCH }, env }: CheckedInstance): Promise<Finding[]> {
+async function checkBase({ settings, env }: CheckedInstance): Promise<Finding[]> {
+  const { WORKDIR, BASE_BRANCH } = settings;
+  const remote = trackerOf(settings).row.hasRemote ? 'origin' : '.';
   const ref = BASE_BRANCH ? `refs/heads/${BASE_BRANCH}` : 'HEAD';
-  const { ok: answered, stdout, stderr } = await git(WORKDIR, ['ls-remote', REPO ? 'origin' : '.', ref], env);
+  const { ok: answered, stdout, stderr } = await git(WORKDIR, ['ls-remote', remote, ref], env);
   if (!answered) {
     const fix = 'Make `git fetch origin` work there without a prompt: an SSH key, or `gh auth setup-git`.';
     return [fail('origin', hideSecrets(stderr.trim(), []), fix)];

@@ -36,12 +36,13 @@ export async function table(rows: string[][]): Promise<string> {
 async function boardOfInstance(context: Context): Promise<string> {
   const { chooseInstance } = await import('../../choose-instance.ts');
   const { loadSettings } = await import('../../../config/settings.ts');
+  const { trackerOf } = await import('../../../trackers/registry.ts');
   const ask = 'Say which board, with --board-root or CCLOOP_BOARD_ROOT.';
   try {
     const { name, stateDir } = chooseInstance(context);
-    const root = loadSettings(stateDir, context.env).settings.BOARD_ROOT;
-    if (root === undefined) throw new Refusal(`The instance ${name} keeps its tasks on GitHub.`);
-    return root;
+    const { settings } = loadSettings(stateDir, context.env);
+    if (settings.BOARD_ROOT) return settings.BOARD_ROOT;
+    throw new Refusal(`The instance ${name} keeps its tasks on ${trackerOf(settings).row.name}.`);
   } catch (error) {
     throw new Refusal(`${ask} No instance's board could be used: ${messageOf(error)}`);
   }
