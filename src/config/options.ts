@@ -74,6 +74,7 @@ export const POLICY_OPTIONS = {
   SETUP_COMMAND: { type: verbatim, help: 'A shell command that runs once in each task’s folder, such as `npm ci`.' },
   TEST_COMMAND: { type: verbatim, help: 'A shell command that must pass before work is delivered.' },
   MAINTENANCE_TEST_COMMAND: { type: verbatim, help: "A shell command that must pass after a pull request's branch is synced." },
+  ALLOW_FILES: { type: list, default: '', help: 'Files that may be committed although they look secret, are huge or link outside: a comma list of `.gitignore` patterns.' },
   COMMIT_GUIDANCE: { type: verbatim, help: 'What the agent is told about commit messages.' },
   PR_TITLE_GUIDANCE: { type: verbatim, help: "What the agent is told about a pull request's title." },
   PR_BODY_GUIDANCE: { type: verbatim, help: "What the agent is told about a pull request's body." },

@@ -52,8 +52,15 @@ function notesOf(run: Run, outcome: Outcome): (string | undefined)[] {
   ];
 }
 
+const HOW_TO_ALLOW =
+  'To let through a file that looks secret, is huge or links outside, add its path to `ALLOW_FILES` in the policy on the default branch.';
+
 export function omissions({ skipped, withheld = [] }: Evidence): string[] {
-  return [skipped.length > 0 ? `Left out of the commit: ${fileList(skipped)}` : '', ...withheld.map(withheldLine)];
+  const lines = [
+    ...(skipped.length > 0 ? [`Left out of the commit: ${fileList(skipped)}`] : []),
+    ...withheld.map(withheldLine),
+  ];
+  return lines.length > 0 ? [...lines, HOW_TO_ALLOW] : [];
 }
 
 export function withheldLine(withheld: Withheld): string {

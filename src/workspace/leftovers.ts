@@ -1,4 +1,3 @@
-import { basename } from 'node:path';
 import { hasStrayCommits, returnToBranch } from './branch.ts';
 import type { Checkout } from './checkout.ts';
 import { joinZ } from './git.ts';
@@ -34,10 +33,7 @@ export async function commitLeftovers(checkout: Checkout, position: Position, me
 async function commit(checkout: Checkout, { edits, untracked }: Status, message: string): Promise<string[]> {
   const { git } = checkout;
   const removed = edits.filter(({ staged, unstaged }) => staged === 'D' || unstaged === 'D').map(({ path }) => path);
-  const removedNames = new Set(removed.map((path) => basename(path)));
-  const known = checkout.mirror.secrets;
-  const isFit = (path: string, isAdded: boolean) =>
-    mayCommit(git, path, isAdded && !removedNames.has(basename(path)), known);
+  const isFit = (path: string) => mayCommit(git, path, checkout.mirror.scanRules);
   const added: string[] = [];
   const skipped: string[] = [];
   const unstaged: string[] = [];
@@ -45,14 +41,14 @@ async function commit(checkout: Checkout, { edits, untracked }: Status, message:
   const isMerging = unfinishedCommand(checkout.dir) === 'merge';
   for (const edit of edits) {
     if (edit.unstaged === 'D' || edit.staged === 'D') continue;
-    if (isMerging || (await isFit(edit.path, edit.staged === 'A' || edit.unstaged === 'A'))) {
+    if (isMerging || (await isFit(edit.path))) {
       added.push(edit.path);
     } else {
       skipped.push(edit.path);
       if (edit.staged !== '.') unstaged.push(edit.path);
     }
   }
-  for (const path of untracked) ((await isFit(path, true)) ? added : skipped).push(path);
+  for (const path of untracked) ((await isFit(path)) ? added : skipped).push(path);
 
   const each = async (args: string[], paths: string[]) => paths.length > 0 && git.run(args, { input: joinZ(paths) });
   await each(['--literal-pathspecs', 'reset', '--quiet', '--pathspec-from-file=-', '--pathspec-file-nul'], unstaged);

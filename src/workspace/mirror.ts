@@ -5,6 +5,7 @@ import { readText, writeText } from '../storage/files.ts';
 import { HOUR } from '../text/time.ts';
 import type { Clone } from './clone.ts';
 import { FETCH, type Git, local, splitZ } from './git.ts';
+import type { ScanRules } from './scan.ts';
 import { formatConfig, type Template } from './template.ts';
 
 const COMMIT_ID = /^[0-9a-f]{40,64}$/;
@@ -36,16 +37,15 @@ export class Mirror {
   readonly git: Git;
   readonly clone: Clone;
   readonly template: Template;
-  /** The values that no pushed commit may hold. */
-  readonly secrets: string[];
+  readonly scanRules: ScanRules;
   readonly #lock: string;
 
-  constructor(stateDir: string, clone: Clone, template: Template, secrets: string[]) {
+  constructor(stateDir: string, clone: Clone, template: Template, scanRules: ScanRules) {
     this.dir = mirrorDir(stateDir);
     this.git = clone.git.at(this.dir);
     this.clone = clone;
     this.template = template;
-    this.secrets = secrets;
+    this.scanRules = scanRules;
     this.#lock = join(stateDir, 'locks/mirror');
 
     const config = this.#config();

@@ -51,7 +51,8 @@ export async function stripFiles(mirror: Mirror, head: string): Promise<{ commit
 /** The last look before a push, at the very objects that it would send. */
 export async function objectionToPush(mirror: Mirror, head: string): Promise<string | undefined> {
   const { violations, isClean } = await scan(mirror, head);
-  const where = someOf([...new Set(violations.map(({ path }) => path))]) || 'a commit message';
+  const files = someOf([...new Set(violations.map(({ path }) => path))]);
+  const where = files ? `${files}. ALLOW_FILES in the policy lets a file through` : 'a commit message';
   return isClean ? undefined : `ccloop's scan found a secret, a huge file or a link that points outside, in ${where}.`;
 }
 
@@ -60,7 +61,7 @@ async function scan(mirror: Mirror, head: string): Promise<Scan> {
   const ids = commits.map(({ id }) => id);
   const builtOn = commits.flatMap(({ parents }) => parents.filter((parent) => !ids.includes(parent)));
   const violations = ids.length > 0 ? await violationsIn(mirror, ids, [...new Set(builtOn)]) : [];
-  const known = mirror.secrets;
+  const known = mirror.scanRules.secrets;
   const isClean = violations.length === 0 && commits.every(({ message }) => secretsIn(message, known).length === 0);
   return { commits, violations, isClean };
 }
@@ -96,7 +97,10 @@ async function treeWithout(git: Git, { tree }: Commit, violations: Violation[]):
 }
 
 /** A commit that changes nothing any more is left out. */
-async function remake({ git, secrets }: Mirror, { parents, tree, env, message }: Commit): Promise<string> {
+async function remake(
+  { git, scanRules: { secrets } }: Mirror,
+  { parents, tree, env, message }: Commit,
+): Promise<string> {
   const [first, ...others] = parents;
   if (first && others.length === 0 && (await git.line(['rev-parse', `${first}^{tree}`])) === tree) return first;
   const input = secretsIn(message, secrets).reduce((text, secret) => text.replaceAll(secret, '[redacted]'), message);

@@ -4,7 +4,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { type Git, joinLines, splitZ } from './git.ts';
 import { largeFileOf } from './lfs.ts';
 import type { Mirror } from './mirror.ts';
-import { gainsSecret, hasSecretName, LARGEST_FILE, leadsOutside } from './scan.ts';
+import { gainsSecret, holdsOwnSecret, LARGEST_FILE, leadsOutside } from './scan.ts';
 
 const [ABSENT, LINK, SUBMODULE] = ['000000', '120000', '160000'];
 
@@ -46,16 +46,18 @@ export async function violationsIn(mirror: Mirror, commits: string[], builtOn: s
 
 async function passes(
   mirror: Mirror,
-  { path, origin, from, to }: Edit,
+  { path, from, to }: Edit,
   text: string | undefined,
   builtOn: string[],
 ): Promise<boolean> {
-  const { git } = mirror;
-  const isNew = from.mode === ABSENT;
-  if (text === undefined) return !isNew && Number(await git.line(['cat-file', '-s', from.blob])) > LARGEST_FILE;
-  if (to.mode === LINK) return !leadsOutside(path, text);
-  const takesSecretName = hasSecretName(path) && (isNew || !hasSecretName(origin));
-  return !takesSecretName && !(await gainsSecret(git, contentOf(mirror, text), builtOn, mirror.secrets));
+  const { git, scanRules } = mirror;
+  const isAllowed = scanRules.allows(path);
+  if (text === undefined) {
+    const wasHuge = from.mode !== ABSENT && Number(await git.line(['cat-file', '-s', from.blob])) > LARGEST_FILE;
+    return (isAllowed || wasHuge) && !(await holdsOwnSecret(git, to.blob, scanRules));
+  }
+  if (to.mode === LINK && !isAllowed) return !leadsOutside(path, text);
+  return !(await gainsSecret(git, { path, text: contentOf(mirror, text) }, builtOn, scanRules));
 }
 
 /** A pointer is pushed together with its large file. */

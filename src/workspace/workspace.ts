@@ -22,6 +22,7 @@ import { type OpenCheckout, type OpenRequest, open, prepare, repair } from './op
 import { checkedOutBranch, type PushResult, pushCommit, pushWork } from './push.ts';
 import { type RebaseRequest, rebaseOntoBase } from './rebase-onto.ts';
 import { privateDirOf, type Removed, remove } from './remove.ts';
+import { scanRules } from './scan.ts';
 import { NOTHING_KEPT, readStatus } from './status.ts';
 import { objectionToPush } from './strip.ts';
 import { type Strategy, type Synced, type SyncRequest, syncWithBase } from './sync.ts';
@@ -48,6 +49,8 @@ const TASK_VARIABLES =
 export class Workspace {
   readonly env: Environment;
   readonly sandbox: Sandbox;
+  /** `ALLOW_FILES`. It is set afterwards, because the policy is read through the workspace. */
+  allowFiles: readonly string[] = [];
   readonly #options: WorkspaceOptions;
   readonly #root: string;
   readonly #defaultBranch = new DefaultBranch();
@@ -250,7 +253,8 @@ export class Workspace {
     const clone = await this.clone();
     const template = this.#template ?? (await templateOf(clone, sandbox.options.read));
     this.#template = template;
-    return new Mirror(stateDir, clone, template, secretValues({ ...env, TRACKER_TOKEN: token }));
+    const secrets = secretValues({ ...env, TRACKER_TOKEN: token });
+    return new Mirror(stateDir, clone, template, scanRules(secrets, this.allowFiles));
   }
 
   async checkout(task: string): Promise<Checkout> {

@@ -91,7 +91,12 @@ test('tasks in every state go on: reviewed, paused, refused, edited by hand, clo
 });
 
 test.for(['worktree', 'checkout'])('on a board in %s mode, a run under way is delivered and scanned', async (mode) => {
-  const steps = [{ commit: '.env' }, ...HALF_DONE, { say: 'at work' }, { waitFor: 'go' }];
+  const steps = [
+    { commit: '.env', content: 'DB_PASSWORD=hunter2' },
+    ...HALF_DONE,
+    { say: 'at work' },
+    { waitFor: 'go' },
+  ];
   const { world, app, upgrade, leaveRunning } = await oldInstance({
     board: true,
     script: [{ nth: 2, steps }, { steps: [COMMIT] }],

@@ -59,7 +59,7 @@ test('an interrupted run with no commit is stuck, with its last words and a back
 });
 
 test('ccloop commits what the agent left, less secrets and links that point outside', async () => {
-  const steps = [{ write: 'a.txt' }, { write: '.env', content: 'KEY=1' }, { shell: 'ln -s /usr node_modules' }];
+  const steps = [{ write: 'a.txt' }, { write: '.env', content: 'KEY=hunter2' }, { shell: 'ln -s /usr node_modules' }];
   const { app, issue } = await ticked({ script: [{ steps: [...steps, { deny: 'Bash' }] }] });
 
   expect(app.repo.files('ai/issue-1')).toEqual(['README.md', 'a.txt']);

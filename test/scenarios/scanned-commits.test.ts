@@ -3,6 +3,7 @@ import { COMMIT, inReview } from '../support/in-review.ts';
 import { scenario } from '../support/scenario.ts';
 
 const KEY = `ghp_${'k'.repeat(36)}`;
+const PASSWORD = 'DB_PASSWORD=hunter2';
 const LINES = Array.from({ length: 20 }, (_, at) => `line ${at}\n`).join('');
 
 test('scratch files that the agent commits are in no pushed commit', async () => {
@@ -12,7 +13,7 @@ test('scratch files that the agent commits are in no pushed commit', async () =>
     script: [
       {
         steps: [
-          { commit: '.env', content: 'COLOUR=blue\n', message: 'Only a secret' },
+          { commit: '.env', content: PASSWORD, message: 'Only a secret' },
           { commit: 'README.md', content: `${KEY}\n`, message: 'Try a key' },
           { commit: 'pay.js', content: `sk_live_${'a1B2'.repeat(6)}\n` },
           { shell: `echo more >> README.md && git mv fixture.pem moved.pem && ${scratch}` },
@@ -57,7 +58,11 @@ test('a dummy token may move and a key file may be named, but a file that grows 
 
 test.for([
   ['committed', 'git merge -q --no-edit origin/main', true],
-  ['given a scratch file', 'git merge -q --no-commit origin/main; touch .env; git add -A; git commit -qm M', true],
+  [
+    'given a scratch file',
+    `git merge -q --no-commit origin/main; echo ${PASSWORD} > .env; git add -A; git commit -qm M`,
+    true,
+  ],
   ['left unfinished', 'git merge -q --no-commit origin/main', true],
   [
     'given a new secret',
@@ -75,7 +80,7 @@ test.for([
   });
   const issue = app.queue();
   await app.pass();
-  app.repo.commit('main', { 't.js': `a fix\n${KEY}\n${LINES}`, '.env.test': 'PORT=1\n' });
+  app.repo.commit('main', { 't.js': `a fix\n${KEY}\n${LINES}`, '.env.test': 'TOKEN=of-the-base\n' });
   issue.comment('Please merge main');
 
   await app.pass();
@@ -94,10 +99,15 @@ test('placeholders pass, a moved file is never only deleted, and an ignored file
     { commit: 'SETUP.md', content: KEY },
     { commit: 'SETUP.md', content: examples },
     { shell: `mkdir web && git mv .env.ci web/ && echo B=2 >> web/.env.ci && git mv old.js new.js` },
-    { shell: `echo ${KEY} >> new.js && echo A=1 > .env.mine && git add -f .env.mine && git commit -qam Move` },
+    { shell: `echo ${KEY} >> new.js && echo ${PASSWORD} > .env.mine && git add -f .env.mine && git commit -qam Move` },
     { shell: 'mv .env.test web/' },
   ];
-  const files = { '.env.ci': `${LINES}ci`, '.env.test': 'T=1', 'old.js': LINES.toUpperCase(), '.gitignore': '*.mine' };
+  const files = {
+    '.env.ci': `${LINES}ci`,
+    '.env.test': 'TOKEN=of-the-base',
+    'old.js': LINES.toUpperCase(),
+    '.gitignore': '*.mine',
+  };
   const app = world.instance({ script: [{ steps }], files, settings: { TEST_COMMAND: 'test ! -e .env.mine' } });
   const issue = app.queue();
 
@@ -126,7 +136,7 @@ test('a key is not taken for the fixture that begins as it does', async () => {
 
 test('a file that was taken out of a paused run is named to the agent, and in the pull request', async () => {
   const { app } = await inReview([
-    { nth: 1, steps: [{ commit: '.env.test' }, { commit: 'a.txt' }, { end: 'max-turns' }] },
+    { nth: 1, steps: [{ commit: '.env.test', content: PASSWORD }, { commit: 'a.txt' }, { end: 'max-turns' }] },
     COMMIT,
   ]);
 
@@ -134,4 +144,31 @@ test('a file that was taken out of a paused run is named to the agent, and in th
 
   for (const text of [app.agent.calls()[1].prompt, app.repo.pulls[0].body])
     expect(text).toMatch(/Taken out.*\.env\.test/);
+});
+
+test('ALLOW_FILES on the default branch lets files through, but never a secret of ccloop’s own', async () => {
+  const own = 'the-deploy-password-4711';
+  const world = await scenario({ env: { DEPLOY_PASSWORD: own } });
+  const huge = 'head -c 11000000 /dev/zero';
+  const steps = [
+    { commit: '.ccloop-policy.env', content: 'ALLOW_FILES=*\n' },
+    { commit: '.env.staging', content: 'API_URL=https://staging.example.com\n' },
+    { commit: '.env.ci', content: 'PORT=1\n' },
+    { commit: '.env.ci', content: `PORT=1\n${PASSWORD}` },
+    { shell: `mkdir fixtures; cd fixtures; echo ${KEY} > id_rsa; echo ${own} > own; ${huge} > big; ln -s /opt link` },
+    { shell: `(${huge}; echo ${own}) > fixtures/big-own; git add -A; git commit -qm Fixtures` },
+    { shell: `echo more >> README.md; echo ${PASSWORD} > fixtures/.env` },
+  ];
+  const app = world.instance({ script: [{ steps }], policy: { ALLOW_FILES: 'docs/*.pem, fixtures/' } });
+  const issue = app.queue();
+
+  await app.pass();
+
+  expect(app.repo.files('ai/issue-1').filter((path) => /^\.env|^fixtures/.test(path))).toEqual([
+    '.env.ci',
+    '.env.staging',
+    ...['.env', 'big', 'id_rsa', 'link'].map((name) => `fixtures/${name}`),
+  ]);
+  expect(app.repo.file('ai/issue-1', '.env.ci')).toBe('PORT=1\n');
+  expect(issue.lastComment.body).toMatch(/`.env.ci`, `fixtures\/big-own`, `fixtures\/own`.*`ALLOW_FILES`/s);
 });

@@ -106,7 +106,7 @@ test.for([
 ])('a committed secret is not pushed when %s', async ([, mishap, subjects]) => {
   const world = await paused();
   await world.begin();
-  world.sh(world.dir, `${commit('.env')}; ${commit('token.txt', KEY)}; ${commit('more')}`);
+  world.sh(world.dir, `${commit('.env', 'DB_PASSWORD=hunter2')}; ${commit('token.txt', KEY)}; ${commit('more')}`);
   mishap(world);
   await world.deliver();
   expect(world.delivered()).toEqual(subjects);

@@ -94,10 +94,8 @@ test('secrets, huge files and links that point outside stay out of the commit', 
   const { dir } = await begin();
   write(dir, 'huge.bin', Buffer.alloc(11 * 1024 * 1024));
   write(dir, 'a.txt', `token = ghp_${'a1'.repeat(18)}`);
-  sh(
-    dir,
-    'touch .env .env.example code.ts; ln -s /opt node_modules; ln -s ../x up; ln -s a.txt inside; git add .env a.txt',
-  );
+  write(dir, '.env', 'DB_PASSWORD=hunter2');
+  sh(dir, 'touch .env.example code.ts; ln -s /opt node_modules; ln -s ../x up; ln -s a.txt inside; git add .env a.txt');
   const { skipped } = await collect(ENDED_WELL);
   expect(skipped.sort()).toEqual(['.env', 'a.txt', 'huge.bin', 'node_modules', 'up']);
   expect(sh(dir, 'git show --format= --name-only')).toBe('.env.example\ncode.ts\ninside');
