@@ -1,5 +1,3 @@
-import { parse } from 'dotenv';
-
 const MAX_CHARACTERS = 256 * 1024;
 
 export interface Assignment {
@@ -18,11 +16,12 @@ const KEY = /[^\S\n]*(?:export[^\S\n]+)?([A-Za-z_][\w.-]*)[^\S\n]*[=＝]/iy;
 const QUOTED = /[^\S\n]*("(?:[^"\\]|\\.)*"|'[^']*'|“[^”\n]*”)(?=[^\S\n]*(?:[#＃]|\n|$))/sy;
 const QUOTED_PART = /"([^"]*)"|(?<!\w)'([^']*)'/g;
 const OPENS_QUOTE = /^(?:"(?:[^"\\]|\\.)*|'[^']*)$/s;
+const QUOTED_PART_OR_COMMENT = /("[^"]*"|(?<!\w)'[^']*')|(?<=\s)#.*/gs;
 const REST_OF_LINE = /(?:\\\n|[^\n])*\n?/y;
 
 /**
- * Every assignment of a `.env` or a policy, in order. dotenv passes over a line that it cannot read and knows no line
- * numbers, so it is given one value at a time. No message repeats a line, which might hold a token.
+ * Every assignment of a `.env` or a policy, in order, read as a shell would. No message repeats a line, which might
+ * hold a token.
  */
 export function readAssignments(file: string, content: string): Assignment[] {
   if (content.length > MAX_CHARACTERS) throw new Error(`${file} is over 256 KB. Put long text in PROMPT_APPEND_FILE.`);
@@ -70,24 +69,12 @@ export function isOneWord(value: string): boolean {
   return !/^[{[]|\s/.test(value.replace(QUOTED_PART, ''));
 }
 
-// These files were written for a shell. dotenv differs from one on `#` inside a word, on backslashes and on inner
-// quotes, so those characters pass through it percent-encoded.
-
 function readQuoted(written: string): string {
   const inside = written.slice(1, -1);
-  const unescaped = written.startsWith("'") ? inside : inside.replace(/\\(?:(["\\$`])|\n)/g, '$1');
-  return throughDotenv(`"${shield(unescaped)}"`);
+  return written.startsWith("'") ? inside : inside.replace(/\\(?:(["\\$`])|\n)/g, '$1');
 }
 
 function readBare(written: string): string {
   const words = written.replaceAll('\\\n', '').replace(/(?<=\s)＃/g, '#');
-  return throughDotenv(words.replace(/"[^"]*"|(?<!\w)'[^']*'|(?<!\s)#|[%"'`\\]/g, shield));
-}
-
-function shield(text: string): string {
-  return text.replace(/[%#"'`\\]/g, (character) => `%${character.charCodeAt(0).toString(16)}`);
-}
-
-function throughDotenv(value: string): string {
-  return decodeURIComponent(parse(`VALUE=${value}`, { fast: true }).VALUE ?? '');
+  return words.replace(QUOTED_PART_OR_COMMENT, '$1').trim();
 }
