@@ -5,6 +5,7 @@ import { basename, join } from 'node:path';
 import { build } from 'esbuild';
 import writeFileAtomic from 'write-file-atomic';
 import { licenceNotices } from './build-notices.mjs';
+import { leanConf } from './lean-conf.mjs';
 import { leanInk } from './lean-ink.mjs';
 
 const root = join(import.meta.dirname, '..');
@@ -35,7 +36,7 @@ const { outputFiles, metafile } = await build({
   // These load workers and data files from their own folders, so users install them. Every other library is bundled,
   // and is therefore among the devDependencies.
   external: Object.keys(dependencies),
-  plugins: [leanInk],
+  plugins: [leanInk, leanConf],
   define: { 'process.env.NODE_ENV': '"production"', __filename: 'import.meta.filename' },
   banner: {
     js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",

@@ -1,9 +1,10 @@
+import { statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import Conf from 'conf';
 import * as z from 'zod';
 import type { Environment } from '../processes/spawn.ts';
-import { readText } from '../storage/files.ts';
 import { expandTilde, homeOf, makeHome } from '../storage/home.ts';
-import { messageOf } from '../text/errors.ts';
+import { hasCode, messageOf } from '../text/errors.ts';
 
 export { homeOf };
 
@@ -37,8 +38,8 @@ export function configPath(env: Environment): string {
 
 /** Creates and rewrites nothing. People edit this file, so a bad one is left where it is for them to fix. */
 export function readRegistry(env: Environment): GlobalConfig {
-  const path = configPath(env);
-  const config = parseConfig(path, readText(path) ?? '{}');
+  // Where there is no file, conf would make the folder for one.
+  const config = hasConfig(env) ? { ...openConfig(env).store } : GlobalConfig.parse({});
   const absolute = (folder: string) => resolve(homeOf(env), expandTilde(folder, env));
   for (const instance of Object.values(config.instances)) instance.stateDir = absolute(instance.stateDir);
   for (const account of Object.values(config.accounts)) {
@@ -50,12 +51,11 @@ export function readRegistry(env: Environment): GlobalConfig {
 /** Applies `change` to the registry as it is at that moment, one process at a time. */
 export async function updateRegistry(env: Environment, change: (config: GlobalConfig) => GlobalConfig): Promise<void> {
   // Loaded here, because commands that only read must start quickly.
-  const [{ default: Conf }, { withMutex }] = await Promise.all([import('conf'), import('../locks/mutex.ts')]);
+  const { withMutex } = await import('../locks/mutex.ts');
   const home = makeHome(env);
   await withMutex(join(home, 'config.lock'), () => {
     const changed = GlobalConfig.parse(change(readRegistry(env)));
-    const file = new Conf({ cwd: home, configFileMode: 0o600, deserialize: (text) => JSON.parse(text.trim()) });
-    file.store = { v: VERSION, ...changed };
+    openConfig(env).store = changed;
   });
 }
 
@@ -63,6 +63,25 @@ export function entriesOf(config: GlobalConfig): InstanceEntry[] {
   return Object.entries(config.instances)
     .map(([name, { stateDir }]) => ({ name, stateDir }))
     .sort((a, b) => (a.name < b.name ? -1 : 1));
+}
+
+function openConfig(env: Environment): Conf<GlobalConfig> {
+  return new Conf<GlobalConfig>({
+    cwd: homeOf(env),
+    configFileMode: 0o600,
+    deserialize: (text) => parseConfig(configPath(env), text.replace(/^\ufeff/, '')),
+    serialize: (config) => JSON.stringify({ v: VERSION, ...config }, undefined, '\t'),
+  });
+}
+
+/** A file that cannot be reached is an error, and not an empty registry. */
+function hasConfig(env: Environment): boolean {
+  try {
+    return statSync(configPath(env), { throwIfNoEntry: false }) !== undefined;
+  } catch (error) {
+    if (hasCode(error, 'ENOTDIR')) return false;
+    throw error;
+  }
 }
 
 function parseConfig(path: string, text: string): GlobalConfig {
