@@ -71,7 +71,8 @@ export const MACHINE_OPTIONS = {
 // biome-ignore format: a table reads best with one row a line
 export const POLICY_OPTIONS = {
   BASE_BRANCH: { type: types.branch, otherwise: "the repository's default branch", help: 'The branch that work starts from and pull requests aim at.' },
-  SETUP_COMMAND: { type: verbatim, help: 'A shell command that runs once in each task’s folder, such as `npm ci`.' },
+  SETUP_COMMAND: { type: verbatim, help: 'A shell command that readies a new checkout for work and for the tests, such as `npm ci`.' },
+  COPY_FILES: { type: list, default: '', help: 'Globs for ignored files of the workdir that each task gets a copy of, such as `.env.local`.' },
   TEST_COMMAND: { type: verbatim, help: 'A shell command that must pass before work is delivered.' },
   MAINTENANCE_TEST_COMMAND: { type: verbatim, help: "A shell command that must pass after a pull request's branch is synced." },
   ALLOW_FILES: { type: list, default: '', help: 'Files that may be committed although they look secret, are huge or link outside: a comma list of `.gitignore` patterns.' },

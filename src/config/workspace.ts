@@ -17,5 +17,7 @@ export function workspaceOf(stateDir: string, settings: Settings, env: Environme
     sandbox: sandboxOf(stateDir, settings, env),
     token: tokens.find(Boolean),
     pass: settings.AGENT_ENV_PASS,
+    setupCommand: settings.SETUP_COMMAND,
+    copyFiles: settings.COPY_FILES,
   });
 }

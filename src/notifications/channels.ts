@@ -17,7 +17,7 @@ export interface Channels {
 export interface Notice {
   /** Names the event. A key is sent once, across restarts and processes. */
   key: string;
-  event: 'review' | 'stuck' | 'parked' | 'budget';
+  event: 'review' | 'stuck' | 'parked' | 'budget' | 'base';
   text: string;
   task?: string;
   url?: string;

@@ -1,4 +1,3 @@
-import { rmSync } from 'node:fs';
 import { enterInLedger } from '../ledger/enter.ts';
 import { Refusal } from '../text/errors.ts';
 import { fenced, paragraphs } from '../text/words.ts';
@@ -6,6 +5,7 @@ import { failed } from '../workflow/outcome.ts';
 import { type Outcome, type Run, RunWithCommit } from '../workflow/run.ts';
 import { workRef } from '../workspace/mirror.ts';
 import type { ActiveRun, RunChange } from './active-run.ts';
+import { forgetCommands } from './run-command.ts';
 
 const MOVED = 'The earlier pull request was merged during the run, so these commits were moved onto the base.';
 const NOT_MOVED =
@@ -85,7 +85,7 @@ async function deliverAnew(active: ActiveRun, judged: Outcome, tested: string, m
   };
   if (needsTests) {
     await workspace.open(task.id, { base: terms.base, branch });
-    rmSync(active.folder('test'), { recursive: true, force: true });
+    forgetCommands(active);
     return { ...anew, phase: 'testing', outcome: undefined };
   }
   const outcome = moved === tested ? judged : withNote(judged, moved ? MOVED : NOT_MOVED);

@@ -30,6 +30,6 @@ export function pruneRuns(stateDir: string, now: number, unfinished: string[]): 
   }
 }
 
-function subfolders(path: string): string[] {
+export function subfolders(path: string): string[] {
   return listFolder(path).filter((name) => lstatSync(join(path, name), { throwIfNoEntry: false })?.isDirectory());
 }

@@ -13,6 +13,12 @@ import { explainCommand, startCommand } from './start-command.ts';
 
 export class SetupFailure extends Error {}
 
+interface Start {
+  base: string;
+  /** Whether the run begins at the base, and not where the last one ended. */
+  fromBase: boolean;
+}
+
 export function isSettingUp(context: InstanceCore, task: string): boolean {
   return runnerState(folderOf(context, task)) !== 'unstarted';
 }
@@ -22,9 +28,9 @@ export async function setUp(
   context: InstanceContext,
   manager: RunManager,
   task: string,
-  base: string,
+  start: Start,
 ): Promise<boolean> {
-  if (!isSettingUp(context, task) && !(await begin(context, task, base))) return true;
+  if (!isSettingUp(context, task) && !(await begin(context, task, start))) return true;
 
   const dir = folderOf(context, task);
   const watch = { stopRequested: () => undefined };
@@ -37,7 +43,7 @@ export async function setUp(
     return false;
   }
   const result = explainCommand(context, dir, await watchCommand(dir, watch));
-  return (await finish(context, task, result)) || setUp(context, manager, task, base);
+  return (await finish(context, task, result)) || setUp(context, manager, task, start);
 }
 
 export async function cancelSetUp(context: InstanceContext, task: string): Promise<void> {
@@ -46,15 +52,15 @@ export async function cancelSetUp(context: InstanceContext, task: string): Promi
 }
 
 /** True if there was a command to start. */
-async function begin(context: InstanceContext, task: string, base: string): Promise<boolean> {
+async function begin(context: InstanceContext, task: string, { base, fromBase }: Start): Promise<boolean> {
   const { SETUP_COMMAND: command } = context.settings;
-  const { dir: cwd, needsSetup, backup } = await context.workspace.prepare(task, base);
+  const { dir: cwd, backup } = await context.workspace.prepare(task, base);
   if (backup) context.log('info', `backed up and cleaned as ${backup.id}: ${backup.cause}`, { task });
-  if (!needsSetup || !command) return false;
+  if (!(await context.workspace.beginSetUp(task, base, { fromBase })) || !command) return false;
 
   context.log('info', `setting up: ${command}`, { task });
-  await context.workspace.beginSetUp(task);
-  await startCommand(context, folderOf(context, task), command, cwd, context.settings.RUN_TIMEOUT_SECONDS * SECOND);
+  const timeoutMs = context.settings.RUN_TIMEOUT_SECONDS * SECOND;
+  await startCommand(context, folderOf(context, task), { line: command, cwd, task, base, timeoutMs });
   return true;
 }
 
@@ -64,12 +70,11 @@ async function finish(
   task: string,
   { passed, lost, output }: CommandResult,
 ): Promise<boolean> {
-  // Whatever it left that git does not ignore would be committed as the agent's work, or stand in the next try's way.
   const backup = await context.workspace.endSetUp(task, passed);
   if (backup && passed) {
     context.log(
       'warn',
-      `git does not ignore what SETUP_COMMAND left, so it went into backup ${backup.id}: ${fileList(backup.files)}`,
+      `SETUP_COMMAND changed tracked files, which are not the task’s work, so the changes went into backup ${backup.id}: ${fileList(backup.files)}`,
       { task },
     );
   }

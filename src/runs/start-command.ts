@@ -7,15 +7,20 @@ import type { Confined } from '../sandbox/access.ts';
 import { runTrial } from '../sandbox/probe.ts';
 import { neverStarted, sandboxHints, throwIfNeverStarted } from './sandbox-trouble.ts';
 
-/** Starts a setup or test command in a task's folder, under a runner that records it in `dir`. */
-export async function startCommand(
-  context: InstanceContext,
-  dir: string,
-  command: string,
-  cwd: string,
-  timeoutMs: number,
-): Promise<void> {
-  (await spawnRunner(dir, { ...confineCommand(context, command, cwd), limits: { timeoutMs } })).start();
+/** A shell command of the project's: its setup, its tests or a git hook. */
+export interface Command {
+  line: string;
+  cwd: string;
+  task: string;
+  base: string;
+  timeoutMs: number;
+}
+
+/** Starts it under a runner that records it in `dir`. */
+export async function startCommand(context: InstanceContext, dir: string, command: Command): Promise<void> {
+  const variables = { CCLOOP_TASK: command.task, CCLOOP_BASE_BRANCH: command.base };
+  const confined = confineCommand(context, command.line, command.cwd, variables);
+  (await spawnRunner(dir, { ...confined, limits: { timeoutMs: command.timeoutMs } })).start();
 }
 
 /** Ends a failed command's output with where the sandbox may have stood in its way. */
@@ -29,9 +34,9 @@ export async function throwIfCommandNeverStarted(context: InstanceContext, dir: 
   if (neverStarted(dir) && !(await runTrial(confineCommand(context, ':', cwd))).ok) throwIfNeverStarted(context, dir);
 }
 
-function confineCommand(context: InstanceContext, command: string, cwd: string): Confined {
+function confineCommand(context: InstanceContext, line: string, cwd: string, variables = {}): Confined {
   // It runs the agent's code, and so gets no more than the agent does.
   const env = withoutCredentials(context.env, context.settings.AGENT_ENV_PASS, keyVariables(context.host.config()));
-  const program = { argv: ['/bin/sh', '-c', command], cwd, env };
+  const program = { argv: ['/bin/sh', '-c', line], cwd, env: { ...env, ...variables } };
   return context.sandbox.confine(program, { ...context.workspace.accessTo(cwd), online: true });
 }

@@ -71,6 +71,8 @@ export interface Delivery {
   title: string;
   /** The tracker adds its own way of closing the task. */
   body: string;
+  /** Whether a pull request that exists keeps its own text. */
+  onlyIfNew?: boolean;
   /** The branch's changes, for a tracker that has no pull requests to show them in. */
   patch(): Promise<string>;
 }

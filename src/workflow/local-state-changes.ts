@@ -1,8 +1,9 @@
 import { dayOf, doubling, HOUR, isoTime } from '../text/time.ts';
 import { paragraphs } from '../text/words.ts';
 import type { LocalState } from './local-state.ts';
+import { proposalOf } from './pull-text.ts';
 import { fileList } from './result-text.ts';
-import type { Outcome, Run } from './run.ts';
+import { failsByItself, type Outcome, type Run } from './run.ts';
 
 const SET_ASIDE =
   'Your last commits conflicted with the remote branch, and are no longer on it. Do that work again, in new commits.';
@@ -46,10 +47,13 @@ export function afterOutcome(state: LocalState, run: Run, outcome: Outcome, now:
 function workOf(state: LocalState, run: Run, outcome: Outcome): Partial<LocalState> {
   const { ending, agent, evidence } = run;
   const isCutShort = ['stopped', 'paused', 'postponed'].includes(outcome.cause) || evidence.problem !== undefined;
-  const clean = ending?.kind === 'completed' && !isCutShort;
+  const clean = ending?.kind === 'completed' && !isCutShort && evidence.objection?.by !== 'commit';
   const cleaned =
     clean && evidence.backup && `These uncommitted files were removed first: ${fileList(evidence.backup.files)}`;
-  const briefing = outcome.briefing && paragraphs(outcome.briefing, cleaned || '');
+  const ignored = evidence.ignored?.length
+    ? `git ignores these files, so no commit has them: ${fileList(evidence.ignored)}. Add those that the work needs with \`git add -f\`.`
+    : '';
+  const briefing = outcome.briefing && paragraphs(outcome.briefing, cleaned || '', ignored);
   const settled = outcome.cause === 'delivered' || outcome.cause === 'answered';
   return {
     // Work for failing checks stays that through a rejection, or it would escape the attempt budget.
@@ -62,9 +66,10 @@ function workOf(state: LocalState, run: Run, outcome: Outcome): Partial<LocalSta
     backup: clean ? undefined : evidence.backup?.id,
     briefing: briefing ?? (settled ? undefined : state.briefing),
     withheld: settled ? undefined : (evidence.withheld ?? state.withheld),
+    proposal: proposalOf(run),
+    baseFails: outcome.delivery ? evidence.tests?.failingBase !== undefined : state.baseFails,
     suggested: outcome.followUps?.length ? true : state.suggested,
-    stranded: outcome.refused || (outcome.push ? undefined : state.stranded),
-    unpushed:
-      outcome.refused && clean && evidence.tests?.passed !== false ? { ending, remarks: run.remarks } : undefined,
+    stranded: outcome.refused || evidence.objection !== undefined || (outcome.push ? undefined : state.stranded),
+    unpushed: outcome.refused && clean && !failsByItself(evidence) ? { ending, remarks: run.remarks } : undefined,
   };
 }

@@ -17,6 +17,9 @@ export const Conversation = z.object({
 export const Withheld = z.object({ files: z.array(z.string()), backup: z.string().optional() });
 export type Withheld = z.infer<typeof Withheld>;
 
+export const PullProposal = z.object({ title: z.string().optional(), body: z.string().optional() });
+export type PullProposal = z.infer<typeof PullProposal>;
+
 /** What only this worker knows of a task, between its runs. */
 export const LocalState = z.object({
   life: z.string(),
@@ -33,7 +36,11 @@ export const LocalState = z.object({
   briefing: z.string().optional(),
   /** Since the last delivery. */
   withheld: z.array(Withheld).optional(),
-  /** Whether the branch has commits that the remote refused. */
+  /** The last title and the last body that any run proposed. */
+  proposal: PullProposal.optional(),
+  /** Whether the last delivery builds on a base whose tests fail, so that failing checks are not its fault. */
+  baseFails: z.boolean().optional(),
+  /** Whether the branch has commits that the remote or a hook refused. */
   stranded: z.boolean().optional(),
   /** A finished run whose push or pull request was refused. Its work needs delivering again, not doing again. */
   unpushed: z.object({ ending: AgentResult, remarks: z.array(z.string()) }).optional(),

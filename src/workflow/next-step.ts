@@ -120,7 +120,7 @@ function whenInReview(situation: Situation, rules: Rules, now: number): Step {
 
   const closed = whenPullClosed(history);
   if (closed) return closed;
-  const feedback = feedbackOf(history, rules.fixFailingChecks);
+  const feedback = feedbackOf(history, rules.fixFailingChecks && !localState.baseFails);
   if (feedback.length === 0) return wait(reason);
   if (localState.followUps.filter(({ day }) => day === dayOf(now)).length >= rules.maxFeedbackRuns) {
     return wait(`feedback waits for tomorrow: MAX_FOLLOW_UPS is ${rules.maxFeedbackRuns} a day`);

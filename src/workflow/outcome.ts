@@ -2,14 +2,15 @@ import { withFollowUpList, withoutFollowUpList } from '../reports/follow-ups.ts'
 import { type Report, readReport } from '../reports/report.ts';
 import { counted, paragraphs } from '../text/words.ts';
 import { type AgentResult, isAccountFailure } from './agent-result.ts';
-import { readPullProposal, withoutPullProposal } from './pull-text.ts';
-import { denials, lastWords, omissions, outputOf, testLine } from './result-text.ts';
-import type { Interruption, Outcome, Run } from './run.ts';
+import { readLastMessage } from './last-message.ts';
+import { pullText } from './pull-text.ts';
+import { failedTests, objectionText, testLine } from './result-text.ts';
+import { failsByItself, type Interruption, type Outcome, type Run } from './run.ts';
 import { delivers } from './task-kinds.ts';
 
 /** Judges an author's run by git, the tests and the report, never by what the agent claims. */
 export function judgeAuthor(run: Run, ending: AgentResult, interruption?: Interruption): Outcome {
-  const push = delivers(run.kind, 'commits') && run.evidence.commits.length > 0;
+  const push = mayPush(run);
   const unspent = { attempts: run.attempt - 1, push };
   if (interruption?.type === 'stop') return stopped(run);
   if (interruption?.type === 'pause') {
@@ -23,18 +24,21 @@ export function judgeAuthor(run: Run, ending: AgentResult, interruption?: Interr
     return { cause: 'postponed', to: progressed ? 'paused' : run.from, summary, ...unspent, push: push && progressed };
   }
   if (ending.kind !== 'completed') {
-    if (!push) return failed(run, `No commit was made: the agent ${ending.detail}.`, lastWords(ending));
+    if (run.evidence.commits.length === 0) return failed(run, `No commit was made: the agent ${ending.detail}.`);
     const briefing = `Your last run was cut short: it ${ending.detail}.`;
-    return unfinished(run, `The agent ${ending.detail}`, lastWords(ending), briefing);
+    return unfinished(run, `The agent ${ending.detail}`, undefined, briefing);
   }
   return delivers(run.kind, 'commits') ? judgeCode(run, ending) : judgeReport(run, ending);
 }
 
+/** Whether the run has a commit that the remote may lack, and that nothing so far speaks against. */
+export function hasWorkToPush(run: Run): boolean {
+  return mayPush(run) && !run.evidence.problem && !(run.ending?.kind === 'completed' && onlyAnswers(run));
+}
+
 /** Whether a run that ended like this has a commit for TEST_COMMAND to judge. */
 export function needsTests(run: Run, ending: AgentResult): boolean {
-  return (
-    delivers(run.kind, 'commits') && ending.kind === 'completed' && run.evidence.commits.length > 0 && !onlyAnswers(run)
-  );
+  return ending.kind === 'completed' && hasWorkToPush(run);
 }
 
 export function stopped(run: Run): Outcome {
@@ -46,43 +50,56 @@ export function failed(run: Run, summary: string, text?: string): Outcome {
 }
 
 function judgeCode(run: Run, ending: AgentResult): Outcome {
-  const { commits, tests } = run.evidence;
-  const proposal = readPullProposal(ending.text);
-  const answer = withoutPullProposal(ending.text) || proposal.body;
+  const { commits, tests, objection } = run.evidence;
+  const { words, proposal, noChange } = readLastMessage(ending.text);
+  if (objection) {
+    const { summary, output, remedy } = objectionText(objection);
+    return unfinished(run, summary, output, paragraphs(`${summary}. ${remedy}`, output));
+  }
   if (onlyAnswers(run))
-    return { ...answered(run), text: paragraphs(answer ?? 'The agent gave no answer.', denials(ending)) };
-  if (commits.length === 0) return failed(run, 'The agent finished and changed nothing.', lastWords(ending));
-  if (tests && !tests.passed) {
-    const output = outputOf(run.terms.testCommand, tests.output);
+    return { ...answered(run), answer: paragraphs(words, proposal.body) || 'The agent gave no answer.' };
+  if (commits.length === 0) {
+    return noChange
+      ? { ...answered(run), summary: 'No change is needed.', answer: words }
+      : failed(run, 'The agent finished and changed nothing.');
+  }
+  if (failsByItself(run.evidence)) {
+    const output = failedTests(run);
     return unfinished(
       run,
       'The tests failed',
-      paragraphs(denials(ending), output),
-      paragraphs('The tests failed on your last commit.', output),
+      output,
+      paragraphs('The tests failed in a new clone of your last commit.', output),
     );
   }
-  const account = proposal.body ?? commits.map((subject) => `- ${subject}`).join('\n');
-  const delivery = {
-    title: proposal.title ?? run.task.title,
-    body: paragraphs(account, ...omissions(run.evidence), denials(ending), testLine(run)),
+  const doubt = tests?.failingBase ? `, not verified: the tests fail on ${run.terms.base} too` : '';
+  return {
+    ...delivered(run, `Delivered ${counted(commits.length, 'commit')}${doubt}.`),
+    answer: words,
+    text: doubt ? testLine(run) : undefined,
+    delivery: pullText(run, ending),
+    push: true,
   };
-  const text = paragraphs(run.trigger === 'task' ? undefined : answer, denials(ending)) || undefined;
-  return { ...delivered(run, `Delivered ${counted(commits.length, 'commit')}.`), text, delivery, push: true };
 }
 
 function judgeReport(run: Run, ending: AgentResult): Outcome {
   const report = readReport(ending.text);
   const { markdown, followUps, missing } = report;
   if (run.trigger !== 'task') return { ...answered(run), ...answerOn(run, report) };
-  if (missing.length > 0) return failed(run, `The report falls short: ${missing.join('; ')}.`, lastWords(ending));
-  return { ...delivered(run, 'Delivered a report.'), text: denials(ending) || undefined, report: markdown, followUps };
+  if (missing.length === 0) return { ...delivered(run, 'Delivered a report.'), report: markdown, followUps };
+  const problem = `The report falls short: ${missing.join('; ')}`;
+  if (run.attempt > 1 || run.terms.maxAttempts === 1) return failed(run, `${problem}.`);
+  return {
+    ...unfinished(run, problem, undefined, `${problem}. Write the whole report in your last message.`),
+    summary: `${problem}. It is sent back once.`,
+  };
 }
 
 /** Agents repeat their suggestions in an answer. Only a list with something new takes the place of the report's. */
 function answerOn({ suggested = [] }: Run, { markdown, followUps }: Report): Partial<Outcome> {
   const known = (title: string) => suggested.find((earlier) => earlier.title.toLowerCase() === title.toLowerCase());
   const text = withoutFollowUpList(markdown);
-  if (followUps.every(({ title }) => known(title))) return { text: text || 'No answer was given.' };
+  if (followUps.every(({ title }) => known(title))) return { answer: text || 'No answer was given.' };
   const open = followUps.filter(({ title }) => !known(title)?.created);
   return { report: withFollowUpList(text, open), followUps: open };
 }
@@ -98,9 +115,9 @@ function answered(run: Run): Outcome {
 }
 
 /** Progress without a delivery: it is pushed and resumed, until the attempts run out. */
-function unfinished(run: Run, problem: string, text: string, briefing: string): Outcome {
+function unfinished(run: Run, problem: string, text: string | undefined, briefing: string): Outcome {
   const { attempt, terms } = run;
-  const kept = { text, briefing, attempts: attempt, push: true };
+  const kept = { text, briefing, attempts: attempt, push: mayPush(run) };
   return attempt < terms.maxAttempts
     ? {
         cause: 'interrupted',
@@ -114,6 +131,10 @@ function unfinished(run: Run, problem: string, text: string, briefing: string): 
 /** Whether a run for failing checks worked shows only later, so until then it stays counted. */
 function attemptsAfterSuccess(run: Run): number {
   return run.trigger === 'checks' ? run.attempt : 0;
+}
+
+function mayPush({ kind, evidence }: Run): boolean {
+  return delivers(kind, 'commits') && evidence.commits.length > 0 && !evidence.objection;
 }
 
 function onlyAnswers(run: Run): boolean {

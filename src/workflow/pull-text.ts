@@ -1,40 +1,45 @@
+// The title and body of a pull request.
 import { closeFence } from '../text/blocks.ts';
-import { withLineFeeds } from '../text/fences.ts';
-import { head } from '../text/words.ts';
-import { LONGEST_TITLE } from './task.ts';
+import { head, paragraphs } from '../text/words.ts';
+import type { AgentResult } from './agent-result.ts';
+import { readLastMessage } from './last-message.ts';
+import type { PullProposal } from './local-state.ts';
+import { denials, omissions, testLine } from './result-text.ts';
+import type { Outcome, Run } from './run.ts';
 
-/** Leaves room, within GitHub's limit, for the lines that ccloop adds. */
-const LONGEST_BODY = 60_000;
+const LONGEST_WORDS = 12_000;
 
-export const PULL_PROPOSAL_FORMAT = `End your last message with the pull request that you propose, in exactly this form:
+/** What this run proposes, and where it proposes nothing, what an earlier one did. */
+export function proposalOf({ proposal, ending }: Run): PullProposal {
+  return { ...proposal, ...readLastMessage(ending?.text ?? '').proposal };
+}
 
-<pr-title>One line</pr-title>
-<pr-body>
-What changed and why, in Markdown
-</pr-body>`;
-
-/** The title and body that the agent proposed last. Either may be missing. */
-export function readPullProposal(finalText: string): { title?: string; body?: string } {
-  const text = withLineFeeds(finalText);
-  const title = lastTagged(text, 'pr-title')?.split('\n')[0]?.trim();
-  const body = lastTagged(text, 'pr-body');
+export function pullText(run: Run, ending: AgentResult): Outcome['delivery'] {
+  const { title, body } = proposalOf(run);
+  const subjects = run.evidence.commits.map((subject) => `- ${subject}`).join('\n');
+  // Without a proposal its words may be the only sign that the work is not finished.
+  const words = run.trigger === 'task' ? closeFence(head(readLastMessage(ending.text).words, LONGEST_WORDS)) : '';
+  const account = body ?? paragraphs(subjects, words);
   return {
-    ...(title && { title: head(title, LONGEST_TITLE) }),
-    ...(body && { body: closeFence(head(body, LONGEST_BODY)) }),
+    title: title ?? run.task.title,
+    body: paragraphs(
+      account,
+      ...missingSections(run.template, account),
+      ...omissions(run.evidence),
+      denials(ending),
+      testLine(run),
+    ),
+    // Local state from before proposals were kept has none, and the pull request has a better text than this.
+    onlyIfNew: run.trigger !== 'task' && !run.proposal && !body,
   };
 }
 
-/** What the agent said before its proposal. */
-export function withoutPullProposal(finalText: string): string {
-  const [before = ''] = withLineFeeds(finalText).split(/(?<!`)<pr-(?:title|body)>/i, 1);
-  return before.trim();
-}
-
-function lastTagged(text: string, tag: string): string | undefined {
-  const [, ...after] = text.split(new RegExp(`(?<!\`)<${tag}>`, 'i'));
-  const inside = after
-    .at(-1)
-    ?.split(new RegExp(`(?<!\`)</?pr-(?:title|body)>|</${tag}>(?!\`)`, 'i'))[0]
-    ?.trim();
-  return inside && !PULL_PROPOSAL_FORMAT.split(/[<>\n]/).includes(inside) ? inside : undefined;
+/** The parts of the template whose heading the text lacks, as they stand, for a person to fill in. */
+function missingSections(template: string | undefined, text: string): string[] {
+  const plain = (line: string): string => line.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
+  const lines = text.split('\n').map(plain);
+  return (template?.split(/^(?=#{1,6} )/m) ?? [])
+    .map((section) => section.replace(/<!--[\s\S]*?-->/g, '').trim())
+    .filter((section) => section.startsWith('#') || /^[-*] \[ \]/m.test(section))
+    .filter((section) => !lines.some((line) => line.startsWith(plain(section.split('\n', 1)[0] ?? ''))));
 }

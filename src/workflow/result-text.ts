@@ -23,7 +23,7 @@ export function resultOf(run: Run, outcome: Outcome, now: number): Change {
     cause,
     to,
     summary,
-    text: paragraphs(outcome.text, ...notesOf(run, outcome), figuresOf(run, now)),
+    text: paragraphs(outcome.text, ...agentNotes(run, outcome), ...notesOf(run, outcome), figuresOf(run, now)),
     answer: outcome.answer,
     report,
     followUps,
@@ -37,6 +37,12 @@ export function resultOf(run: Run, outcome: Outcome, now: number): Change {
     pull: run.role === 'maintenance' ? undefined : run.pull,
     holdUntil: to === 'verifying' ? isoTime(now + VERIFYING_HOLD) : undefined,
   };
+}
+
+/** Whatever the outcome, the agent's last words are published: as an answer, as a report, or else here. */
+function agentNotes({ role, ending }: Run, { answer, report }: Outcome): string[] {
+  if (role !== 'author' || !ending) return [];
+  return [answer !== undefined || report ? denials(ending) : lastWords(ending)];
 }
 
 function notesOf(run: Run, outcome: Outcome): (string | undefined)[] {
@@ -55,17 +61,18 @@ function notesOf(run: Run, outcome: Outcome): (string | undefined)[] {
 const HOW_TO_ALLOW =
   'To let through a file that looks secret, is huge or links outside, add its path to `ALLOW_FILES` in the policy on the default branch.';
 
-export function omissions({ skipped, withheld = [] }: Evidence): string[] {
-  const lines = [
-    ...(skipped.length > 0 ? [`Left out of the commit: ${fileList(skipped)}`] : []),
+export function omissions({ skipped, ignored = [], withheld = [] }: Evidence): string[] {
+  return [
+    skipped.length > 0 ? `Left out of the commit: ${fileList(skipped)}` : '',
     ...withheld.map(withheldLine),
+    skipped.length + withheld.length > 0 ? HOW_TO_ALLOW : '',
+    ignored.length > 0 ? `Not committed, since git ignores them: ${fileList(ignored)}` : '',
   ];
-  return lines.length > 0 ? [...lines, HOW_TO_ALLOW] : [];
 }
 
 export function withheldLine(withheld: Withheld): string {
   const kept = withheld.backup ? ` Backup \`${withheld.backup}\` has them.` : '';
-  return `Taken out of the commits, as secrets, files over 10 MB or links that point outside: ${fileList(withheld.files)}.${kept}`;
+  return `Taken out of the commits, as secrets, files over 10 MB, links that point outside or files of the setup: ${fileList(withheld.files)}.${kept}`;
 }
 
 function figuresOf(run: Run, now: number): string {
@@ -88,12 +95,41 @@ export function lastWords(ending: AgentResult): string {
   );
 }
 
-export function outputOf(command: string | undefined, output: string): string {
-  return fenced(`$ ${command}\n${tail(output, LONGEST_QUOTE)}`, 'console');
+export function failedTests({ terms, evidence: { tests } }: Run): string {
+  const command = tests?.inSetup ? terms.setupCommand : terms.testCommand;
+  return fenced(`$ ${command}\n${tail(tests?.output ?? '', LONGEST_QUOTE)}`, 'console');
 }
 
-export function testLine({ terms, evidence }: Run): string {
-  return evidence.tests ? `Tests: \`${terms.testCommand}\` passed.` : 'Tests: not run, since no command is set.';
+/** What was tested, and how. */
+export function testLine(run: Run): string {
+  const { terms, evidence } = run;
+  const { tests, commit = '' } = evidence;
+  if (!tests) return 'Tests: not run, since no command is set.';
+  const how = `in a new clone of ${commit.slice(0, 8)}${terms.setupCommand ? `, after \`${terms.setupCommand}\`` : ''}`;
+  if (!tests.failingBase) return `Tests: \`${terms.testCommand}\` passed. It ran ${how}.`;
+  return paragraphs(
+    `**Not verified.** \`${terms.testCommand}\` fails ${how}. It also fails on ${terms.base} at ${tests.failingBase.slice(0, 8)}, without these changes.`,
+    folded('The output', failedTests(run)),
+  );
+}
+
+const OBJECTIONS = {
+  commit: {
+    summary: 'A git hook refused to commit the changes that were left',
+    remedy: 'Fix what it found, and commit them.',
+  },
+  'pre-push': { summary: 'The pre-push hook refused the commits', remedy: 'Fix what it found, and commit that.' },
+  markers: {
+    summary: 'The commits hold conflict markers',
+    remedy: 'Resolve the conflicts in these files, and amend the commits so that none of them holds a marker.',
+  },
+};
+
+export function objectionText({
+  by,
+  output,
+}: NonNullable<Evidence['objection']>): Record<'summary' | 'remedy' | 'output', string> {
+  return { ...OBJECTIONS[by], output: output.trim() && fenced(tail(output, LONGEST_QUOTE)) };
 }
 
 export function fileList(files: string[]): string {

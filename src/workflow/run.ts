@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { AgentKind, AgentResult, NO_SPEND, Spend } from './agent-result.ts';
 import { Change } from './change.ts';
-import { Conversation, Trigger, Withheld } from './local-state.ts';
+import { Conversation, PullProposal, Trigger, Withheld } from './local-state.ts';
 import { PullLink, TaskState } from './task.ts';
 import { TaskKind } from './task-kinds.ts';
 
@@ -19,12 +19,21 @@ const SettingsSnapshot = z.object({
   stallMs: z.number(),
   maxAttempts: z.number(),
   retryDelayMs: z.number(),
+  setupCommand: z.string().optional(),
   testCommand: z.string().optional(),
   /** Whether a delivery goes to an independent reviewer first. */
   verify: z.boolean(),
 });
 
 const Saved = z.object({ id: z.string(), files: z.array(z.string()) });
+
+export const Check = z.object({
+  passed: z.boolean(),
+  output: z.string(),
+  /** Whether it failed in the setup command, before the tests could run. */
+  inSetup: z.boolean().optional(),
+});
+export type Check = z.infer<typeof Check>;
 
 /** What git and the tests say of the work. */
 export const Evidence = z.object({
@@ -38,7 +47,12 @@ export const Evidence = z.object({
   skipped: z.array(z.string()),
   /** By this run and those before it, since the last delivery. */
   withheld: z.array(Withheld).optional(),
-  tests: z.object({ passed: z.boolean(), output: z.string() }).optional(),
+  /** What the agent wrote and git ignores. */
+  ignored: z.array(z.string()).optional(),
+  /** Why nothing may be pushed until the agent has fixed it: a hook's refusal, or conflict markers. */
+  objection: z.object({ by: z.enum(['commit', 'pre-push', 'markers']), output: z.string() }).optional(),
+  /** `failingBase` is the base's commit, if they fail there too. */
+  tests: Check.extend({ failingBase: z.string().optional() }).optional(),
   /** Why the run cannot be delivered, whatever its agent did. */
   problem: z.object({ summary: z.string(), text: z.string().optional() }).optional(),
 });
@@ -57,7 +71,7 @@ export const Outcome = Change.pick({
   answered: true,
 }).extend({
   push: z.boolean().optional(),
-  delivery: z.object({ title: z.string(), body: z.string() }).optional(),
+  delivery: z.object({ title: z.string(), body: z.string(), onlyIfNew: z.boolean().optional() }).optional(),
   /** For the next run's prompt. */
   briefing: z.string().optional(),
   /** Whether the remote refused its push or its pull request. */
@@ -94,6 +108,10 @@ const RunFields = z.object({
   branch: z.string().optional(),
   pull: PullLink.optional(),
   earlierPulls: z.array(PullLink),
+  /** The pull request's text, as earlier runs proposed it. */
+  proposal: PullProposal.optional(),
+  /** The repository's pull request template. */
+  template: z.string().optional(),
   strategy: z.enum(['merge', 'rebase']).optional(),
   /** The comments that went into the prompt. */
   remarks: z.array(z.string()),
@@ -177,4 +195,9 @@ export function failsRepeatedly({ failures = 0 }: Run): boolean {
 
 export function usesWorkspace(run: Run): boolean {
   return !['publishing', 'recording', 'done'].includes(run.phase);
+}
+
+/** Whether the tests fail, and the base is not to blame. */
+export function failsByItself({ tests }: Evidence): boolean {
+  return tests?.passed === false && !tests.failingBase;
 }

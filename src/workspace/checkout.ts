@@ -5,6 +5,7 @@ import { backUpAndClean } from './backups/back-up-and-clean.ts';
 import type { Backup } from './backups/manifest.ts';
 import { statIn } from './contents.ts';
 import { type Git, local } from './git.ts';
+import { ignorePaths } from './git-dir.ts';
 import { keepRefs } from './keep.ts';
 import { type Mirror, workRef } from './mirror.ts';
 import type { Notes } from './notes.ts';
@@ -17,6 +18,8 @@ const KEPT: Kept = { tracked: [], untracked: SETTINGS_FILES };
 
 /** A lock file may also be a living git's: a person's editor's, or one that the last supervisor started. */
 const LOCK_PATIENCE_MS = 1000;
+
+const IN_THE_WAY = /untracked working tree files would be overwritten by checkout:\n((?:\t.+\n)+)/;
 
 export interface Reason {
   /** The backup's id, if one is needed. */
@@ -74,8 +77,28 @@ export class Checkout {
     return { id: `${new Date().toISOString().replace(/[-:.]/g, '')}-${this.task}`, cause };
   }
 
-  async switchTo(...args: string[]): Promise<void> {
-    await this.git.run(['checkout', '--quiet', '--no-overwrite-ignore', ...args, '--']);
+  /** The paths that ccloop or the setup command put here, and that are nobody's work. */
+  givenFiles(): string[] {
+    const { copied = [], unignored = [] } = this.notes.read();
+    return [...copied, ...unignored];
+  }
+
+  ignoreGivenFiles(): void {
+    const given = this.givenFiles();
+    if (given.length > 0) ignorePaths(this.dir, this.mirror, given);
+  }
+
+  /** Ignored files that stand where the commit has its own go into a backup. */
+  async switchTo(...target: string[]): Promise<void> {
+    const args = ['checkout', '--quiet', '--no-overwrite-ignore', ...target, '--'];
+    const finished = await this.git.attempt(args);
+    if (finished.ok) return;
+    const listed = IN_THE_WAY.exec(finished.stderr)?.[1]?.match(/(?<=\t).+/g) ?? [];
+    const untracked = listed.filter((path) => statIn(this.dir, path));
+    const status = { ...(await this.status()), edits: [], untracked };
+    const backup = await this.backUpAndClean(this.reason('ignored files that a commit now tracks'), { status });
+    if (!backup) throw this.git.failure(args, finished);
+    return this.switchTo(...target);
   }
 
   updateSubmodules(): Promise<void> {

@@ -4,7 +4,7 @@ import { withMutex } from '../locks/mutex.ts';
 import type { Environment } from '../processes/spawn.ts';
 import { homeOf } from '../storage/home.ts';
 import { MINUTE } from '../text/time.ts';
-import { FETCH, Git, local } from './git.ts';
+import { FETCH, Git, local, splitZ } from './git.ts';
 
 export const TRANSFER = { timeoutMs: 5 * MINUTE };
 
@@ -48,6 +48,13 @@ export class Clone {
     // The refspec is spelled out because a single-branch clone would fetch no task's branch.
     const args = [...FETCH, '--prune', '--no-tags', this.remote, `+${local('*')}:${this.published('*')}`];
     await this.alone(() => this.git.run(args, TRANSFER));
+  }
+
+  async listFiles(branch: string, folders: string[]): Promise<string[]> {
+    const paths = folders.map((folder) => folder || '.');
+    return splitZ(
+      (await this.git.attempt(['ls-tree', '-z', '--name-only', this.published(branch), '--', ...paths])).stdout,
+    );
   }
 
   async readFile(branch: string, path: string): Promise<string | undefined> {

@@ -2,11 +2,14 @@
 import { mkdirSync } from 'node:fs';
 import type { Backup } from './backups/manifest.ts';
 import type { Checkout, Reason } from './checkout.ts';
+import type { CommitRequest } from './commit-staged.ts';
+import { noteProjectHooks } from './hooks.ts';
 import { Damage } from './keep.ts';
 import { commitLeftovers } from './leftovers.ts';
 import { workRef } from './mirror.ts';
 import type { Position } from './notes.ts';
 import { rebuild, secure } from './reclaim.ts';
+import { signCommits } from './sign.ts';
 import { stripFiles } from './strip.ts';
 import { goBack, tidy } from './tidy.ts';
 
@@ -17,8 +20,8 @@ export interface CollectRequest {
   since: string;
   /** For the backup of what is not committed. */
   reason: Reason;
-  /** With a message, what the agent left uncommitted is committed where it may be. */
-  message?: string;
+  /** With this, what the agent left uncommitted is committed where it may be. */
+  leftovers?: CommitRequest;
   /** Whether the run's commits go into the backup too. With no branch they always do. */
   discard?: boolean;
 }
@@ -45,6 +48,7 @@ export async function collect(checkout: Checkout, request: CollectRequest): Prom
       notes.amend({ setUp: undefined, unfinished: undefined });
       throw new Damage('its folder was deleted');
     }
+    await noteProjectHooks(checkout, position.base);
     await secure(checkout, position);
     return await collectFrom(checkout, position, request);
   } catch (error) {
@@ -56,17 +60,18 @@ export async function collect(checkout: Checkout, request: CollectRequest): Prom
 
 async function collectFrom(checkout: Checkout, position: Position, request: CollectRequest): Promise<Collected> {
   const { git, mirror, notes } = checkout;
-  const { branch, reason, message, discard } = request;
+  const { branch, reason, leftovers, discard } = request;
   const { damage } = notes.read();
   if (!branch || discard) {
     const backup = await goBack(checkout, position, reason);
     return { commit: await checkout.keep(branch), backup, skipped: [], damage };
   }
 
-  const skipped = message === undefined || damage ? [] : await commitLeftovers(checkout, position, message);
+  const skipped = leftovers && !damage ? await commitLeftovers(checkout, position, leftovers) : [];
   const backup = await tidy(checkout, position, reason);
   const head = await checkout.keep(branch);
-  const { commit, files } = await stripFiles(mirror, head);
+  const { commit: clean, files } = await stripFiles(mirror, head, checkout.givenFiles());
+  const commit = await signCommits(mirror, clean);
   if (commit === head) return { commit, backup, skipped, damage };
 
   // The files stay staged, so that the backup takes them even if git ignores them.

@@ -14,7 +14,7 @@ import { listFolder, readText } from '../storage/files.ts';
 import { foldersOf, statIn } from './contents.ts';
 import { formatConfig, type GitConfig, type Template, USERS_ATTRIBUTES } from './template.ts';
 
-const LARGEST_CONFIG = 1024 * 1024;
+export const LARGEST_CONFIG = 1024 * 1024;
 
 /** What a task's repository is made from: the repository whose objects it borrows, and the user's settings. */
 export interface Source {
@@ -82,6 +82,12 @@ export function saveHooks(dir: string, saved: string): void {
     names.filter((name) => isFile(`hooks/${name}`)),
   );
   copyFiles(gitDir, saved, ['config']);
+}
+
+/** Makes git ignore these paths, besides what the user's own rules do. */
+export function ignorePaths(dir: string, { template }: Source, paths: string[]): void {
+  const rules = paths.map((path) => `/${path.replace(/[\\*?[ ]/g, '\\$&').replace(/[\r\n]/g, '?')}\n`);
+  put(join(dir, '.git'), 'info/exclude', `${template.info.exclude ?? ''}${rules.join('')}`);
 }
 
 export function setOriginHead(dir: string, branch: string): void {

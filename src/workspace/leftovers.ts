@@ -1,6 +1,9 @@
 import { hasStrayCommits, returnToBranch } from './branch.ts';
+import { untrackedRoots, withoutBulk } from './bulk.ts';
 import type { Checkout } from './checkout.ts';
+import { type CommitRequest, commitStaged } from './commit-staged.ts';
 import { joinZ } from './git.ts';
+import { filesWithMarkers } from './markers.ts';
 import type { Position } from './notes.ts';
 import { mayCommit } from './scan.ts';
 import { isClean, type Status, unfinishedCommand } from './status.ts';
@@ -9,11 +12,14 @@ import { isClean, type Status, unfinishedCommand } from './status.ts';
  * After a clean exit: if tracked files are still modified, or nothing was committed, commits what is left. Returns the
  * files that it skipped, which stay for the next clean-up.
  */
-export async function commitLeftovers(checkout: Checkout, position: Position, message: string): Promise<string[]> {
+export async function commitLeftovers(
+  checkout: Checkout,
+  position: Position,
+  request: CommitRequest,
+): Promise<string[]> {
   let status = await checkout.status();
-  if (status.edits.some(({ conflicted }) => conflicted) || unfinishedCommand(checkout.dir) === 'rebase') {
-    return [...status.edits.map(({ path }) => path), ...status.untracked];
-  }
+  if (status.edits.some(({ conflicted }) => conflicted) || unfinishedCommand(checkout.dir) === 'rebase')
+    return pathsOf(status);
   if (position.branch && status.branch !== position.branch) {
     // What is committed next must not land on whichever branch the agent went to, such as the base.
     await checkout.git.run(['update-ref', '--no-deref', 'HEAD', status.head]);
@@ -23,19 +29,35 @@ export async function commitLeftovers(checkout: Checkout, position: Position, me
   }
 
   const due = !isClean(status) && (status.edits.length > 0 || [position.start, position.base].includes(status.head));
-  const skipped = due ? await commit(checkout, status, message) : [];
+  const skipped = due ? await commit(checkout, status, position, request) : [];
   if (status.branch !== position.branch) {
     await returnToBranch(checkout, position, { head: await checkout.git.line(['rev-parse', 'HEAD']) });
   }
   return skipped;
 }
 
-async function commit(checkout: Checkout, { edits, untracked }: Status, message: string): Promise<string[]> {
+async function commit(
+  checkout: Checkout,
+  status: Status,
+  position: Position,
+  request: CommitRequest,
+): Promise<string[]> {
   const { git } = checkout;
+  const skipped = await stage(checkout, status);
+  if (await git.holds(['diff-index', '--cached', '--quiet', 'HEAD', '--'])) return skipped;
+  if ((await filesWithMarkers(git, '--cached')).length > 0) return pathsOf(status);
+  await commitStaged(checkout, position, request);
+  return skipped;
+}
+
+/** Stages what may be committed, and gives the rest. */
+async function stage(checkout: Checkout, { edits, untracked }: Status): Promise<string[]> {
+  const { git } = checkout;
+  const { bulk, files } = withoutBulk(untracked, untracked.length > 0 ? await untrackedRoots(git) : []);
   const removed = edits.filter(({ staged, unstaged }) => staged === 'D' || unstaged === 'D').map(({ path }) => path);
   const isFit = (path: string) => mayCommit(git, path, checkout.mirror.scanRules);
   const added: string[] = [];
-  const skipped: string[] = [];
+  const skipped = [...bulk];
   const unstaged: string[] = [];
   // What a merge brought in is not the agent's, and the scan of its commit tells the two apart.
   const isMerging = unfinishedCommand(checkout.dir) === 'merge';
@@ -48,15 +70,15 @@ async function commit(checkout: Checkout, { edits, untracked }: Status, message:
       if (edit.staged !== '.') unstaged.push(edit.path);
     }
   }
-  for (const path of untracked) ((await isFit(path)) ? added : skipped).push(path);
+  for (const path of files) ((await isFit(path)) ? added : skipped).push(path);
 
   const each = async (args: string[], paths: string[]) => paths.length > 0 && git.run(args, { input: joinZ(paths) });
   await each(['--literal-pathspecs', 'reset', '--quiet', '--pathspec-from-file=-', '--pathspec-file-nul'], unstaged);
   await each(['update-index', '--force-remove', '-z', '--stdin'], removed);
   await each(['update-index', '--add', '--replace', '-z', '--stdin'], added);
-  if (await git.holds(['diff-index', '--cached', '--quiet', 'HEAD', '--'])) return skipped;
-  await git.run(['commit', '--quiet', '--cleanup=whitespace', '--allow-empty-message', '--file=-'], {
-    input: message,
-  });
   return skipped;
+}
+
+function pathsOf({ edits, untracked }: Status): string[] {
+  return [...edits.map(({ path }) => path), ...untracked];
 }

@@ -17,6 +17,18 @@ const Note = z.object({
   /** Set until a new folder has all its files. */
   unfinished: z.boolean().optional(),
   setUp: z.boolean().optional(),
+  /** The `setupKey` of the last setup. */
+  setUpFor: z.string().optional(),
+  /** What was untracked when the setup command began. Set only while it runs. */
+  beforeSetUp: z.array(z.string()).optional(),
+  /** The files and folders that the setup command made. */
+  made: z.array(z.string()).optional(),
+  /** The part of that which the project's own rules do not ignore. */
+  unignored: z.array(z.string()).optional(),
+  /** The files that were ever copied from the user's checkout. */
+  copied: z.array(z.string()).optional(),
+  /** The project's folder of hooks, once an agent has turned it on. */
+  hooksPath: z.string().optional(),
   /** Files that have not changed since then are the setup command's. */
   setUpAt: z.number().optional(),
   position: Position.optional(),

@@ -6,7 +6,7 @@ import { checkOutBase, checkOutBranch, hasStrayCommits, returnToBranch } from '.
 import type { Checkout } from './checkout.ts';
 import { copyBranches, createFolder } from './folder.ts';
 import { local } from './git.ts';
-import { enableHooks } from './git-dir.ts';
+import { turnOnHooks } from './hooks.ts';
 import { Damage, forgetRefs } from './keep.ts';
 import { rebuild, secure } from './reclaim.ts';
 import { unfinishedCommand } from './status.ts';
@@ -73,7 +73,7 @@ export async function enter(checkout: Checkout, base: string, branch?: string): 
 
 export async function open(checkout: Checkout, request: OpenRequest): Promise<OpenCheckout> {
   const { branch, restore, recut } = request;
-  const { git, mirror, notes, stateDir, dir } = checkout;
+  const { git, notes, stateDir, dir } = checkout;
   const base = await enter(checkout, request.base, branch);
   const { commit, backup } = await (branch
     ? checkOutBranch(checkout, branch, base, recut)
@@ -90,7 +90,7 @@ export async function open(checkout: Checkout, request: OpenRequest): Promise<Op
     if (!(error instanceof Refusal)) throw error;
     opened.unrestored = error.message;
   }
-  enableHooks(dir, mirror, notes.hooksDir);
+  turnOnHooks(checkout);
   return opened;
 }
 

@@ -3,6 +3,7 @@ import { createFolder, deleteFolder } from './folder.ts';
 import type { Git } from './git.ts';
 import { copyOut } from './keep.ts';
 import type { Mirror } from './mirror.ts';
+import { signCommits } from './sign.ts';
 
 export interface RebaseRequest {
   commit: string;
@@ -26,5 +27,5 @@ export async function rebaseOntoBase(mirror: Mirror, git: Git, request: RebaseRe
   const { ok } = await git.attempt([...REBASE, '--onto', onto, isKnown ? merged : known]);
   const moved = ok ? await copyOut(mirror, git) : undefined;
   await deleteFolder(git.dir);
-  return moved;
+  return moved && signCommits(mirror, moved);
 }

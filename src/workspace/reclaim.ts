@@ -18,6 +18,7 @@ export async function secure(checkout: Checkout, position: Position | undefined)
   const { git, mirror, dir } = checkout;
   if (!hasGitDir(dir)) throw new Damage('its .git folder was removed');
   resetGitDir(dir, mirror);
+  checkout.ignoreGivenFiles();
   await checkout.unlock(position?.branch);
   const related = await git.attempt(
     position ? ['merge-base', 'HEAD', position.start, position.base] : ['rev-parse', 'HEAD'],
@@ -42,6 +43,7 @@ export async function rebuild(checkout: Checkout, position: Position, damage: st
   await setAside(checkout, git);
   const isEmpty = listFolder(dir).length === 0;
   createGitDir(dir, mirror, commit);
+  checkout.ignoreGivenFiles();
   await git.run(['reset', '--quiet', isEmpty ? '--hard' : '--mixed']);
   if (branch) await checkout.switchTo('-B', branch);
   await secureSubmodules(checkout, git);

@@ -4,6 +4,7 @@ import type { Checkout } from './checkout.ts';
 import { local } from './git.ts';
 import { enter } from './open.ts';
 import { provide } from './provide.ts';
+import { signCommits } from './sign.ts';
 import { unfinishedCommand } from './status.ts';
 
 export type Strategy = 'merge' | 'rebase';
@@ -28,6 +29,7 @@ export async function syncWithBase(checkout: Checkout, { branch, base, strategy 
   const args = strategy === 'merge' ? [...MERGE, '-m', `Merge ${base} into ${branch}`, onto] : [...REBASE, onto];
   const finished = await git.attempt(args);
   if (finished.ok) {
+    await checkout.switchTo('--detach', await signCommits(mirror, await checkout.keep(undefined)));
     await checkout.updateSubmodules();
     return { from, commit: await checkout.keep(undefined), dir };
   }

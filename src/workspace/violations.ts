@@ -5,6 +5,7 @@ import { type Git, joinLines, splitZ } from './git.ts';
 import { largeFileOf } from './lfs.ts';
 import type { Mirror } from './mirror.ts';
 import { gainsSecret, holdsOwnSecret, LARGEST_FILE, leadsOutside } from './scan.ts';
+import { isAmong } from './status.ts';
 
 const [ABSENT, LINK, SUBMODULE] = ['000000', '120000', '160000'];
 
@@ -29,15 +30,24 @@ export interface Violation extends Edit {
   from: Version;
 }
 
-/** `commits` are oldest first. What the commits that they build on already held passes under any name. */
-export async function violationsIn(mirror: Mirror, commits: string[], builtOn: string[]): Promise<Violation[]> {
+/**
+ * `commits` are oldest first. What the commits that they build on already held passes under any name. Nothing may be
+ * added at or under the `forbidden` paths.
+ */
+export async function violationsIn(
+  mirror: Mirror,
+  commits: string[],
+  builtOn: string[],
+  forbidden: string[],
+): Promise<Violation[]> {
   const { git } = mirror;
   const violations: Violation[] = [];
   let inherited: string[] | undefined;
   for await (const { text, ...edit } of withTexts(git, await editsIn(git, commits))) {
     const earlier = violations.find(({ path, to }) => path === edit.origin && to.blob === edit.from.blob);
     const judged = { ...edit, from: earlier?.from ?? edit.from, joins: edit.joins || !!earlier?.joins };
-    if (await passes(mirror, judged, text, builtOn)) continue;
+    const isForbidden = judged.from.mode === ABSENT && isAmong(edit.path, forbidden);
+    if (!isForbidden && (await passes(mirror, judged, text, builtOn))) continue;
     inherited ??= await Promise.all(builtOn.map((commit) => git.run(['ls-tree', '-r', '--full-tree', commit])));
     if (!inherited.some((tree) => tree.includes(edit.to.blob))) violations.push(judged);
   }

@@ -9,11 +9,14 @@ import type { Backup } from './backups/manifest.ts';
 import { Checkout, type Reason } from './checkout.ts';
 import { Clone } from './clone.ts';
 import { type Collected, type CollectRequest, collect } from './collect.ts';
+import { copyFilesInto, findFilesToCopy } from './copied-files.ts';
 import { DefaultBranch } from './default-branch.ts';
 import { failingFilter } from './filters.ts';
 import { createFolder, deleteFolder } from './folder.ts';
 import { Git, local } from './git.ts';
-import { enableHooks, hasGitDir, resetGitDir, saveHooks } from './git-dir.ts';
+import { hasGitDir, resetGitDir } from './git-dir.ts';
+import { prePushCommand } from './hooks.ts';
+import { type Inspection, inspect } from './inspect.ts';
 import { copyOut } from './keep.ts';
 import { missingLfs } from './lfs.ts';
 import { Mirror, mirrorDir, workRef } from './mirror.ts';
@@ -23,6 +26,7 @@ import { checkedOutBranch, type PushResult, pushCommit, pushWork } from './push.
 import { type RebaseRequest, rebaseOntoBase } from './rebase-onto.ts';
 import { privateDirOf, type Removed, remove } from './remove.ts';
 import { scanRules } from './scan.ts';
+import { beginSetUp, endSetUp, keepHooksOfSetUp, type Setup, setupKey } from './setup.ts';
 import { NOTHING_KEPT, readStatus } from './status.ts';
 import { objectionToPush } from './strip.ts';
 import { type Strategy, type Synced, type SyncRequest, syncWithBase } from './sync.ts';
@@ -40,6 +44,9 @@ export interface WorkspaceOptions {
   pass?: readonly string[];
   /** The tracker's token, which need not be in `env`. */
   token?: string;
+  setupCommand?: string;
+  /** Patterns for the ignored files that tasks get a copy of. */
+  copyFiles?: readonly string[];
 }
 
 const TASK_VARIABLES =
@@ -96,6 +103,13 @@ export class Workspace {
     return branch && clone.readFile(branch, path);
   }
 
+  /** The files that lie directly in these folders, each of which ends with a slash or is empty. */
+  async listOnDefaultBranch(folders: string[]): Promise<string[]> {
+    const clone = await this.clone();
+    const branch = await this.#defaultBranch.known(clone);
+    return branch ? clone.listFiles(branch, folders) : [];
+  }
+
   /** Why no task's files could be checked out. Writes nothing. */
   async problem(): Promise<string | undefined> {
     const clone = await this.clone();
@@ -116,26 +130,44 @@ export class Workspace {
     );
   }
 
-  async prepare(task: string, base: string): Promise<{ dir: string; needsSetup: boolean; backup?: Backup }> {
+  /** Makes the task's folder, or backs up what lies about in it. */
+  async prepare(task: string, base: string): Promise<{ dir: string; backup?: Backup }> {
     const checkout = await this.checkout(task);
-    const backup = await prepare(checkout, base);
-    return { dir: checkout.dir, needsSetup: !checkout.notes.read().setUp, backup };
+    return { dir: checkout.dir, backup: await prepare(checkout, base) };
   }
 
-  async beginSetUp(task: string): Promise<void> {
-    const { dir, mirror } = await this.checkout(task);
-    enableHooks(dir, mirror);
+  /** True if the setup command must run now. */
+  async beginSetUp(task: string, base: string, { fromBase = false } = {}): Promise<boolean> {
+    return beginSetUp(await this.checkout(task), await this.#setup(), base, fromBase);
   }
 
-  /** Gives the backup of what the setup command left that git does not ignore. */
+  /** Gives the backup of the tracked files that the setup command changed, or of all that a failed one left. */
   async endSetUp(task: string, passed: boolean): Promise<Backup | undefined> {
     const checkout = await this.checkout(task);
     if (!checkout.exists()) return undefined;
-    if (passed && !checkout.notes.read().setUp) {
-      saveHooks(checkout.dir, checkout.notes.hooksDir);
-      checkout.notes.amend({ setUp: true, setUpAt: Date.now() });
-    }
-    return this.backUpAndClean(task, { id: `setup-${task}`, cause: 'left over after SETUP_COMMAND' });
+    if (passed) keepHooksOfSetUp(checkout);
+    const repaired = await repair(checkout, () => this.defaultBranch());
+    await endSetUp(checkout, passed);
+    const reason = checkout.reason('left over after SETUP_COMMAND');
+    return (await tidy(checkout, checkout.notes.read().position, reason)) ?? repaired;
+  }
+
+  /** The ignored files of the user's checkout that each task gets: those that are asked for, and the hooks. */
+  async filesToCopy(): Promise<string[]> {
+    const { copyFiles = [], sandbox, stateDir, token } = this.#options;
+    const clone = await this.clone();
+    const { hooksPath } = await this.#templateOf(clone);
+    const listed = (await this.readOnDefaultBranch('.worktreeinclude'))?.split('\n').map((line) => line.trim()) ?? [];
+    const patterns = [...listed, ...copyFiles, ...(hooksPath ? [`/${hooksPath}`] : [])]
+      .filter((pattern) => pattern && !pattern.startsWith('#'))
+      .map((pattern) => pattern.replace(/^\/?\.\//, '/'));
+    if (patterns.length === 0) return [];
+    return findFilesToCopy(clone, patterns, { folders: [stateDir, ...sandbox.options.hidden()], token });
+  }
+
+  /** Differs whenever a new clone of the commit could be set up differently. */
+  async setupKey(commit: string): Promise<string> {
+    return setupKey((await this.clone()).git.dir, await this.#setup(), commit);
   }
 
   /** With `commit` the branch is made, there. */
@@ -154,7 +186,22 @@ export class Workspace {
     return collect(await this.checkout(task), request);
   }
 
-  /** Backs up and cleans what a setup or test command left. */
+  async inspect(task: string, base: string, commit: string): Promise<Inspection> {
+    return inspect(await this.checkout(task), base, commit);
+  }
+
+  /** Turns the hooks on, until the next clean-up. */
+  async prePushCommand(task: string, branch: string, commit: string): Promise<string | undefined> {
+    return prePushCommand(await this.checkout(task), branch, commit);
+  }
+
+  /** The base's last commit that `commit` has. */
+  async forkPoint(base: string, commit: string): Promise<string> {
+    const mirror = await this.mirror();
+    return mirror.git.line(['merge-base', await mirror.startOf(base), commit]);
+  }
+
+  /** Backs up and cleans what a hook left. */
   async backUpAndClean(task: string, reason: Reason): Promise<Backup | undefined> {
     const checkout = await this.checkout(task);
     if (!checkout.exists()) return undefined;
@@ -214,20 +261,21 @@ export class Workspace {
     await this.fetch();
     const mirror = await this.mirror();
     await mirror.update(request.base);
-    return rebaseOntoBase(mirror, this.#gitIn(this.#throwAway(task)), request);
+    return rebaseOntoBase(mirror, this.#gitIn(this.throwAwayOf(task)), request);
   }
 
   /** A checkout of the commit, or else of the base, in which nothing is kept. */
-  async openThrowAway(name: string, base: string, commit?: string): Promise<string> {
-    const mirror = await this.mirror();
+  async openThrowAway(name: string, base: string, commit?: string, { withCopies = false } = {}): Promise<string> {
+    const [mirror, git] = [await this.mirror(), this.#gitIn(this.throwAwayOf(name))];
     await mirror.update(base);
-    await createFolder(this.#gitIn(this.#throwAway(name)), mirror, base, commit);
-    return this.#throwAway(name);
+    await createFolder(git, mirror, base, commit);
+    if (withCopies) await copyFilesInto(git, mirror.clone, await this.filesToCopy());
+    return git.dir;
   }
 
   async removeThrowAway(name: string): Promise<void> {
-    await deleteFolder(privateDirOf(this.#throwAway(name)));
-    await deleteFolder(this.#throwAway(name));
+    await deleteFolder(privateDirOf(this.throwAwayOf(name)));
+    await deleteFolder(this.throwAwayOf(name));
   }
 
   /** Those with a folder. */
@@ -249,10 +297,9 @@ export class Workspace {
   }
 
   async mirror(): Promise<Mirror> {
-    const { stateDir, sandbox, env, token } = this.#options;
+    const { stateDir, env, token } = this.#options;
     const clone = await this.clone();
-    const template = this.#template ?? (await templateOf(clone, sandbox.options.read));
-    this.#template = template;
+    const template = await this.#templateOf(clone);
     const secrets = secretValues({ ...env, TRACKER_TOKEN: token });
     return new Mirror(stateDir, clone, template, scanRules(secrets, this.allowFiles));
   }
@@ -260,6 +307,15 @@ export class Workspace {
   async checkout(task: string): Promise<Checkout> {
     const [git, notes] = [this.#gitIn(this.folderOf(task)), new Notes(this.#root, task)];
     return new Checkout({ task, stateDir: this.#options.stateDir, git, notes, mirror: await this.mirror() });
+  }
+
+  async #templateOf(clone: Clone): Promise<Template> {
+    this.#template ??= await templateOf(clone, this.sandbox.options.read);
+    return this.#template;
+  }
+
+  async #setup(): Promise<Setup> {
+    return { command: this.#options.setupCommand, files: await this.filesToCopy() };
   }
 
   /** git in the sandbox, with no network and none of ccloop's secrets. */
@@ -275,7 +331,7 @@ export class Workspace {
     return join(this.#root, task);
   }
 
-  #throwAway(name: string): string {
+  throwAwayOf(name: string): string {
     return join(this.#root, '.throw-away', `for-${encodeURIComponent(name)}`);
   }
 }

@@ -30,7 +30,7 @@ export async function start(
   const context = await loader.current();
   const base = context.settings.BASE_BRANCH ?? (await context.workspace.defaultBranch());
   const prepared = plan.step.role !== 'reviewer';
-  if (prepared && !(await setUp(context, manager, plan.task.id, base))) {
+  if (prepared && !(await setUp(context, manager, plan.task.id, { base, fromBase: plan.task.state === 'todo' }))) {
     return { reason: `waits for SETUP_COMMAND in the folder of ${plan.task.ref}`, scope: 'setup' };
   }
   let started = false;
@@ -105,6 +105,7 @@ function newRun({ settings, reviewer }: InstanceContext, plan: Plan, base: strin
       stallMs: settings.STALL_TIMEOUT_SECONDS * SECOND,
       maxAttempts: settings.MAX_ATTEMPTS,
       retryDelayMs: settings.RETRY_DELAY_SECONDS * SECOND,
+      setupCommand: settings.SETUP_COMMAND,
       testCommand: role === 'maintenance' ? settings.MAINTENANCE_TEST_COMMAND : settings.TEST_COMMAND,
       verify: reviewer !== undefined,
     },
@@ -115,6 +116,7 @@ function newRun({ settings, reviewer }: InstanceContext, plan: Plan, base: strin
     reviewed: task.state === 'paused' && trigger !== 'task' ? localState.reviewed : undefined,
     pull: superseded ? undefined : link,
     earlierPulls: superseded ? [...history.earlierPulls, link] : history.earlierPulls,
+    proposal: superseded ? undefined : localState.proposal,
     remarks: [],
     evidence: { commits: [], skipped: [] },
   };

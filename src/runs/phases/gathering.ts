@@ -1,42 +1,65 @@
 import { NEVER_STARTED } from '../../workflow/agent-result.ts';
-import { needsTests } from '../../workflow/outcome.ts';
+import { readLastMessage } from '../../workflow/last-message.ts';
+import { hasWorkToPush } from '../../workflow/outcome.ts';
 import type { Evidence } from '../../workflow/run.ts';
 import { sequelsOf } from '../../workspace/backups/manifest.ts';
 import type { ActiveRun, Progress } from '../active-run.ts';
+import { hasStarted, runCommand } from '../run-command.ts';
 
 /** Commits what may be committed, backs up the rest, and notes what git says. */
 export async function gather(active: ActiveRun): Promise<Progress> {
+  // The folder must not be touched while hooks that an earlier process started are at work in it.
+  let objection = hasStarted(active, 'commit') ? await commitWithHooks(active, ':') : undefined;
   const { context, run, interruption } = active;
   if (interruption?.type === 'withdraw') return { phase: 'withdrawing', withdrawn: interruption.reason };
   if (run.role !== 'author' || !run.place) return { phase: 'judging' };
 
-  const { workspace, localStates } = context;
+  const { workspace, localStates, settings } = context;
   const { task, branch, place, terms, ending = NEVER_STARTED } = run;
   const clean = ending.kind === 'completed' && !interruption;
+  const { proposal, noChange } = readLastMessage(ending.text);
+  const leftovers = {
+    title: proposal.title ?? task.title,
+    guidance: settings.COMMIT_GUIDANCE,
+    async runWithHooks(command: string): Promise<void> {
+      objection = await commitWithHooks(active, command);
+    },
+  };
   const { commit, backup, skipped, stripped, damage } = await workspace.collect(task.id, {
     base: terms.base,
     branch,
     since: place.commit,
     reason: { id: run.id, cause: interruption?.reason ?? (clean ? 'left over after a run' : ending.detail) },
-    message: clean ? task.title : undefined,
+    leftovers: clean && noChange === undefined ? leftovers : undefined,
     discard: interruption?.type === 'stop',
   });
   active.logBackup(backup);
   active.logBackup(stripped?.backup);
 
+  const work = branch ? await workspace.inspect(task.id, terms.base, commit) : undefined;
+  // Commits that undo each other are work only if something was delivered, which they take back.
+  const isWork = work && !(work.isEmpty && run.trigger === 'task' && !run.pull);
+  if (work?.conflicted.length) objection ??= { by: 'markers', output: work.conflicted.join('\n') };
   const { withheld = [] } = localStates.of(run);
   const evidence = {
     commit,
-    commits: branch ? (await workspace.commits(terms.base, commit)).map(context.hide) : [],
+    commits: isWork ? work.commits.map(context.hide) : [],
     skipped,
+    ignored: work?.ignored,
     withheld: stripped ? [...withheld, { files: stripped.files, backup: stripped.backup?.id }] : withheld,
     backup: backup && { id: backup.id, files: backup.files },
     sequels: sequelsOf(context.stateDir, run.id).map(({ id, files }) => ({ id, files })),
+    objection,
     // A report does not rest on the repository.
     problem: damage && branch ? damageProblem(damage) : undefined,
   };
-  const isTested = clean && !evidence.problem && needsTests({ ...run, evidence }, ending);
-  return { evidence, phase: isTested ? 'testing' : 'judging' };
+  const goesOut = interruption?.type !== 'stop' && hasWorkToPush({ ...run, evidence });
+  return { evidence, phase: goesOut ? 'testing' : 'judging' };
+}
+
+async function commitWithHooks(active: ActiveRun, command: string): Promise<Evidence['objection']> {
+  const result = await runCommand(active, 'commit', command, active.context.workspace.folderOf(active.run.task.id));
+  return result?.passed === false ? { by: 'commit', output: result.output } : undefined;
 }
 
 function damageProblem(damage: string): Evidence['problem'] {

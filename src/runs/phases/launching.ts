@@ -10,6 +10,7 @@ import type { ActiveRun, Progress, Subject } from '../active-run.ts';
 import { type Call, readyAgent } from '../call-agent.ts';
 import { deliveredCommit } from '../deliver.ts';
 import { authorPrompt } from '../prompts/author-prompt.ts';
+import { readPullTemplate } from '../prompts/pull-template.ts';
 import { readReferences } from '../prompts/references.ts';
 import { reviewerPrompt } from '../prompts/reviewer-prompt.ts';
 import { outwaitSummaries } from '../prompts/summaries.ts';
@@ -77,6 +78,7 @@ export async function launch(active: ActiveRun): Promise<Progress> {
 
 async function prepareAuthor(active: ActiveRun, subject: Subject): Promise<Prepared> {
   const { dir } = await openWorkspace(active, subject);
+  if (active.run.branch) active.save({ template: await readPullTemplate(active.context.workspace) });
   const references = await readReferences(active, subject.task);
   const localState = active.context.localStates.of(active.run);
   const prompt = await authorPrompt(active.context, active.run, { ...subject, localState, references });

@@ -1,6 +1,7 @@
 // From an outcome on disk to the tracker. Whatever fails here is tried again here, and never runs the model again.
 
 import { pastLog } from '../../logs/past.ts';
+import { paragraphs } from '../../text/words.ts';
 import { judgeAuthor, stopped } from '../../workflow/outcome.ts';
 import { noVerdict } from '../../workflow/review-outcome.ts';
 import type { Outcome, RunIn } from '../../workflow/run.ts';
@@ -22,21 +23,22 @@ export async function publish(active: ActiveRun, run: RunIn<'publishing'>): Prom
   if (active.interruption?.type === 'stop' && outcome.cause !== 'stopped')
     return { phase: 'recording', outcome: stopped(run) };
   if (run.role === 'reviewer') return { phase: 'recording', outcome: await boundToCommit(active, outcome) };
-  if (!delivers(run.kind, 'commits') && outcome.cause === 'failed')
+  if (!delivers(run.kind, 'commits') && (outcome.cause === 'failed' || outcome.cause === 'interrupted'))
     return { phase: 'recording', outcome: (await ownReport(active)) ?? outcome };
   return { phase: 'recording', outcome, ...(outcome.push && (await deliver(active, outcome))) };
 }
 
 /** A closed task takes no result, so the claim's last comment has the answer, and names any new pull request. */
 async function deliverAfterMerge(active: ActiveRun, outcome: Outcome): Promise<Progress> {
-  if (!outcome.delivery) return abandon(active, 'The merge closed it while the agent wrote this answer', outcome.text);
+  const words = paragraphs(outcome.answer, outcome.text) || undefined;
+  if (!outcome.delivery) return abandon(active, 'The merge closed it while the agent wrote this answer', words);
   const progress = await deliver(active, outcome);
   if (progress.phase) return progress;
   const { pull, outcome: refused } = progress;
   if (!pull) return { phase: 'withdrawing', withdrawn: refused?.summary ?? 'Its pull request was merged.' };
   return {
     pull,
-    ...(await abandon(active, `The merge closed it, and the newer commits are in ${pull.url}`, outcome.text)),
+    ...(await abandon(active, `The merge closed it, and the newer commits are in ${pull.url}`, words)),
   };
 }
 

@@ -1,36 +1,46 @@
-import { rmSync } from 'node:fs';
-import { runnerState } from '../../runner/runner.ts';
-import { scrubRunner } from '../../runner/scrub.ts';
-import { watchCommand } from '../../runner/watch.ts';
+import { NEVER_STARTED } from '../../workflow/agent-result.ts';
+import { needsTests } from '../../workflow/outcome.ts';
+import type { Evidence, RunIn } from '../../workflow/run.ts';
 import type { ActiveRun, Progress } from '../active-run.ts';
-import { explainCommand, startCommand, throwIfCommandNeverStarted } from '../start-command.ts';
+import { hasStarted, runCommand } from '../run-command.ts';
+import { failingBase, noteTestsPassed } from '../test-base.ts';
+import { testCommit } from '../test-commit.ts';
 
-const LOGGED_TEST_LINES = 20;
+/** Asks the project whether the commit may go out: first its pre-push hook, then its tests. */
+export async function test(active: ActiveRun, run: RunIn<'testing'>): Promise<Progress> {
+  const { commit } = run.evidence;
+  if (!commit || !run.branch) return { phase: 'judging' };
+  const objection = await askPrePushHook(active, run.branch, commit);
+  const isTested = !objection && (run.role === 'maintenance' || needsTests(run, run.ending ?? NEVER_STARTED));
+  const tests = isTested ? await runTests(active, commit) : undefined;
+  return { phase: 'judging', evidence: { ...run.evidence, objection, tests } };
+}
 
-/** The tests run detached like an agent, so that they too outlive the supervisor and leave no process behind. */
-export async function test(active: ActiveRun): Promise<Progress> {
-  const { context, run } = active;
-  const { testCommand } = run.terms;
-  if (!testCommand) return { phase: 'judging' };
-
-  const dir = active.folder('test');
-  const adopted = runnerState(dir) !== 'unstarted';
-  if (!adopted) {
-    active.log('info', `testing: ${testCommand}`);
-    await startCommand(context, dir, testCommand, context.workspace.folderOf(run.task.id), run.terms.timeoutMs);
-  }
-  const { passed, lost, output } = explainCommand(context, dir, await watchCommand(dir, active.watch));
-  await throwIfCommandNeverStarted(context, dir, context.workspace.folderOf(run.task.id));
-  if (adopted && lost && !active.interruption) {
-    rmSync(dir, { recursive: true });
-    return {};
-  }
-  await scrubRunner(dir, context.hide);
-  active.log(passed ? 'info' : 'warn', passed ? 'the tests passed' : 'the tests failed');
-  // As ccloop's own lines: the agent's are counted, so that an adopted run repeats none.
-  if (!passed && output.trim()) active.log('info', output.trimEnd().split('\n').slice(-LOGGED_TEST_LINES).join('\n'));
+async function askPrePushHook(active: ActiveRun, branch: string, commit: string): Promise<Evidence['objection']> {
+  const { workspace } = active.context;
+  const { id, task } = active.run;
+  const line = hasStarted(active, 'pre-push') ? ':' : await workspace.prePushCommand(task.id, branch, commit);
+  if (!line) return undefined;
+  const result = await runCommand(active, 'pre-push', line, workspace.folderOf(task.id));
   active.logBackup(
-    await context.workspace.backUpAndClean(run.task.id, { id: `${run.id}-tests`, cause: 'left over after the tests' }),
+    await workspace.backUpAndClean(task.id, { id: `${id}-hook`, cause: 'left over after the pre-push hook' }),
   );
-  return { phase: 'judging', evidence: { ...run.evidence, tests: { passed, output: context.hide(output) } } };
+  if (!result) return askPrePushHook(active, branch, commit);
+  return result.passed ? undefined : { by: 'pre-push', output: result.output };
+}
+
+async function runTests(active: ActiveRun, commit: string): Promise<Evidence['tests']> {
+  const { testCommand } = active.run.terms;
+  if (!testCommand || isCalledOff(active, 'test')) return undefined;
+  active.log('info', `testing: ${testCommand}`);
+  const result = await testCommit(active, 'test', commit, testCommand);
+  active.log(result.passed ? 'info' : 'warn', result.passed ? 'the tests passed' : 'the tests failed');
+  if (result.passed) noteTestsPassed(active);
+  if (result.passed || isCalledOff(active, 'base')) return result;
+  return { ...result, failingBase: await failingBase(active, commit, testCommand) };
+}
+
+/** What has begun is still followed, since that is what ends it. */
+function isCalledOff(active: ActiveRun, name: 'test' | 'base'): boolean {
+  return active.interruption !== undefined && !hasStarted(active, `${name}-setup`) && !hasStarted(active, name);
 }

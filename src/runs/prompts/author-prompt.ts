@@ -10,6 +10,7 @@ import type { Run } from '../../workflow/run.ts';
 import type { Task } from '../../workflow/task.ts';
 import { delivers, TASK_KINDS } from '../../workflow/task-kinds.ts';
 import { FEEDBACK, GROUND_RULES, instructionsFor } from './instructions.ts';
+import { pullGuidance } from './pull-template.ts';
 import type { TaskReferences } from './references.ts';
 import { quoted, quotedComment, section, taskSection } from './sections.ts';
 
@@ -32,6 +33,7 @@ export async function authorPrompt(context: InstanceContext, run: Run, material:
   return paragraphs(
     section('How to work', GROUND_RULES, instructionsFor(run.kind)),
     section('This project’s guidance', ...guidance(context, run), await appendedFile(context)),
+    section('The pull request', ...pullGuidance(run)),
     taskSection(task),
     section('Comments', ...earlier.slice(-MOST_EARLIER_COMMENTS).map(quotedComment), leftOut),
     section('References', ...references.tasks),
@@ -50,7 +52,7 @@ function guidance({ settings }: InstanceContext, run: Run): (string | undefined)
     ['Commits', settings.COMMIT_GUIDANCE],
     ['The pull request’s title', settings.PR_TITLE_GUIDANCE],
     ['The pull request’s body', settings.PR_BODY_GUIDANCE],
-    ['This must pass on your last commit', run.terms.testCommand],
+    ['This must pass in a new clone of your last commit', run.terms.testCommand],
   ].flatMap(([topic, text]) => (text && delivers(run.kind, 'commits') ? [`${topic}: ${text}`] : []));
   return [...forCode, settings.PROMPT_APPEND_TEXT];
 }

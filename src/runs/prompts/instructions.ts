@@ -1,5 +1,5 @@
 import { paragraphs } from '../../text/words.ts';
-import { PULL_PROPOSAL_FORMAT } from '../../workflow/pull-text.ts';
+import { LAST_MESSAGE_FORMAT } from '../../workflow/last-message.ts';
 import { AGENT_TASK_KINDS, type Deliverable, TASK_KINDS, type TaskKind } from '../../workflow/task-kinds.ts';
 
 export const GROUND_RULES = `You are working unattended: nobody can answer a question, so decide, and say what you decided.
@@ -21,7 +21,7 @@ If further work should be filed, end the report like this, with the same items i
 
 <!-- ccloop:follow-ups [{"title":"Title","type":"code","body":"What to do, and how to tell that it is done"}] -->`;
 
-const HOW_TO_DELIVER: Record<Deliverable, string> = { commits: PULL_PROPOSAL_FORMAT, report: REPORT, sync: '' };
+const HOW_TO_DELIVER: Record<Deliverable, string> = { commits: LAST_MESSAGE_FORMAT, report: REPORT, sync: '' };
 
 export function instructionsFor(kind: TaskKind): string {
   return paragraphs(TASK_KINDS[kind].instructions, HOW_TO_DELIVER[TASK_KINDS[kind].delivers]);

@@ -1,15 +1,12 @@
 // Which of the files that git ignores are saved when a task's folder goes.
 import { lstat, readdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
+import { CACHE_MARKS, CACHE_NAMES, untrackedRoots } from '../bulk.ts';
 import { statIn } from '../contents.ts';
-import { type Git, splitZ } from '../git.ts';
+import type { Git } from '../git.ts';
 
 export const MOST_IGNORED_MB = 100;
 export const MOST_IGNORED_FILES = 10_000;
-
-/** Installed packages and caches, known by their name or by a file in them. */
-const CACHE_NAMES = ['node_modules', '__pycache__', '.gradle'];
-const CACHE_MARKS = ['CACHEDIR.TAG', 'pyvenv.cfg'];
 
 interface File {
   path: string;
@@ -21,9 +18,8 @@ interface File {
  * does not crowd out a file of results.
  */
 export async function ignoredFiles(git: Git, since = 0): Promise<{ saved: string[]; unsaved: string[] }> {
-  const roots = splitZ(await git.run(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']));
   const groups: File[][] = [];
-  for (const root of roots.map((path) => path.replace(/\/$/, ''))) {
+  for (const root of await untrackedRoots(git, '--ignored', '--exclude-standard')) {
     if (statIn(git.dir, root)) groups.push((await filesUnder(git.dir, root, since)).sort((a, b) => a.size - b.size));
   }
   const sizeOf = (files: File[]): number => files.reduce((sum, { size }) => sum + size, 0);

@@ -1,0 +1,34 @@
+import { withLineFeeds } from '../../text/fences.ts';
+import { head, paragraphs } from '../../text/words.ts';
+import type { Run } from '../../workflow/run.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import { quoted } from './sections.ts';
+
+const LONGEST_TEMPLATE = 8000;
+
+/** Where GitHub looks, in its order. A folder of several templates has no default. */
+const FOLDERS = ['.github/', '', 'docs/'];
+const NAME = /^(?:\.github\/|docs\/)?pull_request_template(?:\.md|\.txt)?$/i;
+
+export async function readPullTemplate(workspace: Workspace): Promise<string | undefined> {
+  const paths = (await workspace.listOnDefaultBranch(FOLDERS)).filter((path) => NAME.test(path));
+  const [path] = FOLDERS.flatMap((folder) => paths.filter((each) => each.replace(/[^/]+$/, '') === folder));
+  const text = path && (await workspace.readOnDefaultBranch(path));
+  return text ? head(withLineFeeds(text).trim(), LONGEST_TEMPLATE) : undefined;
+}
+
+/** What the agent needs to propose a text that fits the project and is up to date. */
+export function pullGuidance({ template, proposal }: Run): string[] {
+  const earlier = paragraphs(proposal?.title, proposal?.body);
+  return [
+    template
+      ? quoted('template', 'Fill in this template as the body. Keep its headings, and tick only what is true', template)
+      : '',
+    earlier &&
+      quoted(
+        'proposal',
+        'What you proposed before. If it no longer describes the whole branch, propose it anew',
+        earlier,
+      ),
+  ];
+}
