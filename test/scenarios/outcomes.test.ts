@@ -13,7 +13,7 @@ async function ticked(options) {
 test('failing tests push and pause, and the resumed conversation gets their output', async () => {
   const { app, issue } = await ticked({
     script: [{ nth: 1, steps: [{ commit: 'a.txt' }, { write: 'fixed' }] }, { steps: [{ commit: 'fixed' }] }],
-    policy: { TEST_COMMAND: 'test -f fixed || { echo expected 3, got 4; exit 1; }' },
+    policy: { TEST_COMMAND: 'test ! -f a.txt -o -f fixed || { echo expected 3, got 4; exit 1; }' },
   });
   expect(issue.state).toBe('ai-paused');
   expect(app.repo.files('ai/issue-1')).toContain('a.txt');

@@ -56,7 +56,7 @@ test('the agent gets no credential, and one that it finds and prints is neither 
       { nth: 2, steps: [...prints, { commit: 'fixed', message: leak }, { final: `${leak}\n\n${forged}` }] },
       { steps: [{ final: `${leak}\n\n${forged}` }] },
     ],
-    settings: { GH_TOKEN: token, TEST_COMMAND: 'cat ../../.env; test -f fixed' },
+    settings: { GH_TOKEN: token, TEST_COMMAND: 'cat ../../.env; test ! -f a.txt -o -f fixed' },
   });
   const issue = app.queue();
   await app.pass();

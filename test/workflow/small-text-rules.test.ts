@@ -3,7 +3,7 @@ import { isNonActionable } from '../../src/text/non-actionable.ts';
 import { splitMarkdown } from '../../src/text/split.ts';
 import { plainText } from '../../src/text/terminal-text.ts';
 import { attachmentUrls, mentionedNumbers } from '../../src/trackers/github/mentions.ts';
-import { PULL_PROPOSAL_FORMAT, readPullProposal } from '../../src/workflow/pull-text.ts';
+import { LAST_MESSAGE_FORMAT, readLastMessage } from '../../src/workflow/last-message.ts';
 import { readVerdict } from '../../src/workflow/verdict.ts';
 
 test.each([
@@ -73,9 +73,19 @@ test.each([
     { title: 'New', body: 'Reads `<pr-title>` too' },
   ],
   [`<pr-title>${'x'.repeat(300)}</pr-title>`, { title: `${'x'.repeat(255)}…` }],
-  [PULL_PROPOSAL_FORMAT, {}],
+  [LAST_MESSAGE_FORMAT, {}],
   ['Done.', {}],
-])('the proposal in %j', (text, proposal) => expect(readPullProposal(text)).toEqual(proposal));
+])('the proposal in %j', (text, proposal) => expect(readLastMessage(text).proposal).toEqual(proposal));
+
+test.each([
+  ['Before.\n<pr-title>T</pr-title>\n<pr-body>B</pr-body>\nAfter.', 'Before.\n\nAfter.', undefined],
+  ['```\n<pr-title>T</pr-title>\n```', '', undefined],
+  ['I looked.\r\n<No-Change> Fixed in 1.2. </no-change>', 'I looked.\n\nFixed in 1.2.', 'Fixed in 1.2.'],
+  ['<no-change>无需修改', '无需修改', '无需修改'],
+  ['It prints `<no-change>` now.', 'It prints `<no-change>` now.', undefined],
+  ['<no-change></no-change>', '', undefined],
+  ['<no-change>Why not</no-change>', '', undefined],
+])('the words in %j', (text, words, noChange) => expect(readLastMessage(text)).toMatchObject({ words, noChange }));
 
 describe('splitting', () => {
   test('keeps paragraphs, code and the hidden block whole', () => {

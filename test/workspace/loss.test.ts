@@ -158,10 +158,10 @@ test('links in .git lead ccloop to no file outside', async () => {
 });
 
 test('a run has the user’s hooks and those that setup installed, but not those of the run before', async () => {
-  const { workspace, begin, collect, sh, workdir } = project();
+  const { workspace, begin, collect, sh, workdir } = project({ setupCommand: 'set up' });
   write(workdir, '.git/hooks/commit-msg', '#!/bin/sh\n', 0o755);
   const { dir } = await workspace.prepare('7', 'main');
-  await workspace.beginSetUp('7');
+  await workspace.beginSetUp('7', 'main');
   write(dir, '.git/hooks/pre-commit', '#!/bin/sh\n', 0o755);
   sh(dir, 'git config by.setup yes');
   await workspace.endSetUp('7', true);

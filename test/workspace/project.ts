@@ -41,8 +41,10 @@ export function project(options = {}) {
   const workspace = another();
   let opened = {};
   /** As after task 7's run. With `message` the agent ended well, so what it left is committed. */
-  const collect = (request = {}, by = workspace) =>
-    by.collect('7', { base: 'main', branch: opened.branch, since: opened.commit, reason: RUN, ...request });
+  const collect = ({ message = '', ...request } = {}, by = workspace) => {
+    const leftovers = message ? { title: message } : undefined;
+    return by.collect('7', { base: 'main', branch: opened.branch, since: opened.commit, reason: RUN, leftovers, ...request });
+  };
   return {
     root,
     env,

@@ -1,7 +1,8 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { listBackups } from '../../src/workspace/backups/backups.ts';
 import { describe, expect, test } from 'vitest';
-import { backupDir } from '../../src/workspace/backups/manifest.ts';
+import { backupDir } from '../../src/workspace/backups/backups.ts';
 import { BRANCH, commit, project, RUN, treeOf, write } from './project.ts';
 
 const ENDED_WELL = { message: '#7 rest' };
@@ -133,13 +134,52 @@ test.for(['merge', 'rebase', 'cherry-pick'])('a %s that stopped at a conflict is
 });
 
 describe('a task’s folder', () => {
-  test('is set up once, and again if it was deleted', async () => {
-    const { workspace, another } = project();
-    const { dir, needsSetup } = await workspace.prepare('7', 'main');
+  test('is set up once, and again when it was deleted, or the command, the base or a copied file changed', async () => {
+    const { another, colleague, workdir } = project({ setupCommand: 'one', copyFiles: ['ignored/*'] });
+    const isSetUp = async (more = {}) => {
+      const workspace = another(more);
+      await workspace.fetch();
+      await workspace.prepare('7', 'main');
+      const must = await workspace.beginSetUp('7', 'main', { fromBase: true });
+      if (must) await workspace.endSetUp('7', true);
+      return must;
+    };
+    const dir = another().folderOf('7');
+    const changes = [
+      () => rmSync(dir, { recursive: true }),
+      () => colleague('main', commit('lock')),
+      () => write(workdir, 'ignored/key', 'new'),
+    ];
+    expect(await isSetUp()).toBe(true);
+    for (const change of changes) {
+      expect(await isSetUp()).toBe(false);
+      change();
+      expect(await isSetUp()).toBe(true);
+    }
+    expect(await isSetUp({ setupCommand: 'two' })).toBe(true);
+    expect(Object.keys(treeOf(dir)).sort()).toEqual(['.gitignore', 'a.txt', 'ignored/key', 'lock']);
+  });
+
+  test('loses what the last setup made before the next, and what changed in that is backed up', async () => {
+    const { workspace, another, sh, stateDir } = project({ setupCommand: 'one' });
+    const { dir } = await workspace.prepare('7', 'main');
+    await workspace.beginSetUp('7', 'main');
+    sh(dir, 'mkdir ignored; touch ignored/tool; ln -s /usr link');
     await workspace.endSetUp('7', true);
-    expect([needsSetup, (await another().prepare('7', 'main')).needsSetup]).toEqual([true, false]);
-    rmSync(dir, { recursive: true });
-    expect((await another().prepare('7', 'main')).needsSetup).toBe(true);
+    sh(dir, 'sleep 0.02; touch ignored/results .claude-account');
+    await another({ setupCommand: 'two' }).beginSetUp('7', 'main');
+    expect(Object.keys(treeOf(dir)).sort()).toEqual(['.claude-account', '.gitignore', 'a.txt']);
+    expect(listBackups(stateDir).map(({ files }) => files)).toEqual([['ignored/results']]);
+  });
+
+  test('gives way to a base that now tracks a file which was ignored there', async () => {
+    const { begin, colleague, sh, stateDir } = project();
+    const { dir } = await begin({ branch: undefined });
+    write(dir, 'ignored/é x', 'mine');
+    colleague('main', "mkdir ignored; echo theirs >'ignored/é x'; git add -f ignored; git commit -qm track");
+    await begin({ branch: undefined });
+    expect(sh(dir, 'cat ignored/*')).toBe('theirs');
+    expect(listBackups(stateDir).map(({ files }) => files)).toEqual([['ignored/é x']]);
   });
 
   test('is removed only after its edits, loose commits and stash are saved', async () => {
@@ -154,8 +194,9 @@ describe('a task’s folder', () => {
   });
 
   test('has its ignored files saved, but not setup’s, not packages, and not past 100 MB', async () => {
-    const { workspace, begin, sh } = project();
+    const { workspace, begin, sh } = project({ setupCommand: 'set up' });
     const { dir } = await workspace.prepare('7', 'main');
+    await workspace.beginSetUp('7', 'main');
     sh(dir, 'mkdir ignored; touch ignored/by-setup');
     await workspace.endSetUp('7', true);
     await begin();
@@ -185,7 +226,7 @@ describe('a task’s folder', () => {
       const branch = await workspace.freeBranch(task);
       const { dir, commit: since } = await workspace.open(task, { base: 'main', branch });
       write(dir, task, task);
-      const { commit } = await workspace.collect(task, { base: 'main', branch, since, reason: RUN, message: task });
+      const { commit } = await workspace.collect(task, { base: 'main', branch, since, reason: RUN, leftovers: { title: task } });
       await workspace.push(branch, commit, 'main');
       await workspace.remove(task);
     };
