@@ -59,7 +59,7 @@ export const MACHINE_OPTIONS = {
   SANDBOX_WRITE: { type: types.paths, default: '', help: 'More paths that runs may change, as a comma list.' },
   SANDBOX_PORTS: { type: types.ports, default: '', help: "Ports of this machine's loopback that runs may reach, such as a database's." },
   SANDBOX_NETWORK: { type: oneOf(['proxy', 'host'] as const), default: 'proxy', help: "`proxy` gives each run a network of its own; `host` gives it this machine's." },
-  SANDBOX_HOSTS: { type: names, default: '', help: "If set, the only hosts that runs may reach besides the model's." },
+  SANDBOX_HOSTS: { type: types.hosts, default: '', help: "If set, the only hosts that runs may reach besides the model's." },
   MAX_OPEN_REVIEWS: { type: count(1), help: 'New work is held back while this many tasks wait for review.' },
   DAILY_BUDGET_USD: { type: types.usd, help: 'New work is held back once the instance has spent this much in a day.' },
   TRUSTED_USERS: { type: names, default: '', help: 'Logins whose words count, besides those with write access.' },

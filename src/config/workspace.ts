@@ -9,7 +9,7 @@ export function workspaceOf(stateDir: string, settings: Settings, env: Environme
   const { row } = trackerOf(settings);
   // One that is left over from another tracker must not be committed either.
   const tokens = [row, ...TRACKERS].map(({ token }) => token && tokenInSettings(token, settings));
-  return new Workspace({
+  const workspace = new Workspace({
     workdir: settings.WORKDIR,
     stateDir,
     remote: row.hasRemote ? 'origin' : undefined,
@@ -17,7 +17,7 @@ export function workspaceOf(stateDir: string, settings: Settings, env: Environme
     sandbox: sandboxOf(stateDir, settings, env),
     token: tokens.find(Boolean),
     pass: settings.AGENT_ENV_PASS,
-    setupCommand: settings.SETUP_COMMAND,
-    copyFiles: settings.COPY_FILES,
   });
+  workspace.policy = settings;
+  return workspace;
 }

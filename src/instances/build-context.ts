@@ -45,7 +45,7 @@ export class ContextBuilder {
       fixFailingChecks: settings.FIX_FAILING_CHECKS,
     };
     const workspace = this.workspaceFor(settings, extraEnv);
-    workspace.allowFiles = settings.ALLOW_FILES;
+    workspace.policy = settings;
     const hide = secretHider(secrets);
     const { tracker, pollIntervalMs } = await this.#trackerFor(settings, rules, { token, secrets, env });
     return {

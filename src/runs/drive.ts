@@ -1,4 +1,4 @@
-import { messageOf } from '../text/errors.ts';
+import { messageOf, Refusal } from '../text/errors.ts';
 import { isoTime } from '../text/time.ts';
 import { stopped } from '../workflow/outcome.ts';
 import { failsRepeatedly, type Phase, type RunIn, usesWorkspace, wantsAccount } from '../workflow/run.ts';
@@ -58,10 +58,17 @@ function step<P extends OpenPhase>(active: ActiveRun, phase: P, run: RunIn<P>): 
   return STEPS[phase](active, run);
 }
 
-/** A run that is called off must end even if its workspace cannot be tidied. That is then left as it is. */
+/**
+ * A run must end even if its workspace cannot be tidied, if it is called off or if only a person can help. The
+ * workspace is then left as it is.
+ */
 async function letGo(active: ActiveRun, error: unknown): Promise<Progress> {
   const { run, interruption } = active;
   const isCalledOff = run.phase === 'withdrawing' || interruption?.type === 'stop';
+  if (error instanceof Refusal && run.phase === 'gathering' && !isCalledOff) {
+    const problem = { summary: 'Its workspace cannot be tidied, so nothing was pushed.', text: error.message };
+    return { phase: 'judging', evidence: { ...run.evidence, problem } };
+  }
   const failsInWorkspace = usesWorkspace(run) && run.phase !== 'claiming' && run.phase !== 'running';
   if (!(isCalledOff && failsInWorkspace && failsRepeatedly(run))) throw error;
   const text = `Its workspace is left as it is: ${active.context.hide(messageOf(error))}`;

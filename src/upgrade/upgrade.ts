@@ -49,7 +49,7 @@ export async function upgrade(state: OldState): Promise<void> {
     });
   } catch (error) {
     throw new Error(
-      `The tasks of the earlier version could not be upgraded yet, and are as they were: ${messageOf(error)}`,
+      `The tasks of the earlier version could not be upgraded yet, and nothing of them is lost: ${messageOf(error)}`,
     );
   }
 }
@@ -91,6 +91,8 @@ async function upgradeWaiting(state: OldState, ids: string[]): Promise<string[]>
 async function upgradeTasks(state: OldState, tasks: string[]): Promise<void> {
   if (tasks.length === 0) return;
   const { workspace } = state;
+  const fault = await workspace.sandbox.fault();
+  if (fault) throw new Error(`${fault.problem} ${fault.fix}`);
   const [runs, branches, mirror] = [state.runs(), state.branches(), await workspace.mirror()];
   for (const task of tasks) {
     const run = runs.find((each) => each.task.id === task);

@@ -66,7 +66,7 @@ function workOf(state: LocalState, run: Run, outcome: Outcome): Partial<LocalSta
     backup: clean ? undefined : evidence.backup?.id,
     briefing: briefing ?? (settled ? undefined : state.briefing),
     withheld: settled ? undefined : (evidence.withheld ?? state.withheld),
-    proposal: proposalOf(run),
+    proposal: proposalOf(run, ending),
     baseFails: outcome.delivery ? evidence.tests?.failingBase !== undefined : state.baseFails,
     suggested: outcome.followUps?.length ? true : state.suggested,
     stranded: outcome.refused || evidence.objection !== undefined || (outcome.push ? undefined : state.stranded),

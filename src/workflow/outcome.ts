@@ -24,7 +24,8 @@ export function judgeAuthor(run: Run, ending: AgentResult, interruption?: Interr
     return { cause: 'postponed', to: progressed ? 'paused' : run.from, summary, ...unspent, push: push && progressed };
   }
   if (ending.kind !== 'completed') {
-    if (run.evidence.commits.length === 0) return failed(run, `No commit was made: the agent ${ending.detail}.`);
+    if (!delivers(run.kind, 'commits') || run.evidence.commits.length === 0)
+      return failed(run, `No commit was made: the agent ${ending.detail}.`);
     const briefing = `Your last run was cut short: it ${ending.detail}.`;
     return unfinished(run, `The agent ${ending.detail}`, undefined, briefing);
   }
@@ -36,9 +37,9 @@ export function hasWorkToPush(run: Run): boolean {
   return mayPush(run) && !run.evidence.problem && !(run.ending?.kind === 'completed' && onlyAnswers(run));
 }
 
-/** Whether a run that ended like this has a commit for TEST_COMMAND to judge. */
-export function needsTests(run: Run, ending: AgentResult): boolean {
-  return ending.kind === 'completed' && hasWorkToPush(run);
+/** Whether the run has a commit for TEST_COMMAND to judge. */
+export function needsTests(run: Run): boolean {
+  return run.ending?.kind === 'completed' && hasWorkToPush(run);
 }
 
 export function stopped(run: Run): Outcome {

@@ -10,12 +10,12 @@ import type { Outcome, Run } from './run.ts';
 const LONGEST_WORDS = 12_000;
 
 /** What this run proposes, and where it proposes nothing, what an earlier one did. */
-export function proposalOf({ proposal, ending }: Run): PullProposal {
+export function proposalOf({ proposal }: Run, ending: AgentResult | undefined): PullProposal {
   return { ...proposal, ...readLastMessage(ending?.text ?? '').proposal };
 }
 
 export function pullText(run: Run, ending: AgentResult): Outcome['delivery'] {
-  const { title, body } = proposalOf(run);
+  const { title, body } = proposalOf(run, ending);
   const subjects = run.evidence.commits.map((subject) => `- ${subject}`).join('\n');
   // Without a proposal its words may be the only sign that the work is not finished.
   const words = run.trigger === 'task' ? closeFence(head(readLastMessage(ending.text).words, LONGEST_WORDS)) : '';
@@ -30,7 +30,7 @@ export function pullText(run: Run, ending: AgentResult): Outcome['delivery'] {
       testLine(run),
     ),
     // Local state from before proposals were kept has none, and the pull request has a better text than this.
-    onlyIfNew: run.trigger !== 'task' && !run.proposal && !body,
+    ...(run.trigger !== 'task' && !run.proposal && !body && { onlyIfNew: true }),
   };
 }
 

@@ -61,12 +61,13 @@ function notesOf(run: Run, outcome: Outcome): (string | undefined)[] {
 const HOW_TO_ALLOW =
   'To let through a file that looks secret, is huge or links outside, add its path to `ALLOW_FILES` in the policy on the default branch.';
 
-export function omissions({ skipped, ignored = [], withheld = [] }: Evidence): string[] {
+export function omissions({ skipped, ignored = [], withheld = [], warnings = [] }: Evidence): string[] {
   return [
     skipped.length > 0 ? `Left out of the commit: ${fileList(skipped)}` : '',
     ...withheld.map(withheldLine),
     skipped.length + withheld.length > 0 ? HOW_TO_ALLOW : '',
     ignored.length > 0 ? `Not committed, since git ignores them: ${fileList(ignored)}` : '',
+    ...warnings,
   ];
 }
 
@@ -96,7 +97,7 @@ export function lastWords(ending: AgentResult): string {
 }
 
 export function failedTests({ terms, evidence: { tests } }: Run): string {
-  const command = tests?.inSetup ? terms.setupCommand : terms.testCommand;
+  const command = tests?.inSetup ? tests.setup : terms.testCommand;
   return fenced(`$ ${command}\n${tail(tests?.output ?? '', LONGEST_QUOTE)}`, 'console');
 }
 
@@ -105,7 +106,7 @@ export function testLine(run: Run): string {
   const { terms, evidence } = run;
   const { tests, commit = '' } = evidence;
   if (!tests) return 'Tests: not run, since no command is set.';
-  const how = `in a new clone of ${commit.slice(0, 8)}${terms.setupCommand ? `, after \`${terms.setupCommand}\`` : ''}`;
+  const how = `in a new clone of ${commit.slice(0, 8)}${tests.setup ? `, after \`${tests.setup}\`` : ''}`;
   if (!tests.failingBase) return `Tests: \`${terms.testCommand}\` passed. It ran ${how}.`;
   return paragraphs(
     `**Not verified.** \`${terms.testCommand}\` fails ${how}. It also fails on ${terms.base} at ${tests.failingBase.slice(0, 8)}, without these changes.`,

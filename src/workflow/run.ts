@@ -19,7 +19,6 @@ const SettingsSnapshot = z.object({
   stallMs: z.number(),
   maxAttempts: z.number(),
   retryDelayMs: z.number(),
-  setupCommand: z.string().optional(),
   testCommand: z.string().optional(),
   /** Whether a delivery goes to an independent reviewer first. */
   verify: z.boolean(),
@@ -30,6 +29,8 @@ const Saved = z.object({ id: z.string(), files: z.array(z.string()) });
 export const Check = z.object({
   passed: z.boolean(),
   output: z.string(),
+  /** The setup command that ran first. */
+  setup: z.string().optional(),
   /** Whether it failed in the setup command, before the tests could run. */
   inSetup: z.boolean().optional(),
 });
@@ -49,6 +50,8 @@ export const Evidence = z.object({
   withheld: z.array(Withheld).optional(),
   /** What the agent wrote and git ignores. */
   ignored: z.array(z.string()).optional(),
+  /** What else a person should know of the commits. */
+  warnings: z.array(z.string()).optional(),
   /** Why nothing may be pushed until the agent has fixed it: a hook's refusal, or conflict markers. */
   objection: z.object({ by: z.enum(['commit', 'pre-push', 'markers']), output: z.string() }).optional(),
   /** `failingBase` is the base's commit, if they fail there too. */

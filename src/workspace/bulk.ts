@@ -35,7 +35,11 @@ export function withoutBulkFolders(files: string[], roots: string[], most = MOST
 /** The same, and also very many files that are spread over a folder which git tracks. */
 export function withoutBulk(files: string[], roots: string[]): Sorted {
   const known = new Set(roots);
-  const parentOf = (path: string): string => dirname(foldersOf(path).find((folder) => known.has(folder)) ?? path);
+  const parentOf = (path: string): string => {
+    const root = foldersOf(path).find((folder) => known.has(folder));
+    // A new folder at the top stands for itself.
+    return root && !root.includes('/') ? root : dirname(root ?? path);
+  };
   return sortOut(withoutBulkFolders(files, roots), parentOf, MOST_FILES);
 }
 

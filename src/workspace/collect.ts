@@ -3,6 +3,7 @@ import { mkdirSync } from 'node:fs';
 import type { Backup } from './backups/manifest.ts';
 import type { Checkout, Reason } from './checkout.ts';
 import type { CommitRequest } from './commit-staged.ts';
+import { uncoverHiddenWork } from './hidden-work.ts';
 import { noteProjectHooks } from './hooks.ts';
 import { Damage } from './keep.ts';
 import { commitLeftovers } from './leftovers.ts';
@@ -50,6 +51,7 @@ export async function collect(checkout: Checkout, request: CollectRequest): Prom
     }
     await noteProjectHooks(checkout, position.base);
     await secure(checkout, position);
+    await uncoverHiddenWork(checkout);
     return await collectFrom(checkout, position, request);
   } catch (error) {
     if (!(error instanceof Damage)) throw error;

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { createReadStream, lstatSync, readlinkSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import { listFolder } from '../storage/files.ts';
+import { Refusal } from '../text/errors.ts';
 
 export const ABSENT = 'absent';
 export const FOLDER = 'folder';
@@ -38,7 +39,7 @@ export function foldersOf(path: string): string[] {
 export function leavesOf(root: string, path: string): string[] {
   const stats = statIn(root, path);
   if (!stats && path.includes('\ufffd')) {
-    throw new Error(`The name of ${join(root, path)} is not UTF-8, so it cannot be backed up. Rename or remove it.`);
+    throw new Refusal(`The name of ${join(root, path)} is not UTF-8, so it cannot be backed up. Rename or remove it.`);
   }
   if (!stats?.isDirectory()) return stats?.isFile() || stats?.isSymbolicLink() ? [path] : [];
   const names = listFolder(join(root, path));

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, renameSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { runProgram } from '../processes/spawn.ts';
-import { hasCode } from '../text/errors.ts';
+import { messageOf } from '../text/errors.ts';
 import { MINUTE } from '../text/time.ts';
 import { FETCH, type Git, local } from './git.ts';
 import { createGitDir, setOriginHead } from './git-dir.ts';
@@ -44,11 +44,15 @@ export async function deleteFolder(dir: string): Promise<void> {
   await removeAll(doomed);
 }
 
-async function removeAll(path: string): Promise<void> {
-  await rm(path, { recursive: true, force: true }).catch(async (error) => {
-    if (!hasCode(error, 'EACCES', 'EPERM')) throw error;
-    // Some tools, Go among them, make their folders read-only.
-    await runProgram('/bin/chmod', ['-R', 'u+rwx', path], { env: {}, timeoutMs: 10 * MINUTE });
-    await rm(path, { recursive: true, force: true });
+/** Some tools, Go among them, make their folders read-only. If that stops the work, it is undone and the work repeated. */
+export function withAccessTo<T>(dir: string, work: () => Promise<T>): Promise<T> {
+  return work().catch(async (error) => {
+    if (!/EACCES|EPERM|Permission denied/.test(messageOf(error))) throw error;
+    await runProgram('/bin/chmod', ['-R', 'u+rwX', dir], { env: {}, timeoutMs: 10 * MINUTE });
+    return work();
   });
+}
+
+function removeAll(path: string): Promise<void> {
+  return withAccessTo(path, () => rm(path, { recursive: true, force: true }));
 }

@@ -46,12 +46,16 @@ export async function forgetRefs(mirror: Mirror, task: string): Promise<void> {
 }
 
 export async function rescue(mirror: Mirror, task: string, commit: string): Promise<void> {
+  if (await isOnlyHere(mirror, commit)) await mirror.set(`refs/ccloop/rescued/${task}-${commit.slice(0, 8)}`, commit);
+}
+
+/** Whether no lasting ref has the commit. */
+export async function isOnlyHere(mirror: Mirror, commit: string): Promise<boolean> {
   const lasting = [
     '--branches',
     ...['work', 'pushed', 'rescued', 'submodules'].map((name) => `--glob=refs/ccloop/${name}`),
   ];
-  if (!(await mirror.git.line(['rev-list', '-1', commit, '--not', ...lasting, '--']))) return;
-  await mirror.set(`refs/ccloop/rescued/${task}-${commit.slice(0, 8)}`, commit);
+  return (await mirror.git.line(['rev-list', '-1', commit, '--not', ...lasting, '--'])) !== '';
 }
 
 async function fetchFrom(mirror: Mirror, git: Git, options: string[], refspecs: string[]): Promise<void> {
@@ -64,6 +68,6 @@ async function fetchFrom(mirror: Mirror, git: Git, options: string[], refspecs: 
   throw git.failure(args, finished);
 }
 
-function refsOf(task: string): string {
+export function refsOf(task: string): string {
   return `refs/ccloop/tasks/${task}`;
 }

@@ -71,14 +71,16 @@ async function secureSubmodules(checkout: Checkout, git: Git): Promise<void> {
     }
     await secureSubmodules(checkout, inner);
   }
+  // Submodules are kept in place, and `git submodule update` would obey whatever an agent left here.
+  if (statIn(git.dir, '.git/modules')) await setAside(checkout, git, '.git/modules');
 }
 
 /** A `.git` folder gets a backup of its own, since commits may still be got out of it. A file or link just goes. */
-async function setAside(checkout: Checkout, { dir, env }: Git): Promise<void> {
+async function setAside(checkout: Checkout, { dir, env }: Git, folder = '.git'): Promise<void> {
   const { stateDir, task } = checkout;
-  if (hasGitDir(dir)) {
-    const { id, cause } = checkout.reason('a .git folder that could not be used');
-    await saveFolder(new Git(dir, env), '.git', stateDir, { id: `${id}-git`, cause, task });
+  if (statIn(dir, folder)?.isDirectory()) {
+    const { id, cause } = checkout.reason(`a ${folder} folder that could not be used`);
+    await saveFolder(new Git(dir, env), folder, stateDir, { id: `${id}-git`, cause, task });
   }
-  await rm(join(dir, '.git'), { recursive: true, force: true });
+  await rm(join(dir, folder), { recursive: true, force: true });
 }

@@ -3,14 +3,16 @@ import { createHash } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { ignoredFiles } from './backups/ignored.ts';
+import type { Backup } from './backups/manifest.ts';
 import { checkOutBase } from './branch.ts';
 import { untrackedRoots, withoutBulkFolders } from './bulk.ts';
 import type { Checkout } from './checkout.ts';
 import { statIn } from './contents.ts';
 import { copyFilesInto } from './copied-files.ts';
-import { enableHooks, saveHooks } from './git-dir.ts';
-import { enter } from './open.ts';
+import { enableHooks, ignorePaths, saveHooks } from './git-dir.ts';
+import { enter, repair } from './open.ts';
 import { isAmong } from './status.ts';
+import { tidy } from './tidy.ts';
 
 export interface Setup {
   command: string | undefined;
@@ -55,15 +57,25 @@ export async function beginSetUp(checkout: Checkout, setup: Setup, base: string,
   return command !== undefined;
 }
 
-/** To be called before the repository is secured, which resets its config. */
-export function keepHooksOfSetUp({ dir, notes }: Checkout): void {
-  if (notes.read().setUp) return;
-  saveHooks(dir, notes.hooksDir);
-  notes.amend({ setUp: true });
+/** Gives the backup of the tracked files that the command changed, or of all that a failed one left. */
+export async function endSetUp(
+  checkout: Checkout,
+  passed: boolean,
+  base: () => Promise<string>,
+): Promise<Backup | undefined> {
+  const { dir, notes } = checkout;
+  if (!checkout.exists()) return undefined;
+  if (passed && !notes.read().setUp) {
+    saveHooks(dir, notes.hooksDir);
+    notes.amend({ setUp: true });
+  }
+  const repaired = await repair(checkout, base);
+  await noteWhatWasMade(checkout, passed);
+  return (await tidy(checkout, notes.read().position, checkout.reason('left over after SETUP_COMMAND'))) ?? repaired;
 }
 
-/** Notes what the command made. If it passed, git ignores all of that from now on. */
-export async function endSetUp(checkout: Checkout, passed: boolean): Promise<void> {
+/** If the command passed, git ignores all of that from now on. */
+async function noteWhatWasMade(checkout: Checkout, passed: boolean): Promise<void> {
   const { git, notes } = checkout;
   const { beforeSetUp } = notes.read();
   if (!beforeSetUp) return;
@@ -86,4 +98,5 @@ async function undoSetUp(checkout: Checkout): Promise<void> {
   const safe = made.filter((root) => !unsaved.some((path) => isAmong(path, [root])));
   if (safe.length > 0) await git.attempt(['--literal-pathspecs', 'clean', '-xdffq', '--', ...safe]);
   notes.amend({ made: undefined, unignored: undefined });
+  ignorePaths(git.dir, checkout.mirror, checkout.givenFiles());
 }

@@ -12,7 +12,7 @@ import { type Collected, type CollectRequest, collect } from './collect.ts';
 import { copyFilesInto, findFilesToCopy } from './copied-files.ts';
 import { DefaultBranch } from './default-branch.ts';
 import { failingFilter } from './filters.ts';
-import { createFolder, deleteFolder } from './folder.ts';
+import { createFolder, deleteFolder, withAccessTo } from './folder.ts';
 import { Git, local } from './git.ts';
 import { hasGitDir, resetGitDir } from './git-dir.ts';
 import { prePushCommand } from './hooks.ts';
@@ -26,7 +26,7 @@ import { checkedOutBranch, type PushResult, pushCommit, pushWork } from './push.
 import { type RebaseRequest, rebaseOntoBase } from './rebase-onto.ts';
 import { privateDirOf, type Removed, remove } from './remove.ts';
 import { scanRules } from './scan.ts';
-import { beginSetUp, endSetUp, keepHooksOfSetUp, type Setup, setupKey } from './setup.ts';
+import { beginSetUp, endSetUp, type Setup, setupKey } from './setup.ts';
 import { NOTHING_KEPT, readStatus } from './status.ts';
 import { objectionToPush } from './strip.ts';
 import { type Strategy, type Synced, type SyncRequest, syncWithBase } from './sync.ts';
@@ -44,9 +44,12 @@ export interface WorkspaceOptions {
   pass?: readonly string[];
   /** The tracker's token, which need not be in `env`. */
   token?: string;
-  setupCommand?: string;
-  /** Patterns for the ignored files that tasks get a copy of. */
-  copyFiles?: readonly string[];
+}
+
+export interface WorkspacePolicy {
+  SETUP_COMMAND?: string;
+  COPY_FILES?: readonly string[];
+  ALLOW_FILES?: readonly string[];
 }
 
 const TASK_VARIABLES =
@@ -56,8 +59,8 @@ const TASK_VARIABLES =
 export class Workspace {
   readonly env: Environment;
   readonly sandbox: Sandbox;
-  /** `ALLOW_FILES`. It is set afterwards, because the policy is read through the workspace. */
-  allowFiles: readonly string[] = [];
+  /** It is set afterwards, because the policy is read through the workspace. */
+  policy: WorkspacePolicy = {};
   readonly #options: WorkspaceOptions;
   readonly #root: string;
   readonly #defaultBranch = new DefaultBranch();
@@ -132,33 +135,26 @@ export class Workspace {
 
   /** Makes the task's folder, or backs up what lies about in it. */
   async prepare(task: string, base: string): Promise<{ dir: string; backup?: Backup }> {
-    const checkout = await this.checkout(task);
-    return { dir: checkout.dir, backup: await prepare(checkout, base) };
+    return this.#in(task, async (checkout) => ({ dir: checkout.dir, backup: await prepare(checkout, base) }));
   }
 
   /** True if the setup command must run now. */
   async beginSetUp(task: string, base: string, { fromBase = false } = {}): Promise<boolean> {
-    return beginSetUp(await this.checkout(task), await this.#setup(), base, fromBase);
+    return this.#in(task, async (checkout) => beginSetUp(checkout, await this.#setup(), base, fromBase));
   }
 
   /** Gives the backup of the tracked files that the setup command changed, or of all that a failed one left. */
   async endSetUp(task: string, passed: boolean): Promise<Backup | undefined> {
-    const checkout = await this.checkout(task);
-    if (!checkout.exists()) return undefined;
-    if (passed) keepHooksOfSetUp(checkout);
-    const repaired = await repair(checkout, () => this.defaultBranch());
-    await endSetUp(checkout, passed);
-    const reason = checkout.reason('left over after SETUP_COMMAND');
-    return (await tidy(checkout, checkout.notes.read().position, reason)) ?? repaired;
+    return this.#in(task, (checkout) => endSetUp(checkout, passed, () => this.defaultBranch()));
   }
 
   /** The ignored files of the user's checkout that each task gets: those that are asked for, and the hooks. */
   async filesToCopy(): Promise<string[]> {
-    const { copyFiles = [], sandbox, stateDir, token } = this.#options;
+    const { sandbox, stateDir, token } = this.#options;
     const clone = await this.clone();
     const { hooksPath } = await this.#templateOf(clone);
     const listed = (await this.readOnDefaultBranch('.worktreeinclude'))?.split('\n').map((line) => line.trim()) ?? [];
-    const patterns = [...listed, ...copyFiles, ...(hooksPath ? [`/${hooksPath}`] : [])]
+    const patterns = [...listed, ...(this.policy.COPY_FILES ?? []), ...(hooksPath ? [`/${hooksPath}`] : [])]
       .filter((pattern) => pattern && !pattern.startsWith('#'))
       .map((pattern) => pattern.replace(/^\/?\.\//, '/'));
     if (patterns.length === 0) return [];
@@ -179,15 +175,15 @@ export class Workspace {
   }
 
   async open(task: string, request: OpenRequest): Promise<OpenCheckout> {
-    return open(await this.checkout(task), request);
+    return this.#in(task, (checkout) => open(checkout, request));
   }
 
   async collect(task: string, request: CollectRequest): Promise<Collected> {
-    return collect(await this.checkout(task), request);
+    return this.#in(task, (checkout) => collect(checkout, request));
   }
 
   async inspect(task: string, base: string, commit: string): Promise<Inspection> {
-    return inspect(await this.checkout(task), base, commit);
+    return this.#in(task, (checkout) => inspect(checkout, base, commit));
   }
 
   /** Turns the hooks on, until the next clean-up. */
@@ -203,10 +199,11 @@ export class Workspace {
 
   /** Backs up and cleans what a hook left. */
   async backUpAndClean(task: string, reason: Reason): Promise<Backup | undefined> {
-    const checkout = await this.checkout(task);
-    if (!checkout.exists()) return undefined;
-    const repaired = await repair(checkout, () => this.defaultBranch());
-    return (await tidy(checkout, checkout.notes.read().position, reason)) ?? repaired;
+    return this.#in(task, async (checkout) => {
+      if (!checkout.exists()) return undefined;
+      const repaired = await repair(checkout, () => this.defaultBranch());
+      return (await tidy(checkout, checkout.notes.read().position, reason)) ?? repaired;
+    });
   }
 
   /** Leaves the folder as it is, but with nothing in its git config or hooks that a person's git would run. */
@@ -284,9 +281,8 @@ export class Workspace {
   }
 
   async remove(task: string): Promise<Removed> {
-    const checkout = await this.checkout(task);
-    const removed = await remove(checkout, () => this.defaultBranch());
-    await checkout.mirror.compact();
+    const removed = await this.#in(task, (checkout) => remove(checkout, () => this.defaultBranch()));
+    await (await this.mirror()).compact();
     return removed;
   }
 
@@ -301,12 +297,17 @@ export class Workspace {
     const clone = await this.clone();
     const template = await this.#templateOf(clone);
     const secrets = secretValues({ ...env, TRACKER_TOKEN: token });
-    return new Mirror(stateDir, clone, template, scanRules(secrets, this.allowFiles));
+    return new Mirror(stateDir, clone, template, scanRules(secrets, this.policy.ALLOW_FILES ?? []));
   }
 
   async checkout(task: string): Promise<Checkout> {
     const [git, notes] = [this.#gitIn(this.folderOf(task)), new Notes(this.#root, task)];
     return new Checkout({ task, stateDir: this.#options.stateDir, git, notes, mirror: await this.mirror() });
+  }
+
+  async #in<T>(task: string, work: (checkout: Checkout) => Promise<T>): Promise<T> {
+    const checkout = await this.checkout(task);
+    return withAccessTo(checkout.dir, () => work(checkout));
   }
 
   async #templateOf(clone: Clone): Promise<Template> {
@@ -315,7 +316,7 @@ export class Workspace {
   }
 
   async #setup(): Promise<Setup> {
-    return { command: this.#options.setupCommand, files: await this.filesToCopy() };
+    return { command: this.policy.SETUP_COMMAND, files: await this.filesToCopy() };
   }
 
   /** git in the sandbox, with no network and none of ccloop's secrets. */

@@ -1,12 +1,17 @@
 // What the agent says at its end, and what becomes of the pull request's text.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { scenario } from '../support/scenario.ts';
+import { call } from '../support/socket.ts';
 
 const proposes = (title, body) => ({ final: `<pr-title>${title}</pr-title>\n<pr-body>\n${body}\n</pr-body>` });
 
 test('an agent’s doubts are published with its work', async () => {
   const world = await scenario();
-  const app = world.instance({ script: [{ steps: [{ write: 'a.txt' }, { final: 'Not finished. Postgres or SQLite?' }] }] });
+  const app = world.instance({
+    script: [{ steps: [{ write: 'a.txt' }, { final: 'Not finished. Postgres or SQLite?' }] }],
+  });
   const issue = app.queue();
   await app.tick();
   for (const { body } of [issue.lastComment, app.repo.pulls[0]]) expect(body).toContain('Postgres or SQLite?');
@@ -36,7 +41,9 @@ test('on a board, a task that needs no change can be accepted', async () => {
   const { task } = (await world.succeed('add', '--title', 'Fix the login', '--json')).json;
   await app.tick();
   expect((await world.succeed('status')).stdout).toContain('No change is needed');
-  await world.succeed('accept', 'app', task);
+  await world.supervise();
+  await call(world, 'act', { type: 'accept', instance: 'app', task });
+  expect(JSON.parse(readFileSync(join(app.boardRoot, 'tasks', task, 'status.json'), 'utf8')).status).toBe('done');
 });
 
 test('a pull request follows the template, and keeps a proposal that a later run does not repeat', async () => {
@@ -55,6 +62,9 @@ test('a pull request follows the template, and keeps a proposal that a later run
   await app.pass();
   expect(app.agent.calls()[0].prompt).toContain('## What\n<!-- Say it -->');
   expect(app.repo.pulls).toMatchObject([
-    { title: 'Mend the login', body: expect.stringMatching(/^## What\nIt works.\n\n## Checklist\n- \[ \] Docs\n\nTests: /) },
+    {
+      title: 'Mend the login',
+      body: expect.stringMatching(/^## What\nIt works.\n\n## Checklist\n- \[ \] Docs\n\nTests: /),
+    },
   ]);
 });

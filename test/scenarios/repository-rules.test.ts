@@ -23,7 +23,11 @@ test('a hook’s refusal stands, and goes back to the agent with its files', asy
     ],
   });
   addHook(app, '.git/hooks/pre-commit', REFUSES_TODO);
-  addHook(app, '.git/hooks/pre-push', 'read _ sha to _; git show $sha:CHANGES || { echo "$1 $to needs CHANGES"; exit 1; }');
+  addHook(
+    app,
+    '.git/hooks/pre-push',
+    'read _ sha to _; git show $sha:CHANGES || { echo "$1 $to needs CHANGES"; exit 1; }',
+  );
   const issue = app.queue();
 
   await app.tick();
@@ -40,7 +44,10 @@ test('a hook’s refusal stands, and goes back to the agent with its files', asy
 
 test.each([
   ['the user’s clone', ''],
-  ['the agent, by installing the packages', 'mkdir .hooks/_; cp .hooks/check .hooks/_/pre-commit; chmod +x .hooks/_/*; git config core.hooksPath .hooks/_'],
+  [
+    'the agent, by installing the packages',
+    'mkdir .hooks/_; cp .hooks/check .hooks/_/pre-commit; chmod +x .hooks/_/*; git config core.hooksPath .hooks/_',
+  ],
 ])('the project’s hooks count when they were turned on by %s', async (_, install) => {
   const world = await scenario();
   const app = world.instance({
@@ -83,18 +90,20 @@ test('every pushed commit is signed, a sync’s too, and no task sees the key', 
   const [key, signers] = [join(world.root, 'made-up-key'), join(world.root, 'signers')];
   execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', key]);
   writeFileSync(signers, `* ${readFileSync(`${key}.pub`)}`);
-  for (const pair of ['commit.gpgSign true', 'gpg.format ssh', `user.signingKey ${key}`]) app.git('config', ...pair.split(' '));
-  const signatures = () => app.repo.git('-c', `gpg.ssh.allowedSignersFile=${signers}`, 'log', '--format=%G?', 'main..ai/issue-1');
+  for (const pair of ['commit.gpgSign true', 'gpg.format ssh', `user.signingKey ${key}`])
+    app.git('config', ...pair.split(' '));
+  const signatures = () =>
+    app.repo.git('-c', `gpg.ssh.allowedSignersFile=${signers}`, 'log', '--format=%G?', 'main..ai/issue-1');
   app.queue();
 
   await app.tick();
-  expect(signatures()).toBe('G\nG\n');
+  expect(signatures()).toBe('G\nG');
   expect(app.repo.file('ai/issue-1', 'README.md')).not.toContain('made-up-key');
 
   app.repo.commit('main', { 'c.txt': 'c' });
   app.queue({ kind: 'maintenance', body: `PR: #${app.repo.pulls[0].number}` });
   await app.pass();
-  expect(signatures()).toBe('G\nG\nG\n');
+  expect(signatures()).toBe('G\nG\nG');
 });
 
 test.each([

@@ -27,7 +27,7 @@ test('a base that fails is found once and told once, and each task costs one run
   const told = linesOf(notices).map((line) => JSON.parse(line));
   expect(told.filter(({ event }) => event === 'base')).toMatchObject([{ text: /fails on main itself/ }]);
 
-  app.repo.checks.push({ sha: app.repo.head('ai/issue-1'), name: 'test', conclusion: 'failure' });
+  app.repo.pulls[0].setCheck('test', 'failure');
   await app.pass();
   expect(app.agent.calls()).toHaveLength(3);
 });
@@ -53,7 +53,8 @@ test.each([
 
 test('what setup made stays and is never committed, and setup runs again once it or the base has changed', async () => {
   const world = await scenario();
-  const setUp = (name) => `echo "${name} $CCLOOP_TASK $CCLOOP_BASE_BRANCH $(cat lock)" > made && ln -s /usr node_modules`;
+  const setUp = (name) =>
+    `echo "${name} $CCLOOP_TASK $CCLOOP_BASE_BRANCH $(cat lock)" > made && ln -s /usr node_modules`;
   const app = world.instance({
     script: [{ steps: [{ shell: 'test -L node_modules && cp made a.txt; git add -A; git commit -qm Add' }] }],
     files: { '.gitignore': 'node_modules/\n', lock: '1' },

@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { ACCOUNT_FAILURES } from '../../src/workflow/agent-result.ts';
 import { judgeMaintenance } from '../../src/workflow/maintenance-outcome.ts';
 import { judgeAuthor, needsTests } from '../../src/workflow/outcome.ts';
+import { resultOf } from '../../src/workflow/result-text.ts';
 import { judgeReviewer } from '../../src/workflow/review-outcome.ts';
 import { REPORT, SUGGESTED, suggestions } from '../support/reports.ts';
 import { anAgentResult, aRun } from '../support/runs.ts';
@@ -34,17 +35,21 @@ describe('an author that completes a code task', () => table(judgeAuthor, [
   ['says which tests passed', PASSING, 'delivered review push', { delivery: expect.objectContaining({ body: like(/`make test` passed/) }) }],
   ['says what was left out', { evidence: { skipped: ['.env'] } }, 'delivered review push', { delivery: expect.objectContaining({ body: like(/Left out.*`.env`/) }) }],
   ['goes to the reviewer first', { terms: { verify: true } }, 'delivered verifying push'],
-  ['is stuck if nothing changed, whatever it claims', { evidence: NO_COMMIT, agent: { text: 'All pushed!', deniedTools: ['Bash'] } }, 'failed stuck', { summary: like(/changed nothing/), text: like(/denied.*Bash[\s\S]*All pushed!/), delivery: undefined }],
+  ['is stuck if nothing changed, whatever it claims', { evidence: NO_COMMIT, agent: { text: 'All pushed!', deniedTools: ['Bash'] } }, 'failed stuck', { summary: like(/changed nothing/), delivery: undefined }],
   ['is paused by failing tests', FAILING, 'interrupted paused push', { attempts: 1, summary: like(/attempt 1 of 3/), briefing: like(/^2 failed/m), delivery: undefined }],
   ['is a dead letter if they fail on the last attempt', { ...FAILING, attempt: 3 }, 'failed stuck push', { summary: like(/dead letter after 3 runs/) }],
+  ['delivers as not verified if the base fails too', { ...FAILING, evidence: { tests: { passed: false, output: '', failingBase: 'red' } } }, 'delivered review push', { attempts: 0, summary: like(/not verified/) }],
+  ['pushes nothing that a hook refused', { evidence: { objection: { by: 'pre-push', output: 'No.' } } }, 'interrupted paused', { briefing: like(/pre-push[\s\S]*No\./) }],
+  ['needs no change', { evidence: NO_COMMIT, terms: { verify: true }, agent: { text: '<no-change>It works.</no-change>' } }, 'answered review', { answer: 'It works.' }],
+  ['delivers its commits although it says that it needs no change', { agent: { text: '<no-change>It works.</no-change>' } }, 'delivered review push'],
   ['is stuck on a problem with its work', { evidence: PROBLEM }, 'failed stuck', PROBLEM.problem],
 ]));
 
 // biome-ignore format: a table
 describe('an author that does not complete', () => table(judgeAuthor, [
-  ['is paused with its commits', { agent: CUT_SHORT }, 'interrupted paused push', { attempts: 1, briefing: like(/out of turns/), text: like(/Nearly there/) }],
+  ['is paused with its commits', { agent: CUT_SHORT }, 'interrupted paused push', { attempts: 1, briefing: like(/out of turns/) }],
   ['is a dead letter on the last attempt', { agent: CUT_SHORT, attempt: 3 }, 'failed stuck push', { summary: like(/dead letter after 3 runs/) }],
-  ['is stuck with no commit', { agent: CUT_SHORT, evidence: NO_COMMIT }, 'failed stuck', { text: like(/Nearly there/) }],
+  ['is stuck with no commit', { agent: CUT_SHORT, evidence: NO_COMMIT }, 'failed stuck'],
   ...ACCOUNT_FAILURES.map((kind) => [`goes back unspent on ${kind}`, { agent: { kind }, attempt: 3, evidence: NO_COMMIT }, 'postponed todo', { attempts: 2 }]),
   ['is paused by a limit after a commit', { agent: LIMITED }, 'postponed paused push', { attempts: 0 }],
   ['is paused by a limit after edits', { agent: LIMITED, evidence: { ...NO_COMMIT, backup: { id: 'b', files: ['a'] } } }, 'postponed paused'],
@@ -56,9 +61,9 @@ describe('an author that does not complete', () => table(judgeAuthor, [
 
 // biome-ignore format: a table
 describe('a feedback run', () => table(judgeAuthor, [
-  ['delivers a new commit with its answer', { ...FEEDBACK, agent: { text: `Renamed.\n${PROPOSAL}` } }, 'delivered review push', { text: 'Renamed.', answered: ['c1'], attempts: 0 }],
-  ['only answers with no new commit', { ...FEEDBACK, evidence: NO_NEW_COMMIT, agent: { text: 'It is faster.' } }, 'answered review', { text: 'It is faster.', answered: ['c1'] }],
-  ['says that there was no answer', { ...FEEDBACK, evidence: NO_NEW_COMMIT, agent: { text: '' } }, 'answered review', { text: like(/no answer/) }],
+  ['delivers a new commit with its answer', { ...FEEDBACK, agent: { text: `Renamed.\n${PROPOSAL}` } }, 'delivered review push', { answer: 'Renamed.', answered: ['c1'], attempts: 0 }],
+  ['only answers with no new commit', { ...FEEDBACK, evidence: NO_NEW_COMMIT, agent: { text: 'It is faster.' } }, 'answered review', { answer: 'It is faster.', answered: ['c1'] }],
+  ['says that there was no answer', { ...FEEDBACK, evidence: NO_NEW_COMMIT, agent: { text: '' } }, 'answered review', { answer: like(/no answer/) }],
   ['only answers when resumed on the reviewed commit', { ...FEEDBACK, from: 'paused', reviewed: 'start', evidence: NO_NEW_COMMIT }, 'answered review'],
   ['delivers what it committed before it was resumed', { ...FEEDBACK, from: 'paused', reviewed: 'older', evidence: NO_NEW_COMMIT }, 'delivered review push'],
   ['only answers on the empty branch that follows a merge', { ...FEEDBACK, from: 'paused', reviewed: 'older', evidence: NO_COMMIT }, 'answered review'],
@@ -75,9 +80,10 @@ const asked = {
 describe('a report', () => table(judgeAuthor, [
   ['is delivered, and its commits are not', { kind: 'investigate', agent: { text: REPORT } }, 'delivered review', { report: REPORT, followUps: [] }],
   ['carries its suggestions', { kind: 'test', agent: { text: `${REPORT}\n\n${suggestions()}` } }, 'delivered review', { followUps: SUGGESTED.map(({ type, ...rest }) => ({ ...rest, kind: type })) }],
-  ['is stuck if hollow', { kind: 'investigate' }, 'failed stuck', { summary: like(/falls short/), report: undefined }],
+  ['is sent back if hollow', { kind: 'investigate' }, 'interrupted paused', { briefing: like(/falls short/), report: undefined }],
+  ['is stuck if hollow again', { kind: 'investigate', attempt: 2 }, 'failed stuck', { summary: like(/falls short/), report: undefined }],
   ['is stuck if cut short', { kind: 'investigate', agent: CUT_SHORT }, 'failed stuck'],
-  ['is not replaced by an answer that repeats its list', { ...asked, agent: { text: `Yes.\n\n${suggestions()}` } }, 'answered review', { text: 'Yes.', report: undefined }],
+  ['is not replaced by an answer that repeats its list', { ...asked, agent: { text: `Yes.\n\n${suggestions()}` } }, 'answered review', { answer: 'Yes.', report: undefined }],
   ['is replaced by an answer with new suggestions', { ...asked, suggested: [], agent: { text: `Yes.\n\n${suggestions()}` } }, 'answered review', { report: like(/^Yes\.[\s\S]*Use a join/) }],
 ]));
 
@@ -88,7 +94,24 @@ test.for([
   ['an answer', { ...FEEDBACK, evidence: NO_NEW_COMMIT }, {}, false],
   ['a report', { kind: 'investigate' }, {}, false],
 ])('whether tests are run on %s', ([, run, agent, expected]) => {
-  expect(needsTests(aRun(run), anAgentResult(agent))).toBe(expected);
+  expect(needsTests({ ...aRun(run), ending: anAgentResult(agent) })).toBe(expected);
+});
+
+test.for([
+  ['changes nothing', { evidence: NO_COMMIT }, {}],
+  ['fails its tests', FAILING, {}],
+  ['is cut short', {}, CUT_SHORT],
+  ['meets a limit', {}, LIMITED],
+  ['has a problem', { evidence: PROBLEM }, {}],
+  ['is delivered', {}, {}],
+  ['writes a hollow report', { kind: 'investigate' }, {}],
+])('the last words and denied tools of a run that %s are published once', ([, fields, agent]) => {
+  const run = {
+    ...aRun(fields),
+    ending: anAgentResult({ ...agent, text: 'Postgres or SQLite?', deniedTools: ['Bash'] }),
+  };
+  const { answer = '', text } = resultOf(run, judgeAuthor(run, run.ending), 0);
+  expect(`${answer}${text}`.match(/Postgres or SQLite|denied.*Bash/g)).toHaveLength(2);
 });
 
 const [PASS, FAIL] = [{ text: 'VERDICT: PASS' }, { text: 'VERDICT: PASS\n\nNo: it drops a row.\n\n**VERDICT: FAIL**' }];

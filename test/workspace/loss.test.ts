@@ -158,7 +158,7 @@ test('links in .git lead ccloop to no file outside', async () => {
 });
 
 test('a run has the user’s hooks and those that setup installed, but not those of the run before', async () => {
-  const { workspace, begin, collect, sh, workdir } = project({ setupCommand: 'set up' });
+  const { workspace, begin, collect, sh, workdir } = project({ policy: { SETUP_COMMAND: 'set up' } });
   write(workdir, '.git/hooks/commit-msg', '#!/bin/sh\n', 0o755);
   const { dir } = await workspace.prepare('7', 'main');
   await workspace.beginSetUp('7', 'main');

@@ -34,16 +34,24 @@ export function project(options = {}) {
      seq 20 >a.txt; echo ignored/ >.gitignore; git add .; git commit -qm first; git push -q origin main`,
   );
   const another = (more = {}) => {
-    const { read = [], ...given } = { workdir, stateDir, remote: 'origin', env, ...options, ...more };
+    const { read = [], policy = {}, ...given } = { workdir, stateDir, remote: 'origin', env, ...options, ...more };
     const none = { write: [], ports: [], hosts: [], hidden: () => [], network: 'proxy' };
-    return new Workspace({ ...given, sandbox: new Sandbox({ ...given, ...none, read, isOn: hasSandbox() }) });
+    const sandbox = new Sandbox({ ...given, ...none, read, isOn: hasSandbox() });
+    return Object.assign(new Workspace({ ...given, sandbox }), { policy });
   };
   const workspace = another();
   let opened = {};
   /** As after task 7's run. With `message` the agent ended well, so what it left is committed. */
   const collect = ({ message = '', ...request } = {}, by = workspace) => {
     const leftovers = message ? { title: message } : undefined;
-    return by.collect('7', { base: 'main', branch: opened.branch, since: opened.commit, reason: RUN, leftovers, ...request });
+    return by.collect('7', {
+      base: 'main',
+      branch: opened.branch,
+      since: opened.commit,
+      reason: RUN,
+      leftovers,
+      ...request,
+    });
   };
   return {
     root,

@@ -1,8 +1,8 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { listBackups } from '../../src/workspace/backups/backups.ts';
 import { describe, expect, test } from 'vitest';
-import { backupDir } from '../../src/workspace/backups/backups.ts';
+import { listBackups } from '../../src/workspace/backups/backups.ts';
+import { backupDir } from '../../src/workspace/backups/manifest.ts';
 import { BRANCH, commit, project, RUN, treeOf, write } from './project.ts';
 
 const ENDED_WELL = { message: '#7 rest' };
@@ -11,7 +11,7 @@ test('a run starts from the fetched base and is pushed, and the clone gains only
   const { workspace, begin, collect, deliver, colleague, sh, workdir, origin } = project();
   colleague('main', `${commit('newer')}; git push -q origin HEAD:refs/heads/release`);
   sh(workdir, 'git tag v1');
-  for (const hook of ['pre-commit', 'commit-msg', 'post-checkout', 'pre-push', 'reference-transaction']) {
+  for (const hook of ['post-checkout', 'pre-push', 'reference-transaction']) {
     write(workdir, `.git/hooks/${hook}`, '#!/bin/sh\nexit 1', 0o755);
   }
   const ownFiles = () =>
@@ -111,9 +111,9 @@ test('untracked files beside a finished commit are not committed', async () => {
 
 test.for([
   ['another branch', `git switch -qc other; ${commit('b')}`, ['b']],
-  ['a detached HEAD', `git switch -q --detach; ${commit('b')}; echo edited >>a.txt`, ['#7 rest', 'b']],
+  ['a detached HEAD', `git switch -q --detach; ${commit('b')}; echo edited >>a.txt`, ['b']],
   ['two branches', `${commit('b')}; git switch -qc other origin/main; ${commit('c')}`, ['Merge', 'b', 'c']],
-  ['the base branch', `${commit('b')}; git switch -q main; echo edited >>a.txt`, ['#7 rest', 'b']],
+  ['the base branch', `${commit('b')}; git switch -q main; echo edited >>a.txt`, ['b']],
   ['a renamed branch', `${commit('b')}; git branch -m other`, ['b']],
 ])('work that the agent left on %s ends on the task branch', async ([, script, subjects]) => {
   const { workspace, begin, collect, sh } = project();
@@ -135,7 +135,7 @@ test.for(['merge', 'rebase', 'cherry-pick'])('a %s that stopped at a conflict is
 
 describe('a task’s folder', () => {
   test('is set up once, and again when it was deleted, or the command, the base or a copied file changed', async () => {
-    const { another, colleague, workdir } = project({ setupCommand: 'one', copyFiles: ['ignored/*'] });
+    const { another, colleague, workdir } = project({ policy: { SETUP_COMMAND: 'one', COPY_FILES: ['ignored/*'] } });
     const isSetUp = async (more = {}) => {
       const workspace = another(more);
       await workspace.fetch();
@@ -156,18 +156,18 @@ describe('a task’s folder', () => {
       change();
       expect(await isSetUp()).toBe(true);
     }
-    expect(await isSetUp({ setupCommand: 'two' })).toBe(true);
+    expect(await isSetUp({ policy: { SETUP_COMMAND: 'two' } })).toBe(true);
     expect(Object.keys(treeOf(dir)).sort()).toEqual(['.gitignore', 'a.txt', 'ignored/key', 'lock']);
   });
 
   test('loses what the last setup made before the next, and what changed in that is backed up', async () => {
-    const { workspace, another, sh, stateDir } = project({ setupCommand: 'one' });
+    const { workspace, another, sh, stateDir } = project({ policy: { SETUP_COMMAND: 'one' } });
     const { dir } = await workspace.prepare('7', 'main');
     await workspace.beginSetUp('7', 'main');
     sh(dir, 'mkdir ignored; touch ignored/tool; ln -s /usr link');
     await workspace.endSetUp('7', true);
     sh(dir, 'sleep 0.02; touch ignored/results .claude-account');
-    await another({ setupCommand: 'two' }).beginSetUp('7', 'main');
+    await another({ policy: { SETUP_COMMAND: 'two' } }).beginSetUp('7', 'main');
     expect(Object.keys(treeOf(dir)).sort()).toEqual(['.claude-account', '.gitignore', 'a.txt']);
     expect(listBackups(stateDir).map(({ files }) => files)).toEqual([['ignored/results']]);
   });
@@ -194,7 +194,7 @@ describe('a task’s folder', () => {
   });
 
   test('has its ignored files saved, but not setup’s, not packages, and not past 100 MB', async () => {
-    const { workspace, begin, sh } = project({ setupCommand: 'set up' });
+    const { workspace, begin, sh } = project({ policy: { SETUP_COMMAND: 'set up' } });
     const { dir } = await workspace.prepare('7', 'main');
     await workspace.beginSetUp('7', 'main');
     sh(dir, 'mkdir ignored; touch ignored/by-setup');
@@ -226,11 +226,52 @@ describe('a task’s folder', () => {
       const branch = await workspace.freeBranch(task);
       const { dir, commit: since } = await workspace.open(task, { base: 'main', branch });
       write(dir, task, task);
-      const { commit } = await workspace.collect(task, { base: 'main', branch, since, reason: RUN, leftovers: { title: task } });
+      const { commit } = await workspace.collect(task, {
+        base: 'main',
+        branch,
+        since,
+        reason: RUN,
+        leftovers: { title: task },
+      });
       await workspace.push(branch, commit, 'main');
       await workspace.remove(task);
     };
     await Promise.all([...'1234'].map(whole));
     expect(sh(origin, "git for-each-ref --format='%(subject)' refs/heads/ai")).toBe('1\n2\n3\n4');
   });
+});
+
+test.for([
+  ['--assume-unchanged', 'git update-index --assume-unchanged a.txt; echo edited >>a.txt'],
+  ['--skip-worktree', 'git update-index --skip-worktree a.txt; echo edited >>a.txt'],
+  ['a sparse checkout', 'git sparse-checkout set --no-cone a.txt; echo edited >>a.txt'],
+  ['read-only folders', 'echo edited >>a.txt; mkdir -p go/node_modules; touch go/node_modules/f; chmod -R a-w go .git'],
+])('an edit is committed, and no file goes missing, in spite of %s', async ([, script]) => {
+  const { workspace, begin, collect, sh } = project();
+  const { dir } = await begin();
+  sh(dir, script);
+  expect(await workspace.diff('main', (await collect(ENDED_WELL)).commit)).toMatch(
+    /^diff [^\n]*a.txt\n[\s\S]*\+edited\n$/,
+  );
+  expect(Object.keys(treeOf(dir)).sort()).toEqual(['.gitignore', 'a.txt']);
+});
+
+test.for([
+  ['another branch', `git switch -qc side; ${commit('b')}; git switch -q -`],
+  ['another worktree', `git worktree add -q --detach ignored/tree; cd ignored/tree; ${commit('b')}`],
+])('commits that were left on %s are kept and named', async ([, script]) => {
+  const { workspace, begin, collect, sh, mirror } = project();
+  sh((await begin()).dir, script);
+  const { warnings } = await workspace.inspect('7', 'main', (await collect(ENDED_WELL)).commit);
+  expect(sh(mirror, `git log -1 --format=%s ${/refs[^`]+/.exec(warnings[0])}`)).toBe('b');
+});
+
+test('a submodule that only the agent has is named, and its hooks do not wait for a person’s git', async () => {
+  const { workspace, begin, collect, sh, root } = project();
+  const { dir } = await begin();
+  sh(root, `git init -q own; cd own; ${commit('b')}`);
+  sh(dir, `git -c protocol.file.allow=always submodule -q add "${root}/own" lib; git commit -qm lib`);
+  const { warnings } = await workspace.inspect('7', 'main', (await collect(ENDED_WELL)).commit);
+  expect(warnings).toEqual([expect.stringMatching(/submodule `lib` .* `refs\/ccloop\/rescued\/7-/)]);
+  expect(existsSync(join(dir, '.git/modules'))).toBe(false);
 });

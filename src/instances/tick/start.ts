@@ -105,7 +105,6 @@ function newRun({ settings, reviewer }: InstanceContext, plan: Plan, base: strin
       stallMs: settings.STALL_TIMEOUT_SECONDS * SECOND,
       maxAttempts: settings.MAX_ATTEMPTS,
       retryDelayMs: settings.RETRY_DELAY_SECONDS * SECOND,
-      setupCommand: settings.SETUP_COMMAND,
       testCommand: role === 'maintenance' ? settings.MAINTENANCE_TEST_COMMAND : settings.TEST_COMMAND,
       verify: reviewer !== undefined,
     },

@@ -46,6 +46,7 @@ export async function gather(active: ActiveRun): Promise<Progress> {
     commits: isWork ? work.commits.map(context.hide) : [],
     skipped,
     ignored: work?.ignored,
+    warnings: work?.warnings,
     withheld: stripped ? [...withheld, { files: stripped.files, backup: stripped.backup?.id }] : withheld,
     backup: backup && { id: backup.id, files: backup.files },
     sequels: sequelsOf(context.stateDir, run.id).map(({ id, files }) => ({ id, files })),

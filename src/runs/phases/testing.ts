@@ -1,17 +1,16 @@
-import { NEVER_STARTED } from '../../workflow/agent-result.ts';
 import { needsTests } from '../../workflow/outcome.ts';
 import type { Evidence, RunIn } from '../../workflow/run.ts';
 import type { ActiveRun, Progress } from '../active-run.ts';
 import { hasStarted, runCommand } from '../run-command.ts';
 import { failingBase, noteTestsPassed } from '../test-base.ts';
-import { testCommit } from '../test-commit.ts';
+import { hasBegun, type Tested, testCommit } from '../test-commit.ts';
 
 /** Asks the project whether the commit may go out: first its pre-push hook, then its tests. */
 export async function test(active: ActiveRun, run: RunIn<'testing'>): Promise<Progress> {
   const { commit } = run.evidence;
   if (!commit || !run.branch) return { phase: 'judging' };
   const objection = await askPrePushHook(active, run.branch, commit);
-  const isTested = !objection && (run.role === 'maintenance' || needsTests(run, run.ending ?? NEVER_STARTED));
+  const isTested = !objection && (run.role === 'maintenance' || needsTests(run));
   const tests = isTested ? await runTests(active, commit) : undefined;
   return { phase: 'judging', evidence: { ...run.evidence, objection, tests } };
 }
@@ -41,6 +40,6 @@ async function runTests(active: ActiveRun, commit: string): Promise<Evidence['te
 }
 
 /** What has begun is still followed, since that is what ends it. */
-function isCalledOff(active: ActiveRun, name: 'test' | 'base'): boolean {
-  return active.interruption !== undefined && !hasStarted(active, `${name}-setup`) && !hasStarted(active, name);
+function isCalledOff(active: ActiveRun, name: Tested): boolean {
+  return active.interruption !== undefined && !hasBegun(active, name);
 }
