@@ -61,7 +61,7 @@ export const names: ValueType<string[]> = (written, surroundings) =>
   splitList(text(written, surroundings).replace(/\s+/g, ',')).map((name) => name.replace(/^@/, ''));
 
 export const hosts: ValueType<string[]> = (written, surroundings) =>
-  names(written, surroundings).map((item) => {
+  (names(written, surroundings) ?? []).map((item) => {
     if (!item.includes('://')) return item;
     throw new Error(`must be host names such as pypi.org, not addresses such as ${JSON.stringify(head(item, 60))}`);
   });

@@ -47,7 +47,7 @@ export async function deleteFolder(dir: string): Promise<void> {
 /** Some tools, Go among them, make their folders read-only. If that stops the work, it is undone and the work repeated. */
 export function withAccessTo<T>(dir: string, work: () => Promise<T>): Promise<T> {
   return work().catch(async (error) => {
-    if (!/EACCES|EPERM|Permission denied/.test(messageOf(error))) throw error;
+    if (!/EACCES|EPERM|Permission denied|insufficient permission/.test(messageOf(error))) throw error;
     await runProgram('/bin/chmod', ['-R', 'u+rwX', dir], { env: {}, timeoutMs: 10 * MINUTE });
     return work();
   });
