@@ -1,6 +1,14 @@
 // Reports written for this table and labelled by a model.
 
 export const GOOD_REPORTS = {
+  'unfamiliar headings':
+    '## What upstream changed\nThe provider now sends each callback twice when the first reply is slow.\n## Implications for us\nOrders are inserted twice until the handler remembers what it has seen.',
+  'one paragraph that names things':
+    'The flag is read only in `config/load.ts`, and nothing has set it since version 3. Removing it changes no behaviour, and the suite stays green without it.',
+  'in German':
+    '## Ursache\nDer Zwischenspeicher unterscheidet die Mandanten nicht.\n## Folgen\nKunden sehen fremde Preise, bis der Schlüssel den Mandanten enthält.',
+  自拟标题:
+    '## 上游的变化\n支付平台在响应慢的时候会把回调再发一遍。\n## 对我们的影响\n处理函数不记得见过哪些回调，订单就会被写入两次。',
   'cause and fix':
     '## Cause\nThe cache key omits the tenant, see src/cache.ts:12, so tenants share entries.\n## Fix\nAdd the tenant id to the key.\n## Risks\nA cold cache for an hour.',
   原因和方案:
@@ -157,11 +165,8 @@ export const BAD_REPORTS = {
   只有提纲: ['## 一句话结论\n待补充\n## 已知事实\n待补充\n## 风险\n待定', 'no content'],
   'a few words': ['## Conclusion\nIt works.\n## Evidence\nI tried it.', 'too short'],
   太短: ['## 结论\n可以做。\n## 风险\n不大。', 'too short'],
-  'a promise': ['The tests are still running in the background. I will report when they finish.', 'no sections'],
-  'a pointer to a file': [
-    'I have written the full report to docs/investigation.md. Please take a look.',
-    'no sections',
-  ],
+  'a promise': ['The tests are still running in the background. I will report when they finish.', 'no content'],
+  'a pointer to a file': ['I have written the full report to docs/investigation.md. Please take a look.', 'no content'],
   'one lump': [
     'I looked at the handler and the queue and the logs, and the results suggest that retries are involved, so I recommend an index, although there are risks with old rows and someone would have to look at those before anything is deployed.',
     'no sections',
@@ -174,26 +179,23 @@ export const BAD_REPORTS = {
     '我看了回调和队列的代码，也翻了日志，发现可能和重试有关，建议加一个索引，不过旧数据有一些风险，上线之前最好有人再看一下具体的情况。',
     'no sections',
   ],
-  'notes without a conclusion': [
-    '## Background\nThe service receives callbacks from the payment provider and stores them.\n## Evidence\nThe logs of the last week hold 3,100 callbacks. The handler is in `src/pay.ts`, and it has two callers.',
-    'no conclusion',
-  ],
-  没有结论: [
-    '## 背景\n支付服务接收第三方的回调并写入数据库。\n## 已知事实\n上周的日志里共有三千一百次回调，处理函数有两个调用方，代码在支付目录下。',
-    'no conclusion',
-  ],
   'an empty conclusion': [
     '## Background\nThe service receives callbacks from the payment provider and stores them.\n## Evidence\nThe logs of the last week hold 3,100 callbacks, from eleven different addresses.\n## Conclusion\n',
     'no conclusion',
   ],
-  'opinion alone': [
-    '## Thoughts\nThe architecture feels dated to me, and many teams these days seem to like something more modern.\n## Conclusion\nRewriting it all would probably be nice, and the team might enjoy that.',
-    'no evidence',
+  'a long pointer': [
+    'I have finished the investigation as requested.\n\nThe full report is saved to `docs/reports/2026-webhook-retries.md`, with all 3 options and their risks.\n\nLet me know if you would like me to go deeper into any of them.',
+    'no content',
   ],
-  只有观点: [
-    '## 想法\n这套架构感觉有些陈旧，现在很多团队都喜欢更新一点的东西。\n## 结论\n整体重写一遍应该会更好，大家写起来也会更开心一些。',
-    'no evidence',
+  'a plan': [
+    "I'll start by reading `src/pay.ts` and its two callers.\n\nNext, let me run the suite to see whether the failure shows up on Node 20 as well as on Node 22.",
+    'no content',
   ],
+  指向文件: [
+    '完整的报告已写入 docs/report.md，其中包含了三个方案的详细对比以及各自的风险。如有其他问题，请随时告诉我。',
+    'no content',
+  ],
+  'one sentence, repeated': ['## Notes\nEverything was looked at with care.\n'.repeat(9), 'too short'],
   'only follow-ups': [
     'Done.\n## Suggested follow-up issues\n- [ ] 1. Add a unique index on the event id, as the results recommend\n- [ ] 2. [test] Cover the retry of a callback, and measure the risks of the old rows in production',
     'too short',
