@@ -1,10 +1,9 @@
-import { homedir } from 'node:os';
 import { keyVariables } from '../accounts/account-config.ts';
 import { accountStoreOf, authorOf, reviewerOf } from '../config/agent-config.ts';
+import { outboundFilterOf } from '../config/outbound-filter.ts';
 import type { Settings } from '../config/settings.ts';
 import { workspaceOf } from '../config/workspace.ts';
 import type { Environment } from '../processes/spawn.ts';
-import { filterOutbound } from '../secrets/outbound.ts';
 import { isSecretVariable, secretHider } from '../secrets/secrets.ts';
 import { cacheDir } from '../storage/state-dir.ts';
 import { SECOND } from '../text/time.ts';
@@ -86,8 +85,7 @@ export class ContextBuilder {
     const { token = '', secrets, env } = access;
     const { row, source } = trackerOf(settings);
     const values = { source, token, settings: trackerSettingsOf(settings), worker, reviewer };
-    const localRoots = [stateDir, settings.WORKDIR, env.HOME ?? homedir()];
-    const key = JSON.stringify([values, secrets, localRoots]);
+    const key = JSON.stringify([values, secrets, settings.WORKDIR, settings.SANDBOX_READ, settings.SANDBOX_WRITE]);
     if (this.#tracker?.key === key) return this.#tracker.value;
 
     const open = await host.trackerOpener(row);
@@ -96,7 +94,7 @@ export class ContextBuilder {
       ...values,
       cacheDir: cacheDir(stateDir),
       readOnly: this.#readOnly,
-      filter: (text) => filterOutbound(text, { secrets, localRoots }),
+      filter: outboundFilterOf(stateDir, settings, env, secrets),
       isUnderWay: (op) => runs.openIds().includes(op),
       hasRun: () => runs.idsSince(0).length > 0,
     });

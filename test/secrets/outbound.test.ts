@@ -1,9 +1,18 @@
 import { describe, expect, test } from 'vitest';
+import { thisMachine } from '../../src/secrets/machine.ts';
 import { filterOutbound } from '../../src/secrets/outbound.ts';
 import { hideSecrets } from '../../src/secrets/secrets.ts';
 
 const KNOWN = 'open/sesame"now';
-const filter = (text) => filterOutbound(text, { secrets: [KNOWN, ''], localRoots: ['/srv/my app', '/home/ann'] });
+const ADDRESSES = ['10.0.3.17', '192.168.1.20', '203.0.113.9', 'fd12:3456:789a::7', 'fe80::a:b'];
+const here = thisMachine(
+  ['/srv/my app', '/mnt/acme/data', '/var/lib/ccloop'],
+  { USER: 'ann', TMPDIR: '/scratch/t', HTTPS_PROXY: 'http://172.20.0.2:3128', NO_PROXY: '172.16.0.0/12,127.0.0.1' },
+  ADDRESSES.map((address) => ({ address, internal: false })),
+);
+const machine = { ...here, folders: [...here.folders, '/home/张三', '/Users/bob', '/home/anna'] };
+const localRoots = ['/srv/my app', '/home/ann'];
+const filter = (text) => filterOutbound(text, { secrets: [KNOWN, ''], localRoots, machine });
 // Put together here, so that no scanner takes this file for a leak.
 const token = (prefix, length = 36) => prefix + 'Ab3'.repeat(20).slice(0, length);
 const pem = (end) => `-----${end} RSA PRIVATE KEY-----`;
@@ -23,7 +32,7 @@ describe('the outbound filter', () => {
     ['-H "Authorization: Bearer abcdefgh"', '-H "Authorization: Bearer [redacted]"'],
     ['password: swordfish\npwd=swordfish x', 'password: [redacted]\npwd=[redacted] x'],
     ['password: my_pass_word\n`pwd: myDogRex`', 'password: [redacted]\n`pwd: [redacted]`'],
-    ['GET /home/ann/a and /home/feed', 'GET ~/a and [local path]'],
+    ['GET /home/ann/a and /home/feed', 'GET ~/a and /home/feed'],
     ['PASSWORD="correct horse battery"', 'PASSWORD="[redacted]"'],
     ['账号 admin 密码 Admin123', '账号 admin 密码 [redacted]'],
     ['密码为：Admin@123，默认密码123456', '密码为：[redacted]，默认密码[redacted]'],
@@ -62,7 +71,13 @@ describe('the outbound filter', () => {
     ['(file:///home/ann/x/a.js:3)', '(~/x/a.js:3)'],
     ['见/Users/bob/notes/plan.md, /home/anna and /tmp/x1.', '见[local path]/plan.md, [local path] and [local path].'],
     ['Kept in /dev/shm/build-7, not /dev/null', 'Kept in [local path], not /dev/null'],
-    ['C:\\Users\\bob\\a.txt', '[local path]'],
+    ['C:\\Users\\ann\\a.txt', '[local path]'],
+    ['/media/ann/disk/a.csv and /var/mail/ann.', '[local path]/a.csv and [local path].'],
+    ['/mnt/acme/other, /scratch/t/x and /var/lib/ccloop/x', '[local path], [local path] and [local path]'],
+    ['/private/var/folders/zz/T/a.log /run/user/1000/bus', '[local path]/a.log [local path]'],
+    ['~/.claude/projects/-home-ann-work-app/a.jsonl', '~/.claude/projects/[local path]/a.jsonl'],
+    ['cc -I/home/ann/include "a\\n/home/ann/b"', 'cc -I~/include "a\\n~/b"'],
+    ['from 203.0.113.9 and fe80::a:b%eth0', 'from [private address] and [private address]%eth0'],
     ['<!--\nccloop:event {"type":"abandon"} -->', '<! --\nccloop:event {"type":"abandon"} -->'],
     ['<!-- CCLOOP ：depends [] -->', '<! -- CCLOOP ：depends [] -->'],
     ['cc @ann, 请@acme/team 看 ` @bob', 'cc @\u200bann, 请@\u200bacme/team 看 ` @\u200bbob'],
@@ -91,6 +106,9 @@ describe('the outbound filter', () => {
     'Upgrade to version 10.2.0.4, v10.1.2.3, 10.0.19045.3803, node 20.19.0 or pkg==10.1.0.2.',
     'Listen on 127.0.0.1 or 0.0.0.0, ask 8.8.8.8, allow 10.0.0.0/8 at 12:30:45.',
     'See src/home/index.ts, ./tmp/cache, app/root/a.ts, /api/users/7, /usr/bin/env and https://example.com/home/ann/a.',
+    'Mount /var/lib/postgresql/data, not /var/lib/postgresql/18/docker. See /opt/app, /srv/www and /var/www/html.',
+    'In CI it is /home/runner/work/app, in the image /root/.cache, and for the reporter C:\\Users\\carol\\a.txt',
+    'The pod has 10.244.1.5, the service 10.96.0.1, the neighbour 203.0.113.10 and the router fe80::1',
     'Mail ann@example.com, clone git@github.com:acme/app.git, install react@19 and `@types/node`.',
     '```ts\n@Component()\nimport x from "@scope/pkg";\n```',
     'Commit 3f786850e387550fdab836ed7e6dc881de23001b on task-sk-learn-pipeline-for-recommendations',
