@@ -2,7 +2,7 @@ import { closeFence, withoutBlocks } from '../text/blocks.ts';
 import { closes, fenceOpenedBy, stretchesOf, withLineFeeds } from '../text/fences.ts';
 import type { FollowUp } from '../workflow/task.ts';
 import { readFollowUps, withFollowUpList } from './follow-ups.ts';
-import { fixDiagrams } from './mermaid.ts';
+import { fixDiagrams } from './mermaid/diagrams.ts';
 import { missingFrom } from './quality.ts';
 
 export interface Report {

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { readFollowUps, tickedFollowUps } from '../../src/reports/follow-ups.ts';
 import { readReport } from '../../src/reports/report.ts';
+import { BROKEN, REPAIRED, SOUND } from './diagram-cases.ts';
 import { BAD_REPORTS, GOOD_REPORTS } from './report-cases.ts';
 
 describe('the quality check', () => {
@@ -42,11 +43,14 @@ describe('Mermaid', () => {
     'flowchart TB\n  subgraph api [The API]\n    direction LR\n    a1 --- a2\n  end\n  a1 <--> b\n  a2 -. later .-> b[/in/]',
     'flowchart TB\n  subgraph Two words\n  A@{ shape: cyl }\n  end',
     'sequenceDiagram\n  用户->>服务: 说 "你好"',
+    ...SOUND,
   ])('leaves %j', (body) => expect(readReport(diagram(body)).markdown).toBe(diagram(body)));
 
   test.each([
     ['支付回调 --> 订单\n订单 --> B', 'n1["支付回调"] --> n2["订单"]\nn2 --> B'],
     ['api-server[API] --> db.main\nstyle api-server fill:#f00', 'n1[API] --> n2["db.main"]\nstyle n1 fill:#f00'],
+    ['A --> end', 'A --> n1["end"]'],
+    ['A[mail @ann] --> B[write /tmp/a]', 'A["mail @ann"] --> B["write /tmp/a"]'],
     ['n1 --> 库存', 'n1 --> node_1["库存"]'],
     ['A[点击 "支付" 按钮] --> B', 'A["点击 #quot;支付#quot; 按钮"] --> B'],
     ['A["say "hi" twice"]', 'A["say #quot;hi#quot; twice"]'],
@@ -54,6 +58,15 @@ describe('Mermaid', () => {
     ['A[charge(order)] --> B', 'A["charge(order)"] --> B'],
   ])('fixes %j', (body, fixed) => {
     expect(readReport(diagram(`graph TD\n${body}`)).markdown).toBe(diagram(`graph TD\n${fixed}`));
+  });
+
+  test.each(REPAIRED)('repairs %j', (body, fixed) => {
+    expect(readReport(diagram(body)).markdown).toBe(diagram(fixed));
+    expect(readReport(diagram(fixed)).markdown).toBe(diagram(fixed));
+  });
+
+  test.each(BROKEN)('shows %j as code', (body) => {
+    expect(readReport(diagram(body)).markdown).toBe(diagram(body, 'text'));
   });
 
   test.each(['Pay Service --> "Order"', 'A[open --> B'])('shows %j as code', (body) => {

@@ -1,7 +1,4 @@
-/** Reading a line takes time quadratic in its length, and no diagram that people can read has a longer one. */
-const LONGEST_LINE = 1000;
-
-const SAFE_ID = /^\w+$/;
+const SAFE_ID = /^(?!(?:end|graph|flowchart|subgraph|class|style|call|click|href)$)\w+$/;
 const ID = /[\p{L}\p{N}_]+(?:[-./][\p{L}\p{N}_]+)*/u.source;
 const LINK = /[<ox]?(?:-{2,}[->ox]|={2,}[=>ox]|-?\.+-[>ox]?|~{3,})/.source;
 const AFTER_NODE = `(?=(?::::\\w+)?\\s*(?:$|;|&|[<ox]?(?:--|==|-\\.|~~~)))`;
@@ -13,6 +10,13 @@ const JOINT = new RegExp(
 const HEADER = /^\s*(?:flowchart|graph)(?: +\w\w)?;?/;
 const NO_NODES = /^\s*(?:$|%%|(?:end|direction|classDef|linkStyle|accTitle|accDescr)(?![\w-]))/;
 const NAMES_NODES = /^(\s*(?:style|class|click) +)(\S+)/;
+const BAD_STYLE = /^\s*(?:style|classDef|linkStyle) .*["|<>()]/;
+/**
+ * A slash opens a slanted shape, which a path never closes. The outbound filter may put brackets in place of a path or
+ * an address.
+ */
+const NEEDS_QUOTES = /["()[\]{}@|]|^\/.*[^/\\]$|\s\/\w|\d\.\d+\.\d+\.\d/;
+const CLOSERS: Record<string, string> = { '(': ')', '[': ']', '{': '}', '>': ']' };
 const SUBGRAPH = /^(\s*subgraph +)(.*)/;
 
 /** New names for unsafe ids. No id of the diagram starts with the prefix and a digit. */
@@ -23,7 +27,8 @@ interface Renaming {
 
 /** The lines with safe ids and quoted text, or nothing if a line that needs fixing is not understood. */
 export function fixFlowchart(lines: string[]): string[] | undefined {
-  if (lines.some((line) => line.length > LONGEST_LINE)) return undefined;
+  const count = (form: RegExp): number => lines.filter((line) => form.test(line)).length;
+  if (count(SUBGRAPH) !== count(/^\s*end;?\s*$/)) return undefined;
   const prefix = ['n', 'node_'].find((start) => !lines.some((line) => new RegExp(`\\b${start}\\d`).test(line)));
   if (!prefix) return undefined;
   const renaming: Renaming = { ids: new Map(), prefix };
@@ -34,6 +39,7 @@ export function fixFlowchart(lines: string[]): string[] | undefined {
 }
 
 function fixLine(line: string, renaming: Renaming): string | undefined {
+  if (BAD_STYLE.test(line)) return undefined;
   if (NO_NODES.test(line) || NAMES_NODES.test(line)) return line;
   const [, keyword, title] = SUBGRAPH.exec(line) ?? [];
   if (keyword && title) {
@@ -51,15 +57,18 @@ function fixLine(line: string, renaming: Renaming): string | undefined {
 /** Nodes and the joints between them, in turn. */
 function fixStatement(statement: string, renaming: Renaming): string | undefined {
   let [fixed, rest] = ['', statement];
+  let endsInLink = false;
   for (let atNode = true; rest.trim() !== ''; atNode = !atNode) {
     const match = (atNode ? NODE : JOINT).exec(rest);
     if (!match?.groups) return undefined;
-    const { start, text = '', end } = match.groups;
+    const { start, text = '', end, open, close } = match.groups;
+    if (open && CLOSERS[open.charAt(0)] !== close?.at(-1)) return undefined;
     if (atNode) fixed += fixNode(match.groups, renaming);
     else fixed += start ? start + safeText(text) + end : match[0];
     rest = rest.slice(match[0].length);
+    endsInLink = !atNode && match[0].trim() !== ';';
   }
-  return fixed + rest;
+  return endsInLink ? undefined : fixed + rest;
 }
 
 function fixNode(parts: Record<string, string | undefined>, { ids, prefix }: Renaming): string {
@@ -75,8 +84,7 @@ function fixNode(parts: Record<string, string | undefined>, { ids, prefix }: Ren
 
 function safeText(text: string): string {
   const bare = text.trim();
-  // A slash opens a slanted shape, which a path never closes.
-  if (/^"[^"]*"$/.test(bare) || !/["()[\]{}]|^\/.*[^/\\]$/.test(bare)) return text;
+  if (/^"[^"]*"$/.test(bare) || !NEEDS_QUOTES.test(bare)) return text;
   const inner = /^"(?:[^"]*\s"|[^"]*\\"|[^"]*[^"\s]"[^"\s]).*"$/.test(bare) ? bare.slice(1, -1) : bare;
   return `"${inner.replace(/\\?"/g, '#quot;')}"`;
 }
