@@ -10,7 +10,7 @@ const JOINT = new RegExp(
 const HEADER = /^\s*(?:flowchart|graph)(?: +\w\w)?;?/;
 const NO_NODES = /^\s*(?:$|%%|(?:end|direction|classDef|linkStyle|accTitle|accDescr)(?![\w-]))/;
 const NAMES_NODES = /^(\s*(?:style|class|click) +)(\S+)/;
-const BAD_STYLE = /^\s*(?:style|classDef|linkStyle) .*["|<>()]/;
+const BAD_STYLE = /^\s*(?:style|classDef|linkStyle) .*["|<>(){}@]/;
 /**
  * A slash opens a slanted shape, which a path never closes. The outbound filter may put brackets in place of a path or
  * an address.
