@@ -116,7 +116,7 @@ export const ASSUMPTIONS = {
   'Attachments of a private repository can be downloaded': onPull(async ({ repository, attachment, dir }) => {
     if (!repository.private) return unchecked('the repository is public');
     if (!attachment) return unchecked('the API cannot upload one; give --attachment');
-    const prompt = readFileSync(join(dir, 'prompt'), 'utf8');
+    const prompt = readFileSync(join(dir, 'output/prompt'), 'utf8');
     const missing = attachment.filter((url) => !prompt.includes(`${url} is saved as`));
     return heldIf(missing.length === 0, missing.join(', '));
   }),

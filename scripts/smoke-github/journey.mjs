@@ -1,4 +1,4 @@
-import { appendFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
@@ -9,7 +9,7 @@ const MOST_TICKS = 6;
 
 const AGENT = `#!/bin/sh
 set -e
-cat >"$(dirname "$0")/prompt"
+cat >"$(dirname "$0")/output/prompt"
 date >>ccloop-smoke.txt
 git add --force ccloop-smoke.txt
 git -c user.name=ccloop -c user.email=ccloop@localhost commit --quiet --no-gpg-sign -m 'Add a line for the smoke test'
@@ -55,12 +55,14 @@ async function setUp(trial) {
     return all;
   };
 
+  mkdirSync(join(dir, 'output'));
   writeFileSync(agent, AGENT, { mode: 0o755 });
   await ccloop(
     ...['init', '--no-service', '--repo', repo, '--api-url', apiUrl, '--clone-url', cloneUrl, '--workdir', workdir],
     ...['--state-dir', stateDir, '--worker-id', 'smoke-test', '--worker-cmd', JSON.stringify(agent)],
   );
-  appendFileSync(join(stateDir, '.env'), `\nAGENT_KIND=command\nCLAUDE_ACCOUNT_LOCK_DIR='${join(dir, 'locks')}'\n`);
+  const folders = `CLAUDE_ACCOUNT_LOCK_DIR='${join(dir, 'locks')}'\nSANDBOX_WRITE='${join(dir, 'output')}'`;
+  appendFileSync(join(stateDir, '.env'), `\nAGENT_KIND=command\n${folders}\n`);
   trial.workdir = workdir;
   return ccloop;
 }

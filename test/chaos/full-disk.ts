@@ -45,7 +45,8 @@ export function whyNoSmallDisk() {
  */
 export function fullDiskTrial({ issues: count, growth, seed }) {
   return inWorld({}, async (world) => {
-    const app = addShellInstance(world, world, 'app', { MAX_ATTEMPTS: 1, TEST_COMMAND: PADDING });
+    // The agent fills the state dir, which a sandbox would not let it touch.
+    const app = addShellInstance(world, world, 'app', { MAX_ATTEMPTS: 1, TEST_COMMAND: PADDING, SANDBOX: 'off' });
     writeFileSync(join(world.root, 'agent.sh'), `BALLAST='${join(app.stateDir, 'ballast')}'${AGENT}`);
     writeFileSync(join(world.root, 'notes.txt'), NOTES);
     const disk = await smallDisk(world, app.stateDir);

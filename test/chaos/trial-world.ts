@@ -20,7 +20,7 @@ case $(cat) in
   *'Change nothing'*) echo 'There is nothing to do.'; exit;;
 esac
 branch=$(git symbolic-ref --short HEAD)
-echo "$1 $branch" >>"$(dirname "$0")/calls"
+echo "$1 $branch" >>"$(dirname "$0")/shared/calls"
 echo "work on $branch" >work.txt
 git add work.txt && git commit -qm 'Do the work'
 echo "notes on $branch" >notes.txt
@@ -31,7 +31,7 @@ echo Done.`;
 export async function inWorld(github, trial) {
   const world = await startWorld({ github: { rateLimit: 1_000_000, ...github } });
   writeFileSync(join(world.root, 'agent.sh'), AGENT);
-  writeFileSync(join(world.root, 'calls'), '');
+  writeFileSync(join(world.shared, 'calls'), '');
   try {
     const findings = await trial(world);
     return broken(findings).length > 0 ? [...findings, noted('evidence', keepEvidence(world))] : findings;
@@ -69,7 +69,7 @@ export async function settle(issues, instances) {
 
 /** Each issue was worked on once, and delivered once. */
 export function deliveredOnce(world, issues) {
-  const calls = readFileSync(join(world.root, 'calls'), 'utf8').split('\n');
+  const calls = readFileSync(join(world.shared, 'calls'), 'utf8').split('\n');
   const callsOf = (issue) =>
     calls
       .map((call) => call.split(' '))
