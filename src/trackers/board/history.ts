@@ -111,7 +111,7 @@ const IN_WORDS: Partial<Record<Step['action'], string>> = {
   stop: 'Stopped',
   reopen: 'Reopened',
   waive: 'Dependencies waived',
-  note: 'Remark',
+  note: 'Comment',
   hold: 'Held for review',
   rework: 'Taken up again',
   revive: 'Revived',

@@ -28,7 +28,9 @@ export const describeIssue: Describe = (store, width) => {
       ['Cost', together ? undefined : cost],
       ['Saved', backupsOf(store, task)],
     ]),
-    ...(detail ? story(store, task, detail, width) : [[], ...wrap(awaited(store, answer), width, { dim: true })]),
+    ...(detail
+      ? historyLines(store, task, detail, width)
+      : [[], ...wrap(awaited(store, answer), width, { dim: true })]),
   ];
   return { title: `${nameOf(task)} · ${task.state} for ${ago(store, task.since)}`, lines };
 };
@@ -51,7 +53,7 @@ function effort({ runs, spend }: TaskDetail): string[] {
   return runs > 0 ? [counted(runs, 'run'), counted(spend.turns, 'turn'), dollars(spend.costUsd)] : [];
 }
 
-function story(store: Store, task: TaskRow, { timeline, followUps, body }: TaskDetail, width: number): Line[] {
+function historyLines(store: Store, task: TaskRow, { timeline, followUps, body }: TaskDetail, width: number): Line[] {
   const timeWidth = Math.max(0, ...timeline.map(({ at }) => timeOfDay(store, at).length));
   const events = timeline.flatMap(({ at, text }) =>
     hanging([dim(`${timeOfDay(store, at).padStart(timeWidth)}  `)], text, width),

@@ -60,9 +60,12 @@ export const defineViews: Define = (board, context) => {
       const unmet = unmetDependencies(task, (other) => readTask(root, other));
       answer(
         { ...statusOf(task), dir, contract, fingerprint: fingerprint(contract), unmet, events: trail },
-        [renderCard(contract), `folder: ${dir}`, ...unmet.map((line) => `waits: ${line}`), await story(task)].join(
-          '\n',
-        ),
+        [
+          renderCard(contract),
+          `folder: ${dir}`,
+          ...unmet.map((line) => `waits: ${line}`),
+          await describeHistory(task),
+        ].join('\n'),
       );
     });
 
@@ -82,7 +85,7 @@ export const defineViews: Define = (board, context) => {
       const { replayed, faults } = reading;
       answer(
         { id, ...(replayed && statusOf(replayed)), faults },
-        replayed ? await story(replayed) : 'No events replay.',
+        replayed ? await describeHistory(replayed) : 'No events replay.',
       );
       if (faults.length > 0) throw new Error(`${id} is ${quarantine(reading)}`);
     });
@@ -102,7 +105,7 @@ function rowOf({ id, task, faults }: Reading, read: (id: string) => Reading | un
   return { id, status, title, level, kind, priority, executor: executor?.name, leaseExpiresAt: lease?.expiresAt, note };
 }
 
-async function story({ state, trail }: BoardTask): Promise<string> {
+async function describeHistory({ state, trail }: BoardTask): Promise<string> {
   const events = trail.map(({ seq, at, action, actor, params, after }) => {
     const detail = params.change?.summary ?? params.remark ?? params.reason ?? params.result ?? '';
     return [
