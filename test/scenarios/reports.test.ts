@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { REPORT, SUGGESTED, suggestions } from '../support/reports.ts';
 import { scenario } from '../support/scenario.ts';
@@ -164,4 +165,21 @@ test('a report that the agent posted itself counts, whatever its last words are'
   expect(issue.state).toBe('ai-review');
   expect(issue.conversation.match(/201 queries/g)).toHaveLength(1);
   expect((await app.tick('--dry-run')).stdout).toMatch(/#1 +wait/);
+});
+
+test('a report keeps its own headings, paths and diagram, and loses the paths that its agent saw', async () => {
+  const world = await scenario();
+  const paths = 'The volume is at /var/lib/postgresql/data, but the image now writes to /var/lib/postgresql/18/docker.';
+  const diagram = '```mermaid\nsequenceDiagram\n  App->>Db: connect; retry\n```';
+  const script = `cat >/dev/null; cat <<'END'\n## Implications for us\n${paths}\n${diagram}\nEND\necho "Seen in $(pwd -P)/compose.yml, $HOME/.psqlrc and $(mktemp -d)"`;
+  const app = world.instance({ settings: { AGENT_KIND: 'command', CLAUDE_CMD: `sh ${world.shared}/agent.sh` } });
+  writeFileSync(`${world.shared}/agent.sh`, script);
+  const issue = app.queue({ kind: 'investigate' });
+
+  await app.pass();
+
+  expect(issue.state).toBe('ai-review');
+  expect(issue.lastComment.body).toContain(`${paths}\n${diagram.replace(';', '#59;')}`);
+  expect(issue.lastComment.body).toMatch(/Seen in \w\S*\/compose.yml, \S+\/.psqlrc and \[local path\]/);
+  expect(issue.lastComment.body).not.toContain(world.root);
 });
