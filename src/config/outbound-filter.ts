@@ -2,9 +2,9 @@ import { homedir } from 'node:os';
 import { dirname } from 'node:path';
 import { programPath } from '../processes/programs.ts';
 import type { Environment } from '../processes/spawn.ts';
-import { thisMachine, withRealPaths } from '../secrets/machine.ts';
 import { filterOutbound } from '../secrets/outbound.ts';
 import type { Settings } from './settings.ts';
+import { thisMachine, withRealPaths } from './this-machine.ts';
 
 /** The machine is looked at for each text, because a laptop changes networks. */
 export function outboundFilterOf(

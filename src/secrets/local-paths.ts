@@ -15,9 +15,10 @@ export function hidePaths(text: string, roots: readonly string[], machine?: Mach
   const relative = longestFirst(roots).reduce(withoutRoot, text);
   const isLocal = (path: string): boolean =>
     TEMPORARY.test(path) || path.split(/[/\\]/).some((part) => machine?.userNames.includes(part.replace(/\.$/, '')));
+  const hide = (path: string): string => hidden(path, machine?.userNames ?? []);
   return longestFirst(machine?.folders ?? [])
-    .reduce((rest, folder) => rest.replace(new RegExp(START + literal(folder) + END + REST, 'g'), hidden), relative)
-    .replace(PATH, (path) => (isLocal(path) ? hidden(path) : path));
+    .reduce((rest, folder) => rest.replace(new RegExp(START + literal(folder) + END + REST, 'g'), hide), relative)
+    .replace(PATH, (path) => (isLocal(path) ? hide(path) : path));
 }
 
 function longestFirst(folders: readonly string[]): string[] {
@@ -36,10 +37,13 @@ function withoutRoot(text: string, root: string): string {
 }
 
 /** A file's name tells the reader something, and nothing about the machine. */
-function hidden(path: string): string {
+function hidden(path: string, userNames: readonly string[]): string {
   const fullStop = path.endsWith('.') ? '.' : '';
   const name = path.slice(path.lastIndexOf('/') + 1, path.length - fullStop.length);
-  const isFile = /^[^\\]*\.\w+$/.test(name) && !/\/(?:home|Users|media)\/[^/]+$/.test(path);
+  const isFile =
+    /^[^\\]*\.\w{1,6}$/.test(name) &&
+    !userNames.some((user) => name.startsWith(user)) &&
+    !/\/(?:home|Users|media)\/[^/]+$/.test(path);
   return (isFile ? `${LOCAL_PATH}/${name}` : LOCAL_PATH) + fullStop;
 }
 

@@ -1,5 +1,4 @@
 // In files that are made for secrets, a value needs no well-known form to count as one.
-import { basename } from 'node:path';
 import { holdsCredential } from './secrets.ts';
 import { isSecretVariable } from './variables.ts';
 
@@ -18,12 +17,12 @@ const PUBLIC_NAME = /PUBLIC|PUBLISHABLE|(?:^|_)(?:ID|SHA|COMMIT|REVISION|VERSION
 
 /** Whether it is named like a file for secrets and is not text, so that it cannot be judged line by line. */
 export function isUnreadableSecretFile(path: string, text: string): boolean {
-  return [SETTINGS_FILE, CREDENTIALS_FILE].some((name) => name.test(basename(path))) && text.includes('\0');
+  return [SETTINGS_FILE, CREDENTIALS_FILE].some((name) => name.test(nameOf(path))) && text.includes('\0');
 }
 
 /** The lines that give a secret away, if the file is named like one for secrets. */
 export function secretLinesIn(path: string, text: string): string[] {
-  const name = basename(path);
+  const name = nameOf(path);
   const isSecret = SETTINGS_FILE.test(name) ? isSecretSetting : CREDENTIALS_FILE.test(name) ? isCredential : undefined;
   return isSecret ? (text.match(/\S(?:.*\S)?/g) ?? []).filter(isSecret) : [];
 }
@@ -43,4 +42,8 @@ function isCredential(line: string): boolean {
 
 function looksRandom(text: string): boolean {
   return (text.match(/[A-Za-z\d]{20,200}/g) ?? []).some((word) => /\d\D+\d/.test(word));
+}
+
+function nameOf(path: string): string {
+  return path.slice(path.lastIndexOf('/') + 1);
 }

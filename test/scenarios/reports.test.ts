@@ -180,6 +180,6 @@ test('a report keeps its own headings, paths and diagram, and loses the paths th
 
   expect(issue.state).toBe('ai-review');
   expect(issue.lastComment.body).toContain(`${paths}\n${diagram.replace(';', '#59;')}`);
-  expect(issue.lastComment.body).toMatch(/Seen in \w\S*\/compose.yml, \S+\/.psqlrc and \[local path\]/);
+  expect(issue.lastComment.body).toMatch(/Seen in \w\S*\/compose.yml, \S*.psqlrc and \[local path\]$/m);
   expect(issue.lastComment.body).not.toContain(world.root);
 });

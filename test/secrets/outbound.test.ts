@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { thisMachine } from '../../src/secrets/machine.ts';
+import { thisMachine } from '../../src/config/this-machine.ts';
 import { filterOutbound } from '../../src/secrets/outbound.ts';
 import { hideSecrets } from '../../src/secrets/secrets.ts';
 
@@ -73,6 +73,7 @@ describe('the outbound filter', () => {
     ['Kept in /dev/shm/build-7, not /dev/null', 'Kept in [local path], not /dev/null'],
     ['C:\\Users\\ann\\a.txt', '[local path]'],
     ['/media/ann/disk/a.csv and /var/mail/ann.', '[local path]/a.csv and [local path].'],
+    ['/tmp/ann.log /tmp/tmp.SR46V3ttAf', '[local path] [local path]'],
     ['/mnt/acme/other, /scratch/t/x and /var/lib/ccloop/x', '[local path], [local path] and [local path]'],
     ['/private/var/folders/zz/T/a.log /run/user/1000/bus', '[local path]/a.log [local path]'],
     ['~/.claude/projects/-home-ann-work-app/a.jsonl', '~/.claude/projects/[local path]/a.jsonl'],
