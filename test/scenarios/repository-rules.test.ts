@@ -101,7 +101,7 @@ test('every pushed commit is signed, a sync’s too, and no task sees the key', 
   expect(app.repo.file('ai/issue-1', 'README.md')).not.toContain('made-up-key');
 
   app.repo.commit('main', { 'c.txt': 'c' });
-  app.queue({ kind: 'maintenance', body: `<!-- ccloop:maintain {"pr":${app.repo.pulls[0].number}} -->` });
+  app.queue({ kind: 'maintain', body: `<!-- ccloop:maintain {"pr":${app.repo.pulls[0].number}} -->` });
   await app.pass();
   expect(signatures()).toBe('G\nG\nG');
 });
