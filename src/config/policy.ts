@@ -11,7 +11,7 @@ export interface Policy {
   source: 'default branch' | 'workdir';
 }
 
-interface Repository {
+export interface Repository {
   readOnDefaultBranch(path: string): Promise<string | undefined>;
   env?: Environment;
 }
@@ -33,12 +33,16 @@ export async function findPolicy(workspace: Repository, workdir: string): Promis
 async function comesFromTaskBranch(name: string, workdir: string, env: Environment): Promise<boolean> {
   // HEAD is read as a file, so that an idle tick starts no process.
   if (!readText(join(gitDirOf(workdir), 'HEAD'))?.startsWith('ref: refs/heads/ai/')) return false;
-  const tracked = await runProgram('git', ['ls-files', '--', name], { env, cwd: workdir, timeoutMs: MINUTE });
-  if (!tracked.ok) throw new Error(`Cannot tell where ${name} comes from: ${tracked.stderr.trim()}`);
-  return tracked.stdout !== '';
+  return (await askAboutPolicy(['ls-files', '--', name], workdir, env)) !== '';
 }
 
-function gitDirOf(workdir: string): string {
+export async function askAboutPolicy(gitArgs: string[], workdir: string, env: Environment): Promise<string> {
+  const { ok, stdout, stderr } = await runProgram('git', gitArgs, { env, cwd: workdir, timeoutMs: MINUTE });
+  if (!ok) throw new Error(`Cannot tell where the policy in ${workdir} comes from: ${stderr.trim()}`);
+  return stdout;
+}
+
+export function gitDirOf(workdir: string): string {
   const dotGit = join(workdir, '.git');
   if (!statSync(dotGit, { throwIfNoEntry: false })?.isFile()) return dotGit;
   return resolve(workdir, (readText(dotGit) ?? '').replace('gitdir:', '').trim());

@@ -8,6 +8,7 @@ import { messageOf } from '../text/errors.ts';
 import { trackerOf } from '../trackers/registry.ts';
 import type { AgentKind } from '../workflow/agent-result.ts';
 import { kindOfCommand } from './command-words.ts';
+import { displacedWarnings } from './displaced-warnings.ts';
 import { type Assignment, isOneWord, readAssignments, withoutQuotes } from './env-file.ts';
 import { OPTIONS, type OptionValues, POLICY_OPTIONS } from './options.ts';
 import { readRegistry } from './registry.ts';
@@ -17,6 +18,8 @@ import { expandVariables, isOneReference } from './variables.ts';
 
 export const POLICY_FILES = ['.ccloop-policy.env', '.ai-dispatcher-policy.env'] as const;
 export const ACCOUNT_FILE = '.claude-account';
+/** In the state dir: the user's own untracked policy, kept from git. */
+export const SAVED_POLICY = 'saved-policy.env';
 const MAX_WARNINGS = 20;
 const ALIASES = new Map(Object.entries(OPTIONS).map(([name, { alias }]) => [alias, name]));
 
@@ -36,7 +39,7 @@ export interface LoadedSettings {
   extraEnv: Environment;
 }
 
-interface PolicyText {
+export interface PolicyText {
   name: string;
   text: string;
 }
@@ -44,20 +47,40 @@ interface PolicyText {
 /** An assignment, with the variables that it can name: the environment's and those of the lines above it. */
 type Scoped = Assignment & { variables: Environment };
 
-/** Reads an instance's `.env` over its project's policy. What it throws names the file, the line and the key. */
-export function loadSettings(stateDir: string, env: Environment, policy?: PolicyText): LoadedSettings {
+/**
+ * Reads an instance's `.env` over its project's policy, and that over the user's own policy if it displaced one. What
+ * it throws names the file, the line and the key.
+ */
+export function loadSettings(
+  stateDir: string,
+  env: Environment,
+  policy?: PolicyText,
+  displaced?: PolicyText,
+): LoadedSettings {
   const file = join(stateDir, '.env');
   const text = readText(file);
   if (text === undefined) throw new Error(`${file} is missing. Run: ccloop init --state-dir ${stateDir}`);
-  return parseSettings(stateDir, text, env, policy);
+  return parseSettings(stateDir, text, env, policy, displaced);
 }
 
 /** As `loadSettings`, for a `.env` that is not written yet. */
-export function parseSettings(stateDir: string, text: string, env: Environment, policy?: PolicyText): LoadedSettings {
+export function parseSettings(
+  stateDir: string,
+  text: string,
+  env: Environment,
+  policy?: PolicyText,
+  displaced?: PolicyText,
+): LoadedSettings {
   const machine = inScope(readAssignments(join(stateDir, '.env'), text), env);
-  const project = inScope(policy ? readAssignments(policy.name, policy.text) : [], machine.variables);
-  const allowed = project.assignments.filter(({ key }) => optionName(key) in POLICY_OPTIONS);
-  const values = readValues([...allowed, ...machine.assignments], stateDir, env);
+  const read = (file?: PolicyText) => inScope(file ? readAssignments(file.name, file.text) : [], machine.variables);
+  const isAllowed = ({ key }: Assignment) => optionName(key) in POLICY_OPTIONS;
+  const project = read(policy);
+  const layers = {
+    displaced: read(displaced).assignments.filter(isAllowed),
+    project: project.assignments.filter(isAllowed),
+    machine: machine.assignments,
+  };
+  const values = readValues([...layers.displaced, ...layers.project, ...layers.machine], stateDir, env);
 
   const others = machine.assignments.filter(({ key }) => !(optionName(key) in OPTIONS));
   const accountKeys = accountKeyNames(env);
@@ -67,7 +90,7 @@ export function parseSettings(stateDir: string, text: string, env: Environment, 
   const ignored = [
     ...others.filter((assignment) => !isPassed(assignment)).map((assignment) => ({ ...assignment, inPolicy: false })),
     ...project.assignments
-      .filter(({ key }) => !(optionName(key) in POLICY_OPTIONS))
+      .filter((assignment) => !isAllowed(assignment))
       .map((assignment) => ({ ...assignment, inPolicy: true })),
   ];
   const extraEnv = Object.fromEntries(passed.map(({ key }) => [key, machine.variables[key]]));
@@ -76,6 +99,7 @@ export function parseSettings(stateDir: string, text: string, env: Environment, 
   return {
     settings: { ...withDerivedDefaults(values, stateDir), MODEL_ROUTES: routes },
     warnings: [
+      ...displacedWarnings(layers, join(stateDir, '.env')),
       ...ignored.slice(0, MAX_WARNINGS).map(({ place, key, inPolicy }) => `${place}: ${whyIgnored(key, inPolicy)}`),
       ...passed.flatMap(unfilledWarning),
       ...passed.filter(({ key }) => withheld.includes(key)).map(withheldWarning),

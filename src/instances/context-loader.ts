@@ -1,4 +1,4 @@
-import { findPolicy, type Policy } from '../config/policy.ts';
+import { findPolicies } from '../config/own-policy.ts';
 import { type LoadedSettings, loadSettings, type Settings } from '../config/settings.ts';
 import { messageOf } from '../text/errors.ts';
 import { ContextBuilder } from './build-context.ts';
@@ -50,7 +50,7 @@ export class ContextLoader {
     try {
       const machine = loadSettings(stateDir, host.env);
       this.settings ??= machine.settings;
-      const { settings, warnings, extraEnv } = await this.#withPolicy(machine);
+      const { settings, warnings, extraEnv } = await this.#withPolicyOrFetch(machine);
       this.context = await this.#builder.build(settings, extraEnv);
       this.settings = settings;
       this.warnings = warnings;
@@ -65,11 +65,9 @@ export class ContextLoader {
     }
   }
 
-  async #withPolicy(machine: LoadedSettings): Promise<LoadedSettings> {
-    const { stateDir, host } = this.#core;
-    const policy = await this.#policy(machine);
+  async #withPolicyOrFetch(machine: LoadedSettings): Promise<LoadedSettings> {
     try {
-      return loadSettings(stateDir, host.env, policy);
+      return await this.#withPolicy(machine);
     } catch (error) {
       if (this.context || this.#readOnly) throw error;
       // With no good settings nothing else fetches, and a policy that was fixed on the remote would never arrive.
@@ -77,11 +75,14 @@ export class ContextLoader {
         .workspaceFor(machine.settings, machine.extraEnv)
         .fetch()
         .catch(() => {});
-      return loadSettings(stateDir, host.env, await this.#policy(machine));
+      return this.#withPolicy(machine);
     }
   }
 
-  #policy({ settings, extraEnv }: LoadedSettings): Promise<Policy | undefined> {
-    return findPolicy(this.#builder.workspaceFor(settings, extraEnv), settings.WORKDIR);
+  async #withPolicy({ settings, extraEnv }: LoadedSettings): Promise<LoadedSettings> {
+    const { stateDir, host } = this.#core;
+    const where = { workdir: settings.WORKDIR, stateDir, readOnly: this.#readOnly };
+    const { policy, displaced } = await findPolicies(this.#builder.workspaceFor(settings, extraEnv), where);
+    return loadSettings(stateDir, host.env, policy, displaced);
   }
 }

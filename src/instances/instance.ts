@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type AccountUse, usesOf } from '../config/agent-config.ts';
 import type { InstanceEntry } from '../config/registry.ts';
-import { ACCOUNT_FILE, POLICY_FILES } from '../config/settings.ts';
+import { ACCOUNT_FILE, POLICY_FILES, SAVED_POLICY } from '../config/settings.ts';
 import { type Held, tryClaim } from '../locks/claims.ts';
 import { InstanceLog } from '../logs/instance-log.ts';
 import { LocalStateStore } from '../runs/local-state-store.ts';
@@ -137,7 +137,7 @@ export class Instance {
   watchedPaths(): { settings: string[]; tracker: string[] } {
     const { settings, context } = this.#loader;
     const inWorkdir = settings ? [ACCOUNT_FILE, ...POLICY_FILES].map((name) => join(settings.WORKDIR, name)) : [];
-    const inStateDir = ['.env', ACCOUNT_FILE].map((name) => join(this.stateDir, name));
+    const inStateDir = ['.env', ACCOUNT_FILE, SAVED_POLICY].map((name) => join(this.stateDir, name));
     return { settings: [...inStateDir, ...inWorkdir], tracker: context?.tracker.watchPaths ?? [] };
   }
 

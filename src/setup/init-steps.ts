@@ -1,6 +1,7 @@
 import { chmodSync, existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeAssignment } from '../config/env-file.ts';
+import { saveOwnPolicy } from '../config/own-policy.ts';
 import { updateRegistry } from '../config/registry.ts';
 import { ACCOUNT_FILE, POLICY_FILES } from '../config/settings.ts';
 import type { Environment } from '../processes/spawn.ts';
@@ -50,7 +51,9 @@ export async function policySteps(target: Target, { baseBranch }: InitOptions, e
   if (!target.isRegistered && !(await hasPolicy(WORKDIR, env))) {
     const file = join(WORKDIR, POLICY_FILES[0]);
     const apply = async () => {
-      writeText(file, policyTemplate({ BASE_BRANCH: baseBranch }));
+      const text = policyTemplate({ BASE_BRANCH: baseBranch });
+      writeText(file, text);
+      saveOwnPolicy(file, text, target.stateDir);
       await keepOutOfGit(WORKDIR, [POLICY_FILES[0]], env);
     };
     return [{ does: `write ${file}, which git will ignore in this clone`, apply }];

@@ -11,7 +11,8 @@ import { askGit, originOf } from './clone.ts';
 import { hasOldCronEntry, OLD_CRON_ENTRY, OLD_CRON_FIX, oldWorkers } from './dispatcher.ts';
 import type { InitOptions, Target } from './init-target.ts';
 import { trackerOfFlags } from './init-tracker.ts';
-import { policyOf } from './policy-of.ts';
+import { policiesOf } from './policies-of.ts';
+import { policiesIn, subfoldersUpFrom, unusedPolicy } from './subfolders.ts';
 
 /** Why a new instance may be one too many. */
 export function twinWarnings({ settings, others, stateDir, isRegistered }: Target, env: Environment): string[] {
@@ -36,11 +37,19 @@ export function twinWarnings({ settings, others, stateDir, isRegistered }: Targe
   ];
 }
 
+/** The policies that the user may have meant, by calling init for a subfolder. */
+export function unusedPolicyWarnings({ settings, stateDir }: Target, folder: string): string[] {
+  return policiesIn(subfoldersUpFrom(folder, settings.WORKDIR), settings.WORKDIR)
+    .map((file) => unusedPolicy(file, stateDir))
+    .map(({ detail, fix }) => `${detail} ${fix}`);
+}
+
 export async function otherWarnings(target: Target, options: InitOptions, env: Environment): Promise<string[]> {
   const { settings, stateDir } = target;
   const [program = ''] = settings.CLAUDE_CMD;
   const warnings = [
     ...target.warnings,
+    ...subfolderWarnings(target, options),
     ...overruledName(target, options),
     ...overruledOptions(target, options, env),
     ...(await overruledBase(target, options, env)),
@@ -67,6 +76,11 @@ async function cloneWarnings(target: Target, { trackerFlags }: InitOptions, env:
   return warnings;
 }
 
+function subfolderWarnings({ settings: { WORKDIR } }: Target, { workdir }: InitOptions): string[] {
+  const [subfolder] = workdir ? subfoldersUpFrom(workdir, WORKDIR) : [];
+  return subfolder ? [`${subfolder} is part of a repository, and ccloop works on all of it, from ${WORKDIR}.`] : [];
+}
+
 function overruledName({ name }: Target, { instance }: InitOptions): string[] {
   if (!instance || instance === name) return [];
   return [`--instance is ignored: this state dir is ${name}. To rename it, first run: ccloop instances remove ${name}`];
@@ -77,9 +91,11 @@ type Pair = [flag: string, wanted: string | undefined, kept: string];
 function overruledOptions({ settings, stateDir, isNew }: Target, options: InitOptions, env: Environment): string[] {
   if (isNew) return [];
   const { workerCmd, workdir, claudeAccount } = options;
+  const isThisClone =
+    workdir && (isSameFolder(workdir, settings.WORKDIR) || subfoldersUpFrom(workdir, settings.WORKDIR).length > 0);
   const pairs: Pair[] = [
     ['--worker-id', options.workerId, settings.WORKER_ID],
-    ['--workdir', workdir && isSameFolder(workdir, settings.WORKDIR) ? undefined : workdir, settings.WORKDIR],
+    ['--workdir', isThisClone ? undefined : workdir, settings.WORKDIR],
     ...trackerPairs(settings, options),
     ['--claude-account', claudeAccount, settings.CLAUDE_ACCOUNT.join(',')],
     [
@@ -110,8 +126,8 @@ function trackerPairs(settings: Settings, { trackerFlags }: InitOptions): Pair[]
 async function overruledBase(target: Target, { baseBranch }: InitOptions, env: Environment): Promise<string[]> {
   const { stateDir, settings, envText } = target;
   if (!baseBranch || target.isNew || target.needsClone) return [];
-  const policy = await policyOf(stateDir, settings, { ...env, ...target.extraEnv });
-  const kept = parseSettings(stateDir, envText, env, policy).settings.BASE_BRANCH;
+  const { policy, displaced } = await policiesOf(stateDir, settings, { ...env, ...target.extraEnv });
+  const kept = parseSettings(stateDir, envText, env, policy, displaced).settings.BASE_BRANCH;
   const goesIntoNewPolicy = !kept && !policy && !target.isRegistered;
   if (kept === baseBranch || goesIntoNewPolicy) return [];
   const fix = `Set BASE_BRANCH in the policy or in ${join(stateDir, '.env')}.`;

@@ -5,7 +5,7 @@ import { messageOf, Refusal } from '../text/errors.ts';
 import { trackerOf } from '../trackers/registry.ts';
 import { appendToEnv, cloneSteps, policySteps, registrySteps, type Step, stateSteps } from './init-steps.ts';
 import { findTarget, type InitOptions, type Target } from './init-target.ts';
-import { otherWarnings, twinWarnings } from './init-warnings.ts';
+import { otherWarnings, twinWarnings, unusedPolicyWarnings } from './init-warnings.ts';
 import { LINGERING_FIX, NO_LINGERING, type ServiceState, WITHOUT_SERVICE } from './service-state.ts';
 import { tokenFromShell } from './without-shell.ts';
 
@@ -30,9 +30,14 @@ export async function init(options: InitOptions, context: InitContext): Promise<
   const { row, source } = trackerOf(target.settings);
   print(`Instance ${target.name}: ${row.describe(source)}, as ${WORKER_ID}, from ${WORKDIR}`);
 
-  const twins = twinWarnings(target, env);
-  for (const warning of [...twins, ...(await otherWarnings(target, options, env))]) warn(warning);
-  if (twins.length > 0 && !options.dryRun && !(await context.confirm('Make this instance all the same?'))) {
+  const doubts = [...twinWarnings(target, env), ...unusedPolicyWarnings(target, options.workdir ?? context.cwd)];
+  for (const warning of [...doubts, ...(await otherWarnings(target, options, env))]) warn(warning);
+  if (
+    doubts.length > 0 &&
+    !target.isRegistered &&
+    !options.dryRun &&
+    !(await context.confirm('Make this instance all the same?'))
+  ) {
     throw new Refusal('Nothing was changed.');
   }
 

@@ -8,7 +8,7 @@ export const ENV_HEADER = "# This machine's settings for one ccloop instance. Ch
 const POLICY_HEADER = `# This project's rules for ccloop. A key may also stand in an instance's .env, where it wins.
 # ccloop reads this file from the default branch, else from here. Git ignores it in this clone; to share it:
 #   git add --force .ccloop-policy.env
-# Until then, git replaces it without asking if you pull a policy that somebody else has committed.`;
+# If somebody else commits one first, your lines are kept, and apply wherever that policy does not set the key.`;
 
 export function envTemplate(chosen: Chosen): string {
   const set = Object.entries(chosen).flatMap(([name, value]) => (value ? writeAssignment(name, value) : []));

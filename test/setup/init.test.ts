@@ -106,3 +106,16 @@ test('on a terminal it asks before making a twin, and Ctrl-D is a no', async (co
   expect(await terminal.sees('exited')).toMatch(/Nothing was changed\.\s+exited 2/);
   expect(Object.keys(world.config.instances)).toEqual(['app']);
 });
+
+test("given a monorepo's subfolder, init says that it takes the root and not the policy there, and so does doctor", async () => {
+  const { world, cwd, init, stateDir } = await setUp();
+  mkdirSync(join(cwd, 'apps/web/src'), { recursive: true });
+  writeFileSync(join(cwd, 'apps/web/.ccloop-policy.env'), 'TEST_COMMAND="npm test"\n');
+  const unused = /apps\/web\/\.ccloop-policy\.env is not used.*cd apps\/web && npm test/s;
+  const { stderr } = await init('--workdir', 'apps/web', '--board');
+  expect(stderr).toMatch(unused);
+  expect(stderr).toContain(`apps/web is part of a repository, and ccloop works on all of it, from ${cwd}.`);
+  expect(loadSettings(stateDir, {}).settings.WORKDIR).toBe(cwd);
+  expect((await world.ccloop('init', { cwd: join(cwd, 'apps/web/src') })).stderr).toMatch(unused);
+  expect((await world.ccloop('doctor')).stdout).toMatch(unused);
+});

@@ -5,7 +5,7 @@ import { type Environment, runProgram } from '../../processes/spawn.ts';
 import { messageOf } from '../../text/errors.ts';
 import { MINUTE } from '../../text/time.ts';
 import { trackerOf } from '../../trackers/registry.ts';
-import { policyOf } from '../policy-of.ts';
+import { policiesOf } from '../policies-of.ts';
 import { LINGERING_FIX, NO_LINGERING, type ServiceState, WITHOUT_SERVICE } from '../service-state.ts';
 import { checkAgents } from './agents.ts';
 import { attempt, type CheckedInstance, type Finding, fail, ok, warn } from './finding.ts';
@@ -39,11 +39,19 @@ async function loadInstance(entry: InstanceEntry, shell: Environment, service: S
   const { stateDir } = entry;
   const { settings: machine, extraEnv } = loadSettings(stateDir, shell);
   const env = { ...shell, ...extraEnv };
-  const { policy, found } = await policyOf(stateDir, machine, env).then(
-    (policy) => ({ policy, found: ok('policy', policy ? `${policy.name}, from the ${policy.source}` : 'none') }),
-    (error: unknown) => ({ policy: undefined, found: fail('policy', messageOf(error), 'Check WORKDIR in .env.') }),
+  const { policy, displaced, found } = await policiesOf(stateDir, machine, env).then(
+    ({ policy, displaced }) => ({
+      policy,
+      displaced,
+      found: ok('policy', policy ? `${policy.name}, from the ${policy.source}` : 'none'),
+    }),
+    (error: unknown) => ({
+      policy: undefined,
+      displaced: undefined,
+      found: fail('policy', messageOf(error), 'Check WORKDIR in .env.'),
+    }),
   );
-  const { settings, warnings } = loadSettings(stateDir, shell, policy);
+  const { settings, warnings } = loadSettings(stateDir, shell, policy, displaced);
   const config = readRegistry(shell);
   const checked: CheckedInstance = {
     ...entry,

@@ -1,9 +1,11 @@
 import { existsSync, statfsSync } from 'node:fs';
+import { POLICY_FILES } from '../../config/settings.ts';
 import { workspaceOf } from '../../config/workspace.ts';
 import { hideSecrets } from '../../secrets/secrets.ts';
 import { trackerOf } from '../../trackers/registry.ts';
 import { askGit, git } from '../clone.ts';
 import { hasOldCronEntry, OLD_CRON_ENTRY, OLD_CRON_FIX } from '../dispatcher.ts';
+import { unusedPolicy } from '../subfolders.ts';
 import { type CheckedInstance, type Finding, fail, ok, warn } from './finding.ts';
 
 export async function checkWorkdir(checked: CheckedInstance): Promise<Finding[]> {
@@ -18,6 +20,7 @@ export async function checkWorkdir(checked: CheckedInstance): Promise<Finding[]>
     ...(await checkBase(checked)),
     ...(await checkFiles(checked)),
     ...checkPolicy(checked),
+    ...(await checkSubfolderPolicies(checked)),
     checkDisk(checked),
     ...((await hasOldCronEntry(stateDir, env)) ? [warn('cron', OLD_CRON_ENTRY, OLD_CRON_FIX)] : []),
   ];
@@ -64,6 +67,15 @@ function checkPolicy({ settings }: CheckedInstance): Finding[] {
     findings.push(warn('prompt file', `${PROMPT_APPEND_FILE} does not exist.`, 'Correct PROMPT_APPEND_FILE.'));
   }
   return findings;
+}
+
+/** Once a test command is set, the user has found the policy that counts. */
+async function checkSubfolderPolicies({ settings, stateDir, env }: CheckedInstance): Promise<Finding[]> {
+  if (settings.TEST_COMMAND) return [];
+  const patterns = POLICY_FILES.map((name) => `*/${name}`);
+  const args = ['ls-files', '-z', '--cached', '--others', '--exclude-standard', '--', ...patterns];
+  const files = (await askGit(settings.WORKDIR, args, env))?.split('\0').filter(Boolean) ?? [];
+  return files.map((file) => unusedPolicy(file, stateDir)).map(({ detail, fix }) => warn('policy', detail, fix));
 }
 
 function checkDisk({ stateDir, settings, config }: CheckedInstance): Finding {
