@@ -16,6 +16,7 @@ import {
   spentToday,
   unavailableReason,
 } from './health.ts';
+import { withRestoredSpend, workerOf } from './restore-spend.ts';
 import type { Lease } from './store.ts';
 
 /** The right to run an agent on an account. */
@@ -48,7 +49,7 @@ export async function availability(
   const reasons: string[] = [];
   for (const account of accounts) {
     const key = accountKey(kind, account);
-    const health = asSeenBy(context.name, await store.health(key));
+    const health = asSeenBy(context.name, withRestoredSpend(context, key, await store.health(key), now));
     const unavailable =
       unavailableReason(key, health, now) ??
       overBudget(context, key, health, now) ??
@@ -112,7 +113,12 @@ export async function recordUsage(
 ): Promise<void> {
   const now = Date.now();
   const health = await (await context.accounts()).update(key, (before) =>
-    afterRun(before, { ...call, instance: context.name }, result, now),
+    afterRun(
+      withRestoredSpend(context, key, before, now),
+      { ...call, instance: context.name, worker: workerOf(context.settings) },
+      result,
+      now,
+    ),
   );
   const unavailable = isAccountFailure(result) && unavailableReason(key, health, now);
   if (unavailable) context.log('warn', unavailable);

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { clockTime, DAY, dayOf, doubling, HOUR, isoTime, MINUTE } from '../text/time.ts';
-import { type AgentResult, UsageWindows } from '../workflow/agent-result.ts';
+import { type AgentResult, type Cost, UsageWindows } from '../workflow/agent-result.ts';
 
 /** What every process that uses an account knows of it. */
 export const AccountHealth = z.object({
@@ -12,15 +12,27 @@ export const AccountHealth = z.object({
   /** Results in a row that spent no attempt. */
   failures: z.number(),
   windows: UsageWindows.optional(),
-  spent: z.object({ day: z.string(), usd: z.number() }).optional(),
+  spent: z
+    .object({
+      day: z.string(),
+      usd: z.number(),
+      estimatedUsd: z.number().optional(),
+      /** Each worker's part of `usd`, by which it can tell what the store has lost. */
+      shares: z.record(z.string(), z.number()).optional(),
+    })
+    .optional(),
   /** The last run charged, so that settling it again after a crash charges nothing. */
   lastRun: z.string().optional(),
+  /** Those just before it: without a lease, several may end at once. */
+  earlierRuns: z.array(z.string()).optional(),
 });
 export type AccountHealth = z.infer<typeof AccountHealth>;
 
 export const HEALTHY: AccountHealth = { failures: 0 };
 
 const FIRST_PROBE = 10 * MINUTE;
+const REMEMBERED_RUNS = 20;
+const ROUNDING_USD = 1e-6;
 
 /** One call of an agent. A question is a probe or a summary. */
 export interface AgentCall {
@@ -30,16 +42,18 @@ export interface AgentCall {
 
 export function afterRun(
   health: AccountHealth,
-  { id, isQuestion, instance }: AgentCall & { instance: string },
+  { id, isQuestion, instance, worker }: AgentCall & { instance: string; worker: string },
   result: AgentResult,
   now: number,
 ): AccountHealth {
-  if (health.lastRun === id) return health;
+  const settled = [health.lastRun ?? [], health.earlierRuns ?? []].flat();
+  if (settled.includes(id)) return health;
   const charged = {
     ...health,
     lastRun: id,
+    earlierRuns: settled.slice(0, REMEMBERED_RUNS),
     windows: result.windows ?? health.windows,
-    spent: { day: spentNow(health, now)?.day ?? dayOf(now), usd: spentToday(health, now) + result.spend.costUsd },
+    spent: withCharge(health, worker, result.spend, now),
   };
   const failures = health.failures + 1;
   switch (result.kind) {
@@ -77,6 +91,38 @@ export function afterRun(
   }
 }
 
+function withCharge(health: AccountHealth, worker: string, cost: Cost, now: number): AccountHealth['spent'] {
+  const { day, usd, estimatedUsd = 0, shares } = spentNow(health, now) ?? { day: dayOf(now), usd: 0, shares: {} };
+  return {
+    day,
+    usd: usd + cost.costUsd,
+    estimatedUsd: estimatedUsd + (cost.estimatedUsd ?? 0) || undefined,
+    shares: shares && { ...shares, [worker]: (shares[worker] ?? 0) + cost.costUsd },
+  };
+}
+
+/** Whether today's spend has yet to hear of this worker. */
+export function lacksShare(health: AccountHealth, worker: string, now: number): boolean {
+  const shares = sharesToday(health, now);
+  return shares !== undefined && shares[worker] === undefined;
+}
+
+/** Adds whatever the worker's runs were charged today and the store does not have. The same health if that is nothing. */
+export function withShare(health: AccountHealth, worker: string, charged: Cost, now: number): AccountHealth {
+  const shares = sharesToday(health, now);
+  const lost = Math.max(0, charged.costUsd - (shares?.[worker] ?? 0));
+  if (!shares || (worker in shares && lost < ROUNDING_USD)) return health;
+  const cost = { costUsd: lost, estimatedUsd: Math.min(lost, charged.estimatedUsd ?? 0) };
+  return { ...health, spent: withCharge(health, worker, cost, now) };
+}
+
+/** Undefined if the spend was stored without shares, or another machine has begun the next day. */
+function sharesToday(health: AccountHealth, now: number): Record<string, number> | undefined {
+  const spent = spentNow(health, now);
+  if (!spent) return {};
+  return spent.day === dayOf(now) ? spent.shares : undefined;
+}
+
 export function asSeenBy(instance: string, health: AccountHealth): AccountHealth {
   return (health.parked?.only ?? instance) === instance ? health : { ...health, parked: undefined };
 }
@@ -87,6 +133,10 @@ export function resumed(health: AccountHealth): AccountHealth {
 
 export function spentToday(health: AccountHealth, now: number): number {
   return spentNow(health, now)?.usd ?? 0;
+}
+
+export function estimatedToday(health: AccountHealth, now: number): number | undefined {
+  return spentNow(health, now)?.estimatedUsd;
 }
 
 /** On another machine that shares the account it may be tomorrow already. */

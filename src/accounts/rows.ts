@@ -3,7 +3,7 @@ import { messageOf } from '../text/errors.ts';
 import { isoTime } from '../text/time.ts';
 import { dollars } from '../text/words.ts';
 import type { AccountRow } from '../workflow/overview.ts';
-import { restsUntil, spentToday } from './health.ts';
+import { estimatedToday, restsUntil, spentToday } from './health.ts';
 import type { Accounts } from './store.ts';
 
 /** How an account stands, as its store has it now. It never rejects: a store that is away is a state. */
@@ -18,7 +18,14 @@ export async function readAccountRow(
     const [holder, health] = await Promise.all([store.holder(name), store.health(name)]);
     const now = Date.now();
     const spentTodayUsd = spentToday(health, now);
-    const row = { ...known, holder, waiting: [], windows: health.windows, spentTodayUsd };
+    const row = {
+      ...known,
+      holder,
+      waiting: [],
+      windows: health.windows,
+      spentTodayUsd,
+      estimatedTodayUsd: estimatedToday(health, now),
+    };
     const until = restsUntil(health, now);
     if (holder) return { ...row, state: 'busy' };
     if (health.parked) {

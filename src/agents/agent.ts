@@ -1,8 +1,9 @@
 import type { Environment } from '../processes/spawn.ts';
 import type { Rule } from '../sandbox/access.ts';
-import type { AgentKind, AgentResult, Spend } from '../workflow/agent-result.ts';
+import type { AgentKind, AgentResult, SessionTotals, Spend } from '../workflow/agent-result.ts';
 import type { Uncovered } from './login-folder.ts';
 import type { Placement } from './own-folder.ts';
+import type { Estimate, Prices } from './prices.ts';
 import type { Provider } from './provider.ts';
 
 /** A row of the agents table: all that ccloop knows of one kind of agent. */
@@ -13,16 +14,36 @@ export interface Agent {
   /** The prompt goes on stdin. `env` is added to the agent's environment. */
   invocation(request: AgentRequest): { argv: string[]; env: Record<string, string> };
   /** `before` is the `sessionTotals` of the run that this one continues. */
-  reader(before?: Spend): StreamReader;
+  reader(before?: SessionTotals, metering?: Metering): StreamReader;
+  /** For runs whose cost it does not report. */
+  prices: Prices;
+  /** Whether it says how many tokens it used. Otherwise only its prompt and its answer can be counted. */
+  reportsTokens: boolean;
+  /** Undefined if its stream says all that it used. */
+  sessionFiles: SessionFiles | undefined;
   needs(placement: Placement, argv: readonly string[]): Needs;
   /** Undefined for a program that may call any provider's models. */
   provider: Provider | undefined;
   login: Login;
-  reportsCost: boolean;
   /** Whether an account serves one of its runs at a time. */
   takesLease: boolean;
   /** Goes before an account's name in the account store, to keep its logins apart from other agents'. */
   accountPrefix: string;
+}
+
+export interface Metering {
+  estimate: Estimate;
+  promptBytes: number;
+}
+
+/** For a reader that is only asked what the agent is doing. */
+export const UNMETERED: Metering = { estimate: () => 0, promptBytes: 0 };
+
+/** The files in which an agent records each conversation, and what it used. */
+export interface SessionFiles {
+  /** `privateDir` is given for a run in the sandbox. */
+  folder(env: Environment, privateDir: string | undefined): string;
+  find(folder: string, session: string): string | undefined;
 }
 
 /** A stored login. */
@@ -91,7 +112,11 @@ export type Phase = 'thinking' | 'in-tool' | 'finished';
 /** Reads one run's stream. The same lines always give the same events. */
 export interface StreamReader {
   read(line: string): AgentEvent[];
+  /** For an agent with `sessionFiles`: the conversation, once it is known, and a reader for its file's lines. */
+  sessionFile?(): { session: string; read(line: string): void } | undefined;
   phase(): Phase;
+  /** So far. */
+  spend(): Spend;
   result(exit: Exit): AgentResult;
 }
 

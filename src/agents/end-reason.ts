@@ -10,7 +10,7 @@ const COMPLETED: EndReason = { kind: 'completed', detail: '' };
 export const STALE_SESSION: EndReason = { kind: 'stale-session', detail: 'its earlier conversation is gone' };
 const CONTEXT_FULL: EndReason = { kind: 'interrupted', detail: 'ran out of context' };
 
-const NOT_RUNNABLE = [126, 127];
+export const NOT_RUNNABLE = [126, 127];
 const USAGE_ERROR = /^error: (?:unknown option|unexpected argument|unrecognized subcommand|invalid value|option ')/im;
 
 const LABELS = {

@@ -2,8 +2,8 @@ import { clockTime, shortDuration } from '../text/time.ts';
 import { dollars } from '../text/words.ts';
 import type { AccountRow } from '../workflow/overview.ts';
 
-export function spendText({ spentTodayUsd, dailyBudgetUsd }: AccountRow): string {
-  return dollars(spentTodayUsd) + (dailyBudgetUsd ? ` of ${dollars(dailyBudgetUsd)}` : '');
+export function spendText({ spentTodayUsd, estimatedTodayUsd, dailyBudgetUsd }: AccountRow): string {
+  return dollars(spentTodayUsd, estimatedTodayUsd) + (dailyBudgetUsd ? ` of ${dollars(dailyBudgetUsd)}` : '');
 }
 
 /** Who has the account or why nobody may, and who waits for it. */

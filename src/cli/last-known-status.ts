@@ -7,9 +7,11 @@ import { loadSettings } from '../config/settings.ts';
 import { readLastView } from '../instances/status/last-view.ts';
 import { isPaused, PAUSED } from '../instances/tick/limits.ts';
 import type { Environment } from '../processes/spawn.ts';
+import { RunStore } from '../runs/run-store.ts';
 import { messageOf } from '../text/errors.ts';
 import { trackerOf } from '../trackers/registry.ts';
-import type { AccountRow, InstanceRow } from '../workflow/overview.ts';
+import type { AccountRow, InstanceRow, TaskRow } from '../workflow/overview.ts';
+import { spendOf } from '../workflow/run.ts';
 import { byUrgency } from '../workflow/task-rows.ts';
 import type { Status } from './status-text.ts';
 
@@ -27,13 +29,23 @@ export async function lastKnownStatus(entries: InstanceEntry[], env: Environment
     };
     for (const { key, address } of usesOf(settings)) addresses.set(key, address);
     const now = { nextTickAt: undefined, asOf: view.value?.at, configError: loaded.problem ?? row.configError };
-    return { row: { ...row, ...now, ...pauseOf(entry, row) }, tasks: view.value?.tasks ?? [] };
+    return {
+      row: { ...row, ...now, ...pauseOf(entry, row) },
+      tasks: (view.value?.tasks ?? []).map((task) => withLiveSpend(entry, task)),
+    };
   });
   return {
     instances: views.map((view) => view.row),
     accounts: await accountRows(addresses, env),
     tasks: views.flatMap((view) => view.tasks).sort(byUrgency),
   };
+}
+
+/** A lone `ccloop tick` saves the view when its run begins, and the run's figures only in its record. */
+function withLiveSpend({ stateDir }: InstanceEntry, task: TaskRow): TaskRow {
+  const { run: id } = task;
+  const run = id ? attempt(() => new RunStore(stateDir, () => {}).read(id)).value : undefined;
+  return run?.spendSoFar ? { ...task, spend: spendOf(run) } : task;
 }
 
 function pauseOf({ stateDir }: InstanceEntry, { health }: InstanceRow): Partial<InstanceRow> {

@@ -1,7 +1,7 @@
 import type { Snapshot } from '../supervisor/protocol.ts';
 import { plainText } from '../text/terminal-text.ts';
 import { shortDuration } from '../text/time.ts';
-import { dollars, head } from '../text/words.ts';
+import { counted, dollars, head } from '../text/words.ts';
 import type { AccountRow, InstanceRow, TaskRow } from '../workflow/overview.ts';
 import { accountNote, spendText } from './account-text.ts';
 import { formatTable } from './table.ts';
@@ -44,11 +44,11 @@ function headline({ supervisor, instances }: Status, age: Age): string {
 
 function instanceTable(instances: InstanceRow[], age: Age): string {
   if (instances.length === 0) return NO_INSTANCE;
-  const rows = instances.map(({ name, source, health, reason, lastTickAt, spentTodayUsd }) => [
+  const rows = instances.map(({ name, source, health, reason, lastTickAt, spentTodayUsd, estimatedTodayUsd }) => [
     name,
     source,
     lastTickAt ? `${age(lastTickAt)} ago` : 'never',
-    dollars(spentTodayUsd),
+    dollars(spentTodayUsd, estimatedTodayUsd),
     reason ? `${health}: ${reason}` : health,
   ]);
   return formatTable([['INSTANCE', 'SOURCE', 'LAST TICK', 'TODAY', 'HEALTH'], ...rows]);
@@ -81,13 +81,15 @@ function noTasks({ supervisor, instances }: Status): string {
 }
 
 function taskTable(tasks: TaskRow[], age: Age): string {
-  const rows = tasks.map(({ state, instance, ref, title, since, reason }) => [
+  const rows = tasks.map(({ state, instance, ref, title, since, reason, spend }) => [
     state,
     instance,
     ref,
     head(title, 44),
     age(since),
-    reason,
+    spend
+      ? `${reason} (${counted(spend.turns, 'turn')}, ${dollars(spend.costUsd, spend.estimatedUsd)} so far)`
+      : reason,
   ]);
   return formatTable([['STATE', 'INSTANCE', 'ISSUE', 'TITLE', 'AGE', 'WHY'], ...rows]);
 }

@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import Conf from 'conf';
 import * as z from 'zod';
+import { Price } from '../agents/prices.ts';
 import type { Environment } from '../processes/spawn.ts';
 import { expandTilde, homeOf, makeHome } from '../storage/home.ts';
 import { hasCode, messageOf } from '../text/errors.ts';
@@ -27,6 +28,7 @@ const GlobalConfig = z.strictObject({
   accounts: z.record(z.string(), AccountConfig).default(() => ({})),
   maxRuns: z.int().min(1).default(4),
   minFreeDiskMb: z.number().min(0).default(1024),
+  prices: z.record(z.string(), Price).optional(),
 });
 export type GlobalConfig = z.infer<typeof GlobalConfig>;
 

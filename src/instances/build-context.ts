@@ -4,6 +4,7 @@ import { outboundFilterOf } from '../config/outbound-filter.ts';
 import type { Settings } from '../config/settings.ts';
 import { workspaceOf } from '../config/workspace.ts';
 import type { Environment } from '../processes/spawn.ts';
+import { RunStore } from '../runs/run-store.ts';
 import { isSecretVariable, secretHider } from '../secrets/secrets.ts';
 import { cacheDir } from '../storage/state-dir.ts';
 import { SECOND } from '../text/time.ts';
@@ -57,6 +58,7 @@ export class ContextBuilder {
       tracker,
       workspace,
       sandbox: workspace.sandbox,
+      otherRuns: (dir) => new RunStore(dir, (text) => logFile.write({ kind: 'warn', text })),
       accounts: () => host.accounts(accountStoreOf(settings)),
       pollIntervalMs: () => pollIntervalMs(settings.POLL_INTERVAL_SECONDS * SECOND),
       hide,

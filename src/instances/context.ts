@@ -34,6 +34,8 @@ export interface InstanceContext extends InstanceCore {
   readonly author: AgentConfig;
   readonly reviewer?: AgentConfig;
   accounts(): Promise<Accounts>;
+  /** The runs of another instance on this machine, to read. */
+  otherRuns(stateDir: string): RunStore;
   pollIntervalMs(): number;
   hide(text: string): string;
   log(kind: LogLine['kind'], text: string, about?: Pick<LogLine, 'task' | 'run'>): void;

@@ -27,9 +27,16 @@ export interface Runner {
   abort(): void;
 }
 
+interface RunnerOptions {
+  input?: string;
+  limits: Limits;
+  /** Where the agent keeps its session files, for whoever watches it. */
+  sessionFolder?: string;
+}
+
 /** A detached process, recorded in `dir`, that runs the program once it is told to and outlives this one. */
-export async function spawnRunner(folder: string, run: Confined & { input?: string; limits: Limits }): Promise<Runner> {
-  const { input = '', limits, ...program } = run;
+export async function spawnRunner(folder: string, run: Confined & RunnerOptions): Promise<Runner> {
+  const { input = '', limits, sessionFolder, ...program } = run;
   const dir = resolve(folder);
   const failure = `Could not start ${program.argv[0]} in ${program.cwd}`;
   if (runnerState(dir) !== 'unstarted') throw new Error(`${dir} already holds a run. Use a new folder.`);
@@ -59,7 +66,13 @@ export async function spawnRunner(folder: string, run: Confined & { input?: stri
     for (const name of ['runner.json', 'stream']) rmSync(join(dir, name), { force: true });
   };
   try {
-    writeStored(join(dir, 'runner.json'), { identity, tag, spawnedAt: monotonicMs(), timeZone: program.env.TZ });
+    writeStored(join(dir, 'runner.json'), {
+      identity,
+      tag,
+      spawnedAt: monotonicMs(),
+      timeZone: program.env.TZ,
+      sessionFolder,
+    });
   } catch (error) {
     abort();
     throw error;

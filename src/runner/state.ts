@@ -16,6 +16,7 @@ const RunnerRecord = z.object({
   /** On the machine's monotonic clock. */
   spawnedAt: z.number(),
   timeZone: z.string().optional(),
+  sessionFolder: z.string().optional(),
 });
 export type RunnerRecord = z.infer<typeof RunnerRecord>;
 type LiveRunner = Pick<RunnerRecord, 'identity' | 'tag'>;

@@ -1,40 +1,59 @@
 import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import type { Agent, AgentEvent } from '../agents/agent.ts';
-import type { AgentResult, Spend } from '../workflow/agent-result.ts';
-import { LineFollower, readEnd, statOf } from './output.ts';
+import type { Estimate } from '../agents/prices.ts';
+import type { AgentResult, SessionTotals, Spend } from '../workflow/agent-result.ts';
+import { LineFollower, readEnd, sizeOf, statOf } from './output.ts';
+import { SessionFollower } from './session-follower.ts';
 import { readRunner } from './state.ts';
 import { type Watch, waitForEnd } from './wait.ts';
 
 /** Far beyond real work. The rest of a flood is still read, for its result, but fills no log. */
 const MOST_EVENTS = 100_000;
 const ENOUGH: AgentEvent = { type: 'note', text: `Only the first ${MOST_EVENTS} events of a run are shown` };
+const SPEND_INTERVAL_MS = 2000;
 const KEPT_BYTES = 64 * 1024;
 
 export type { Watch };
 
 export interface AgentWatch extends Watch {
   /** The `sessionTotals` of the run that this one continues. */
-  before?: Spend;
+  before?: SessionTotals;
+  estimate: Estimate;
+  /** Hears every few seconds what the agent has used so far. */
+  onSpend?(spend: Spend): void;
   onEvent(event: AgentEvent): void;
 }
 
 /** Follows an agent from its first line to its end, whoever started it and whether or not it still runs. */
 export async function watchAgent(dir: string, agent: Agent, options: AgentWatch): Promise<AgentResult> {
-  const reader = agent.reader(options.before);
+  const { before, estimate, onSpend } = options;
+  const record = readRunner(dir);
+  const reader = agent.reader(before, { estimate, promptBytes: sizeOf(join(dir, 'prompt')) });
+  const session = new SessionFollower(reader, agent.sessionFiles, record?.sessionFolder);
   let events = 0;
   const stream = new LineFollower(join(dir, 'stream'), (line) => {
     for (const event of reader.read(line)) {
       if (events <= MOST_EVENTS) options.onEvent(events++ < MOST_EVENTS ? event : ENOUGH);
     }
   });
-  const exit = await waitForEnd(dir, options, () => stream.advance());
+  let toldAt = performance.now();
+  const exit = await waitForEnd(dir, options, () => {
+    if (stream.advance()) return true;
+    if (performance.now() - toldAt < SPEND_INTERVAL_MS) return false;
+    if (session.advance()) return true;
+    toldAt = performance.now();
+    onSpend?.(reader.spend());
+    return false;
+  });
   stream.finish();
+  while (session.advance()) await setImmediate();
   return reader.result({
     ...exit,
     stderr: readEnd(join(dir, 'stderr'), KEPT_BYTES),
     isMute: stream.offset === 0,
     at: statOf(join(dir, 'stream'))?.mtime.getTime() ?? Date.now(),
-    timeZone: readRunner(dir)?.timeZone,
+    timeZone: record?.timeZone,
   });
 }
 

@@ -2,9 +2,10 @@ import { mkdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { keyVariables, loginOf } from '../accounts/account-config.ts';
 import { type AccountLease, recordUsage } from '../accounts/availability.ts';
-import type { Agent, AgentRequest } from '../agents/agent.ts';
+import type { AgentRequest } from '../agents/agent.ts';
 import { agentEnvironment } from '../agents/environment.ts';
 import { routeOf } from '../agents/model-routes.ts';
+import { estimator } from '../agents/prices.ts';
 import { type AgentConfig, accountKey } from '../config/agent-config.ts';
 import type { InstanceContext } from '../instances/context.ts';
 import type { Limits } from '../runner/limits.ts';
@@ -78,7 +79,7 @@ export async function askAgent(
       await readyAgent(context, { ...question, cwd, readableDirs: [], answerOnly: true, limits: QUESTION_LIMITS })
     ).start();
   }
-  const result = afterSandbox(context, dir, await watchQuestion(dir, agentConfig.agent, { stopRequested }));
+  const result = afterSandbox(context, dir, await watchQuestion(context, dir, agentConfig, { stopRequested }));
   await scrubRunner(dir, context.hide);
   await recordUsage(
     context,
@@ -89,6 +90,12 @@ export async function askAgent(
   return result;
 }
 
-export function watchQuestion(dir: string, agent: Agent, watch: Watch): Promise<AgentResult> {
-  return watchAgent(dir, agent, { ...watch, onEvent() {} });
+export function watchQuestion(
+  context: InstanceContext,
+  dir: string,
+  { agent, model }: AgentConfig,
+  watch: Watch,
+): Promise<AgentResult> {
+  const estimate = estimator(agent.prices, context.host.config().prices, model);
+  return watchAgent(dir, agent, { ...watch, estimate, onEvent() {} });
 }

@@ -13,17 +13,24 @@ import { sandboxHints, throwIfNeverStarted } from './sandbox-trouble.ts';
 const LoginRecord = z.object({ uncovered: Uncovered });
 
 /** Puts an agent in the sandbox, with its task's folder, its login and the user's settings for it. */
-export function confineAgent({ sandbox, workspace }: InstanceContext, call: Call, program: Program): Confined {
+export function confineAgent(
+  { sandbox, workspace }: InstanceContext,
+  call: Call,
+  program: Program,
+): Confined & { sessionFolder?: string } {
   const { agentConfig, dir, cwd, resume } = call;
   const folders: Access = call.answerOnly ? { write: [cwd], read: [] } : workspace.accessTo(cwd);
-  if (!sandbox.options.isOn) return sandbox.confine(program, folders);
+  const { sessionFiles } = agentConfig.agent;
+  if (!sandbox.options.isOn) {
+    return { ...sandbox.confine(program, folders), sessionFolder: sessionFiles?.folder(program.env, undefined) };
+  }
 
   const privateDir = folders.privateDir ?? throwAwayHome(dir);
   mkdirSync(privateDir, { recursive: true, mode: 0o700 });
   const placement = { env: program.env, home: sandbox.view.home, privateDir: realOf(privateDir), resume };
   const { env, programs, uncovered, ...needs } = agentConfig.agent.needs(placement, program.argv);
   if (uncovered.length > 0) writeStored(loginRecord(dir), { uncovered });
-  return sandbox.confine(
+  const confined = sandbox.confine(
     { ...program, env: { ...program.env, ...env } },
     {
       ...folders,
@@ -35,6 +42,7 @@ export function confineAgent({ sandbox, workspace }: InstanceContext, call: Call
       online: true,
     },
   );
+  return { ...confined, sessionFolder: sessionFiles?.folder(program.env, placement.privateDir) };
 }
 
 /** Tidies up after the agent in `dir`, and adds to its result where the sandbox may have stood in its way. */

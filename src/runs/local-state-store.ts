@@ -2,6 +2,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { listFolder } from '../storage/files.ts';
 import { readStoredOr, writeStored } from '../storage/stored.ts';
+import type { AgentResult } from '../workflow/agent-result.ts';
 import { blankLocalState, LocalState } from '../workflow/local-state.ts';
 import { afterLaunch, afterOutcome, afterSetAside } from '../workflow/local-state-changes.ts';
 import type { Outcome, Run } from '../workflow/run.ts';
@@ -47,6 +48,13 @@ export class LocalStateStore {
 
   launched(run: Run, now: number): void {
     this.#change(run, (state) => afterLaunch(state, run, now));
+  }
+
+  /** So that the next resume does not pay for this run again, even if this one is withdrawn and never judged. */
+  charged(run: Run, { session, sessionTotals: totals }: AgentResult): void {
+    const conversation = run.resumes && this.of(run).conversation;
+    if (!conversation || conversation.id !== session) return;
+    this.#change(run, (state) => ({ ...state, conversation: { ...conversation, totals } }));
   }
 
   judged(run: Run, outcome: Outcome, now: number): void {

@@ -5,7 +5,9 @@ import { listFolder, readText, writeText } from '../storage/files.ts';
 import { readStored, readStoredOr, writeStored } from '../storage/stored.ts';
 import { Refusal } from '../text/errors.ts';
 import { DAY, dayOf, isoTime } from '../text/time.ts';
-import { Interruption, Run, spendOf } from '../workflow/run.ts';
+import { type Cost, totalCost } from '../workflow/agent-result.ts';
+import { Interruption, Run } from '../workflow/run.ts';
+import { costOf, type RunCost } from './run-cost.ts';
 
 // Only these are ccloop's: an adopted state dir has another program's records beside them.
 const RUN_ID = /^\d{8}-\d{9}-[0-9a-f]{4}$/;
@@ -14,7 +16,8 @@ const RUN_ID = /^\d{8}-\d{9}-[0-9a-f]{4}$/;
 export class RunStore {
   readonly #stateDir: string;
   readonly #report: (problem: string) => void;
-  #spent: { day: string; usd: number } | undefined;
+  /** The runs of the last days as they were last read. Only the unfinished ones can have changed since. */
+  #recent: { day: string; runs: Map<string, RunCost>; isStale: boolean } | undefined;
   /** Grows whenever a run begins or ends. */
   revision = 0;
 
@@ -31,7 +34,7 @@ export class RunStore {
 
   save(run: Run): void {
     writeStored(recordPath(this.#stateDir, run.id), run);
-    this.#spent = undefined;
+    if (this.#recent) this.#recent.isStale = true;
     if (run.phase === 'done') this.close(run.id);
   }
 
@@ -68,15 +71,16 @@ export class RunStore {
       .reverse();
   }
 
-  spentToday(now: number): number {
-    const day = dayOf(now);
-    if (this.#spent?.day !== day) {
-      const today = this.#readAll(this.idsSince(now - 3 * DAY)).filter(
-        (run) => !run.endedAt || dayOf(Date.parse(run.endedAt)) === day,
-      );
-      this.#spent = { day, usd: today.reduce((sum, run) => sum + spendOf(run).costUsd, 0) };
-    }
-    return this.#spent.usd;
+  /** Live runs count with what they have used so far. */
+  spentToday(now: number): Cost {
+    const today = this.#recentRuns(now).filter(({ endedOn }) => !endedOn || endedOn === dayOf(now));
+    return totalCost(today.map(({ cost }) => cost));
+  }
+
+  /** What this instance's runs have added to an account's spend today. */
+  chargedToday(isAccount: (agent: NonNullable<Run['agent']>) => boolean, now: number): Cost {
+    const charges = this.#recentRuns(now).flatMap(({ agent, charges }) => (agent && isAccount(agent) ? charges : []));
+    return totalCost(charges.filter(({ day }) => day === dayOf(now)));
   }
 
   /** A file of its own, because the process that asks need not be the one that drives the run. */
@@ -87,6 +91,20 @@ export class RunStore {
   interruption(id: string): Interruption | undefined {
     const path = this.#interruptionPath(id);
     return existsSync(path) ? readStoredOr(path, Interruption, this.#report) : undefined;
+  }
+
+  #recentRuns(now: number): RunCost[] {
+    const day = dayOf(now);
+    if (this.#recent?.day !== day || this.#recent.isStale) {
+      const runs = new Map<string, RunCost>();
+      for (const id of this.idsSince(now - 3 * DAY)) {
+        const known = this.#recent?.runs.get(id);
+        const run = known?.endedOn ? known : costOf(this.read(id));
+        if (run) runs.set(id, run);
+      }
+      this.#recent = { day, runs, isStale: false };
+    }
+    return [...this.#recent.runs.values()];
   }
 
   #readAll(ids: string[]): Run[] {

@@ -2,8 +2,9 @@ export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
-export function dollars(amount: number): string {
-  return `$${amount.toFixed(2)}`;
+/** With a tilde if any of it is an estimate. */
+export function dollars(amount: number, estimatedPart = 0): string {
+  return `${estimatedPart > 0 ? '~' : ''}$${amount.toFixed(2)}`;
 }
 
 /** The start of the text, cut between characters and marked where it was cut. */

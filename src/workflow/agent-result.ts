@@ -15,9 +15,34 @@ export const Spend = z.object({
   inputTokens: z.number(),
   outputTokens: z.number(),
   costUsd: z.number(),
+  /** The part of `costUsd` that ccloop worked out from tokens, because the agent reported no cost. */
+  estimatedUsd: z.number().optional(),
 });
 export type Spend = z.infer<typeof Spend>;
 export const NO_SPEND: Spend = { turns: 0, inputTokens: 0, outputTokens: 0, costUsd: 0 };
+export type Cost = Pick<Spend, 'costUsd' | 'estimatedUsd'>;
+
+/** What a conversation's runs have been charged for so far. */
+export const SessionTotals = Spend.extend({
+  cacheReadTokens: z.number().optional(),
+  cacheWriteTokens: z.number().optional(),
+});
+export type SessionTotals = z.infer<typeof SessionTotals>;
+
+export function totalSpend(spends: Spend[]): Spend {
+  const sum = (key: keyof Spend): number => spends.reduce((total, spend) => total + (spend[key] ?? 0), 0);
+  return {
+    turns: sum('turns'),
+    inputTokens: sum('inputTokens'),
+    outputTokens: sum('outputTokens'),
+    ...totalCost(spends),
+  };
+}
+
+export function totalCost(costs: readonly Cost[]): Cost {
+  const sum = (key: keyof Cost): number => costs.reduce((total, cost) => total + (cost[key] ?? 0), 0);
+  return { costUsd: sum('costUsd'), ...(sum('estimatedUsd') > 0 && { estimatedUsd: sum('estimatedUsd') }) };
+}
 
 /** Endings that are the account's failure and not the task's. They spend no attempt. */
 export const ACCOUNT_FAILURES = [
@@ -45,7 +70,7 @@ export const AgentResult = z.object({
   sandboxHints: z.array(z.string()).optional(),
   spend: Spend,
   /** The conversation's running totals, where the agent reports only those: the next resume subtracts them. */
-  sessionTotals: Spend.optional(),
+  sessionTotals: SessionTotals.optional(),
 });
 export type AgentResult = z.infer<typeof AgentResult>;
 

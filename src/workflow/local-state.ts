@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { AgentKind, AgentResult, Spend } from './agent-result.ts';
+import { AgentKind, AgentResult, SessionTotals } from './agent-result.ts';
 import type { History } from './history.ts';
 
 /** What started a line of work. A pause keeps it, so that the resumed run is judged as the first would have been. */
@@ -10,7 +10,7 @@ export const Conversation = z.object({
   id: z.string(),
   agent: AgentKind,
   account: z.string(),
-  totals: Spend.optional(),
+  totals: SessionTotals.optional(),
 });
 
 /** Files that ccloop took out of the commits of one run. */

@@ -37,6 +37,8 @@ export const TaskRow = z.object({
   pull: PullLink.optional(),
   /** The live run. */
   run: z.string().optional(),
+  /** What the live run has used so far. */
+  spend: Spend.optional(),
   actions: z.array(TaskAction),
 });
 export type TaskRow = z.infer<typeof TaskRow>;
@@ -80,6 +82,8 @@ export const InstanceRow = z.object({
   nextTickAt: z.string().optional(),
   quota: z.object({ remaining: z.number(), limit: z.number(), resetsAt: z.string() }).optional(),
   spentTodayUsd: z.number(),
+  /** The part of it that is an estimate. */
+  estimatedTodayUsd: z.number().optional(),
   /** Grows whenever its runs or backups change, so that a client knows to ask for them again. */
   revision: z.number(),
 });
@@ -96,6 +100,8 @@ export const AccountRow = z.object({
   restUntil: z.string().optional(),
   windows: UsageWindows.optional(),
   spentTodayUsd: z.number(),
+  /** The part of it that is an estimate. */
+  estimatedTodayUsd: z.number().optional(),
   dailyBudgetUsd: z.number().optional(),
 });
 export type AccountRow = z.infer<typeof AccountRow>;

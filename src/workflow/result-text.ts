@@ -77,9 +77,11 @@ export function withheldLine(withheld: Withheld): string {
 }
 
 function figuresOf(run: Run, now: number): string {
-  const { turns, costUsd } = spendOf(run);
+  const { turns, costUsd, estimatedUsd } = spendOf(run);
   const time = shortDuration(now - Date.parse(run.startedAt));
-  return run.agent ? `${time} · ${counted(turns, 'turn')} · ${dollars(costUsd)}` : time;
+  return run.agent
+    ? `${time} · ${counted(turns, 'turn')} · ${dollars(costUsd)}${estimatedUsd ? ' (estimated)' : ''}`
+    : time;
 }
 
 export function denials({ deniedTools }: AgentResult): string {

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { AgentKind, AgentResult, NO_SPEND, Spend } from './agent-result.ts';
+import { AgentKind, AgentResult, NO_SPEND, Spend, totalSpend } from './agent-result.ts';
 import { Change } from './change.ts';
 import { Conversation, PullProposal, Trigger, Withheld } from './local-state.ts';
 import { PullLink, TaskState } from './task.ts';
@@ -128,6 +128,10 @@ const RunFields = z.object({
   failures: z.number().optional(),
   /** What the summaries of its references used. */
   summaries: Spend.optional(),
+  /** What its agent has used, while that still runs. */
+  spendSoFar: Spend.optional(),
+  /** When its agent's spend was added to its account's. */
+  chargedAt: z.string().optional(),
   ending: AgentResult.optional(),
   evidence: Evidence,
   outcome: Outcome.optional(),
@@ -169,17 +173,7 @@ function inPhase<P extends string>(phase: P) {
 }
 
 export function spendOf(run: Run): Spend {
-  return totalSpend([run.ending?.spend ?? NO_SPEND, run.summaries ?? NO_SPEND]);
-}
-
-export function totalSpend(spends: Spend[]): Spend {
-  const sum = (key: keyof Spend): number => spends.reduce((total, spend) => total + spend[key], 0);
-  return {
-    turns: sum('turns'),
-    inputTokens: sum('inputTokens'),
-    outputTokens: sum('outputTokens'),
-    costUsd: sum('costUsd'),
-  };
+  return totalSpend([run.ending?.spend ?? run.spendSoFar ?? NO_SPEND, run.summaries ?? NO_SPEND]);
 }
 
 /** The state that the task is in for as long as the run's claim holds. */

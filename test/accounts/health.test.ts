@@ -1,12 +1,19 @@
 import { expect, test } from 'vitest';
-import { afterRun as charged, HEALTHY, restsUntil, spentToday, unavailableReason } from '../../src/accounts/health.ts';
-import { DAY, HOUR, isoTime, MINUTE } from '../../src/text/time.ts';
+import {
+  afterRun as charged,
+  HEALTHY,
+  restsUntil,
+  spentToday,
+  unavailableReason,
+  withShare,
+} from '../../src/accounts/health.ts';
+import { DAY, dayOf, HOUR, isoTime, MINUTE } from '../../src/text/time.ts';
 import { NO_SPEND } from '../../src/workflow/agent-result.ts';
 
 const now = Date.parse('2026-03-01T12:00:00Z');
 const ending = (kind, more = {}) => ({ kind, detail: kind, text: '', deniedTools: [], spend: NO_SPEND, ...more });
 
-const afterRun = (health, id, ...rest) => charged(health, { id, instance: 'app' }, ...rest);
+const afterRun = (health, id, ...rest) => charged(health, { id, instance: 'app', worker: 'own' }, ...rest);
 
 test('outages rest the account for a minute, doubling to an hour, until a run completes', () => {
   let health = HEALTHY;
@@ -65,4 +72,25 @@ test('a run that is settled twice is charged once, and to its own day', () => {
   const health = afterRun(afterRun(HEALTHY, 'run', costly, now), 'run', costly, now);
 
   expect([spentToday(health, now), spentToday(health, now + DAY)]).toEqual([2, 0]);
+});
+
+test('a run that is settled again after another has ended is charged once', () => {
+  const costly = ending('completed', { spend: { ...NO_SPEND, costUsd: 2 } });
+  const health = ['one', 'two', 'one'].reduce((sofar, id) => afterRun(sofar, id, costly, now), HEALTHY);
+  expect(spentToday(health, now)).toBe(4);
+});
+
+test.each([
+  ['nothing', undefined, 3],
+  ['only another worker’s share', { day: dayOf(now), usd: 4, shares: { other: 4 } }, 7],
+  ['an older copy', { day: dayOf(now), usd: 5, shares: { other: 4, own: 1 } }, 7],
+  ['all of it', { day: dayOf(now), usd: 3, shares: { own: 3 } }, 3],
+  ['more, from a probe', { day: dayOf(now), usd: 3.5, shares: { own: 3.5 } }, 3.5],
+  ['a total with no shares', { day: dayOf(now), usd: 3 }, 3],
+  ['yesterday’s', { day: dayOf(now - DAY), usd: 9, shares: { own: 9 } }, 3],
+  ['another machine’s tomorrow', { day: dayOf(now + DAY), usd: 1, shares: { other: 1 } }, 1],
+])('three dollars of runs on disk are restored once to a store that has %s', (_, spent, usd) => {
+  const restored = withShare({ ...HEALTHY, spent }, 'own', { costUsd: 3 }, now);
+  expect(spentToday(restored, now)).toBe(usd);
+  expect(withShare(restored, 'own', { costUsd: 3 }, now)).toBe(restored);
 });

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
+import { estimator } from '../../src/agents/prices.ts';
 import { agentOf } from '../../src/agents/registry.ts';
 import { spawnRunner, stopRunner } from '../../src/runner/runner.ts';
 import { watchAgent } from '../../src/runner/watch.ts';
@@ -19,6 +20,7 @@ export async function startAgent(kind, env, request, prompt = 'Do the task.', li
     cwd: request.cwd,
     env: { ...env, ...invocation.env },
     input: prompt,
+    sessionFolder: agent.sessionFiles?.folder(env),
   });
   onTestFinished(() => stopRunner(dir));
   runner.start();
@@ -27,6 +29,7 @@ export async function startAgent(kind, env, request, prompt = 'Do the task.', li
     const events = [];
     const ending = await watchAgent(dir, agent, {
       stopRequested: () => undefined,
+      estimate: estimator(agent.prices),
       ...options,
       onEvent(event) {
         events.push(`${event.type} ${event.text}`);

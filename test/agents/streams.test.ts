@@ -35,7 +35,11 @@ test.each([
   ['claude-success', 0, { spend: { turns: 2, inputTokens: 3000, outputTokens: 100, costUsd: 0.01212 } }],
   ['claude-success', 1, { kind: 'interrupted', detail: 'exited with code 1' }],
   ['claude-success', undefined, { kind: 'completed' }],
-  ['claude-background-task', 0, { text: 'It finished.', spend: { turns: 3, costUsd: 0.01818 } }],
+  [
+    'claude-background-task',
+    0,
+    { text: expect.stringMatching(/.\n\nIt finished\.$/), spend: { turns: 3, costUsd: 0.01818 } },
+  ],
   ['claude-mode-dontAsk', 0, { kind: 'completed', deniedTools: ['Write', 'Bash'] }],
   ['claude-usage-warning', 0, { kind: 'completed', windows: { fiveHour: { used: 0.95 }, weekly: { used: 0.2 } } }],
   ['claude-529-fallback-model', 0, { kind: 'completed', model: 'claude-sonnet-5-6' }],

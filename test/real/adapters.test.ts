@@ -3,6 +3,9 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { agentEnvironment } from '../../src/agents/environment.ts';
+import { estimator } from '../../src/agents/prices.ts';
+import { agentOf } from '../../src/agents/registry.ts';
+import { readLastMessage } from '../../src/workflow/last-message.ts';
 import { startAgent } from '../agents/run.ts';
 import { builtEnv, put, scratch } from '../support/scratch.ts';
 import { modelServer, realClaude, realCodex } from './support/agents.ts';
@@ -79,6 +82,23 @@ describe.each(['claude', 'codex'])('%s', (kind) => {
     expect(stopped).toMatchObject({ kind: 'interrupted', detail: 'paused' });
     expect(await run({ resume: stopped.session })).toMatchObject({ kind: 'completed', session: stopped.session });
   });
+
+  test('a stopped run is charged by its tokens, and the run that continues it only for itself', async () => {
+    const { start, run, cwd } = await setUp(kind, [DONE, { shell: 'touch begun; tail -f begun' }, DONE]);
+    const oneReply = (await run()).spend.costUsd;
+    const stopRequested = () => (existsSync(join(cwd, 'begun')) ? 'paused' : undefined);
+    const stopped = await (await start()).watch({ stopRequested });
+    const resumed = await run({ resume: stopped.session, before: stopped.sessionTotals });
+    expect(oneReply).toBeGreaterThan(0);
+    expect(stopped.spend.estimatedUsd).toBeCloseTo(oneReply, 5);
+    expect(resumed.spend.costUsd).toBeCloseTo(oneReply, 5);
+  });
+
+  test('a run that fails is charged for the replies before that', async () => {
+    const { spend } = await (await setUp(kind, [COMMIT, { usageLimit: Date.now() + 3_600_000 }])).run();
+    expect(spend.inputTokens).toBe(1000);
+    expect(spend.costUsd).toBeGreaterThan(0);
+  });
 });
 
 describe('claude', () => {
@@ -94,14 +114,27 @@ describe('claude', () => {
     expect(git('rev-list', '--count', 'HEAD')).toBe('2');
   });
 
-  test('the cost of a stopped run is charged by the run that continues it', async () => {
-    const { start, run, cwd } = await setUp('claude', [DONE, { shell: 'touch begun; tail -f begun' }, DONE]);
-    const oneReply = (await run()).spend.costUsd;
-    const stopRequested = () => (existsSync(join(cwd, 'begun')) ? 'paused' : undefined);
-    const stopped = await (await start()).watch({ stopRequested });
-    const resumed = await run({ resume: stopped.session, before: stopped.sessionTotals });
-    expect(oneReply).toBeGreaterThan(0);
-    expect(stopped.spend.costUsd + resumed.spend.costUsd).toBeCloseTo(2 * oneReply, 5);
+  test.each(Object.keys(agentOf('claude').prices))('the price table has what it charges for %s', async (model) => {
+    const ending = await (await setUp('claude', [DONE])).run({ model });
+    expect(ending.spend.estimatedUsd).toBeUndefined();
+    expect(estimator(agentOf('claude').prices)(ending.spend, model)).toBeCloseTo(ending.spend.costUsd, 6);
+  });
+
+  test('what it wrote before a Stop hook made it go on is still in its final text', async () => {
+    const text =
+      'It is in place.\n\n<no-change>Already fixed.</no-change>\n<pr-title>Fix it</pr-title>\n<pr-body>Why</pr-body>';
+    const { run, cwd } = await setUp('claude', [{ text }, { shell: 'true' }, { text: 'Nothing more.' }]);
+    const command = '[ -e .git/asked ] && exit 0; touch .git/asked; echo Check again >&2; exit 2';
+    put(
+      join(cwd, '.claude/settings.json'),
+      JSON.stringify({ hooks: { Stop: [{ hooks: [{ type: 'command', command }] }] } }),
+    );
+    const ending = await run();
+    expect(ending).toMatchObject({ kind: 'completed', text: `${text}\n\nNothing more.` });
+    expect(readLastMessage(ending.text)).toMatchObject({
+      proposal: { title: 'Fix it', body: 'Why' },
+      noChange: 'Already fixed.',
+    });
   });
 
   test('by default may edit, read attachments, use skills and subagents, and look things up', async () => {

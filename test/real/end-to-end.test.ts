@@ -2,6 +2,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFailed, test } from 'vitest';
+import { REPORT } from '../support/reports.ts';
 import { shown, shownTask } from '../support/socket.ts';
 import { machineWith, realClaude } from './support/agents.ts';
 
@@ -163,4 +164,32 @@ test('the demo with Claude and no terminal runs to its end, and leaves no folder
   expect(stdout).not.toMatch(/ (todo|running|paused|verifying) {2}/);
   expect(readdirSync(TMPDIR).filter((name) => name.startsWith('ccloop'))).toEqual([]);
   expect(existsSync(world.ccloopHome)).toBe(false);
+});
+
+test('Claude’s report is posted although a Stop hook makes it take one more turn', async () => {
+  const { world, model } = await machineWith([{ text: REPORT }, { text: 'Nothing to add.' }]);
+  const command = '[ -e .git/asked ] && exit 0; touch .git/asked; echo Check again >&2; exit 2';
+  const hooks = { Stop: [{ hooks: [{ type: 'command', command }] }] };
+  const app = world.instance({ settings: { CLAUDE_CMD: 'claude' } });
+  app.write('.claude/settings.json', JSON.stringify({ hooks }));
+  for (const args of [['add', '.claude'], ['commit', '-m', 'Add a Stop hook'], ['push']]) app.git(...args);
+  const issue = app.queue({ kind: 'investigate' });
+  await app.tick();
+
+  expect(model.requests.at(-1).text).toContain('Check again');
+  expect(issue.state, app.log).toBe('ai-review');
+  expect(issue.lastComment.body).toContain('One join would fix it.');
+});
+
+test('Codex in the sandbox shows its cost while it works, and is charged when it is stopped', async () => {
+  const { world } = await machineWith([{ shell: 'touch begun; tail -f begun' }]);
+  world.configure({ prices: { 'gpt-6.3-astra': { input: 1000, output: 0 } } });
+  const app = world.instance({ settings: { CLAUDE_CMD: 'codex' } });
+  const issue = app.queue();
+  await supervise(world);
+  await shown(world, ({ tasks }) => tasks[0]?.spend).toMatchObject({ turns: 1, estimatedUsd: 1 });
+  await world.succeed('stop', '#1');
+
+  await expect.poll(() => issue.state).toBe('ai-stuck');
+  expect(issue.lastComment.body).toContain('$1.00 (estimated)');
 });

@@ -94,3 +94,27 @@ test('an agent whose lease the server has given to another is postponed, and not
   expect(issue.state).toBe('ai-todo');
   expect(issue.lastComment.body).toContain('Postponed: its lease on the account lock server was lost');
 });
+
+test('a server that restarts without its data gets the day’s spend back from the runs on disk', async (context) => {
+  const script = [{ steps: [{ cost: 1 }, { commit: 'a.txt' }] }];
+  const { api, web, url, server, startServer } = await twoMachines(context, script);
+  const docs = api.machine.instance({ name: 'docs', script, settings: { CLAUDE_ACCOUNT_LOCK_URL: url } });
+  api.machine.configure({ accounts: { default: { dailyBudgetUsd: 1 } } });
+  for (const instance of [api, web]) {
+    instance.queue();
+    await instance.pass();
+  }
+  server.kill('SIGKILL');
+  await once(server, 'exit');
+  startServer();
+  const direct = new RedisServer(url);
+  onTestFinished(() => direct.close());
+  const spent = async () => JSON.parse((await direct.get('ccloop:health:default')) ?? '{}').spent?.usd;
+  await expect.poll(spent).toBeUndefined();
+
+  docs.queue();
+  await docs.pass();
+  expect([docs.agent.calls(), await spent()]).toEqual([[], 1]);
+  for (const instance of [web, api, web]) await instance.pass();
+  expect(await spent()).toBe(2);
+});

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import stringWidth from 'string-width';
 import { expect, test } from 'vitest';
+import { NO_SPEND } from '../../src/workflow/agent-result.ts';
 import { openConsole, WIDE } from './console.ts';
 import { task } from './made-up-rows.ts';
 
@@ -131,4 +132,15 @@ test('the log scrolls, searches, wraps and opens in the pager', async (context) 
   await terminal.press('v');
   await expect.poll(() => readFileSync(join(env.HOME, 'paged'), 'utf8')).toMatch(/step 1\.\n.*long tail\n$/s);
   await seesSquare(terminal, [80, 24], 'tail', 'q quit');
+});
+
+test('a live run shows its turns and its estimated cost, in the issue and among the runs', async (context) => {
+  const spend = { turns: 7, inputTokens: 9000, outputTokens: 500, costUsd: 0.42, estimatedUsd: 0.42 };
+  const tasks = [task('api', '215', 'running', 'Limit the rate', 'working on account-a', { run: 'live', spend })];
+  const live = { instance: 'api', id: 'live', task: '215', ref: '#215', title: 'Limit the rate', role: 'author' };
+  const runs = [{ ...live, ...NO_SPEND, startedAt: new Date().toISOString(), outcome: 'running', summary: '' }];
+  const { terminal } = await openConsole(context, { size: WIDE, rows: { tasks, runs } });
+  await terminal.sees(/Used +7 turns · ~\$0\.42/);
+  await terminal.press('5');
+  await terminal.sees(/running +api #215 .* 7 +~\$0\.42/, '9,000 in, 500 out');
 });

@@ -1,7 +1,8 @@
 import * as z from 'zod';
-import { type Agent, type AgentRequest, UNATTENDED } from '../agent.ts';
+import { type Agent, type AgentRequest, UNATTENDED, UNMETERED } from '../agent.ts';
 import { option, setsOption } from '../command-line.ts';
 import { claudeNeeds, FOLDER, parsed } from './needs.ts';
+import { PRICES } from './prices.ts';
 import { anthropic } from './provider.ts';
 import { ClaudeReader } from './reader.ts';
 
@@ -20,7 +21,10 @@ export const claude: Agent = {
   kind: 'claude',
   isProgram: (name) => /^claude(?![a-z])/i.test(name),
   invocation: (request) => ({ argv: argvOf(request), env: UNATTENDED }),
-  reader: (before) => new ClaudeReader(before),
+  reader: (before, { estimate } = UNMETERED) => new ClaudeReader(before, estimate),
+  prices: PRICES,
+  reportsTokens: true,
+  sessionFiles: undefined,
   needs: claudeNeeds,
   provider: anthropic,
   login: {
@@ -32,7 +36,6 @@ export const claude: Agent = {
       read: ({ stdout }) => parsed(AuthStatus, stdout),
     },
   },
-  reportsCost: true,
   takesLease: true,
   accountPrefix: '',
 };

@@ -2,7 +2,9 @@ import type { AgentResult, Spend, UsageWindows } from '../../workflow/agent-resu
 import type { AgentEvent, Exit, Phase, StreamReader } from '../agent.ts';
 import { canContinue } from '../end-reason.ts';
 import { note, readJsonLine, said, toolCall, toolResult } from '../events.ts';
+import type { Estimate } from '../prices.ts';
 import { type Evidence, endReasonOf } from './end-reason.ts';
+import { finalText } from './final-text.ts';
 import { type Block, ClaudeEvent, type Message, type System } from './stream.ts';
 import { Meter, windowsAfter } from './usage.ts';
 
@@ -17,13 +19,17 @@ export class ClaudeReader implements StreamReader {
   private backgroundTasks = 0;
   private isInTurn = true;
   private lastWords = '';
+  /** Whether no tool call has followed `lastWords`. */
+  private spokeLast = false;
+  /** The messages that ended earlier turns. */
+  private readonly finalMessages: string[] = [];
   private cwd?: string;
   private session?: string;
   private model?: string;
   private windows?: UsageWindows;
 
-  constructor(before?: Spend) {
-    this.meter = new Meter(before);
+  constructor(before: Spend | undefined, estimate: Estimate) {
+    this.meter = new Meter(before, estimate);
     this.evidence = { resumedInVain: before !== undefined };
   }
 
@@ -37,18 +43,22 @@ export class ClaudeReader implements StreamReader {
     return this.openTools.size > 0 ? 'in-tool' : 'thinking';
   }
 
+  spend(): Spend {
+    return this.meter.spend();
+  }
+
   result(exit: Exit): AgentResult {
     const reason = endReasonOf(this.evidence, exit);
     const { result } = this.evidence;
     return {
       ...reason,
-      text: (reason.kind === 'completed' && result?.result) || this.lastWords,
+      text: finalText([...this.finalMessages, (reason.kind === 'completed' && result?.result) || this.lastWords]),
       session: canContinue(reason) ? (result?.session_id ?? this.session) : undefined,
       model: this.model,
       windows: this.windows,
       deniedTools: [...this.denied],
       spend: this.meter.spend(),
-      sessionTotals: canContinue(reason) ? this.meter.sessionTotals : undefined,
+      sessionTotals: canContinue(reason) ? this.meter.sessionTotals() : undefined,
     };
   }
 
@@ -59,6 +69,10 @@ export class ClaudeReader implements StreamReader {
       case 'assistant':
         return this.readReply(event);
       case 'user':
+        // Not a tool's result but a new instruction, such as a Stop hook's.
+        if (!event.parent_tool_use_id && this.spokeLast && event.message.content.some(({ type }) => type === 'text')) {
+          this.finalMessages.push(this.lastWords);
+        }
         return event.message.content.flatMap((block) => this.readToolResult(block));
       case 'rate_limit_event':
         this.evidence.limits = event.rate_limit_info;
@@ -101,6 +115,8 @@ export class ClaudeReader implements StreamReader {
   private readReply(reply: Message): AgentEvent[] {
     const isOwn = !reply.parent_tool_use_id;
     if (isOwn) {
+      const { result } = this.evidence;
+      if (result?.result && !result.is_error) this.finalMessages.push(result.result);
       this.isInTurn = true;
       this.evidence.result = undefined;
       this.evidence.errorClass = reply.error;
@@ -113,9 +129,13 @@ export class ClaudeReader implements StreamReader {
     return reply.message.content.flatMap(({ type, text = '', id, name = 'tool', input = {} }) => {
       if (type === 'tool_use') {
         this.openTools.add(id);
+        if (isOwn) this.spokeLast = false;
         return toolCall(name, this.subjectOf(input));
       }
-      if (isOwn && text.trim()) this.lastWords = text;
+      if (isOwn && text.trim()) {
+        this.lastWords = text;
+        this.spokeLast = true;
+      }
       return said(text);
     });
   }

@@ -27,6 +27,7 @@ const Message = z.object({
   error: text,
   message: z.object({
     id: text,
+    model: text,
     content: list(Block),
     usage: maybe(
       z.object({

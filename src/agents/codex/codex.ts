@@ -1,9 +1,11 @@
 import { join } from 'node:path';
-import { type Agent, type AgentRequest, UNATTENDED } from '../agent.ts';
+import { type Agent, type AgentRequest, UNATTENDED, UNMETERED } from '../agent.ts';
 import { option, setsOption } from '../command-line.ts';
 import { codexNeeds, FOLDER } from './needs.ts';
+import { PRICES } from './prices.ts';
 import { openai } from './provider.ts';
 import { CodexReader } from './reader.ts';
+import { sessionFiles } from './session-files.ts';
 
 const SETTINGS = [
   'approval_policy="never"',
@@ -21,7 +23,10 @@ export const codex: Agent = {
   kind: 'codex',
   isProgram: (name) => /^codex(?![a-z])/i.test(name),
   invocation: (request) => ({ argv: argvOf(request), env: { ...UNATTENDED, ...cachesOf(request) } }),
-  reader: (before) => new CodexReader(before),
+  reader: (before, { estimate } = UNMETERED) => new CodexReader(before, estimate),
+  prices: PRICES,
+  reportsTokens: true,
+  sessionFiles,
   needs: codexNeeds,
   provider: openai,
   login: {
@@ -29,7 +34,6 @@ export const codex: Agent = {
     homePaths: [FOLDER.name],
     check: { statusArgs: ['login', 'status'], signInArgs: ['login'], read: ({ ok }) => ({ loggedIn: ok }) },
   },
-  reportsCost: false,
   takesLease: false,
   accountPrefix: 'codex:',
 };

@@ -1,12 +1,13 @@
 import * as z from 'zod';
-import { type AgentResult, NO_SPEND, type Spend } from '../../workflow/agent-result.ts';
+import type { AgentResult, SessionTotals, Spend } from '../../workflow/agent-result.ts';
 import type { AgentEvent, Exit, Phase, StreamReader } from '../agent.ts';
 import { canContinue } from '../end-reason.ts';
 import { note, readJsonLine, said, toolCall, toolResult } from '../events.ts';
+import type { Estimate } from '../prices.ts';
 import { type Evidence, endReasonOf } from './end-reason.ts';
+import { Meter, Usage } from './usage.ts';
 
 const text = z.string().catch('');
-const count = z.number().nonnegative().catch(0);
 
 const Item = z.object({
   id: text,
@@ -24,8 +25,6 @@ const Item = z.object({
 });
 type Item = z.infer<typeof Item>;
 
-const Usage = z.object({ input_tokens: count, output_tokens: count });
-
 const CodexEvent = z.discriminatedUnion('type', [
   z.object({ type: z.literal('thread.started'), thread_id: z.string() }),
   z.object({ type: z.enum(['item.started', 'item.completed']), item: Item }),
@@ -35,22 +34,28 @@ const CodexEvent = z.discriminatedUnion('type', [
 ]);
 
 export class CodexReader implements StreamReader {
-  private readonly before: Spend;
+  private readonly meter: Meter;
   private readonly evidence: Evidence;
   private readonly openTools = new Set<string>();
-  private totals: Spend;
   private toolCalls = 0;
   private lastWords = '';
   private session?: string;
 
-  constructor(before?: Spend) {
-    this.before = before ?? NO_SPEND;
-    this.totals = this.before;
+  constructor(before: SessionTotals | undefined, estimate: Estimate) {
+    this.meter = new Meter(before, estimate);
     this.evidence = { resumedInVain: before !== undefined };
   }
 
   read(line: string): AgentEvent[] {
     return readJsonLine(line, CodexEvent, (event) => this.readEvent(event));
+  }
+
+  sessionFile(): { session: string; read(line: string): void } | undefined {
+    return this.session ? { session: this.session, read: (line) => this.meter.readSessionLine(line) } : undefined;
+  }
+
+  spend(): Spend {
+    return this.meter.spend(this.toolCalls + (this.evidence.turn === 'completed' ? 1 : 0));
   }
 
   phase(): Phase {
@@ -60,20 +65,13 @@ export class CodexReader implements StreamReader {
 
   result(exit: Exit): AgentResult {
     const reason = endReasonOf(this.evidence, exit);
-    // Totals below the earlier ones belong to a new thread.
-    const before = this.totals.inputTokens >= this.before.inputTokens ? this.before : NO_SPEND;
     return {
       ...reason,
       text: this.lastWords,
       session: canContinue(reason) ? this.session : undefined,
       deniedTools: [],
-      spend: {
-        turns: this.toolCalls + (this.evidence.turn === 'completed' ? 1 : 0),
-        inputTokens: this.totals.inputTokens - before.inputTokens,
-        outputTokens: Math.max(0, this.totals.outputTokens - before.outputTokens),
-        costUsd: 0,
-      },
-      sessionTotals: canContinue(reason) ? this.totals : undefined,
+      spend: this.spend(),
+      sessionTotals: canContinue(reason) ? this.meter.sessionTotals : undefined,
     };
   }
 
@@ -90,9 +88,7 @@ export class CodexReader implements StreamReader {
         return note(event.message);
       case 'turn.completed':
         this.evidence.turn = 'completed';
-        if (event.usage) {
-          this.totals = { ...NO_SPEND, inputTokens: event.usage.input_tokens, outputTokens: event.usage.output_tokens };
-        }
+        if (event.usage) this.meter.count(event.usage);
         return [];
       case 'turn.failed':
         this.evidence.turn = 'failed';

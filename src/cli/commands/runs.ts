@@ -2,7 +2,7 @@ import { RunRows } from '../../runs/run-rows.ts';
 import { RunStore } from '../../runs/run-store.ts';
 import { clockTime, dayOf, shortDuration } from '../../text/time.ts';
 import { counted, dollars, head } from '../../text/words.ts';
-import type { Spend } from '../../workflow/agent-result.ts';
+import { NO_SPEND, type Spend, totalSpend } from '../../workflow/agent-result.ts';
 import type { RunRow } from '../../workflow/overview.ts';
 import { chooseInstances } from '../choose-instance.ts';
 import { type Define, examples, printJson } from '../command.ts';
@@ -48,18 +48,16 @@ function totalsBy(runs: RunRow[], nameOf: (run: RunRow) => string): Total[] {
   const totals = new Map<string, Total>();
   for (const run of runs) {
     const name = nameOf(run);
-    const total = totals.get(name) ?? { name, runs: 0, turns: 0, inputTokens: 0, outputTokens: 0, costUsd: 0 };
-    total.runs += 1;
-    for (const part of ['turns', 'inputTokens', 'outputTokens', 'costUsd'] as const) total[part] += run[part];
-    totals.set(name, total);
+    const total = totals.get(name) ?? { runs: 0, ...NO_SPEND };
+    totals.set(name, { name, runs: total.runs + 1, ...totalSpend([total, run]) });
   }
   return [...totals.values()];
 }
 
 const SPEND_COLUMNS = ['TURNS', 'TOKENS IN/OUT', 'COST'];
 
-function spendCells({ turns, inputTokens, outputTokens, costUsd }: Spend): string[] {
-  return [String(turns), `${inputTokens}/${outputTokens}`, dollars(costUsd)];
+function spendCells({ turns, inputTokens, outputTokens, costUsd, estimatedUsd }: Spend): string[] {
+  return [String(turns), `${inputTokens}/${outputTokens}`, dollars(costUsd, estimatedUsd)];
 }
 
 function runTable(runs: RunRow[]): string {

@@ -1,7 +1,8 @@
 import type { RunRows } from '../../runs/run-rows.ts';
 import { head } from '../../text/words.ts';
+import { totalSpend } from '../../workflow/agent-result.ts';
 import type { TaskDetail } from '../../workflow/overview.ts';
-import { totalSpend, usesWorkspace } from '../../workflow/run.ts';
+import { usesWorkspace } from '../../workflow/run.ts';
 import type { Task } from '../../workflow/task.ts';
 import type { InstanceContext } from '../context.ts';
 import { examine } from '../tick/plan-tasks.ts';

@@ -1,7 +1,7 @@
 import type { RetryState } from '../../runs/run-manager.ts';
 import { allowedActions } from '../../workflow/operator.ts';
 import type { TaskRow } from '../../workflow/overview.ts';
-import { type Run, stateDuring } from '../../workflow/run.ts';
+import { type Run, spendOf, stateDuring } from '../../workflow/run.ts';
 import { kindOf } from '../../workflow/task.ts';
 import type { InstanceContext } from '../context.ts';
 import type { Pass } from '../tick/pass.ts';
@@ -66,6 +66,7 @@ export function duringRun(
     owner: context.rules.worker.name,
     pull: run.pull,
     run: run.id,
+    spend: run.spendSoFar || run.ending ? spendOf(run) : undefined,
     actions: allowedActions({ state, run: run.role, supportsAcceptReject: context.tracker.supportsAcceptReject }, now),
   };
 }

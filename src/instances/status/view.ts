@@ -87,6 +87,7 @@ export class View {
   row(): InstanceRow {
     const { name, runs } = this.#core;
     const { settings, context, error, warnings } = this.#loader;
+    const spent = runs.spentToday(Date.now());
     return {
       name,
       source: settings ? trackerOf(settings).source : '',
@@ -99,7 +100,8 @@ export class View {
       lastTickAt: this.#tick && isoTime(this.#tick.at),
       nextTickAt: this.#tick && isoTime(this.#tick.nextAt),
       quota: context?.tracker.quota(),
-      spentTodayUsd: runs.spentToday(Date.now()),
+      spentTodayUsd: spent.costUsd,
+      estimatedTodayUsd: spent.estimatedUsd,
       revision: runs.revision,
     };
   }

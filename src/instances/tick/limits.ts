@@ -40,7 +40,7 @@ export async function sandboxProblem({ sandbox }: InstanceContext): Promise<stri
 }
 
 export function spentBudget({ settings: { DAILY_BUDGET_USD }, runs }: InstanceContext): string | undefined {
-  if (DAILY_BUDGET_USD === undefined || runs.spentToday(Date.now()) < DAILY_BUDGET_USD) return undefined;
+  if (DAILY_BUDGET_USD === undefined || runs.spentToday(Date.now()).costUsd < DAILY_BUDGET_USD) return undefined;
   return `held back until tomorrow: the daily budget of ${dollars(DAILY_BUDGET_USD)} is spent`;
 }
 

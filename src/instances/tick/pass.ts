@@ -1,3 +1,4 @@
+import { restoreSpend } from '../../accounts/restore-spend.ts';
 import { tellOperator } from '../../notifications/tell-operator.ts';
 import { probe } from '../../runs/account-probe.ts';
 import { flushOutbox } from '../../runs/pending-writes.ts';
@@ -62,6 +63,8 @@ export async function pass({ loader, manager, maxStarts, earlier, unlisted }: Pa
   }
   const occupied = runs.map((run) => run.task.id);
   await clearClosedTasks(context, tasks, occupied, unlisted).catch((error) => context.log('warn', messageOf(error)));
+  // A server that is away shows in the account's row, and in whatever waits for the account.
+  await restoreSpend(context).catch(() => {});
   await followUpOnLimits(context, manager, [...new Set(queue.blockers.values())]);
 
   const failure = queue.failure ?? failures[0] ?? entries.find((entry) => entry.failure)?.failure;

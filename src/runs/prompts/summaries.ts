@@ -6,8 +6,7 @@ import { cacheDir } from '../../storage/state-dir.ts';
 import { readStoredOr, writeStored } from '../../storage/stored.ts';
 import { head, paragraphs } from '../../text/words.ts';
 import type { Reference } from '../../trackers/tracker.ts';
-import type { AgentResult } from '../../workflow/agent-result.ts';
-import { totalSpend } from '../../workflow/run.ts';
+import { type AgentResult, totalSpend } from '../../workflow/agent-result.ts';
 import type { ActiveRun } from '../active-run.ts';
 import { askAgent, watchQuestion } from '../call-agent.ts';
 import { quoted } from './sections.ts';
@@ -45,7 +44,7 @@ export async function outwaitSummaries(active: ActiveRun): Promise<void> {
   for (const name of listFolder(active.folder('.'))) {
     const dir = active.folder(name);
     if (name.startsWith(FOLDER_PREFIX) && runnerState(dir) === 'alive')
-      await watchQuestion(dir, active.context.author.agent, active.watch);
+      await watchQuestion(active.context, dir, active.context.author, active.watch);
   }
 }
 

@@ -45,10 +45,12 @@ export async function checkAgents(checked: CheckedInstance): Promise<{ findings:
 
 function checkBudget(
   { settings, config }: CheckedInstance,
-  { agent: { kind, reportsCost }, accounts }: AgentConfig,
+  { agent: { kind, reportsTokens }, accounts }: AgentConfig,
 ): Finding[] {
   const budgets = [settings.DAILY_BUDGET_USD, ...accounts.map((account) => config.accounts[account]?.dailyBudgetUsd)];
-  if (reportsCost || budgets.every((budget) => budget === undefined)) return [];
+  if (reportsTokens || budgets.every((budget) => budget === undefined)) return [];
   const fix = 'Bound it with RUN_TIMEOUT_SECONDS and MAX_OPEN_REVIEWS.';
-  return [warn('budget', `A ${kind} agent reports no cost, so the daily budget does not count its runs.`, fix)];
+  return [
+    warn('budget', `A ${kind} agent reports no tokens, so the daily budget counts only its prompts and answers.`, fix),
+  ];
 }

@@ -64,7 +64,10 @@ export const describeAccount: Describe = (store, width) => {
     ['Waiting', row.waiting.join(', then ') || 'nobody'],
     ['5 hours', use(windows?.fiveHour)],
     ['Week', use(windows?.weekly)],
-    ['Today', `${dollars(row.spentTodayUsd)}${dailyBudgetUsd ? ` of a ${dollars(dailyBudgetUsd)} budget` : ''}`],
+    [
+      'Today',
+      `${dollars(row.spentTodayUsd, row.estimatedTodayUsd)}${dailyBudgetUsd ? ` of a ${dollars(dailyBudgetUsd)} budget` : ''}`,
+    ],
     ['Billing', row.billing === 'login' ? 'its login' : 'an API key'],
   ]);
   return { title: row.name, lines };

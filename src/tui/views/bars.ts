@@ -13,7 +13,9 @@ export function headerLine({ overview, view, options }: Store, width: number): L
       if (name === view) return space ? [active] : [gap(1), active];
       return [dim(` ${index + 1}`), span(named ? ` ${name}${space}` : space)];
     });
-  const spent = dollars(overview.instances.reduce((sum, { spentTodayUsd }) => sum + spentTodayUsd, 0));
+  const sum = (field: 'spentTodayUsd' | 'estimatedTodayUsd') =>
+    overview.instances.reduce((total, row) => total + (row[field] ?? 0), 0);
+  const spent = dollars(sum('spentTodayUsd'), sum('estimatedTodayUsd'));
   const running = `${overview.tally.running} running`;
   const mode = options.readOnly && 'read-only';
   const facts = (...known: (string | false)[]) => [span(dotted(...(overview.supervisor ? known : []), mode))];

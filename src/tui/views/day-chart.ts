@@ -37,9 +37,9 @@ export function dayChart(store: Store): Fill {
       }),
     );
     const count = (amount: number, mark: string, colour: Colour) => tinted(amount ? `${amount}${mark} ` : '', colour);
-    const sum = (field: 'cost' | 'runs') => days.reduce((total, day) => total + day[field], 0);
+    const sum = (field: 'cost' | 'estimated' | 'runs') => days.reduce((total, day) => total + day[field], 0);
     return {
-      title: [bold('By day'), dim(` · ${counted(sum('runs'), 'run')} · ${dollars(sum('cost'))}`)],
+      title: [bold('By day'), dim(` · ${counted(sum('runs'), 'run')} · ${dollars(sum('cost'), sum('estimated'))}`)],
       note: [
         tinted('✓', 'green'),
         dim(' done  '),
@@ -50,7 +50,7 @@ export function dayChart(store: Store): Fill {
       ],
       lines: [
         ...bars,
-        across(({ cost, runs }) => [runs ? span(dollars(cost)) : dim('·')]),
+        across(({ cost, estimated, runs }) => [runs ? span(dollars(cost, estimated)) : dim('·')]),
         across(({ good, bad, runs }) => [
           count(good, '✓', 'green'),
           count(bad, '✗', 'red'),
@@ -62,15 +62,16 @@ export function dayChart(store: Store): Fill {
   };
 }
 
-const NONE = { cost: 0, runs: 0, good: 0, bad: 0 } as const;
+const NONE = { cost: 0, estimated: 0, runs: 0, good: 0, bad: 0 } as const;
 
 function totalsByDay(runs: readonly RunRow[]) {
   const totals = new Map<string, Record<keyof typeof NONE, number>>();
-  for (const { startedAt, costUsd, outcome } of runs) {
+  for (const { startedAt, costUsd, estimatedUsd = 0, outcome } of runs) {
     const day = dayOf(Date.parse(startedAt));
     const total = totals.get(day) ?? { ...NONE };
     totals.set(day, {
       cost: total.cost + costUsd,
+      estimated: total.estimated + estimatedUsd,
       runs: total.runs + 1,
       good: total.good + Number(GOOD.includes(outcome)),
       bad: total.bad + Number(BAD.includes(outcome)),

@@ -58,7 +58,13 @@ function instanceTable(store: Store, size: Size): Content {
     { title: 'source', share: 2, from: 100, cell: ({ source }) => dim(source) },
     ...counts,
     { title: 'next', width: 4, align: 'right', cell: (row) => dim(row.nextTickAt ? until(store, row.nextTickAt) : '') },
-    { title: 'today', width: 7, align: 'right', from: 66, cell: (row) => span(dollars(row.spentTodayUsd)) },
+    {
+      title: 'today',
+      width: 7,
+      align: 'right',
+      from: 66,
+      cell: (row) => span(dollars(row.spentTodayUsd, row.estimatedTodayUsd)),
+    },
   ];
   const empty = 'There is no instance yet. Run ccloop init in a repository.';
   return table(store, size, { list: store.instances, columns, empty });
@@ -89,7 +95,7 @@ export const describeInstance: Describe = (store, width) => {
         (store.overview.hasAllTasks ? 'none' : '…'),
     ],
     ['GitHub', quota && `${quota.remaining} of ${quota.limit} requests left until ${timeOfDay(store, quota.resetsAt)}`],
-    ['Today', dollars(row.spentTodayUsd)],
+    ['Today', dollars(row.spentTodayUsd, row.estimatedTodayUsd)],
     ['Source', row.source],
     ['Workdir', row.workdir],
     ['Worker', row.worker],

@@ -21,6 +21,10 @@ export const describeIssue: Describe = (store, width) => {
     ...wrap(task.title, width, { bold: true }),
     ...facts(width, [
       ['Why', task.reason, { colour: STATE_COLOURS[task.state] }],
+      [
+        'Used',
+        task.spend && dotted(counted(task.spend.turns, 'turn'), dollars(task.spend.costUsd, task.spend.estimatedUsd)),
+      ],
       ['Queue', task.place ? `place ${task.place} in ${task.instance}` : undefined],
       ['Needs', detail?.blockers.join('\n')],
       ['PR', task.pull && dotted(`#${task.pull.number}`, detail?.checks && `checks ${detail.checks}`, task.pull.url)],
@@ -50,7 +54,9 @@ function backupsOf(store: Store, { instance, id, state }: TaskRow): string | und
 }
 
 function effort({ runs, spend }: TaskDetail): string[] {
-  return runs > 0 ? [counted(runs, 'run'), counted(spend.turns, 'turn'), dollars(spend.costUsd)] : [];
+  return runs > 0
+    ? [counted(runs, 'run'), counted(spend.turns, 'turn'), dollars(spend.costUsd, spend.estimatedUsd)]
+    : [];
 }
 
 function historyLines(store: Store, task: TaskRow, { timeline, followUps, body }: TaskDetail, width: number): Line[] {

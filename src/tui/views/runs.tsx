@@ -1,5 +1,6 @@
 import { shortDuration } from '../../text/time.ts';
 import { counted, dollars } from '../../text/words.ts';
+import type { Spend } from '../../workflow/agent-result.ts';
 import type { RunRow } from '../../workflow/overview.ts';
 import type { Content, Size } from '../screen/layout.tsx';
 import { dim, span, tinted, wrap } from '../screen/text.ts';
@@ -37,13 +38,16 @@ function runTable(store: Store, size: Size): Content {
       width: 5,
       align: 'right',
       from: 90,
-      cell: ({ turns, endedAt }) => dim(endedAt ? `${turns}` : '·'),
+      cell: (run) => dim(`${spendOf(store, run)?.turns ?? '·'}`),
     },
     {
       title: 'cost',
-      width: 6,
+      width: 7,
       align: 'right',
-      cell: ({ costUsd, endedAt }) => (endedAt ? span(dollars(costUsd)) : dim('·')),
+      cell: (run) => {
+        const spend = spendOf(store, run);
+        return spend ? span(dollars(spend.costUsd, spend.estimatedUsd)) : dim('·');
+      },
     },
   ];
   const empty = 'Nothing has run yet. Press 1 to see what is queued.';
@@ -57,7 +61,9 @@ export const describeRun: Describe = (store, width) => {
   const prompt = answer.value
     ? store.texts.prose(answer.value.text.trim() || 'This run had no prompt.', width)
     : wrap(awaited(store, answer), width, { dim: true });
-  const tokens = `${run.inputTokens.toLocaleString('en')} in, ${run.outputTokens.toLocaleString('en')} out`;
+  const spend = spendOf(store, run);
+  const tokens =
+    spend && `${spend.inputTokens.toLocaleString('en')} in, ${spend.outputTokens.toLocaleString('en')} out`;
   const about = facts(width, [
     ['Result', run.summary || run.outcome, { colour: colourOf(run.outcome) }],
     ['By', dotted(run.role, run.agent, run.account)],
@@ -65,11 +71,11 @@ export const describeRun: Describe = (store, width) => {
       'Took',
       dotted(
         `${took(store, run)} from ${timeOfDay(store, run.startedAt)}`,
-        run.endedAt && counted(run.turns, 'turn'),
-        run.endedAt && dollars(run.costUsd),
+        spend && counted(spend.turns, 'turn'),
+        spend && dollars(spend.costUsd, spend.estimatedUsd),
       ),
     ],
-    ['Tokens', run.endedAt && tokens],
+    ['Tokens', tokens],
     ['Id', run.id],
   ]);
   return { title: `${nameOf(run)} · ${run.title}`, lines: [...about, ...section('Prompt', prompt)] };
@@ -77,4 +83,9 @@ export const describeRun: Describe = (store, width) => {
 
 function took(store: Store, { startedAt, endedAt }: RunRow): string {
   return endedAt ? shortDuration(Date.parse(endedAt) - Date.parse(startedAt)) : ago(store, startedAt);
+}
+
+/** The list of runs is asked for only when one begins or ends, so a live run's figures come with its task. */
+function spendOf({ overview }: Store, run: RunRow): Spend | undefined {
+  return run.endedAt ? run : overview.task(run.instance, run.task)?.spend;
 }
