@@ -17,6 +17,7 @@ export const REAL_TEST_TOOLS = {
   ajv: '8.20.0',
   'ajv-formats': '3.0.1',
   emulate: '0.12.2',
+  husky: '9.1.7',
 };
 
 /** Takes exact versions by package name, and installs those that are not there yet. No install script runs. */

@@ -46,7 +46,7 @@ test.for([
 test.for(['claude', 'codex'])('%s resumes in the sandbox a conversation that began outside it', async (kind) => {
   const { world, model } = await machineWith([INSTALL, DONE]);
   put(join(world.home, '.npmrc'), (await npmRegistry()).npmrc);
-  const settings = { CLAUDE_CMD: kind, SANDBOX: 'off', TEST_COMMAND: 'test -f a.txt' };
+  const settings = { CLAUDE_CMD: kind, SANDBOX: 'off', TEST_COMMAND: 'test -f a.txt || ! grep walrus package.json' };
   const app = world.instance({ files: PROJECT, settings });
   const issue = app.queue();
   await app.tick();
