@@ -26,7 +26,7 @@ export type { PlannedStep, TickResult };
 
 const LONGEST_WAIT_FOR_A_STOP = 30 * SECOND;
 
-/** One repository's generation, as a host sees it. */
+/** One repository's loop, as a host sees it. */
 export class Instance {
   readonly name: string;
   readonly stateDir: string;
