@@ -2,6 +2,7 @@ import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { openAccounts } from '../../src/accounts/store.ts';
+import { likelyNeeded } from '../../src/setup/doctor/ignored-files.ts';
 import { scenario } from '../support/scenario.ts';
 import { ANSWERING, standIns } from '../support/stand-ins.ts';
 
@@ -98,4 +99,39 @@ test("a key that only Codex reads does not excuse Claude's missing login", async
     'default is not logged in.',
     'default pays by the API key in CODEX_API_KEY',
   ]);
+});
+
+test('which ignored files setup and tests are likely to need', () => {
+  const needed = [
+    ...['.env', '.env.local', 'apps/web/.env.test.local', 'docker/db.env', '.npmrc', 'config/master.key'],
+    ...['local.properties', 'site/local_settings.py', 'config.local.yml', 'config/database.yml', 'data/seed.sql'],
+  ];
+  const others = [
+    ...['.env.production', '.env.local.bak', 'deploy/prod/.env', '.ccloop-policy.env', '.claude/settings.local.json'],
+    ...['node_modules/', '.env/', '.DS_Store', 'tsconfig.tsbuildinfo', 'locale.json', 'out.log', ''],
+  ];
+  expect(likelyNeeded([...needed, ...others], 'psql <./data/seed.sql && npm test > out.log')).toEqual(needed);
+});
+
+test('doctor names the ignored files that no task gets, until they are copied', async () => {
+  const world = await scenario();
+  const app = world.instance({
+    files: { '.gitignore': '.env*\nnode_modules/\n', 'api/main.js': '' },
+    policy: { SETUP_COMMAND: 'true', TEST_COMMAND: 'npm test' },
+  });
+  for (const path of ['.env.local', 'api/.env', 'node_modules/x/.env']) app.write(path, 'A=1\n');
+  const finding = async () =>
+    (await world.ccloop('doctor', '--json')).json.filter(({ check }) => /^(ignored|copied) files$/.test(check));
+  expect(await finding()).toMatchObject([
+    {
+      status: 'warn',
+      detail: expect.stringContaining('may need .env.local, api/.env, which'),
+      fix: expect.stringMatching(/COPY_FILES.*\.worktreeinclude/),
+    },
+  ]);
+
+  app.set({ COPY_FILES: '.env.local' });
+  app.repo.commit('main', { '.worktreeinclude': 'api/.env\n' });
+  app.git('fetch', '-q');
+  expect(await finding()).toMatchObject([{ status: 'ok', detail: '.env.local, api/.env' }]);
 });

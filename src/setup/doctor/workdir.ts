@@ -6,7 +6,8 @@ import { trackerOf } from '../../trackers/registry.ts';
 import { askGit, git } from '../clone.ts';
 import { hasOldCronEntry, OLD_CRON_ENTRY, OLD_CRON_FIX } from '../dispatcher.ts';
 import { unusedPolicy } from '../subfolders.ts';
-import { type CheckedInstance, type Finding, fail, ok, warn } from './finding.ts';
+import { attempt, type CheckedInstance, type Finding, fail, ok, warn } from './finding.ts';
+import { checkIgnoredFiles } from './ignored-files.ts';
 
 export async function checkWorkdir(checked: CheckedInstance): Promise<Finding[]> {
   const { settings, env, stateDir } = checked;
@@ -19,6 +20,7 @@ export async function checkWorkdir(checked: CheckedInstance): Promise<Finding[]>
     await checkIdentity(checked),
     ...(await checkBase(checked)),
     ...(await checkFiles(checked)),
+    ...(await attempt('ignored files', 'Check COPY_FILES and .worktreeinclude.', () => checkIgnoredFiles(checked))),
     ...checkPolicy(checked),
     ...(await checkSubfolderPolicies(checked)),
     checkDisk(checked),
