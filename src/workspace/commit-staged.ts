@@ -3,6 +3,7 @@ import { shellWord } from '../text/shell-word.ts';
 import type { Checkout } from './checkout.ts';
 import { resetGitDir } from './git-dir.ts';
 import { COMMIT_HOOKS, turnOnHooks } from './hooks.ts';
+import { copyOut } from './keep.ts';
 import type { Position } from './notes.ts';
 import { secure } from './reclaim.ts';
 import { unfinishedCommand } from './status.ts';
@@ -23,6 +24,8 @@ export interface CommitRequest {
 /** If a hook refuses, the changes stay uncommitted. */
 export async function commitStaged(checkout: Checkout, position: Position, request: CommitRequest): Promise<void> {
   const { git, mirror, dir } = checkout;
+  // An amend would fail on a broken commit, where this says that the repository is damaged.
+  await copyOut(mirror, git);
   const args = ['commit', '--quiet', ...(await messageOptions(checkout, position, request))];
   if (turnOnHooks(checkout, COMMIT_HOOKS).length === 0) {
     resetGitDir(dir, mirror);

@@ -70,7 +70,7 @@ test('commits that a squash moves onto the base are tested again, as they are pu
 });
 
 test('moved commits that fail on the new base open no pull request, and are resumed there', async () => {
-  const settings = { TEST_COMMAND: 'test ! -e strict.txt -o -e file-3.txt' };
+  const settings = { TEST_COMMAND: 'test ! -e strict.txt -o ! -e file-2.txt -o -e file-3.txt' };
   const { app, issue, pull, tick } = await midFollowUp('No keyword', settings);
 
   pull.merge({ squash: true });

@@ -44,9 +44,12 @@ test('a report is posted, what its task changed is backed up and not pushed, and
   expect(issue.lastComment.body).not.toContain('dirty');
 });
 
-test('a poor report is stuck, with what is missing and its text folded below', async () => {
-  const { issue } = await reported([{ final: 'Report complete. No further action required.' }]);
+test('a poor report is sent back once and then stuck, with what is missing and its text folded below', async () => {
+  const { app, issue } = await reported([{ final: 'Report complete. No further action required.' }]);
+  expect(issue.state).toBe('ai-paused');
+  await app.pass();
 
+  expect(app.agent.calls()[1].prompt).toContain('The report falls short');
   expect(issue.state).toBe('ai-stuck');
   expect(issue.lastComment.body).toMatch(/falls short: \w[\s\S]*<details>[\s\S]*Report complete/);
 });

@@ -116,7 +116,7 @@ test('placeholders pass, a moved file is never only deleted, and an ignored file
   expect(app.repo.files('ai/issue-1').join(' ')).toBe('.gitignore README.md SETUP.md new.js web/.env.ci web/.env.test');
   expect(['SETUP.md', 'new.js'].map((path) => app.repo.file('ai/issue-1', path))).toEqual([examples, files['old.js']]);
   expect(issue.state).toBe('ai-review');
-  expect(issue.lastComment.body).toContain('outside: `.env.mine`, `new.js`. Backup');
+  expect(issue.lastComment.body).toContain('setup: `.env.mine`, `new.js`. Backup');
 });
 
 test('a key is not taken for the fixture that begins as it does', async () => {

@@ -111,7 +111,7 @@ test("status shows the reviewer's accounts and Codex logins, with or without a s
 
 test('an instance is not removed while its tests run, and can be once it is paused', async () => {
   const world = await scenario();
-  const started = join(world.root, 'testing');
+  const started = join(world.shared, 'testing');
   const settings = { TEST_COMMAND: `touch ${started}; sleep 60` };
   world.instance({ script: [{ steps: [{ commit: 'a.txt' }] }], settings }).queue();
   await world.supervise();

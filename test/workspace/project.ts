@@ -43,7 +43,7 @@ export function project(options = {}) {
   let opened = {};
   /** As after task 7's run. With `message` the agent ended well, so what it left is committed. */
   const collect = ({ message = '', ...request } = {}, by = workspace) => {
-    const leftovers = message ? { title: message } : undefined;
+    const leftovers = message ? { title: message, async runWithHooks() {} } : undefined;
     return by.collect('7', {
       base: 'main',
       branch: opened.branch,
