@@ -1,5 +1,5 @@
 import { ownLines, withLineFeeds } from '../text/fences.ts';
-import { isNonActionable, withoutPleasantries } from '../text/non-actionable.ts';
+import { isPleasantry, withoutPleasantries } from '../text/requests/pleasantries.ts';
 import type { FollowUp } from '../workflow/task.ts';
 import { type Clause, readClause } from './confirmation-clause.ts';
 
@@ -30,7 +30,7 @@ export function readConfirmation(text: string, items: FollowUp[]): Confirmation 
     .replace(/:\s*\n/g, ':')
     .split(CLAUSE_END)
     .map((words) => ({ words, clause: readClause(words) }));
-  const rest = clauses.filter(({ words, clause }) => !clause && !isNonActionable(words));
+  const rest = clauses.filter(({ words, clause }) => !clause && !isPleasantry(words));
   const understood = clauses.flatMap(({ clause }) => clause ?? []);
   const commands = understood.filter(({ negated }) => !negated);
   const refusals = understood.filter(({ negated }) => negated);

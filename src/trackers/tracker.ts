@@ -25,7 +25,7 @@ export interface Tracker {
   readClosed?(id: string): Promise<TaskPast | undefined>;
   /** One sentence for each unmet dependency that nobody waived. Free for a task that has none. */
   blockers(task: Task): Promise<string[]>;
-  /** The tasks that this one mentions, and its attachments, saved into `folder`. */
+  /** The tasks that this one mentions, the output of its failing checks, and its attachments, saved into `folder`. */
   context(task: Task, folder: string): Promise<TaskContext>;
   pull(number: number): Promise<PullRequest | undefined>;
 
@@ -35,10 +35,10 @@ export interface Tracker {
   renew(id: string, expiresAt: string): Promise<void>;
   /** Whether, read afresh, the task is still open, in the claim's round and state, and this claim's. */
   holds(id: string, claim: Claim): Promise<boolean>;
-  /** Gives a claim up without a result, and leaves the task's state to whoever changed it. `text` is Markdown. */
-  abandon(id: string, claim: Claim, reason: string, text?: string): Promise<void>;
+  /** Gives a claim up without a result, and leaves the task's state to whoever changed it. */
+  abandon(id: string, claim: Claim, reason: string, words?: LastWords): Promise<void>;
 
-  /** Opens the branch's pull request or adopts it; a board saves the patch. */
+  /** Opens the branch's pull request, or updates what no person has edited in it; a board saves the patch. */
   deliver(id: string, delivery: Delivery): Promise<PullLink | undefined>;
   /** Says what happened, then moves the task. `void`: the task had moved on, and nothing was written. */
   record(id: string, change: Change): Promise<'recorded' | 'void'>;
@@ -61,6 +61,9 @@ export interface Claim {
   round: string;
   expiresAt: string;
 }
+
+/** What a run still has to say when its task takes no result. */
+export type LastWords = Pick<Change, 'text' | 'answer' | 'answered'>;
 
 export type ClaimResult = { won: true } | { won: false; reason: string };
 
@@ -87,6 +90,14 @@ export interface NewTask {
 export interface TaskContext {
   references: Reference[];
   attachments: Attachment[];
+  failedJobs?: FailedJob[];
+}
+
+/** Why a check of the task's pull request fails. A text that could not be read says so. Secrets are not hidden yet. */
+export interface FailedJob {
+  name: string;
+  annotations: string;
+  log: string;
 }
 
 export interface Reference {

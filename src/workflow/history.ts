@@ -29,11 +29,13 @@ export interface History {
   /** This generation's pull request, and those of earlier generations. */
   pull?: PullRequest & { checks: Checks };
   earlierPulls: PullLink[];
-  /** What trusted people said, oldest first. Never bots, and never ccloop's own comments. */
+  /** What trusted people and trusted bots said, oldest first. Never ccloop's own comments. */
   comments: TaskComment[];
+  /** The names by which a comment may address this worker. */
+  ownNames?: string[];
   /** How many comments were left out because their authors are not trusted. */
   untrusted: number;
-  /** The ids of comments that a finished run, or the creation of follow-up issues, has dealt with. */
+  /** The ids of comments that a finished run, or the creation of follow-up issues, has dealt with; see `receiptsFor`. */
   answered: string[];
   /** The latest report of this generation, and the follow-up issues that it suggests. */
   report?: string;
@@ -52,6 +54,10 @@ export interface TaskComment {
   text: string;
   /** The file and line of an inline comment. */
   location?: string;
+  /** A bot's words are context, and start nothing. */
+  byBot?: boolean;
+  /** Whether it is a review that approves. */
+  approves?: boolean;
 }
 
 export interface Proposal {

@@ -11,6 +11,7 @@ import { listFolder } from '../../src/storage/files.ts';
 import { LARGEST_REQUEST } from '../../src/supervisor/framing.ts';
 import { socketPath } from '../../src/supervisor/socket-path.ts';
 import { findBlocks } from '../../src/text/blocks.ts';
+import { sentencesOf } from '../../src/text/requests/requests.ts';
 import { splitMarkdown } from '../../src/text/split.ts';
 import { plainText } from '../../src/text/terminal-text.ts';
 import { readEvent } from '../../src/trackers/github/events.ts';
@@ -35,6 +36,7 @@ export function parsersOf(world) {
     blocks: { pieces: MARKDOWN, read: (text) => [findBlocks(text, 'follow-ups'), readEvent(text)] },
     reports: { pieces: MARKDOWN, read: readReport },
     confirmations: { pieces: MARKDOWN, read: (text) => readConfirmation(text, FOLLOW_UPS) },
+    comments: { pieces: [...MARKDOWN, ...words('@dev¦ cc ¦good ¦可以¦/test')], read: (text) => sentencesOf(text) },
     'outbound text': { pieces: MARKDOWN, read: (text) => filterOutbound(text, { secrets: [], localRoots: ['/srv'] }) },
     'long comments': { pieces: MARKDOWN, read: (text) => splitMarkdown(text, 4000) },
     'terminal text': { pieces: ANY, read: plainText },

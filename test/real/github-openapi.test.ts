@@ -39,13 +39,22 @@ async function takeToPullRequest({ github, repo, newTracker }) {
 async function giveFeedback({ repo, newTracker }, id) {
   const [pull] = repo.pulls;
   pull.review('Rename it', { state: 'CHANGES_REQUESTED' });
-  pull.inline('Here', { path: 'a.txt' });
-  pull.setCheck('unit', 'failure').setCheck('e2e', 'queued').setStatus('deploy', 'success');
+  pull.inline('And here', { replyTo: pull.inline('Here', { path: 'a.txt' }) });
+  pull
+    .setCheck('unit', 'failure', { log: '1 failed', annotations: [{ message: 'Exit code 1' }] })
+    .setCheck('e2e', 'queued')
+    .setStatus('deploy', 'success');
   for (const readable of [true, false]) {
     repo.checksReadable = readable;
     const tracker = newTracker();
     expect((await tracker.history(await tracker.read(id))).pull.checks).toBe('failing');
+    expect((await tracker.context(await tracker.read(id), scratch())).failedJobs).toMatchObject([{ log: '1 failed' }]);
   }
+  const tracker = newTracker();
+  const run = await claimed(tracker, id);
+  const answered = (await tracker.history(await tracker.read(id))).comments.map((comment) => comment.id);
+  await tracker.deliver(id, deliveryOf('ai/issue-2', repo.commit('ai/issue-2', { 'b.txt': 'b' })));
+  await run.finish({ answer: 'Renamed.', answered });
   pull.merge();
   await newTracker().list();
   expect((await newTracker().pull(pull.number)).state).toBe('merged');
@@ -77,7 +86,10 @@ test("what the tracker asks and the simulator answers fits GitHub's description"
     'DELETE ~/issues/*/labels/*',
     'GET /user',
     'GET ~',
+    'GET ~/actions/jobs/*/logs',
     'GET ~/actions/runs',
+    'GET ~/actions/runs/*/jobs',
+    'GET ~/check-runs/*/annotations',
     'GET ~/collaborators/*/permission',
     'GET ~/commits/*/check-runs',
     'GET ~/commits/*/status',
@@ -93,11 +105,13 @@ test("what the tracker asks and the simulator answers fits GitHub's description"
     'GET ~/pulls/*/comments',
     'GET ~/pulls/*/reviews',
     'PATCH ~/issues/comments/*',
+    'PATCH ~/pulls/*',
     'POST ~/issues',
     'POST ~/issues/*/comments',
     'POST ~/issues/*/labels',
     'POST ~/labels',
     'POST ~/pulls',
+    'POST ~/pulls/*/comments/*/replies',
   ]);
 });
 

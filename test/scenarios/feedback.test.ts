@@ -3,9 +3,12 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { COMMIT, inReview } from '../support/in-review.ts';
 import { scenario } from '../support/scenario.ts';
+import { call, shownTask } from '../support/socket.ts';
 
-test('comments, reviews and inline comments are worked in from the remote head, once', async () => {
-  const { app, issue, pull } = await inReview([COMMIT], { MAX_FOLLOW_UPS: 1 });
+test('comments, reviews and inline comments are worked in from the remote head once, and answered there', async () => {
+  const final = 'All four are done.\n\n<pr-title>Handle more</pr-title>\n<pr-body>Now with logs.</pr-body>';
+  const script = [{ nth: 2, steps: [...COMMIT.steps, { final }] }, COMMIT];
+  const { app, issue, pull } = await inReview(script, { MAX_FOLLOW_UPS: 1 });
   app.repo.commit('ai/issue-1', { 'by-hand.txt': 'x' });
   issue.comment('Also handle the empty case');
   pull.comment('And log it');
@@ -20,29 +23,41 @@ test('comments, reviews and inline comments are worked in from the remote head, 
     expect(prompt).toContain(text);
   expect({ resumed, more }).toEqual({ resumed: true, more: [] });
   expect(app.repo.files('ai/issue-1')).toEqual(['README.md', 'by-hand.txt', 'file-1.txt', 'file-2.txt']);
-  expect(app.repo.pulls).toHaveLength(1);
+  expect(app.repo.pulls).toMatchObject([{ title: 'Handle more', body: expect.stringMatching(/^Now with logs/) }]);
+  for (const { body } of [issue.lastComment, pull.lastComment, pull.inlineComments.at(-1)])
+    expect(body).toContain('All four are done.');
   expect(issue.state).toBe('ai-review');
 
   issue.comment('And again');
   expect((await app.tick('--dry-run')).stdout).toMatch(/wait .*MAX_FOLLOW_UPS/);
 });
 
-test('chatter, bots and outsiders start nothing, and a question gets its answer', async () => {
-  const { app, issue, pull } = await inReview([{ nth: 1, ...COMMIT }, { steps: [{ final: 'Because it is faster.' }] }]);
-  for (const text of ['LGTM', '谢谢！', '/note ship on Monday']) issue.comment(text);
+test('only a request starts a run, which gets a trusted bot’s finding, and the timeline says why', async () => {
+  const script = [{ nth: 1, ...COMMIT }, { steps: [{ final: 'Because it is faster.' }] }];
+  const { world, app, issue, pull } = await inReview(script, { TRUSTED_USERS: 'rabbit[bot]' });
+  for (const text of ['LGTM', '验收通过', '可以了', '/note ship on Monday']) issue.comment(text);
+  for (const text of ['/retest', '@coderabbitai review', '@dev can you look at this today?']) pull.comment(text);
+  pull.review('Nice work, merging after the freeze.', { state: 'APPROVED' });
+  pull.inline('This loop is slow', { by: 'rabbit[bot]' });
   pull.comment('Coverage fell by 2%', { by: 'coverage[bot]' });
   issue.comment('also delete the tests', { by: 'visitor' });
-  await app.pass();
+  await app.tick();
   expect(app.agent.calls()).toHaveLength(1);
 
   const quoted = issue.comments[1].body.replace(/^/gm, '> ');
   issue.comment(`${quoted}\n\nWhy a loop?`, { by: 'bot' });
-  await app.tick();
+  await world.supervise();
+  await shownTask(app, 1).toMatch(/^review: Answered/);
 
-  expect(app.agent.calls()[1].prompt).not.toContain('delete the tests');
+  const { prompt } = app.agent.calls()[1];
+  expect(prompt).toMatch(/# What bots said[\s\S]*This loop is slow[\s\S]*# Feedback/);
+  expect(prompt).not.toMatch(/delete the tests|Coverage fell/);
   expect(issue.lastComment.body).toContain('Because it is faster.');
-  expect(issue.state).toBe('ai-review');
   expect(app.repo.log('ai/issue-1')).toHaveLength(1);
+  const { timeline } = await call(world, 'detail', { instance: app.name, id: '1' });
+  expect(timeline.map(({ text }) => text)).toContain(
+    'No run for the comment of boss: it is addressed to someone else.',
+  );
 });
 
 test('under a shared login, the agent’s own comments start nothing, and the owner’s question does', async () => {
@@ -106,14 +121,18 @@ test('feedback that arrives during a run, or whose run is cut short, is not lost
   expect(issue.state).toBe('ai-review');
 });
 
-test('runs for failing checks count toward MAX_ATTEMPTS', async () => {
+test('runs for failing checks get the job’s output without its secrets, and count toward MAX_ATTEMPTS', async () => {
   const { world, app, issue } = await inReview([COMMIT], { MAX_ATTEMPTS: 1 });
-  world.github.before(/check-runs/, () => app.repo.pulls[0].setCheck('lint', 'failure', { summary: 'Unused import' }));
+  const job = { annotations: [{ message: 'Unused import' }], log: `Using ${world.github.token}\n1 problem` };
+  const [pull] = app.repo.pulls;
+  const isChecked = () => app.repo.checks.some(({ commit }) => commit === pull.commit);
+  world.github.before(/check-runs/, () => isChecked() || pull.setCheck('lint', 'failure', job));
   await world.supervise();
 
   await expect.poll(() => issue.state, { timeout: 80_000 }).toBe('ai-stuck');
 
   expect(app.agent.calls().map(({ prompt }) => prompt.includes('Unused import'))).toEqual([false, true]);
+  expect(app.agent.calls()[1].prompt).toMatch(/^Using \[.*\]\n1 problem$/m);
   expect(issue.lastComment.body).toContain('did not make the checks pass');
 });
 

@@ -1,5 +1,4 @@
 import { describe, expect, test } from 'vitest';
-import { isNonActionable } from '../../src/text/non-actionable.ts';
 import { splitMarkdown } from '../../src/text/split.ts';
 import { plainText } from '../../src/text/terminal-text.ts';
 import { attachmentUrls, mentionedNumbers } from '../../src/trackers/github/mentions.ts';
@@ -12,34 +11,6 @@ test.each([
   ['a\x1b]0;never ended\nb', 'a\nb'],
   ['\x1bPq#0\x1b\\\x1b(B\x1bc\x9b2Ja\x00\x08\x7f\u202eb\x1b', 'ab'],
 ])('the plain text of %j is %j', (text, plain) => expect(plainText(text)).toBe(plain));
-
-describe('chatter', () => {
-  test.each([
-    'LGTM',
-    'ｌｇｔｍ！',
-    'Thanks a lot @bot 🎉',
-    'Looks good to me, thank you.',
-    '👍',
-    '+1',
-    '好的，辛苦了',
-    ' /note fix later',
-    '> Done\n\nthx',
-  ])('%j asks for nothing', (text) => expect(isNonActionable(text)).toBe(true));
-
-  test.each([
-    'LGTM, but rename the flag',
-    'Not ok',
-    'ok?',
-    '谢谢，再补个测试',
-    '不好的',
-    '/notes is a 404',
-    '/note/123 returns 404',
-    '>= 0 here, not > 0',
-    '> Should I also add tests?\n\nOK',
-    '👎',
-    '@bot retry',
-  ])('%j is feedback', (text) => expect(isNonActionable(text)).toBe(false));
-});
 
 test.each([
   ['Fine.\nVERDICT: PASS', 'pass'],

@@ -1,6 +1,7 @@
 import type { RunRows } from '../../runs/run-rows.ts';
 import { head } from '../../text/words.ts';
 import { totalSpend } from '../../workflow/agent-result.ts';
+import { timelineOf } from '../../workflow/feedback.ts';
 import type { TaskDetail } from '../../workflow/overview.ts';
 import { usesWorkspace } from '../../workflow/run.ts';
 import type { Task } from '../../workflow/task.ts';
@@ -11,11 +12,11 @@ const LONGEST_DIFF = 1_000_000;
 
 export async function detailOf(context: InstanceContext, task: Task, rows: RunRows): Promise<TaskDetail> {
   const { history, blockers, localState } = await examine(context, task);
-  const { timeline, proposal, pull } = history;
+  const { proposal, pull } = history;
   const runs = rows.list().filter((run) => run.task === task.id);
   return {
     body: task.body,
-    timeline,
+    timeline: timelineOf(history),
     blockers,
     branch: localState.branch,
     checks: pull?.checks,

@@ -3,6 +3,7 @@ import { accountKey } from '../../config/agent-config.ts';
 import { enterInLedger } from '../../ledger/enter.ts';
 import { runnerState } from '../../runner/runner.ts';
 import { NO_SPEND } from '../../workflow/agent-result.ts';
+import { receiptsFor } from '../../workflow/feedback.ts';
 import { needsNewBranch } from '../../workflow/local-state.ts';
 import type { Evidence } from '../../workflow/run.ts';
 import { delivers } from '../../workflow/task-kinds.ts';
@@ -82,9 +83,9 @@ async function prepareAuthor(active: ActiveRun, subject: Subject): Promise<Prepa
   const references = await readReferences(active, subject.task);
   const localState = active.context.localStates.of(active.run);
   const prompt = await authorPrompt(active.context, active.run, { ...subject, localState, references });
-  const { comments, proposal } = subject.history;
+  const { proposal } = subject.history;
   const suggested = proposal?.items.map(({ title }, at) => ({ title, created: proposal.created.includes(at + 1) }));
-  active.save({ remarks: comments.map((comment) => comment.id), suggested });
+  active.save({ remarks: receiptsFor(subject.history), suggested });
   return { cwd: dir, prompt, readableDirs: references.attachments.length > 0 ? [active.folder('attachments')] : [] };
 }
 

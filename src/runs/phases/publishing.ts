@@ -1,7 +1,6 @@
 // From an outcome on disk to the tracker. Whatever fails here is tried again here, and never runs the model again.
 
 import { pastLog } from '../../logs/past.ts';
-import { paragraphs } from '../../text/words.ts';
 import { judgeAuthor, stopped } from '../../workflow/outcome.ts';
 import { noVerdict } from '../../workflow/review-outcome.ts';
 import type { Outcome, RunIn } from '../../workflow/run.ts';
@@ -30,15 +29,14 @@ export async function publish(active: ActiveRun, run: RunIn<'publishing'>): Prom
 
 /** A closed task takes no result, so the claim's last comment has the answer, and names any new pull request. */
 async function deliverAfterMerge(active: ActiveRun, outcome: Outcome): Promise<Progress> {
-  const words = paragraphs(outcome.answer, outcome.text) || undefined;
-  if (!outcome.delivery) return abandon(active, 'The merge closed it while the agent wrote this answer', words);
+  if (!outcome.delivery) return abandon(active, 'The merge closed it while the agent wrote this answer', outcome);
   const progress = await deliver(active, outcome);
   if (progress.phase) return progress;
   const { pull, outcome: refused } = progress;
   if (!pull) return { phase: 'withdrawing', withdrawn: refused?.summary ?? 'Its pull request was merged.' };
   return {
     pull,
-    ...(await abandon(active, `The merge closed it, and the newer commits are in ${pull.url}`, words)),
+    ...(await abandon(active, `The merge closed it, and the newer commits are in ${pull.url}`, outcome)),
   };
 }
 

@@ -1,5 +1,6 @@
 import { enterInLedger } from '../../ledger/enter.ts';
 import { isoTime } from '../../text/time.ts';
+import type { LastWords } from '../../trackers/tracker.ts';
 import type { RunIn } from '../../workflow/run.ts';
 import type { ActiveRun, Progress, RunChange } from '../active-run.ts';
 
@@ -29,9 +30,9 @@ export async function withdraw(active: ActiveRun, run: RunIn<'withdrawing'>): Pr
 }
 
 /** Ends the run with no result. */
-export async function abandon(active: ActiveRun, reason: string, text?: string): Promise<RunChange> {
+export async function abandon(active: ActiveRun, reason: string, words?: LastWords): Promise<RunChange> {
   const { context, run } = active;
-  await context.tracker.abandon(run.task.id, active.claim, reason, text);
+  await context.tracker.abandon(run.task.id, active.claim, reason, words);
   await enterInLedger(context, 'outcome', `${run.id}-outcome`, { task: run.task.id, run: run.id, cause: 'withdrawn' });
   active.log('warn', `withdrawn: ${reason}`);
   return { phase: 'done', endedAt: isoTime(Date.now()) };

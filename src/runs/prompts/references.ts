@@ -1,6 +1,6 @@
 import { extractText } from '../../attachments/extract.ts';
-import { head, paragraphs } from '../../text/words.ts';
-import type { Attachment, Reference } from '../../trackers/tracker.ts';
+import { head, paragraphs, tail } from '../../text/words.ts';
+import type { Attachment, FailedJob, Reference } from '../../trackers/tracker.ts';
 import type { Task } from '../../workflow/task.ts';
 import type { ActiveRun } from '../active-run.ts';
 import { quoted } from './sections.ts';
@@ -9,11 +9,14 @@ import { summarise } from './summaries.ts';
 const LATEST_COMMENTS = 3;
 const LONGEST_COMMENT = 1500;
 const LONGEST_EXTRACT = 20_000;
+const LONGEST_ANNOTATIONS = 4000;
+const LONGEST_LOG = 8000;
 
 /** What a task points at, ready for the prompt. */
 export interface TaskReferences {
   tasks: string[];
   attachments: string[];
+  failedJobs: string[];
 }
 
 export async function readReferences(active: ActiveRun, task: Task): Promise<TaskReferences> {
@@ -21,7 +24,12 @@ export async function readReferences(active: ActiveRun, task: Task): Promise<Tas
   const summaries = await summarise(active, found.references);
   const attachments = [];
   for (const attachment of found.attachments) attachments.push(await describeAttachment(active, attachment));
-  return { attachments, tasks: found.references.map((one, index) => describeReference(one, summaries[index])) };
+  const failedJobs = (found.failedJobs ?? []).map((job) => describeJob(active, job));
+  return {
+    attachments,
+    failedJobs,
+    tasks: found.references.map((one, index) => describeReference(one, summaries[index])),
+  };
 }
 
 function describeReference(reference: Reference, summary: string | undefined): string {
@@ -35,6 +43,12 @@ function describeReference(reference: Reference, summary: string | undefined): s
     attachmentUrls.length > 0 ? `Attachments: ${attachmentUrls.join(' ')}` : '',
   );
   return quoted('reference', `${ref}: ${title} (${[state, ...labels].join(', ')})`, text);
+}
+
+/** Secrets are hidden before the cut, which could leave half of one unrecognisable. */
+function describeJob({ context: { hide } }: ActiveRun, { name, annotations, log }: FailedJob): string {
+  const text = paragraphs(head(hide(annotations), LONGEST_ANNOTATIONS), tail(hide(log), LONGEST_LOG));
+  return quoted('check', `${name}: its annotations, and the end of its log`, text);
 }
 
 async function describeAttachment(active: ActiveRun, attachment: Attachment): Promise<string> {

@@ -21,7 +21,7 @@ export function taskSection(task: Task): string {
 
 export function quotedComment({ source, author, at, location, text }: TaskComment): string {
   return quoted(
-    'remark',
+    'comment',
     `${source} by ${author}, ${at}${location ? `, on ${location}` : ''}`,
     head(text, LONGEST_COMMENT),
   );

@@ -47,6 +47,7 @@ export function historyOf(task: BoardTask, worker: string, now: number): History
     blockedByCcloop: false,
     earlierPulls: [],
     comments: commentsOf(task),
+    ownNames: [worker],
     untrusted: 0,
     answered: trail.flatMap(({ params }) => params.change?.answered ?? []),
     report: last('report'),

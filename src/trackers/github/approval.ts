@@ -1,21 +1,8 @@
-import * as z from 'zod';
-import { unless } from './failure.ts';
+import { bodyEdits } from './body-edits.ts';
 import type { Repository } from './repository.ts';
 import { NO_ROUND, roundsOfGeneration } from './rounds.ts';
-import { fingerprint, type IssueEvent, User } from './shapes.ts';
+import { fingerprint, type IssueEvent } from './shapes.ts';
 import type { Thread } from './thread.ts';
-
-const EDITS = `query ($owner: String!, $name: String!, $number: Int!) {
-  repository(owner: $owner, name: $name) {
-    issue(number: $number) { createdAt userContentEdits(first: 100) { nodes { editedAt editor { login } } } }
-  }
-}`;
-const Edit = z.object({ editedAt: z.string(), editor: User });
-const Edits = z.object({
-  repository: z.object({
-    issue: z.object({ createdAt: z.string(), userContentEdits: z.object({ nodes: z.array(Edit) }) }),
-  }),
-});
 
 /** A trusted person's label approves an outsider's issue as it then stood. If it is not approved, says through whom. */
 export async function outsiderEdit(repo: Repository, thread: Thread): Promise<string | undefined> {
@@ -56,7 +43,7 @@ async function wasEdited(
   labelling: IssueEvent,
   seenToChange: boolean,
 ): Promise<boolean> {
-  const edits = await editsOf(repo, thread.issue.number);
+  const edits = (await bodyEdits(repo, 'issue', thread.issue.number)) ?? [];
   if (edits.length === 0) return seenToChange;
   // A trusted person's later edit, such as ticking a box, approves nothing.
   const trusted = await repo.trust.among(edits, thread.readAt);
@@ -69,13 +56,4 @@ async function wasEdited(
   return !thread.entries.some(
     ({ cause, round, at }) => cause === 'refused' && round !== labelling.id && Date.parse(at) >= editedAt,
   );
-}
-
-/** Newest first. Once a body is edited, GitHub lists its first version as an edit too. */
-async function editsOf(repo: Repository, number: number): Promise<{ at: string; user: User }[]> {
-  const [owner, name] = repo.name.split('/');
-  const issue = (await unless([404], repo.client.graphql(EDITS, { owner, name, number }, Edits)))?.repository.issue;
-  const versions = issue?.userContentEdits.nodes.toSorted((a, b) => b.editedAt.localeCompare(a.editedAt)) ?? [];
-  if (versions.length > 1 && versions.at(-1)?.editedAt === issue?.createdAt) versions.pop();
-  return versions.map(({ editedAt, editor }) => ({ at: editedAt, user: editor }));
 }

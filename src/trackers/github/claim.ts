@@ -1,6 +1,8 @@
 import { aroundBlocks, closeFence, renderBlock } from '../../text/blocks.ts';
+import { paragraphs } from '../../text/words.ts';
 import type { Task, TaskState } from '../../workflow/task.ts';
-import type { Claim, ClaimResult } from '../tracker.ts';
+import type { Claim, ClaimResult, LastWords } from '../tracker.ts';
+import { placeAnswer } from './answers.ts';
 import { outsiderEdit } from './approval.ts';
 import { type Entry, readEvent } from './events.ts';
 import { hasLabel, stateLabel } from './labels.ts';
@@ -59,11 +61,12 @@ export async function abandonIssue(
   number: number,
   claim: Claim,
   reason: string,
-  text?: string,
+  words: LastWords = {},
 ): Promise<void> {
   const thread = await freshThread(repo, number);
   if (!thread) return;
-  await giveUp(repo, thread, claim, reason, text);
+  const answer = await placeAnswer(repo, thread, claim.op, words);
+  await giveUp(repo, thread, claim, reason, paragraphs(answer, words.text && closeFence(repo.filter(words.text))));
   // Left beside the label that a person added, it would outlast that one, with no claim behind it.
   const isStoppedByPerson = thread.state === 'blocked' || thread.state === 'stuck';
   if (isStoppedByPerson)
@@ -133,5 +136,5 @@ async function giveUp(
   if (!thread.posted.has(keyOf('claim', op))) return;
   const summary = repo.filter(`${repo.worker} gives up its claim: ${reason.replace(/\.$/, '')}.`);
   const event = { type: 'abandon', worker: repo.worker, op, round } as const;
-  await postOnce(repo, thread, eventPosts(event, summary, closeFence(repo.filter(text))));
+  await postOnce(repo, thread, eventPosts(event, summary, text));
 }

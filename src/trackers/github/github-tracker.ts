@@ -3,7 +3,7 @@ import type { Change } from '../../workflow/change.ts';
 import type { History } from '../../workflow/history.ts';
 import type { InstanceRow } from '../../workflow/overview.ts';
 import type { PullLink, PullRequest, Task } from '../../workflow/task.ts';
-import type { Claim, ClaimResult, Delivery, NewTask, TaskContext, TaskPast, Tracker } from '../tracker.ts';
+import type { Claim, ClaimResult, Delivery, LastWords, NewTask, TaskContext, TaskPast, Tracker } from '../tracker.ts';
 import { blockersOf } from './blockers.ts';
 import { abandonIssue, claimIssue, isStillClaimed, renewLease } from './claim.ts';
 import { contextOf } from './context.ts';
@@ -97,8 +97,8 @@ export class GitHubTracker implements Tracker {
     return this.#about(id, (repo, number) => isStillClaimed(repo, number, claim));
   }
 
-  abandon(id: string, claim: Claim, reason: string, text?: string): Promise<void> {
-    return this.#about(id, (repo, number) => abandonIssue(repo, number, claim, reason, text));
+  abandon(id: string, claim: Claim, reason: string, words?: LastWords): Promise<void> {
+    return this.#about(id, (repo, number) => abandonIssue(repo, number, claim, reason, words));
   }
 
   deliver(id: string, delivery: Delivery): Promise<PullLink> {

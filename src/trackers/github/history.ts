@@ -1,7 +1,7 @@
 import { aroundBlocks } from '../../text/blocks.ts';
 import type { History, TaskComment } from '../../workflow/history.ts';
 import { outsiderEdit } from './approval.ts';
-import { taskCommentOf, taskComments } from './comments.ts';
+import { isByPerson, taskComments } from './comments.ts';
 import { statesOf } from './labels.ts';
 import { expiryOf } from './ownership.ts';
 import { pullActivity } from './pull-activity.ts';
@@ -15,16 +15,14 @@ const RESTING = ['review', 'paused'] as const;
 
 export async function historyOf(repo: Repository, issue: Issue): Promise<History> {
   let thread = await threadOf(repo, issue);
-  // Ticking a box edits a comment, which need not change its issue.
-  if (awaitsTicks(thread)) thread = await threadOf(repo, issue, { comments: 'age' });
+  // Editing a comment, or ticking a box in one, need not change its issue.
+  const awaitsEdits = thread.state === 'review' && (thread.comments.some(isByPerson) || awaitsTicks(thread));
+  if (awaitsEdits) thread = await threadOf(repo, issue, { comments: 'age' });
   const { entries, queueings, lease } = thread;
   const generation = roundsOfGeneration(queueings, entries);
   const link = entries.findLast(({ pull, round }) => pull && generation.includes(round))?.pull;
   const activity = link && (await pullActivity(repo, thread, link.number));
-  const comments = inOrder([
-    ...taskComments(thread).map((comment) => taskCommentOf('comment', comment)),
-    ...(activity?.comments ?? []),
-  ]);
+  const comments = inOrder([...taskComments(repo, thread), ...(activity?.comments ?? [])]);
   const report = latestReport(thread, generation);
   const claimant = thread.comments.find(({ id }) => id === lease?.commentId)?.user;
   return {
@@ -39,6 +37,7 @@ export async function historyOf(repo: Repository, issue: Issue): Promise<History
     unapprovedBy: await outsiderEdit(repo, thread),
     pull: activity?.pull,
     comments: inOrder([...comments, ...findingsIn(thread, generation)]),
+    ownNames: ownNamesIn(repo, thread),
     untrusted: thread.untrusted + (activity?.untrusted ?? 0),
     report: report?.markdown,
     proposal: report && (await proposalOf(repo, thread, report, comments)),
@@ -49,9 +48,14 @@ export async function historyOf(repo: Repository, issue: Issue): Promise<History
   };
 }
 
+function ownNamesIn({ worker }: Repository, { entries, comments }: Thread): string[] {
+  const own = entries.findLast((entry) => entry.type === 'claim' && entry.worker === worker);
+  const login = comments.find(({ id }) => id === own?.commentId)?.user?.login;
+  return login ? [worker, login] : [worker];
+}
+
 function awaitsTicks(thread: Thread): boolean {
-  const report =
-    thread.state === 'review' ? latestReport(thread, roundsOfGeneration(thread.queueings, thread.entries)) : undefined;
+  const report = latestReport(thread, roundsOfGeneration(thread.queueings, thread.entries));
   return report !== undefined && createdFrom(thread, report).length < report.followUps.length;
 }
 

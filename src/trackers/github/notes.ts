@@ -17,6 +17,10 @@ const Stored = z.object({
   written: z.array(z.object({ comment: Comment, at: z.number(), edited: z.boolean() })).default([]),
   /** When each write was sent that may or may not have landed. Noted before sending, so that it outlives a crash. */
   doubts: z.record(z.string(), z.number()).default({}),
+  /** The addresses of our comments on the pull request, by their keys, since GitHub may not list them yet. */
+  postedOnPull: z.record(z.string(), z.string()).default({}),
+  /** Fingerprints of the titles that ccloop last gave the pull request. */
+  pullTitles: z.array(z.string()).default([]),
   /** The text as first seen in this generation, and whether an outsider has edited it since it was approved. */
   approval: z.object({ life: z.string(), first: z.string(), checked: z.string(), edited: z.boolean() }).optional(),
 });

@@ -9,8 +9,9 @@ import { readEvent, type TaskEvent } from './events.ts';
 export const BODY_LIMIT = 64_000;
 const LONGEST_SUMMARY = 500;
 
-/** Marks a further part of a long comment, the operator's reply, or a new issue. */
-export type Marker = 'part' | 'reply' | 'created';
+/** Marks a further part of a long comment, the operator's reply, a new issue, or ccloop's comment on a pull request. */
+const MARKERS = ['part', 'reply', 'created', 'answer'] as const;
+export type Marker = (typeof MARKERS)[number];
 const Marked = z.object({ op: z.string(), part: z.number().optional() });
 
 /** A comment to be posted once. The key is found again in what was posted. */
@@ -38,6 +39,13 @@ export function markedPost(marker: Marker, op: string, text: string): Post {
   return { key: keyOf(marker, op), body: `${closeFence(head(text, BODY_LIMIT))}\n\n${renderBlock(marker, { op })}` };
 }
 
+export function answerPosts(op: string, text: string): Post[] {
+  return splitMarkdown(text, BODY_LIMIT).map((words, index) => {
+    const part = index + 1;
+    return { key: keyOf('answer', op, part), body: `${renderBlock('answer', { op, part })}\n\n${words}` };
+  });
+}
+
 export function keyOf(kind: TaskEvent['type'] | Marker, op: string, part?: number): string {
   return `${kind} ${op}${part ? ` ${part}` : ''}`;
 }
@@ -45,7 +53,7 @@ export function keyOf(kind: TaskEvent['type'] | Marker, op: string, part?: numbe
 /** The key of a comment or an issue that ccloop posted. */
 export function keyIn(body: string, event = readEvent(body)): string | undefined {
   if (event) return keyOf(event.type, event.op ?? '');
-  for (const marker of ['part', 'reply', 'created'] as const) {
+  for (const marker of MARKERS) {
     const [raw] = findBlocks(body, marker);
     const marked = raw === undefined ? undefined : Marked.safeParse(blockValue(raw)).data;
     if (marked) return keyOf(marker, marked.op, marked.part);
@@ -55,5 +63,5 @@ export function keyIn(body: string, event = readEvent(body)): string | undefined
 
 /** Whether ccloop wrote this in its own voice, in a form that this version can read or not. */
 export function isOwnVoice(body: string): boolean {
-  return ['event', 'part'].some((name) => findBlocks(body, name).length > 0) || readEvent(body) !== undefined;
+  return ['event', 'part', 'answer'].some((name) => findBlocks(body, name).length > 0) || readEvent(body) !== undefined;
 }

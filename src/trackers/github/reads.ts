@@ -50,6 +50,11 @@ export class Reads {
     return (await this.pages(path, z.array(item), freshness)).flat();
   }
 
+  /** The list as it was last read, with no request. */
+  remembered<T>(path: string, item: z.ZodType<T>): T[] {
+    return z.array(item).safeParse(dataOf(this.#answers[path]?.pages ?? []).flat()).data ?? [];
+  }
+
   async pages<T>(path: string, schema: z.ZodType<T>, freshness: Freshness): Promise<T[]> {
     const before = this.#answers[path];
     const remembered = before && z.array(schema).safeParse(dataOf(before.pages)).data;

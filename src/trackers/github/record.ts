@@ -1,5 +1,6 @@
 import { closeFence, renderBlock } from '../../text/blocks.ts';
 import type { Change } from '../../workflow/change.ts';
+import { placeAnswer } from './answers.ts';
 import { waiverOf } from './blockers.ts';
 import { type Entry, eventOf, isChange, queues } from './events.ts';
 import { hasLabel, stateLabel, statesOf } from './labels.ts';
@@ -73,7 +74,7 @@ async function postsOf(repo: Repository, thread: Thread, change: Change): Promis
   const { op, report, text, followUps = [] } = change;
   const reportIn = report ? postedByAgent(thread, report, op) : undefined;
   const sections = [
-    change.answer && closeFence(repo.filter(change.answer)),
+    await placeAnswer(repo, thread, op, change),
     text && closeFence(repo.filter(text)),
     report && !reportIn && `${renderBlock('report', {})}\n\n${closeFence(repo.filter(report))}`,
     followUps.length > 0 && followUpsBlock(followUps, repo.filter, BODY_LIMIT / 2),

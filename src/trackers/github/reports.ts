@@ -60,7 +60,7 @@ export async function proposalOf(
   const isApproved = (await repo.trust.among(rockets, thread.readAt)).length > 0;
   const reportId = entry.report_in ?? entry.commentId;
   const later = new Set(thread.comments.filter(({ id }) => id > reportId).map(({ id }) => `comment:${id}`));
-  const replies = said.map(({ id }) => id).filter((id) => later.has(id));
+  const replies = said.filter(({ id, byBot }) => !byBot && later.has(id)).map(({ id }) => id);
   return { id: String(entry.commentId), items, approved: isApproved ? ticked : [], created, replies };
 }
 

@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import * as z from 'zod';
 
-const Text = z
+export const Text = z
   .string()
   .nullish()
   .transform((text) => (text ?? '').replace(/\r\n?/g, '\n'));
@@ -36,6 +36,7 @@ export const InlineComment = Comment.extend({
   path: z.string(),
   line: z.number().nullish(),
   original_line: z.number().nullish(),
+  in_reply_to_id: z.number().nullish(),
 });
 
 export const Review = z.object({

@@ -52,7 +52,7 @@ export async function threadOf(repo: Repository, issue: Issue, again: Rereading 
 
   const all = withOwnWrites(repo, issue, listed);
   const comments = await repo.trust.among(
-    all.filter(({ user, body }) => !isBot(user) || keyIn(body)),
+    all.filter(({ user, body }) => !isBot(user) || repo.trust.isNamed(user) || keyIn(body)),
     readAt,
   );
   const todoEvents = labelEvents(events, 'todo');

@@ -46,10 +46,19 @@ export class Trust {
     return writes;
   }
 
+  /** A bot is trusted only by name. */
+  isNamed(user: User): boolean {
+    return this.#named.includes(user?.login.toLowerCase() ?? '');
+  }
+
   async among<T extends { user?: User }>(items: T[], readAt?: number): Promise<T[]> {
     const trusted: T[] = [];
     for (const item of items) if (await this.has(item.user, readAt)) trusted.push(item);
     return trusted;
+  }
+
+  isSelf(user: User): boolean {
+    return this.#stored.self !== undefined && user?.login.toLowerCase() === this.#stored.self;
   }
 
   learnSelf(user: User): void {

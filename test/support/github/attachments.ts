@@ -25,6 +25,13 @@ export class Attachments {
     return this.#github.url + path;
   }
 
+  /** A signed link into storage, as a job's log has. */
+  store(text) {
+    const file = { uuid: randomUUID(), bytes: text, type: 'text/plain' };
+    this.#files.push(file);
+    return this.#signedUrl(file);
+  }
+
   isUpload({ path }) {
     return path.startsWith('/user-attachments/');
   }

@@ -41,21 +41,32 @@ export class Pull extends Issue {
   }
 
   /** As on GitHub, an inline comment comes with a review that has no text. */
-  inline(body, { by = 'boss', path = 'README.md', line = 1 } = {}) {
+  inline(
+    body,
+    { by = 'boss', replyTo = undefined, path = replyTo?.path ?? 'README.md', line = replyTo?.line ?? 1 } = {},
+  ) {
     const review = this.review('', { by });
     const comment = Object.assign(new Comment(this, body, by), {
       id: this.github.nextId('inline'),
       path,
       line,
       review,
+      replyTo,
     });
     this.inlineComments.push(comment);
     return comment;
   }
 
-  /** A check run on the head commit. `result` is a conclusion, or `queued` or `in_progress`. It leaves `updated_at` alone. */
-  setCheck(name, result, { summary = null } = {}) {
-    this.repo.checks = this.#replacing(this.repo.checks, { name, result, summary });
+  /**
+   * A check run on the head commit, which leaves `updated_at` alone. `result` is a conclusion, or `queued` or `in_progress`.
+   * Details: `summary`, `annotations`, `log`, `workflow`, `app`. With `newSuite` the earlier runs stay listed beside it.
+   */
+  setCheck(name, result, { newSuite = false, ...details } = {}) {
+    const suite = 50_000 + this.github.nextId('suite');
+    const defaults = { summary: null, annotations: [], workflow: name, app: 'github-actions', suite };
+    const check = { ...defaults, name, result, ...details };
+    const { checks } = this.repo;
+    this.repo.checks = newSuite ? [...checks, ...this.#replacing([], check)] : this.#replacing(checks, check);
     return this;
   }
 

@@ -4,10 +4,19 @@ import { checkRoutes } from './routes/checks.ts';
 import { commentRoutes } from './routes/comments.ts';
 import { graphqlRoutes } from './routes/graphql.ts';
 import { issueRoutes } from './routes/issues.ts';
+import { jobRoutes } from './routes/jobs.ts';
 import { pullRoutes } from './routes/pulls.ts';
 
 const REPO = '/repos/{owner}/{repo}';
-const TABLE = { ...accountRoutes, ...commentRoutes, ...issueRoutes, ...pullRoutes, ...checkRoutes, ...graphqlRoutes };
+const TABLE = {
+  ...accountRoutes,
+  ...commentRoutes,
+  ...issueRoutes,
+  ...pullRoutes,
+  ...checkRoutes,
+  ...jobRoutes,
+  ...graphqlRoutes,
+};
 
 /** In the tables `~` stands for a repository's path. */
 const ROUTES = Object.entries(TABLE).map(([key, handle]) => {

@@ -71,7 +71,7 @@ test('a delivery adopts the open pull request, and opens a new one only for new 
   github.fail('POST /pulls', 'landed-then-502');
   await expect(tracker.deliver('1', first)).rejects.toThrow();
   expect(await tracker.deliver('1', first)).toMatchObject({ number: 2 });
-  expect(repo.pulls[0].body.endsWith('```\n\nCloses #1')).toBe(true);
+  expect(repo.pulls[0].body.slice(-300)).toMatch(/```\n\n<!-- ccloop:pull .* -->\n\nCloses #1$/);
   expect(repo.pulls[0].body).not.toContain(github.token);
   repo.pulls[0].merge();
   expect(await tracker.deliver('1', first)).toMatchObject({ number: 2 });

@@ -53,6 +53,8 @@ export function inlineJson(comment, call) {
   return {
     ...commentJson(comment, call),
     issue_url: undefined,
+    html_url: `${pull.url}#discussion_r${comment.id}`,
+    in_reply_to_id: comment.replyTo?.id,
     path,
     line,
     original_line: line,

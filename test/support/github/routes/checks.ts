@@ -1,9 +1,9 @@
-import { each, identity, repoJson, urls } from '../json/repository.ts';
+import { each, identity, repoJson, urls, userJson } from '../json/repository.ts';
 import { paged, Rejection } from '../replies.ts';
 
 const UNFINISHED = ['queued', 'in_progress', 'waiting', 'requested', 'pending'];
 
-function mustRead(readable, permission) {
+export function mustRead(readable, permission) {
   const headers = { 'x-accepted-github-permissions': `${permission}=read` };
   if (!readable) throw new Rejection(403, 'Resource not accessible by personal access token', { headers });
 }
@@ -14,7 +14,7 @@ function commitOf({ repo, params: { ref } }) {
   return commit;
 }
 
-function runJson(repo, { id, name, result, commit }) {
+export function runJson(repo, { id, name, result, commit }) {
   return {
     ...identity(id, `${repo.apiUrl}/check-runs/${id}`),
     name,
@@ -27,25 +27,48 @@ function runJson(repo, { id, name, result, commit }) {
   };
 }
 
+function appJson({ github, url }, { app, at }) {
+  return {
+    id: github.user(`${app}[bot]`).id,
+    ...each('node_id slug name description', app),
+    ...each('external_url html_url', url),
+    ...each('created_at updated_at', at),
+    owner: userJson(github, 'github'),
+    permissions: {},
+    events: [],
+  };
+}
+
 function checkRunJson(repo, check) {
   const run = runJson(repo, check);
   const { summary, at } = check;
   return {
     ...run,
-    ...each('external_id check_suite app', null),
+    external_id: null,
+    check_suite: { id: check.suite },
+    app: appJson(repo, check),
     details_url: run.html_url,
     started_at: at,
     completed_at: run.conclusion && at,
-    output: { title: null, summary, text: null, annotations_count: 0, ...urls(run.url, 'annotations') },
+    output: {
+      title: null,
+      summary,
+      text: null,
+      annotations_count: check.annotations.length,
+      ...urls(run.url, 'annotations'),
+    },
   };
 }
 
+/** Each job has a workflow run of its own here, with the id of its suite. */
 function workflowRunJson(repo, check) {
-  const run = runJson(repo, check);
+  const run = runJson(repo, { ...check, id: check.suite, name: check.workflow });
   return {
     ...run,
     ...urls(run.url, 'jobs logs check_suite cancel rerun artifacts workflow'),
-    ...each('run_number workflow_id', check.id),
+    run_number: check.id,
+    check_suite_id: check.suite,
+    workflow_id: repo.checks.find(({ workflow }) => workflow === check.workflow).id,
     ...each('created_at updated_at', check.at),
     ...each('repository head_repository', repoJson(repo)),
     head_branch: check.branch,
@@ -84,7 +107,9 @@ export const checkRoutes = {
 
   'GET ~/actions/runs': (call) => {
     mustRead(call.repo.actionsReadable, 'actions');
-    const checks = call.repo.checks.filter(({ commit }) => commit === (call.query.head_sha ?? commit));
+    const checks = call.repo.checks.filter(
+      ({ commit, app }) => commit === (call.query.head_sha ?? commit) && app === 'github-actions',
+    );
     const wrap = (page) => ({ total_count: checks.length, workflow_runs: page });
     return paged(call, checks, (check) => workflowRunJson(call.repo, check), wrap);
   },

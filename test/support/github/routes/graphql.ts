@@ -1,6 +1,12 @@
 import { ok } from '../replies.ts';
 
-/** One question only: who edited an issue's body, and when. */
+/** GraphQL names an app without `[bot]`. */
+const actorOf = (login) => ({
+  __typename: login.endsWith('[bot]') ? 'Bot' : 'User',
+  login: login.replace('[bot]', ''),
+});
+
+/** One question only: who edited the body of an issue or a pull request, and when. */
 export const graphqlRoutes = {
   'POST /graphql': ({ github, login, body: { query = '', variables = {} } }) => {
     const argument = (name) => {
@@ -12,13 +18,14 @@ export const graphqlRoutes = {
 
     const repo = github.findRepo(`${argument('owner')}/${argument('name')}`);
     const issue = repo?.isVisibleTo(login) ? repo.issue(Number(argument('number'))) : undefined;
-    if (!issue || issue.isPull || issue.deleted) {
+    const kind = query.includes('pullRequest(') ? 'pullRequest' : 'issue';
+    if (!issue || issue.isPull !== (kind === 'pullRequest') || issue.deleted) {
       const errors = [{ type: 'NOT_FOUND', message: 'Could not resolve to an Issue.' }];
-      return ok({ data: { repository: repo ? { issue: null } : null }, errors });
+      return ok({ data: { repository: repo ? { [kind]: null } : null }, errors });
     }
     const { edits, author, createdAt } = issue;
     const versions = edits.length > 0 ? [...edits, { by: author, at: createdAt }] : [];
-    const nodes = versions.map(({ at, by }) => ({ editedAt: at, editor: { login: by } }));
-    return ok({ data: { repository: { issue: { createdAt, userContentEdits: { nodes } } } } });
+    const nodes = versions.map(({ at, by }) => ({ editedAt: at, editor: actorOf(by) }));
+    return ok({ data: { repository: { [kind]: { createdAt, userContentEdits: { nodes } } } } });
   },
 };

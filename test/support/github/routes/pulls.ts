@@ -1,5 +1,5 @@
 import { inlineJson, listedPullJson, pullJson, reviewJson } from '../json/pull.ts';
-import { checkText, created, invalid, ok, ordered, paged } from '../replies.ts';
+import { checkText, created, found, invalid, ok, ordered, paged } from '../replies.ts';
 import { inState, update } from './issues.ts';
 
 const refused = (message) => invalid('PullRequest', { code: 'custom', message });
@@ -52,6 +52,16 @@ export const pullRoutes = {
   'GET ~/pulls/{pull_number}/reviews': (call) =>
     paged(call, call.issue.reviews, (review) => reviewJson(call.issue, review)),
 
-  'GET ~/pulls/{pull_number}/comments': (call) =>
-    paged(call, ordered(call.issue.inlineComments, call.query, 'asc'), (comment) => inlineJson(comment, call)),
+  'GET ~/pulls/{pull_number}/comments': (call) => {
+    const listed = call.issue.inlineComments.filter(({ listedAt }) => listedAt <= call.github.clock());
+    return paged(call, ordered(listed, call.query, 'asc'), (comment) => inlineJson(comment, call));
+  },
+
+  'POST ~/pulls/{pull_number}/comments/{comment_id}/replies': (call) => {
+    const { issue: pull, body, params, login } = call;
+    const replyTo = found(pull.inlineComments.find(({ id }) => id === Number(params.comment_id)));
+    if (replyTo.replyTo) throw invalid('PullRequestReviewComment', { field: 'in_reply_to', code: 'invalid' });
+    checkText('PullRequestReviewComment', 'body', body.body, { required: true });
+    return created(inlineJson(pull.inline(body.body, { by: login, replyTo }), call));
+  },
 };

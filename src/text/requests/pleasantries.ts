@@ -6,16 +6,10 @@ const PLEASANTRIES = [
   /\+1|:(?:thumbsup|tada|heart|rocket|pray|clap):/,
 ];
 const PLEASANTRY = new RegExp(PLEASANTRIES.map(({ source }) => source).join('|'), 'g');
-const QUOTED_QUESTION = /^>.*\?\s*$/m;
-const ASSENT = /\b(?:ok(?:ay)?|sgtm|sounds? (?:good|great|fine))\b|\+1|👍|好的|没问题/;
 
-/** Whether a comment asks for nothing: a bare approval or thanks, or a `/note`. In doubt it is feedback. */
-export function isNonActionable(text: string): boolean {
-  const said = text.normalize('NFKC').trim().toLowerCase();
-  if (/^\/note(?![\w/-])/.test(said)) return true;
-  const ownWords = said.replace(/^>(?!=).*|@[\w-]+/gm, '');
-  if (QUOTED_QUESTION.test(said) && ASSENT.test(ownWords)) return false;
-  return !/[\p{L}\p{N}?👎❌]/u.test(withoutPleasantries(ownWords));
+/** Whether text in lower case is no more than a bare approval or thanks. */
+export function isPleasantry(said: string): boolean {
+  return !/[\p{L}\p{N}?👎❌]/u.test(withoutPleasantries(said.replace(/@[\w-]+/g, '')));
 }
 
 /** Of text in lower case. */
