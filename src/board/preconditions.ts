@@ -8,7 +8,7 @@ import { type Agent, modelProblem } from './agents.ts';
 import { isSigned, readDocument, reviewProblem, reviewStamp, signature } from './documents.ts';
 import { type Action, MOVES, type Role } from './moves.ts';
 import { type Facts, hasExpired, type Params } from './state.ts';
-import { type BoardTask, readTask, unmetDependencies } from './tasks.ts';
+import { type BoardTask, isDelivered, readTask, unmetDependencies } from './tasks.ts';
 
 export const TAKEN = 3;
 const UNMET_DEPENDENCIES = 4;
@@ -109,7 +109,8 @@ function realModel({ action, agent, params }: Attempt): ReturnType<Precondition>
 }
 
 function dependenciesDone(attempt: Attempt): ReturnType<Precondition> {
-  const unmet = unmetDependencies(attempt.task, (id) => readTask(attempt.root, id));
+  const isWorker = attempt.params.op !== undefined;
+  const unmet = unmetDependencies(attempt.task, (id) => readTask(attempt.root, id), isWorker ? isDelivered : undefined);
   return unmet.length > 0 && refusal(attempt, `it has unmet dependencies (${unmet.join('; ')})`, UNMET_DEPENDENCIES);
 }
 

@@ -74,15 +74,27 @@ export function readTasks(root: string): Reading[] {
   return taskIds(root).flatMap((id) => readTask(root, id) ?? []);
 }
 
-/** One sentence for each dependency that is not done. */
-export function unmetDependencies(task: BoardTask, read: (id: string) => Reading | undefined): string[] {
+/** One sentence for each dependency that is not met. */
+export function unmetDependencies(
+  task: BoardTask,
+  read: (id: string) => Reading | undefined,
+  isMet = ({ state }: BoardTask) => isDone(state),
+): string[] {
   if (task.state.waived) return [];
   return task.contract.dependsOn.flatMap((id) => {
     const reading = read(id);
     if (!reading?.task) return [`${id} is ${reading ? 'quarantined' : 'not on the board'}`];
     const { state } = reading.task;
-    return isDone(state) ? [] : [`needs ${id}, which is ${(state.outcome ?? state.status).replaceAll('_', ' ')}`];
+    return isMet(reading.task) ? [] : [`needs ${id}, which is ${(state.outcome ?? state.status).replaceAll('_', ' ')}`];
   });
+}
+
+/** ccloop's workers build on each other's deliveries, and need not wait until a person accepts them. */
+export function isDelivered({ state, trail }: BoardTask): boolean {
+  const awaitsPerson =
+    state.status === 'awaiting_review' || (state.status === 'awaiting_user_approval' && state.passed);
+  const change = trail.findLast(({ action, params }) => action === 'submit' || params.change)?.params.change;
+  return isDone(state) || (awaitsPerson && change?.to === 'review');
 }
 
 /** The task after one more event, or nothing if the table has no such move. */

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { changesFile } from '../../board/layout.ts';
 import { hasExpired } from '../../board/state.ts';
 import { TaskCache } from '../../board/task-cache.ts';
-import { readTask, requireTask, unmetDependencies } from '../../board/tasks.ts';
+import { isDelivered, readTask, requireTask, unmetDependencies } from '../../board/tasks.ts';
 import { transition } from '../../board/transition.ts';
 import { writeText } from '../../storage/files.ts';
 import { Refusal } from '../../text/errors.ts';
@@ -64,7 +64,7 @@ export class BoardTracker implements Tracker {
 
   async blockers({ id }: Task): Promise<string[]> {
     const task = (this.#cache.get(id) ?? this.#cache.read(id))?.task;
-    return task ? unmetDependencies(task, (other) => this.#cache.read(other)) : [];
+    return task ? unmetDependencies(task, (other) => this.#cache.read(other), isDelivered) : [];
   }
 
   async context({ id }: Task): Promise<TaskContext> {

@@ -1,7 +1,7 @@
 import { type Agent, findAgent, modelProblem, readAgents, standardProfile } from '../../board/agents.ts';
 import { executorProblem } from '../../board/preconditions.ts';
 import type { TaskCache } from '../../board/task-cache.ts';
-import { type BoardTask, type Reading, unmetDependencies } from '../../board/tasks.ts';
+import { type BoardTask, isDelivered, type Reading, unmetDependencies } from '../../board/tasks.ts';
 import { sameName } from '../../workflow/reviewers.ts';
 import type { Task, TaskState } from '../../workflow/task.ts';
 import type { Claim } from '../tracker.ts';
@@ -49,7 +49,7 @@ export class WorkerView {
   }
 
   stateOf(task: BoardTask, read: Read = (id) => this.#cache.read(id)): TaskState | undefined {
-    const waits = task.state.status === 'open' && unmetDependencies(task, read).length > 0;
+    const waits = task.state.status === 'open' && unmetDependencies(task, read, isDelivered).length > 0;
     const hasReviewer = this.#identities.reviewer !== undefined && this.isMine(task.state.executor?.name ?? '');
     return shownState(task, { waits, hasReviewer });
   }
