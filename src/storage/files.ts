@@ -1,12 +1,27 @@
 import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { hasCode } from '../text/errors.ts';
+import { hasCode, Refusal } from '../text/errors.ts';
+import { decodeLossy, decodeText } from './decode.ts';
 
-/** The file's text without a byte order mark, or nothing if there is no such file. */
-export function readText(path: string): string | undefined {
+/** The text of a file that a person wrote, or nothing if there is no such file. It is read exactly, or refused by name. */
+export function readText(path: string, largestMb = 16): string | undefined {
+  const bytes = readBytes(path, largestMb);
+  return bytes && decodeText(bytes, path);
+}
+
+/** As `readText`, for ccloop's own files and other programs', which a stray byte must not make unreadable. */
+export function readLossyText(path: string, largestMb = Infinity): string | undefined {
+  const bytes = readBytes(path, largestMb);
+  return bytes && decodeLossy(bytes, path);
+}
+
+function readBytes(path: string, largestMb: number): Buffer | undefined {
   try {
-    return new TextDecoder().decode(readFileSync(path));
+    const stats = statSync(path, { throwIfNoEntry: false });
+    if (stats?.isDirectory()) throw Object.assign(new Refusal(`${path} is a folder, not a file.`), { code: 'EISDIR' });
+    if (stats && stats.size > largestMb * 2 ** 20) throw new Refusal(`${path} is over ${largestMb} MB. Shorten it.`);
+    return stats && readFileSync(path);
   } catch (error) {
     if (hasCode(error, 'ENOENT', 'ENOTDIR')) return undefined;
     throw error;

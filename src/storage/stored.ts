@@ -1,7 +1,7 @@
 import { renameSync } from 'node:fs';
 import * as z from 'zod';
 import { messageOf } from '../text/errors.ts';
-import { readText, writeText } from './files.ts';
+import { readLossyText, writeText } from './files.ts';
 
 const VERSION = 1;
 const Versioned = z.object({ v: z.number() });
@@ -11,7 +11,7 @@ export class DamagedFile extends Error {}
 
 /** Reads one of ccloop's own JSON files, or nothing if there is none. A damaged one is set aside. */
 export function readStored<T>(path: string, schema: z.ZodType<T>): T | undefined {
-  const text = readText(path);
+  const text = readLossyText(path);
   if (text === undefined) return undefined;
   try {
     const json: unknown = JSON.parse(text);

@@ -1,0 +1,30 @@
+// Where a file's bytes become text. As in the WHATWG Encoding Standard, a byte order mark names the encoding, and
+// without one it is UTF-8. Nothing is guessed: detectors mistake short files, and an instruction must not be misread.
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
+import { Refusal } from '../text/errors.ts';
+
+/** `name` is for messages. */
+export type Decode = (bytes: Uint8Array, name: string) => string;
+
+/** The exact text, or a refusal that names the file. */
+export const decodeText: Decode = (bytes, name) => {
+  let text: string;
+  try {
+    text = decode(bytes, { fatal: true });
+  } catch {
+    throw notText(name);
+  }
+  if (text.includes('\0')) throw notText(name);
+  return text;
+};
+
+/** Never fails: a byte that is not text becomes U+FFFD. For what a crash may have torn, or only a part of which counts. */
+export const decodeLossy: Decode = (bytes) => decode(bytes, { fatal: false });
+
+export function notText(name: string): Refusal {
+  return new Refusal(`${name} is not UTF-8 text, nor UTF-16 with a byte order mark. Save the file as UTF-8.`);
+}
+
+function decode(bytes: Uint8Array, options: { fatal: boolean }): string {
+  return new TextDecoder(getBOMEncoding(bytes) ?? undefined, options).decode(bytes);
+}
