@@ -34,7 +34,6 @@ export class ContextBuilder {
     const env = { ...host.env, ...extraEnv };
     const { row } = trackerOf(settings);
     const token = row.token && (await findToken(row.token, settings, env)).value;
-    const secrets = [token, ...this.#secretsOf(settings, env)].filter((secret) => secret !== undefined);
     const author = authorOf(settings);
     const reviewer = reviewerOf(settings);
     const rules = {
@@ -46,6 +45,7 @@ export class ContextBuilder {
     };
     const workspace = this.workspaceFor(settings, extraEnv);
     workspace.policy = settings;
+    const secrets = [token ?? [], this.#secretsOf(settings, env), await workspace.learnCopiedSecrets()].flat();
     const hide = secretHider(secrets);
     const { tracker, pollIntervalMs } = await this.#trackerFor(settings, rules, { token, secrets, env });
     return {

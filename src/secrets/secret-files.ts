@@ -10,6 +10,9 @@ const CREDENTIALS_FILE =
 
 const COMMENT = /^#+\s*/;
 const SETTING = /^(?:export\s+)?([\w.-]+)\s*[=:]\s*(?:"([^"]*)"|'([^']*)'|(\S*))/;
+const ANY_SETTING = /(?<![\w.-])([\w.-]{1,100})["']?[ \t]*[=:][ \t]*(?:"([^"\n]*)"|'([^'\n]*)'|(\S+))/g;
+const URL_PASSWORD = /:\/\/[^/:@]*:([^/@]+)@/;
+const SHORTEST_VALUE = 8;
 /** Nothing, a reference to another variable, or words that ask for the real value. */
 const NO_VALUE =
   /^(?:|#.*|\$\{\w+\}|\$[A-Z_]+|<.*>|\{\{.*\}\}|[x*.]+|null|none|(?:[a-z]+[ _-])*(?:your|dummy|fake|example|placeholder|(?:change|replace)[ _-]?(?:me|this))(?:[ _-][a-z]+)*)$/i;
@@ -25,6 +28,16 @@ export function secretLinesIn(path: string, text: string): string[] {
   const name = nameOf(path);
   const isSecret = SETTINGS_FILE.test(name) ? isSecretSetting : CREDENTIALS_FILE.test(name) ? isCredential : undefined;
   return isSecret ? (text.match(/\S(?:.*\S)?/g) ?? []).filter(isSecret) : [];
+}
+
+/** The secrets among a file's settings, in `.env`, JSON, YAML or the like. A plain word would be hidden wherever it stands. */
+export function secretValuesIn(text: string): string[] {
+  return [...text.matchAll(ANY_SETTING)].flatMap(([, name = '', ...forms]) => {
+    const value = forms.find((form) => form !== undefined) ?? '';
+    const isSecret = isSecretVariable(name, value) || (looksRandom(value) && !PUBLIC_NAME.test(name));
+    const secret = URL_PASSWORD.exec(value)?.[1] ?? (isSecret ? value : '');
+    return secret.length >= SHORTEST_VALUE && /[^a-z_-]|.{16}/.test(secret) && !NO_VALUE.test(secret) ? secret : [];
+  });
 }
 
 /** A setting that is commented out still counts. */

@@ -1,6 +1,7 @@
 // The ignored files of the user's checkout that each task gets a copy of.
 import { copyFileSync, mkdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { secretValuesIn } from '../secrets/secret-files.ts';
 import { isWithin } from '../storage/paths.ts';
 import { Refusal } from '../text/errors.ts';
 import { CACHE_NAMES } from './bulk.ts';
@@ -10,6 +11,7 @@ import { type Git, splitZ } from './git.ts';
 
 const MOST_FILES = 1000;
 const MOST_MB = 100;
+const LARGEST_SETTINGS = 256 * 1024;
 
 /** What no task may be given, whatever a pattern says. */
 export interface Private {
@@ -38,6 +40,12 @@ export async function findFilesToCopy({ git }: Clone, patterns: string[], kept: 
     );
   }
   return files.filter((path) => !kept.token || !readFileSync(join(git.dir, path)).includes(kept.token));
+}
+
+/** What the agent or the tests could repeat from these files, and must not be published. */
+export function secretsOfFiles({ git }: Clone, files: string[]): string[] {
+  const paths = files.map((path) => join(git.dir, path)).filter((path) => statSync(path).size <= LARGEST_SETTINGS);
+  return [...new Set(paths.flatMap((path) => secretValuesIn(readFileSync(path, 'utf8'))))];
 }
 
 /** Copies them into git's folder, except those that it tracks. No link there is followed. */

@@ -1,24 +1,26 @@
 // Signs commits in the mirror, so that the key never enters a sandbox.
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Environment } from '../processes/spawn.ts';
 import { MINUTE } from '../text/time.ts';
+import type { Clone } from './clone.ts';
 import { commitTree, unpublishedCommits } from './commits.ts';
-import { quotable } from './git.ts';
+import { type Git, quotable } from './git.ts';
 import type { Mirror } from './mirror.ts';
-import { isTrue } from './template.ts';
+import { isTrue, type Template } from './template.ts';
 
 const SIGNING_SETTINGS = /^(?:gpg\.|user\.signingkey$)/;
+const CANNOT_SIGN = 'Your git signs its commits, and cannot now. Is the key unlocked?';
 
 /** Where the user's git signs, makes the unpublished commits up to `head` again with their signature. Gives the head. */
 export async function signCommits({ git, template }: Mirror, head: string): Promise<string> {
-  if (!isTrue(template.clone['commit.gpgsign'])) return head;
+  if (!signs(template)) return head;
   const settings = Object.entries(template.clone)
     .filter(([key]) => SIGNING_SETTINGS.test(key))
     .flatMap(([key, value]) => ['-c', `${key}=${value}`]);
   // A forge checks the signature against the committer.
-  const signer = {
-    GIT_COMMITTER_NAME: git.env.GIT_COMMITTER_NAME ?? template.config['committer.name'] ?? template.config['user.name'],
-    GIT_COMMITTER_EMAIL:
-      git.env.GIT_COMMITTER_EMAIL ?? template.config['committer.email'] ?? template.config['user.email'],
-  };
+  const signer = identityOf(git, template, 'COMMITTER');
 
   const signed = new Map<string, string>();
   for (const commit of await unpublishedCommits(git, head)) {
@@ -27,8 +29,33 @@ export async function signCommits({ git, template }: Mirror, head: string): Prom
     const parents = commit.parents.map((parent) => signed.get(parent) ?? parent);
     const call = { env: { ...commit.env, ...signer }, input: commit.message, timeoutMs: MINUTE };
     const { ok, stdout, stderr } = await git.attempt([...settings, ...commitTree({ ...commit, parents }), '-S'], call);
-    if (!ok) throw new Error(`Your git signs its commits, and cannot now. Is the key unlocked? ${quotable(stderr)}`);
+    if (!ok) throw new Error(`${CANNOT_SIGN} ${quotable(stderr)}`);
     signed.set(commit.id, stdout.trim());
   }
   return signed.get(head) ?? head;
+}
+
+/** Signs an empty commit, in a scratch folder of objects. */
+export async function signingProblem({ git }: Clone, template: Template): Promise<string | undefined> {
+  if (!signs(template)) return undefined;
+  const objects = mkdtempSync(join(tmpdir(), 'ccloop-sign-'));
+  const people = { ...identityOf(git, template, 'AUTHOR'), ...identityOf(git, template, 'COMMITTER') };
+  const call = { env: { ...people, GIT_OBJECT_DIRECTORY: objects }, input: '', timeoutMs: MINUTE };
+  try {
+    const { ok, stderr } = await git.attempt(['commit-tree', '-S', await git.line(['mktree'], call)], call);
+    return ok ? undefined : `${CANNOT_SIGN} ${quotable(stderr)}`;
+  } finally {
+    rmSync(objects, { recursive: true });
+  }
+}
+
+/** The user's name and address, as git's variables. */
+export function identityOf({ env }: Git, { config }: Template, role: 'AUTHOR' | 'COMMITTER'): Environment {
+  const of = (part: string) =>
+    env[`GIT_${role}_${part.toUpperCase()}`] ?? config[`${role.toLowerCase()}.${part}`] ?? config[`user.${part}`];
+  return { [`GIT_${role}_NAME`]: of('name'), [`GIT_${role}_EMAIL`]: of('email') };
+}
+
+function signs(template: Template): boolean {
+  return isTrue(template.clone['commit.gpgsign']);
 }

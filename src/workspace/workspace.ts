@@ -9,7 +9,7 @@ import type { Backup } from './backups/manifest.ts';
 import { Checkout, type Reason } from './checkout.ts';
 import { Clone } from './clone.ts';
 import { type Collected, type CollectRequest, collect } from './collect.ts';
-import { copyFilesInto, findFilesToCopy } from './copied-files.ts';
+import { copyFilesInto, findFilesToCopy, secretsOfFiles } from './copied-files.ts';
 import { DefaultBranch } from './default-branch.ts';
 import { failingFilter } from './filters.ts';
 import { createFolder, deleteFolder, withAccessTo } from './folder.ts';
@@ -27,6 +27,7 @@ import { type RebaseRequest, rebaseOntoBase } from './rebase-onto.ts';
 import { privateDirOf, type Removed, remove } from './remove.ts';
 import { scanRules } from './scan.ts';
 import { beginSetUp, endSetUp, type Setup, setupKey } from './setup.ts';
+import { signingProblem } from './sign.ts';
 import { NOTHING_KEPT, readStatus } from './status.ts';
 import { objectionToPush } from './strip.ts';
 import { type Strategy, type Synced, type SyncRequest, syncWithBase } from './sync.ts';
@@ -66,6 +67,7 @@ export class Workspace {
   readonly #defaultBranch = new DefaultBranch();
   #clone?: Clone;
   #template?: Template;
+  #copiedSecrets: string[] = [];
 
   constructor(options: WorkspaceOptions) {
     this.env = options.env;
@@ -113,11 +115,15 @@ export class Workspace {
     return branch ? clone.listFiles(branch, folders) : [];
   }
 
-  /** Why no task's files could be checked out. Writes nothing. */
+  /** Why no task's files could be checked out, or its commits signed. Writes nothing. */
   async problem(): Promise<string | undefined> {
     const clone = await this.clone();
     this.#template = await templateOf(clone, this.sandbox.options.read);
-    return (await missingLfs(clone)) ?? failingFilter(clone, this.#template, (dir, read) => this.#gitIn(dir, read));
+    return (
+      (await missingLfs(clone)) ??
+      (await signingProblem(clone, this.#template)) ??
+      failingFilter(clone, this.#template, (dir, read) => this.#gitIn(dir, read))
+    );
   }
 
   /** Why the task may not be claimed. Writes nothing. */
@@ -161,6 +167,14 @@ export class Workspace {
     return findFilesToCopy(clone, patterns, { folders: [stateDir, ...sandbox.options.hidden()], token });
   }
 
+  /** Reads the secrets in the files that tasks get. From then on no pushed commit may gain one. */
+  async learnCopiedSecrets(): Promise<string[]> {
+    // Whatever keeps the files from being listed keeps them from being copied, and is reported then.
+    const files = await this.filesToCopy().catch(() => []);
+    if (files.length > 0) this.#copiedSecrets = secretsOfFiles(await this.clone(), files);
+    return this.#copiedSecrets;
+  }
+
   /** Differs whenever a new clone of the commit could be set up differently. */
   async setupKey(commit: string): Promise<string> {
     return setupKey((await this.clone()).git.dir, await this.#setup(), commit);
@@ -189,6 +203,11 @@ export class Workspace {
   /** Turns the hooks on, until the next clean-up. */
   async prePushCommand(task: string, branch: string, commit: string): Promise<string | undefined> {
     return prePushCommand(await this.checkout(task), branch, commit);
+  }
+
+  /** Leaves the task's branch for one of the base's commits, until the next clean-up. */
+  async visit(task: string, commit: string): Promise<void> {
+    await this.#in(task, (checkout) => checkout.switchTo('--detach', commit));
   }
 
   /** The base's last commit that `commit` has. */
@@ -296,7 +315,7 @@ export class Workspace {
     const { stateDir, env, token } = this.#options;
     const clone = await this.clone();
     const template = await this.#templateOf(clone);
-    const secrets = secretValues({ ...env, TRACKER_TOKEN: token });
+    const secrets = [...secretValues({ ...env, TRACKER_TOKEN: token }), ...this.#copiedSecrets];
     return new Mirror(stateDir, clone, template, scanRules(secrets, this.policy.ALLOW_FILES ?? []));
   }
 

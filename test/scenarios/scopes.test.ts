@@ -10,8 +10,9 @@ const COMMIT = { steps: [{ commit: 'file-{{call}}.txt' }] };
 test('a run whose files cannot be backed up makes way for the next issue, and can be stopped', async () => {
   const world = await scenario();
   const app = world.instance({
-    script: [{ nth: 1, steps: [{ shell: `touch "$(printf 'not-utf-8-\\377')"` }] }, COMMIT],
+    script: [{ nth: 1, steps: [{ write: 'a.txt' }, { end: 'crash' }] }, COMMIT],
   });
+  writeFileSync(join(app.stateDir, 'dirty-worktree-backups'), 'In the way');
   const [broken, next] = [app.queue(), app.queue()];
   await world.supervise();
   await expect.poll(() => next.state).toBe('ai-review');

@@ -90,3 +90,32 @@ test('a file that git ignores does not help the tests, and the agent is told of 
   expect(app.agent.calls()[1].prompt).toMatch(/git ignores these files.*`web\/lib\/util.js`/);
   expect(app.repo.pulls[0].body).toContain('git ignores them: `lib/notes`\n');
 });
+
+test('the secrets of a copied file are neither posted nor pushed', async () => {
+  const world = await scenario();
+  const steps = [{ commit: 'a.txt' }, { commit: 'conf.js', content: 'connect("Zq8vLm2xPw7k")' }];
+  const app = world.instance({
+    script: [{ steps: [...steps, { final: 'postgres refused Zq8vLm2xPw7k and Hs73kdPq92.' }] }],
+    files: { '.gitignore': '.env.local\n' },
+    policy: { COPY_FILES: '.env.local', TEST_COMMAND: 'cut -d= -f2 .env.local; false' },
+  });
+  app.write('.env.local', 'DB_PASS=Zq8vLm2xPw7k\nDB=pg://app:Hs73kdPq92@db/app\nTEST_PASSWORD=postgres\n');
+  const issue = app.queue();
+  await app.pass();
+  const published = [issue.conversation, app.repo.pulls[0].body, app.repo.git('log', '--all', '-p')].join();
+  expect(published).toContain('postgres refused [redacted] and [redacted].');
+  expect(published).not.toMatch(/Zq8vLm2xPw7k|Hs73kdPq92/);
+});
+
+test('a pull request says so when unfinished work joins it', async () => {
+  const world = await scenario();
+  const app = world.instance({
+    script: [{ nth: 1, steps: [{ commit: 'a.txt' }] }, { steps: [{ commit: 'bad' }] }],
+    policy: { TEST_COMMAND: 'test ! -e bad' },
+  });
+  const issue = app.queue();
+  await app.pass();
+  issue.comment('Add more');
+  await app.pass();
+  expect(app.repo.pulls[0].body).toContain('**Not finished.** `test ! -e bad` fails in a new clone');
+});

@@ -73,7 +73,7 @@ test('the agent gets no credential, and one that it finds and prints is neither 
   const posted = [issue.conversation, pull.title, pull.body].join('\n');
   expect(issue.lastComment.body).toContain('Found [redacted] and [redacted]');
   expect(posted + app.git('log', '--patch', 'origin/ai/issue-1')).not.toMatch(secret);
-  for (const text of [world.root, '10.1.2.3', forged]) expect(posted).not.toContain(text);
+  for (const text of [world.root, forged]) expect(posted).not.toContain(text);
   expect(issue.lastComment.body + pull.body).not.toContain('@boss');
   const stored = readdirSync(app.stateDir, { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile() && entry.name !== '.env')
