@@ -22,5 +22,7 @@ export const COMMENTS = {
     '@dev can you look? Meanwhile, add a test.', 'Add a test, cc @dev', '/retest\nAnd pin the version', 'Test it', '测试一下', '验证',
     'Will merge once you fix the typo.', 'APPROVED Nice, but the header is misspelt', 'APPROVED The docstring describes the old flag.',
     '```suggestion\nreturn 1\n```', '验收不通过', '可以了吗', '@dev 说得对，改成 map',
+    "@tom you're right that this needs a test", '@lisi 按你的方案改', '@alice I agree with you. Please apply your suggestion everywhere.',
+    '@coderabbitai good catch, this needs fixing', '/build folder committed by mistake', '/review comments not addressed',
   ],
 };

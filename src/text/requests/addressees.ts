@@ -28,7 +28,9 @@ const HANDOFF =
 const POLITE = /\b(?:please|pls|needs?)\b|请|麻烦|不急/g;
 const CLOSING_NAME = /@[\w/-]{1,80} ?\??$/;
 const CLAUSE_END = /[,;:—]| - |\bbut\b/;
-const DECISION = /\b(?:let's|lets|we should|we need|go ahead)\b|咱们|那就|就按/;
+/** To decide, or to agree with what somebody asked for, is to ask for it. */
+const DECISION =
+  /\b(?:let's|lets|we should|we need|go ahead|you(?:'re| are) right|agreed?|good (?:catch|point))\b|咱们|那就|就按|按你|说得对|同意你/;
 
 const SLASH_COMMAND = new RegExp(
   `^[/!]${anyOf(
@@ -40,7 +42,7 @@ const BARE_COMMAND =
   /^(?:bors (?:r[+-]|merge|try|retry)|r\? @\S+|recheck|ok to test|(?:jenkins,? )?retest this(?: please)?|@(?:claude|codex) review)$/;
 /** A route is written as a command is: "/test returns 404". */
 const PROSE =
-  / (?:is|are|was|has|does\w*|should|must|needs?|still|now|gives|returns|fails|crashes|hangs|broken?|missing|page|route|endpoint|[45]\d\ds?)(?![\w-])/;
+  / (?:is|are|was|has|does\w*|should|must|needs?|still|now|gives|returns|fails|crashes|hangs|broken?|missing|page|route|endpoint|folder|directory|file|not|too|please|onto|[45]\d\ds?)(?![\w-])/;
 
 export function isCommand(line: string): boolean {
   return BARE_COMMAND.test(line) || (SLASH_COMMAND.test(line) && !PROSE.test(line));
