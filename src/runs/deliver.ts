@@ -1,7 +1,9 @@
 import { enterInLedger } from '../ledger/enter.ts';
 import { Refusal } from '../text/errors.ts';
 import { fenced, paragraphs } from '../text/words.ts';
+import { NEVER_STARTED } from '../workflow/agent-result.ts';
 import { failed } from '../workflow/outcome.ts';
+import { pullText } from '../workflow/pull-text.ts';
 import { type Outcome, type Run, RunWithCommit } from '../workflow/run.ts';
 import { workRef } from '../workspace/mirror.ts';
 import type { ActiveRun, RunChange } from './active-run.ts';
@@ -46,10 +48,12 @@ export async function deliver(active: ActiveRun, outcome: Outcome): Promise<RunC
       outcome: failed(active.run, `PR #${after.number} was closed meanwhile.`, `The new commits are on \`${branch}\`.`),
     };
   }
-  if (!outcome.delivery) return {};
+  // Unfinished work that joins a pull request must not pass for what was tested before.
+  const text = outcome.delivery ?? (after && pullText(active.run, active.run.ending ?? NEVER_STARTED));
+  if (!text) return {};
   const patch = (): Promise<string> => workspace.diff(terms.base, commit, { binary: true });
   try {
-    return { pull: await tracker.deliver(task.id, { ...outcome.delivery, branch, base: terms.base, commit, patch }) };
+    return { pull: await tracker.deliver(task.id, { ...text, branch, base: terms.base, commit, patch }) };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     const remedy = 'Fix the cause, then unpause the task: the agent is not run again.';

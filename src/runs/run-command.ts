@@ -10,7 +10,7 @@ import { explainCommand, startCommand, throwIfCommandNeverStarted } from './star
 const LOGGED_LINES = 20;
 
 /** Each has a folder of this name in its run's. */
-export const COMMANDS = ['commit', 'pre-push', 'test-setup', 'test', 'base-setup', 'base'] as const;
+export const COMMANDS = ['commit', 'pre-push', 'base-pre-push', 'test-setup', 'test', 'base-setup', 'base'] as const;
 export type CommandName = (typeof COMMANDS)[number];
 
 /**

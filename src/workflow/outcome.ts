@@ -55,7 +55,10 @@ function judgeCode(run: Run, ending: AgentResult): Outcome {
   const { words, proposal, noChange } = readLastMessage(ending.text);
   if (objection) {
     const { summary, output, remedy } = objectionText(objection);
-    return unfinished(run, summary, output, paragraphs(`${summary}. ${remedy}`, output));
+    const briefing = paragraphs(`${summary}. ${remedy}`, output);
+    if (!objection.refusesBase) return unfinished(run, summary, output, briefing);
+    const cure = `ccloop keeps the commits. Fix ${run.terms.base} or the hook, then unpause the task.`;
+    return { ...failed(run, `${summary}, and ${run.terms.base} too.`, paragraphs(output, cure)), briefing };
   }
   if (onlyAnswers(run))
     return { ...answered(run), answer: paragraphs(words, proposal.body) || 'The agent gave no answer.' };

@@ -107,9 +107,11 @@ export function failedTests({ terms, evidence: { tests } }: Run): string {
 export function testLine(run: Run): string {
   const { terms, evidence } = run;
   const { tests, commit = '' } = evidence;
-  if (!tests) return 'Tests: not run, since no command is set.';
+  if (!terms.testCommand) return 'Tests: not run, since no command is set.';
+  if (!tests) return `**Not finished.** The run ended early, so ${commit.slice(0, 8)} is not tested.`;
   const how = `in a new clone of ${commit.slice(0, 8)}${tests.setup ? `, after \`${tests.setup}\`` : ''}`;
-  if (!tests.failingBase) return `Tests: \`${terms.testCommand}\` passed. It ran ${how}.`;
+  if (tests.passed) return `Tests: \`${terms.testCommand}\` passed. It ran ${how}.`;
+  if (!tests.failingBase) return `**Not finished.** \`${terms.testCommand}\` fails ${how}.`;
   return paragraphs(
     `**Not verified.** \`${terms.testCommand}\` fails ${how}. It also fails on ${terms.base} at ${tests.failingBase.slice(0, 8)}, without these changes.`,
     folded('The output', failedTests(run)),

@@ -53,7 +53,9 @@ export const Evidence = z.object({
   /** What else a person should know of the commits. */
   warnings: z.array(z.string()).optional(),
   /** Why nothing may be pushed until the agent has fixed it: a hook's refusal, or conflict markers. */
-  objection: z.object({ by: z.enum(['commit', 'pre-push', 'markers']), output: z.string() }).optional(),
+  objection: z
+    .object({ by: z.enum(['commit', 'pre-push', 'markers']), output: z.string(), refusesBase: z.boolean().optional() })
+    .optional(),
   /** `failingBase` is the base's commit, if they fail there too. */
   tests: Check.extend({ failingBase: z.string().optional() }).optional(),
   /** Why the run cannot be delivered, whatever its agent did. */

@@ -31,7 +31,9 @@ export async function commitStaged(checkout: Checkout, position: Position, reque
     resetGitDir(dir, mirror);
     await git.run(args);
   } else {
-    await request.runWithHooks(['git', ...args].map(shellWord).join(' '));
+    const commit = ['git', ...args].map(shellWord).join(' ');
+    // A formatter refuses the commit whose files it has just changed.
+    await request.runWithHooks(`${commit} || { ! git diff --quiet && git update-index --again && ${commit}; }`);
     await secure(checkout, position);
   }
 }

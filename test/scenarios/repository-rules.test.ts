@@ -26,7 +26,7 @@ test('a hook’s refusal stands, and goes back to the agent with its files', asy
   addHook(
     app,
     '.git/hooks/pre-push',
-    'read _ sha to _; git show $sha:CHANGES || { echo "$1 $to needs CHANGES"; exit 1; }',
+    'read _ sha to _; git diff --quiet main $sha || git show $sha:CHANGES || { echo "$1 $to needs CHANGES"; exit 1; }',
   );
   const issue = app.queue();
 
@@ -40,6 +40,18 @@ test('a hook’s refusal stands, and goes back to the agent with its files', asy
   expect(second.prompt).toContain('no TODO, please');
   expect(third.prompt).toContain('origin refs/heads/ai/issue-1 needs CHANGES');
   expect([issue.state, app.repo.file('ai/issue-1', 'b.txt')]).toEqual(['ai-review', 'work\n']);
+});
+
+test('a formatter’s changes are committed, and a pre-push hook that refuses the base too costs one run', async () => {
+  const world = await scenario();
+  const app = world.instance({ script: [{ steps: [{ write: 'a.txt', content: 'ugly\n' }] }] });
+  addHook(app, '.git/hooks/pre-commit', 'grep -q neat a.txt || { echo neat > a.txt; exit 1; }');
+  addHook(app, '.git/hooks/pre-push', 'cat a.txt; echo no database; false');
+  const issue = app.queue();
+  await app.pass();
+  expect([issue.state, app.repo.branches]).toEqual(['ai-stuck', ['main']]);
+  expect(issue.lastComment.body).toMatch(/refused the commits, and main too[\s\S]*neat\nno database/);
+  expect(readFileSync(join(app.stateDir, 'workspaces/1/a.txt'), 'utf8')).toBe('neat\n');
 });
 
 test.each([
@@ -88,15 +100,16 @@ test('every pushed commit is signed, a sync’s too, and no task sees the key', 
   const steps = [{ commit: 'a.txt' }, { commit: 'b.txt' }, { shell: 'git config -l > README.md' }];
   const app = world.instance({ script: [{ steps }] });
   const [key, signers] = [join(world.root, 'made-up-key'), join(world.root, 'signers')];
-  execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', key]);
-  writeFileSync(signers, `* ${readFileSync(`${key}.pub`)}`);
   for (const pair of ['commit.gpgSign true', 'gpg.format ssh', `user.signingKey ${key}`])
     app.git('config', ...pair.split(' '));
   const signatures = () =>
     app.repo.git('-c', `gpg.ssh.allowedSignersFile=${signers}`, 'log', '--format=%G?', 'main..ai/issue-1');
   app.queue();
+  expect((await app.tick()).stdout).toContain('started 0 runs: Your git signs its commits, and cannot now');
 
-  await app.tick();
+  execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', key]);
+  writeFileSync(signers, `* ${readFileSync(`${key}.pub`)}`);
+  await app.pass();
   expect(signatures()).toBe('G\nG');
   expect(app.repo.file('ai/issue-1', 'README.md')).not.toContain('made-up-key');
 

@@ -21,7 +21,7 @@ async function adopt(repo: Repository, issue: number, delivery: Delivery): Promi
   const pulls = listed.filter((pull) => pull.head.ref === branch);
   const found = pulls.find(({ state }) => state === 'open') ?? pulls.find((pull) => pull.head.sha === commit);
   if (found) forgetPull(repo, issue, found.number);
-  if (found?.state === 'open') await updatePullText(repo, issue, found.number, delivery);
+  if (found?.state === 'open' && !delivery.onlyIfNew) await updatePullText(repo, issue, found.number, delivery);
   return found;
 }
 
