@@ -1,8 +1,9 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import * as z from 'zod';
 import { withMutex } from '../locks/mutex.ts';
-import { listFolder, readText, writeText } from '../storage/files.ts';
-import { messageOf, Refusal } from '../text/errors.ts';
+import { type EditedJson, readEditedJson, writeEditedJson } from '../storage/edited-json.ts';
+import { listFolder } from '../storage/files.ts';
+import { Refusal } from '../text/errors.ts';
 import { familyOf, sameName, USER } from '../workflow/reviewers.ts';
 import type { Level } from '../workflow/task.ts';
 import { checked, Names, TypedLevel } from './input.ts';
@@ -15,12 +16,13 @@ export const USER_MODEL = 'human';
 const AgentName = z
   .string()
   .regex(/^[\p{L}\p{N}][\p{L}\p{N}._@:+-]{0,99}$/u, 'a name is letters, digits and . _ @ : + -, with no spaces');
-/** Loose, so that fields of the user's own survive a rewrite. */
-const Fields = z.looseObject({
+const Fields = z.strictObject({
   caps: Names,
   model_families: Names,
   max_execute_level: TypedLevel,
   max_review_level: TypedLevel,
+  /** Models that have a level of their own, for executing and reviewing alike. */
+  model_levels: z.record(z.string(), TypedLevel).optional(),
   wake_command: z.string().optional(),
 });
 /** A field may be spelt like its flag, as `wake-command`. */
@@ -29,23 +31,30 @@ const Profile = z.preprocess((typed) => {
   const spelt = (key: string) => [key.trim().toLowerCase().replaceAll('-', '_')].find((name) => name in Fields.shape);
   return Object.fromEntries(Object.entries(typed).map(([key, value]) => [spelt(key) ?? key, value]));
 }, Fields);
-const AgentsFile = z.looseObject({ v: z.literal(1).default(1), agents: z.record(AgentName, Profile) });
+const AgentsFile = z.strictObject({ v: z.literal(1).default(1), agents: z.record(AgentName, Profile) });
+type AgentsFile = z.infer<typeof AgentsFile>;
 
 export type Profile = z.infer<typeof Profile>;
 export type Agent = Profile & { name: string };
 
-const PRESETS: [name: string, level: Level, families: string[]][] = [
+const PRESETS: [name: string, level: Level, families: string[], models?: Profile['model_levels']][] = [
   ['claude', 'L4', ['claude']],
   ['codex', 'L4', ['gpt']],
   ['workbuddy', 'L3', ['deepseek', 'kimi', 'glm', 'minimax']],
   ['trae', 'L2', ['glm']],
   ['antigravity', 'L2', ['gemini']],
-  ['qwenwork', 'L2', ['qwen']],
+  ['qwenwork', 'L2', ['qwen'], { 'Qwen3.8-Max': 'L3' }],
 ];
 
 export function readAgents(root: string): Agent[] {
-  const profiles = { [USER]: standardProfile(USER, 'L4', []), ...readAgentsFile(root).agents };
+  const profiles = { [USER]: standardProfile(USER, 'L4', []), ...readAgentsFile(root).value.agents };
   return Object.entries(profiles).map(([name, profile]) => ({ ...profile, name }));
+}
+
+/** Of keys in agents.json that are ignored. */
+export function agentWarnings(root: string): string[] {
+  const { warnings } = readAgentsFile(root);
+  return warnings.length > 0 ? [...warnings, `An agent's keys are ${Object.keys(Fields.shape).join(', ')}.`] : [];
 }
 
 export function findAgent(agents: Agent[], name: string): Agent | undefined {
@@ -71,6 +80,12 @@ export function modelProblem(agent: Agent, model: string): string | undefined {
   return `${model} is not in ${agent.name}'s model families (${families.join(', ')}) in agents.json`;
 }
 
+/** The level that this model has of its own, however its name is spaced. */
+export function levelWith(agent: Agent, model: string): Level | undefined {
+  const bare = (name: string) => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
+  return Object.entries(agent.model_levels ?? {}).find(([name]) => bare(name) === bare(model))?.[1];
+}
+
 /** Stand-ins for the models that the agent may turn up with, where it has not said which. */
 export function modelsOf(agent: Agent): string[] {
   return agent.model_families.length > 0 ? agent.model_families : [agent.name];
@@ -86,11 +101,11 @@ export async function saveAgent(root: string, name: string, change: (present?: P
   checked(AgentName, name, `The agent name ${JSON.stringify(name)}`);
   if (sameName(name, USER)) throw new Refusal(`"${USER}" is the person who runs the board. Choose another name.`);
   return withBoardLock(root, () => {
-    const file = readAgentsFile(root);
+    const file = readAgentsFile(root).value;
     const [spelling = name, present] = Object.entries(file.agents).find(([known]) => sameName(known, name)) ?? [];
     const profile = checked(Profile, change(present), `The agent ${name}`);
     if (JSON.stringify(profile) !== JSON.stringify(present)) {
-      writeAgentsFile(root, { ...file, agents: { ...file.agents, [spelling]: profile } });
+      writeEditedJson(agentsFile(root), file, { ...file, agents: { ...file.agents, [spelling]: profile } });
     }
     return { ...profile, name: spelling };
   });
@@ -103,7 +118,7 @@ export async function withBoardLock<T>(root: string, work: () => T | Promise<T>)
   }
   mkdirSync(tasksDir(root), { recursive: true });
   return withMutex(boardLock(root), () => {
-    if (!existsSync(agentsFile(root))) writeAgentsFile(root, readAgentsFile(root));
+    if (!existsSync(agentsFile(root))) writeEditedJson(agentsFile(root), {}, presets());
     return work();
   });
 }
@@ -113,28 +128,19 @@ function holdsOtherFiles(root: string): boolean {
 }
 
 /** People edit this file, so a bad one is explained and left where it is. */
-function readAgentsFile(root: string): z.infer<typeof AgentsFile> {
+function readAgentsFile(root: string): EditedJson<AgentsFile> {
   const path = agentsFile(root);
-  const text = readText(path);
-  if (text === undefined) {
-    const presets = PRESETS.map(([name, level, families]) => [name, standardProfile(name, level, families)]);
-    return { v: 1, agents: { [USER]: standardProfile(USER, 'L4', []), ...Object.fromEntries(presets) } };
-  }
-  let json: unknown;
-  try {
-    json = JSON.parse(text);
-  } catch (error) {
-    const hint =
-      'Common causes are a trailing comma, a comment, curly or full-width punctuation, and an encoding other than UTF-8.';
-    throw new Refusal(`${path} is not JSON: ${messageOf(error)}. ${hint}`);
-  }
-  const file = checked(AgentsFile, json, path);
-  const names = [...new Set([USER, ...Object.keys(file.agents)])];
+  const file = readEditedJson(path, AgentsFile) ?? { value: presets(), warnings: [] };
+  const names = [...new Set([USER, ...Object.keys(file.value.agents)])];
   const twice = names.find((name, index) => names.findIndex((other) => sameName(name, other)) < index);
   if (twice) throw new Refusal(`${path} has ${twice} under two spellings, and letter case does not count. Keep one.`);
   return file;
 }
 
-function writeAgentsFile(root: string, file: z.infer<typeof AgentsFile>): void {
-  writeText(agentsFile(root), `${JSON.stringify(file, null, 2)}\n`);
+function presets(): AgentsFile {
+  const agents = PRESETS.map(([name, level, families, model_levels]) => [
+    name,
+    { ...standardProfile(name, level, families), model_levels },
+  ]);
+  return { v: 1, agents: { [USER]: standardProfile(USER, 'L4', []), ...Object.fromEntries(agents) } };
 }

@@ -1,16 +1,14 @@
-import { createHash } from 'node:crypto';
-import { readdirSync, readFileSync, statSync } from 'node:fs';
-import { join } from 'node:path';
-import { hasCode, messageOf } from '../text/errors.ts';
+import { messageOf } from '../text/errors.ts';
 import { DAY, shortDuration } from '../text/time.ts';
 import { USER } from '../workflow/reviewers.ts';
-import { type Agent, modelsOf, readAgents } from './agents.ts';
-import { executorProblem, reviewerProblem } from './preconditions.ts';
+import { type Agent, agentWarnings, modelsOf, readAgents } from './agents.ts';
+import { executorProblem, reviewerProblem } from './eligibility.ts';
+import { hashTree } from './hash-tree.ts';
+import { unreviewedFor } from './next.ts';
 import { hasExpired } from './state.ts';
 import { type BoardTask, readTasks } from './tasks.ts';
 
 const LONG_UNREVIEWED_MS = DAY;
-const LARGEST_HASHED = 16 * 2 ** 20;
 
 export interface Finding {
   task: string;
@@ -34,15 +32,16 @@ export function auditBoard(root: string, now: number): BoardAudit {
   const before = hashTree(root);
   const readings = readTasks(root);
   const faults = readings.flatMap(({ id, faults }) => faults.map((problem) => ({ task: id, problem })));
+  const alerts: BoardAudit['alerts'] = [];
   let agents: Agent[] | undefined;
   try {
     agents = readAgents(root);
+    alerts.push(...agentWarnings(root).map((problem) => ({ task: 'agents.json', problem })));
   } catch (error) {
     faults.push({ task: 'agents.json', problem: messageOf(error) });
   }
   const audit = { tasks: readings.length, events: 0, faults };
   const counts: BoardAudit['counts'] = {};
-  const alerts: BoardAudit['alerts'] = [];
   const leases: BoardAudit['leases'] = [];
   for (const { id, task, pending } of readings) {
     const status = task?.state.status ?? 'quarantined';
@@ -64,35 +63,20 @@ export function auditBoard(root: string, now: number): BoardAudit {
 }
 
 function alertsOn(task: BoardTask, agents: Agent[] | undefined, now: number): string[] {
-  const { state, trail } = task;
+  const { state, contract } = task;
+  const models = (agent: Agent) => [...modelsOf(agent), ...Object.keys(agent.model_levels ?? {})];
+  const mayExecute = (agent: Agent) => models(agent).some((model) => !executorProblem(task, agent, model));
   if (hasExpired(state, now)) return [`the lease of ${state.lease?.holder} has expired: run \`ccloop board sweep\``];
-  if (state.status === 'open' && agents?.every((agent) => executorProblem(task, agent))) {
-    return ['no agent has its caps and its level'];
+  if (state.status === 'open' && contract.type !== 'tracking' && agents && !agents.some(mayExecute)) {
+    return [task.roles.fault ?? 'no agent has its caps and its level'];
   }
   if (state.status !== 'awaiting_review') return [];
-  const waited = now - Date.parse(trail.findLast(({ action }) => action === 'submit')?.at ?? task.updatedAt);
+  const waited = unreviewedFor(task, now);
   const mayReview = (agent: Agent) =>
-    agent.name !== USER && modelsOf(agent).some((model) => !reviewerProblem(task, agent, model));
+    agent.name !== USER &&
+    [...models(agent), state.authorized?.model ?? []].flat().some((model) => !reviewerProblem(task, agent, model));
   return [
     ...(waited >= LONG_UNREVIEWED_MS ? [`it has been unreviewed for ${shortDuration(waited)}`] : []),
     ...(agents && !agents.some(mayReview) ? ['it has no eligible reviewer among the agents'] : []),
   ];
-}
-
-/** Every name and every byte, except that a very large output counts by its size and time. Links are not followed. */
-function hashTree(dir: string): string {
-  const hash = createHash('sha256');
-  for (const entry of readdirSync(dir, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1))) {
-    const path = join(dir, entry.name);
-    hash.update(`${entry.name}\0`);
-    try {
-      if (entry.isDirectory()) hash.update(hashTree(path));
-      if (!entry.isFile()) continue;
-      const { size, mtimeMs } = statSync(path);
-      hash.update(`${size} ${mtimeMs}\0`).update(size > LARGEST_HASHED ? '' : readFileSync(path));
-    } catch (error) {
-      if (!hasCode(error, 'ENOENT', 'EACCES')) throw error;
-    }
-  }
-  return hash.digest('hex');
 }

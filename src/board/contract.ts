@@ -5,6 +5,8 @@ import { AGENT_TASK_KINDS, DEFAULT_KIND } from '../workflow/task-kinds.ts';
 import { isTaskId } from './layout.ts';
 
 export const DELIVERIES = ['return_result', 'pass_to_next', 'declare_done'] as const;
+/** A decision waits for user's consent before work begins. A tracking task stays open, and nobody claims it. */
+export const TASK_TYPES = ['decision', 'tracking'] as const;
 
 const Id = z.string().refine(isTaskId, 'an id is up to 80 letters, digits, "-", "_" and single dots, as in T01-hello');
 const Line = z
@@ -35,6 +37,18 @@ export const Contract = z.object({
   governance: z.boolean().default(false),
   dependsOn: z.array(Id).max(100).default([]),
   supersedes: Id.optional(),
+  followUpOf: Id.optional(),
+  rootWorkId: Id.optional(),
+  type: z.enum(TASK_TYPES).optional(),
+  project: Line.optional(),
+  iteration: Line.optional(),
+  family: Line.optional(),
+  /** Of an imported task: its contract's fingerprint on the board that it came from. */
+  originalFingerprint: Line.optional(),
+  goalAlignment: text(10_000).optional(),
+  negativeConstraints: text(10_000).optional(),
+  deliveryMilestone: text(10_000).optional(),
+  note: text(10_000).optional(),
   acceptance: Requirements,
   outputs: Requirements,
   evidence: Requirements,
@@ -54,6 +68,12 @@ export function renderCard(contract: Contract): string {
     governance: contract.governance && 'yes',
     depends_on: contract.dependsOn.join(', '),
     supersedes: contract.supersedes,
+    follow_up_of: contract.followUpOf,
+    root_work_id: contract.rootWorkId,
+    task_type: contract.type,
+    project: contract.project,
+    iteration: contract.iteration,
+    family: contract.family,
   };
   const facts = Object.entries(fields).flatMap(([name, value]) => (value ? [`- ${name}: ${value}`] : []));
   const parts = [
@@ -65,10 +85,18 @@ export function renderCard(contract: Contract): string {
 }
 
 /** What is asked for, and how it will be judged. */
-export function renderBrief({ body, acceptance, outputs, evidence }: Contract): string {
-  const section = (heading: string, requirements: string[]) =>
-    `## ${heading}\n\n${requirements.map((requirement) => `- ${requirement}`).join('\n')}`;
-  return [body, section('Acceptance', acceptance), section('Outputs', outputs), section('Evidence', evidence)].join(
+export function renderBrief(contract: Contract): string {
+  const list = (requirements: string[]) => requirements.map((requirement) => `- ${requirement}`).join('\n');
+  const sections = Object.entries({
+    'How it serves its goal': contract.goalAlignment,
+    'What not to do': contract.negativeConstraints,
+    "The project's milestone": contract.deliveryMilestone,
+    Note: contract.note,
+    Acceptance: list(contract.acceptance),
+    Outputs: list(contract.outputs),
+    Evidence: list(contract.evidence),
+  });
+  return [contract.body, ...sections.flatMap(([heading, said]) => (said ? `## ${heading}\n\n${said}` : []))].join(
     '\n\n',
   );
 }

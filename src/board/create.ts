@@ -1,18 +1,19 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { eventAfter, fingerprint, NO_EVENTS, sha256 } from '../ledger/chain.ts';
-import { readText, writeText } from '../storage/files.ts';
 import { Refusal } from '../text/errors.ts';
 import { isoTime } from '../text/time.ts';
 import { USER } from '../workflow/reviewers.ts';
-import { knownAgent, readAgents, withBoardLock } from './agents.ts';
+import { findAgent, knownAgent, readAgents, withBoardLock } from './agents.ts';
 import { Contract, renderCard, renderContract } from './contract.ts';
 import { checked } from './input.ts';
-import { CARD, CONTRACT, taskDir, workKeysDir } from './layout.ts';
+import { CARD, CONTRACT, taskDir } from './layout.ts';
 import { TAKEN } from './preconditions.ts';
+import { rolesOf } from './roles.ts';
 import { isUnfinished } from './state.ts';
 import { type BoardTask, readTask, requireTask } from './tasks.ts';
 import { land, type Moved, move, withTaskLock } from './transition.ts';
+import { activeUnder, addUnder, normalKey } from './work-keys.ts';
 
 /** Creates the task that `draft` describes. The same draft again succeeds, and finishes what a crash left undone. */
 export async function createTask(root: string, draft: unknown, requestId = 'create'): Promise<Moved> {
@@ -27,6 +28,7 @@ export async function createTask(root: string, draft: unknown, requestId = 'crea
     const repeated = readTask(root, id) !== undefined;
     if (!repeated) {
       checkLinks(root, contract);
+      checkRoles(root, contract);
       reserveWorkKey(root, contract);
       mkdirSync(join(taskDir(root, id), 'output'), { recursive: true });
     }
@@ -41,29 +43,40 @@ export async function createTask(root: string, draft: unknown, requestId = 'crea
   });
 }
 
+/** Further work under an unfinished task's key belongs to that task, so none is made. */
+export function continuedTask(root: string, id: string, workKey: string): BoardTask {
+  const task = requireTask(root, id);
+  if (!isUnfinished(task.state)) throw new Refusal(`${id} is ${task.state.status}. Give --follow-up-of ${id} instead.`);
+  if (normalKey(task.contract.workKey) === normalKey(workKey.trim())) return task;
+  throw new Refusal(`To continue ${id}, give its work key: ${task.contract.workKey}.`);
+}
+
 /** A task can name only tasks that are older than itself, so dependencies never form a cycle. */
-function checkLinks(root: string, { id, dependsOn, supersedes, createdBy }: Contract): void {
+function checkLinks(root: string, { id, dependsOn, supersedes, followUpOf }: Contract): void {
   const missing = dependsOn.find((other) => !readTask(root, other));
   if (missing)
     throw new Refusal(`Cannot create ${id}: it depends on ${missing}, which is not on the board. Create that first.`);
+  if (followUpOf !== undefined && isUnfinished(requireTask(root, followUpOf).state)) {
+    throw new Refusal(`Cannot create ${id}: ${followUpOf} is unfinished. To wait for it, give --depends-on instead.`);
+  }
   if (supersedes === undefined) return;
   if (dependsOn.includes(supersedes))
     throw new Refusal(`Cannot create ${id}: it depends on the task that it supersedes.`);
-  if (isUnfinished(requireTask(root, supersedes).state) && createdBy !== USER) {
-    throw new Refusal(`Cannot create ${id}: ${supersedes} is unfinished, and only user may supersede it.`);
-  }
+  requireTask(root, supersedes);
 }
 
-/** Each key's file lists the tasks that may be active under it, so no create has to read the whole board. */
-function reserveWorkKey(root: string, { id, workKey, supersedes }: Contract): void {
-  const file = join(workKeysDir(root), sha256(workKey.normalize('NFKC').toLowerCase()));
-  const active = (readText(file)?.split('\n') ?? []).filter((other) => {
-    const reading = other ? readTask(root, other) : undefined;
-    return reading && (!reading.task || isUnfinished(reading.task.state));
-  });
-  const rival = active.find((other) => other !== supersedes);
+function checkRoles(root: string, { id, body }: Contract): void {
+  const { fault, executor, reviewer } = rolesOf(body);
+  const stranger = [executor, reviewer].find((name) => name && !findAgent(readAgents(root), name));
+  const problem = fault ?? (stranger && `its body locks it to ${stranger}, which is not a registered agent`);
+  if (problem) throw new Refusal(`Cannot create ${id}: ${problem}. To only mention such a key, put it in backticks.`);
+}
+
+/** Only user's replacement may take over the key of the task that it supersedes. */
+function reserveWorkKey(root: string, { id, workKey, supersedes, createdBy }: Contract): void {
+  const rival = activeUnder(root, workKey).find((other) => other !== supersedes || createdBy !== USER);
   if (rival) throw new Refusal(`Cannot create ${id}: the work key ${workKey} is already active in ${rival}.`, TAKEN);
-  writeText(file, [...active, id].join('\n'));
+  addUnder(root, workKey, id);
 }
 
 function write(root: string, contract: Contract, requestId: string): BoardTask {
@@ -82,8 +95,9 @@ function write(root: string, contract: Contract, requestId: string): BoardTask {
   });
 }
 
+/** An agent's replacement waits until user supersedes the old task. */
 async function retirePredecessor(root: string, { id, supersedes, createdBy }: Contract): Promise<void> {
-  if (supersedes === undefined) return;
+  if (supersedes === undefined || createdBy !== USER) return;
   await withTaskLock(root, supersedes, () => {
     const old = requireTask(root, supersedes);
     if (!isUnfinished(old.state)) return;

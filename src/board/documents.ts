@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { fingerprint, sha256 } from '../ledger/chain.ts';
-import { readText } from '../storage/files.ts';
+import { readLossyText, readText } from '../storage/files.ts';
 import { Refusal } from '../text/errors.ts';
 import { USER } from '../workflow/reviewers.ts';
 import type { Signature } from './state.ts';
@@ -14,7 +14,7 @@ const LARGEST_DOCUMENT_MB = 4;
 const LABELS = {
   reviewer: { en: 'Reviewer', zh: '验收端' },
   result: { en: 'Result', zh: '验收结果' },
-  contract: { en: 'Contract', zh: '合同指纹' },
+  contract: { en: 'Contract', zh: '合同指纹', card: 'contract_fingerprint' },
 };
 
 export function readDocument(task: BoardTask, name: DocumentName): string | undefined {
@@ -26,18 +26,35 @@ export function readDocument(task: BoardTask, name: DocumentName): string | unde
   return readText(path)?.replace(/\r\n?/g, '\n');
 }
 
+/** An output may be a URL, such as a pull request's, in place of a file. */
+export function isAddress(ref: string): boolean {
+  return /^https?:\/\/\S+$/i.test(ref);
+}
+
 export function signature({ name, model }: Signature): string {
   return `${name}/${model}`;
 }
 
+/** Whether it holds `[agent/model]` or `执行端：agent/model`. */
 export function isSigned(progress: string, signer: Signature): boolean {
-  return squeezed(progress).includes(squeezed(`[${signature(signer)}]`));
+  if (squeezed(progress).includes(squeezed(`[${signature(signer)}]`))) return true;
+  const wanted = signature(signer).normalize('NFKC').toLowerCase();
+  const plain = progress
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/[*`]/g, '')
+    .replace(/ ?\/ ?/g, '/');
+  const [, ...signed] = plain.split(/执行端 ?: */);
+  // glm-5.2 does not sign for glm-5.
+  return signed.some((rest) => rest.startsWith(wanted) && !/^[.-]?\w/.test(rest.slice(wanted.length)));
 }
 
 /** Changes whenever REVIEW.md is saved, even with the same words. */
-export function reviewStamp(task: BoardTask): string | undefined {
-  const saved = statSync(join(task.dir, 'REVIEW.md'), { throwIfNoEntry: false });
-  return saved && sha256(`${saved.mtimeMs} ${readDocument(task, 'REVIEW.md')}`);
+export function reviewStamp(dir: string): string | undefined {
+  const path = join(dir, 'REVIEW.md');
+  const saved = statSync(path, { throwIfNoEntry: false });
+  // Lossy, so that an old review in another encoding does not keep the executor from submitting.
+  return saved && sha256(`${saved.mtimeMs} ${readLossyText(path, LARGEST_DOCUMENT_MB)?.replace(/\r\n?/g, '\n')}`);
 }
 
 /** Why this REVIEW.md is not this reviewer's verdict on this contract. */
@@ -50,14 +67,14 @@ export function reviewProblem(
   const wanted = [
     { label: LABELS.reviewer, values: [signature(reviewer), ...(reviewer.name === USER ? [USER] : [])] },
     { label: LABELS.result, values: [result.toUpperCase()] },
-    { label: LABELS.contract, values: [fingerprint(task.contract)] },
+    { label: LABELS.contract, values: [fingerprint(task.contract), task.contract.originalFingerprint ?? []].flat() },
   ];
   const lines = marginLines(review);
   for (const { label, values } of wanted) {
-    const starts = [label.en, label.zh].map((name) => squeezed(`${name}:`));
+    const starts = Object.values(label).map((name) => squeezed(`${name}:`));
     const said = lines.filter((line) => starts.some((start) => squeezed(line).startsWith(start)));
     const line = `"${label.en}: ${values[0]}"`;
-    if (said.length === 0) return `REVIEW.md needs the line ${line} (or ${label.zh}) at the margin, saved as UTF-8`;
+    if (said.length === 0) return `REVIEW.md needs the line ${line} (or ${label.zh}) at the margin`;
     const fits = (text: string) => values.some((value) => starts.some((s) => squeezed(text) === s + squeezed(value)));
     const other = said.find((text) => !fits(text));
     if (other) return `REVIEW.md says ${JSON.stringify(other.slice(0, 120))} where this review needs ${line}`;

@@ -27,6 +27,8 @@ until it says idle.
 3. Put what you make in \`output/\`. Add a line to \`PROGRESS.md\` that starts with \`[NAME/MODEL]\`.
 4. \`ccloop board transition --task ID --action submit --actor NAME --model MODEL --request-id R --output-ref output/FILE --evidence-ref HOW_TO_CHECK\`
 
+Lines such as \`locked_executor: true\` in a card say who may do it or review it. The board enforces them.
+
 Other values of \`--action\`: \`renew\` before the lease ends; \`block\` with \`--reason\` when you need a person;
 \`requeue\` to give the task back; \`pause\` and \`resume\`.
 

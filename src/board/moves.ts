@@ -28,7 +28,7 @@ const TABLE = {
   block: { from: ['claimed'], by: ['executor'], effect: halted('blocked') },
   review: { from: ['awaiting_review'], by: ['agent'], effect: reviewed },
   approve: { from: ['awaiting_user_approval'], by: ['user'], effect: () => ({ status: 'done' }) },
-  requeue: { from: ['claimed', 'blocked', 'dlq'], by: ['executor', 'user'], effect: queued },
+  requeue: { from: ['claimed', 'blocked', 'dlq'], by: ['executor', 'user'], effect: requeued },
   pause: { from: ['claimed'], by: ['executor', 'user'], effect: () => ({ lease: undefined, idle: 'paused' }) },
   resume: { from: ['claimed'], by: ['executor', 'user'], effect: resumed },
   stop: { from: ['claimed'], by: ['executor', 'user'], effect: halted('dlq') },
@@ -37,6 +37,7 @@ const TABLE = {
     by: ['user'],
     effect: (now, event) => ({ ...queued(now, event), ...FRESH_COUNTS, life: event.seq }),
   },
+  'authorize-reviewer': { from: ['open', 'claimed', 'awaiting_review'], by: ['user'], effect: authorized },
   waive: { from: ['open'], by: ['user'], effect: () => ({ waived: true }) },
   sweep: { from: ['claimed'], by: ['agent'], effect: swept },
   cancel: { from: UNFINISHED, by: ['user', 'creator'], effect: halted('cancelled') },
@@ -87,6 +88,14 @@ function queued(_: BoardState, { seq }: BoardEvent): Partial<BoardState> {
   return { ...RELEASED, status: 'open', executor: undefined, passed: false, reason: undefined, round: seq };
 }
 
+function requeued(now: BoardState, event: BoardEvent): Partial<BoardState> {
+  return event.params.toDlq ? halted('dlq')(now, event) : queued(now, event);
+}
+
+function authorized(_: BoardState, { params }: BoardEvent): Partial<BoardState> {
+  return { authorized: { name: params.reviewer ?? '', model: params.reviewerModel ?? '' } };
+}
+
 function taken(_: BoardState, event: BoardEvent): Partial<BoardState> {
   const executor = { name: event.actor, model: event.params.model ?? '' };
   return { status: 'claimed', executor, lease: leaseOf(event, event.actor), idle: undefined, passed: false };
@@ -104,8 +113,8 @@ function submitted(now: BoardState, event: BoardEvent): Partial<BoardState> {
 }
 
 function reviewed(now: BoardState, event: BoardEvent, governance: boolean): Partial<BoardState> {
-  if (event.params.result === 'fail') return sentBack(now, event);
-  return { ...RELEASED, status: governance ? 'awaiting_user_approval' : 'done', passed: true };
+  if (event.params.result === 'fail') return { ...sentBack(now, event), authorized: undefined };
+  return { ...RELEASED, status: governance ? 'awaiting_user_approval' : 'done', passed: true, authorized: undefined };
 }
 
 function sentBack(now: BoardState, event: BoardEvent): Partial<BoardState> {

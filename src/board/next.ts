@@ -1,9 +1,13 @@
+import { HOUR } from '../text/time.ts';
 import { USER } from '../workflow/reviewers.ts';
 import { PRIORITIES } from '../workflow/task.ts';
 import type { Agent } from './agents.ts';
-import { executorProblem, reviewerProblem } from './preconditions.ts';
+import { executorProblem, reviewerProblem } from './eligibility.ts';
 import { hasExpired } from './state.ts';
 import { type BoardTask, type Reading, unmetDependencies } from './tasks.ts';
+
+/** A review that has waited this long goes before the others, whatever their priority. */
+const OVERDUE_MS = 2 * HOUR;
 
 /** In the order in which an agent should take them. */
 export const STEPS = ['recover', 'resume', 'review', 'claim'] as const;
@@ -20,12 +24,20 @@ export interface NextStep {
 export function nextStepsFor(readings: Reading[], agent: Agent, models: string[], now: number): NextStep[] {
   const byId = new Map(readings.map((reading) => [reading.id, reading]));
   const isReady = (task: BoardTask) => unmetDependencies(task, (id) => byId.get(id)).length === 0;
-  const rank = ({ step, task }: NextStep) =>
-    `${STEPS.indexOf(step)}${PRIORITIES.indexOf(task.contract.priority)}${task.createdAt}`;
+  const rank = ({ step, task }: NextStep) => {
+    const canWait = Number(unreviewedFor(task, now) < OVERDUE_MS);
+    return `${STEPS.indexOf(step)}${canWait}${PRIORITIES.indexOf(task.contract.priority)}${task.createdAt}`;
+  };
   return readings
     .flatMap(({ task }) => (task && nextStepOn(task, agent, models, now)) ?? [])
     .filter(({ step, task }) => step !== 'claim' || isReady(task))
     .sort((a, b) => rank(a).localeCompare(rank(b)));
+}
+
+/** How long it has awaited review; 0 if it awaits none. */
+export function unreviewedFor({ state, trail, updatedAt }: BoardTask, now: number): number {
+  if (state.status !== 'awaiting_review') return 0;
+  return now - Date.parse(trail.findLast(({ action }) => action === 'submit')?.at ?? updatedAt);
 }
 
 /** Finished work that this agent delegated, newest first, until it is archived. */
@@ -53,7 +65,7 @@ function nextStepOn(task: BoardTask, agent: Agent, models: string[], now: number
     const reason = passed ? 'It passed its review, and needs your approval.' : 'It needs your consent to begin.';
     return { step: 'review', task, action: passed ? 'approve' : 'activate', reason };
   }
-  if (status !== 'open' || executorProblem(task, agent)) return undefined;
+  if (status !== 'open' || models.every((model) => executorProblem(task, agent, model))) return undefined;
   return { step: 'claim', task, action: 'claim', reason: 'It is open, and you have its caps and its level.' };
 }
 

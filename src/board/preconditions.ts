@@ -2,10 +2,11 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { Refusal } from '../text/errors.ts';
 import { head } from '../text/words.ts';
-import { ineligibility, sameName, USER } from '../workflow/reviewers.ts';
+import { familyOf, sameName, USER } from '../workflow/reviewers.ts';
 import { reaches } from '../workflow/task.ts';
-import { type Agent, modelProblem } from './agents.ts';
-import { isSigned, readDocument, reviewProblem, reviewStamp, signature } from './documents.ts';
+import { type Agent, knownAgent, modelProblem, readAgents } from './agents.ts';
+import { isAddress, isSigned, readDocument, reviewProblem, reviewStamp, signature } from './documents.ts';
+import { executorProblem, reviewerProblem, reviewerRoleProblem, reviewLevelOf } from './eligibility.ts';
 import { type Action, MOVES, type Role } from './moves.ts';
 import { type Facts, hasExpired, type Params } from './state.ts';
 import { type BoardTask, isDelivered, readTask, unmetDependencies } from './tasks.ts';
@@ -28,11 +29,12 @@ type Precondition = (attempt: Attempt) => string | Refusal | undefined | false;
 
 const PRECONDITIONS: Partial<Record<Action, Precondition[]>> = {
   activate: [({ task }) => task.state.passed && 'it has been through review, so the move is approve'],
-  claim: [({ task, agent }) => executorProblem(task, agent), dependenciesDone],
+  claim: [({ task, agent, params }) => executorProblem(task, agent, params.model), dependenciesDone],
   renew: [notPaused],
   submit: [notPaused, sameModel, progressSigned, outputsExist, evidenceGiven],
   block: [obstacleNamed],
   review: [({ task, agent, params }) => reviewerProblem(task, agent, params.model ?? ''), reviewWritten],
+  'authorize-reviewer': [authorizationFits],
   approve: [reviewPassed],
   decline: [reviewPassed],
   requeue: [
@@ -55,24 +57,10 @@ export function checkPreconditions(attempt: Attempt): Facts | undefined {
     if (problem) throw typeof problem === 'string' ? refusal(attempt, problem) : problem;
   }
   const { task, action } = attempt;
-  if (action === 'submit') return { staleReview: reviewStamp(task) };
+  if (action === 'submit') return { staleReview: reviewStamp(task.dir) };
   const document = action === 'review' ? 'REVIEW.md' : action === 'block' ? 'BLOCKED.md' : undefined;
   const text = document && readDocument(task, document)?.trim();
   return text ? { text: head(text, LONGEST_FACT) } : undefined;
-}
-
-/** Why this agent may not execute the task. */
-export function executorProblem({ contract }: BoardTask, agent: Agent): string | undefined {
-  const lacking = contract.requiredCaps.filter((cap) => !agent.caps.includes(cap));
-  if (lacking.length > 0) return `${agent.name} lacks the capability ${lacking.join(', ')} in agents.json`;
-  if (reaches(agent.max_execute_level, contract.complexity)) return undefined;
-  return `${agent.name} executes up to ${agent.max_execute_level} in agents.json, and the task is ${contract.complexity}`;
-}
-
-export function reviewerProblem({ state, contract }: BoardTask, agent: Agent, model: string): string | undefined {
-  if (!state.executor) return 'nobody has worked on it';
-  const level = contract.complexity;
-  return ineligibility({ ...state.executor, level }, { name: agent.name, model, level: agent.max_review_level }, level);
 }
 
 function refusal({ task, action }: Attempt, reason: string, exitCode?: number): Refusal {
@@ -103,9 +91,10 @@ function inRole({ task, action, agent }: Attempt): ReturnType<Precondition> {
   return `only ${named.join(' or ')} may, not ${agent.name}`;
 }
 
-/** Sweeping is automatic, and has no model behind it. */
+/** Sweeping is automatic, and has no model behind it. A creator need not name one to cancel. */
 function realModel({ action, agent, params }: Attempt): ReturnType<Precondition> {
-  return action !== 'sweep' && modelProblem(agent, params.model ?? '');
+  const needsNone = action === 'sweep' || (action === 'cancel' && params.model === undefined);
+  return !needsNone && modelProblem(agent, params.model ?? '');
 }
 
 function dependenciesDone(attempt: Attempt): ReturnType<Precondition> {
@@ -127,13 +116,13 @@ function sameModel({ task, params }: Attempt): ReturnType<Precondition> {
 function progressSigned({ task, agent, params }: Attempt): ReturnType<Precondition> {
   const signer = { name: agent.name, model: params.model ?? '' };
   if (isSigned(readDocument(task, 'PROGRESS.md') ?? '', signer)) return undefined;
-  return `${resolve(task.dir, 'PROGRESS.md')} needs a line signed [${signature(signer)}]`;
+  return `${resolve(task.dir, 'PROGRESS.md')} needs a line signed [${signature(signer)}] or 执行端：${signature(signer)}`;
 }
 
 function outputsExist({ task, params }: Attempt): ReturnType<Precondition> {
   const refs = params.outputRefs ?? [];
   if (refs.length === 0) return 'give --output-ref, a path from the task folder such as output/result.txt';
-  const missing = refs.find((ref) => !ref.trim() || !existsSync(resolve(task.dir, ref)));
+  const missing = refs.find((ref) => !ref.trim() || !(isAddress(ref) || existsSync(resolve(task.dir, ref))));
   return missing !== undefined && `the output ${JSON.stringify(missing)} does not exist in ${task.dir}`;
 }
 
@@ -154,10 +143,28 @@ function reviewWritten({ task, agent, params }: Attempt): ReturnType<Preconditio
   const review = readDocument(task, 'REVIEW.md');
   const template = `\`ccloop board template --task ${task.id}\``;
   if (review === undefined) return `write ${resolve(task.dir, 'REVIEW.md')} first, from ${template}`;
-  if (reviewStamp(task) === task.trail.findLast(({ action }) => action === 'submit')?.facts.staleReview) {
+  if (reviewStamp(task.dir) === task.trail.findLast(({ action }) => action === 'submit')?.facts.staleReview) {
     return `REVIEW.md is from an earlier submission: write a new one, from ${template}`;
   }
   return reviewProblem(review, task, { name: agent.name, model: params.model ?? '' }, params.result);
+}
+
+/** An authorization lifts the reviewer's level, and no other rule. */
+function authorizationFits({ root, task, params }: Attempt): ReturnType<Precondition> {
+  const { reviewer, reviewerModel: model, reviewerFamily, requestedMaxLevel } = params;
+  if (!reviewer || !model) return 'give --reviewer and --reviewer-model';
+  if (!params.reason?.trim() || !params.approvalEvidence?.trim()) return 'give --reason and --approval-evidence';
+  if (reviewerFamily && familyOf(reviewerFamily) !== familyOf(model))
+    return `${model} is not of the family ${reviewerFamily}`;
+  const needed = reviewLevelOf(task);
+  if (!reaches(requestedMaxLevel ?? needed, needed))
+    return `its review needs ${needed}, more than --requested-max-level`;
+  const agent = knownAgent(readAgents(root), reviewer);
+  const once = { ...task, state: { ...task.state, authorized: { name: agent.name, model } } };
+  return (
+    modelProblem(agent, model) ??
+    (task.state.executor ? reviewerProblem(once, agent, model) : reviewerRoleProblem(task, agent.name, model))
+  );
 }
 
 function reviewPassed({ task }: Attempt): ReturnType<Precondition> {

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { Change } from '../workflow/change.ts';
+import { Level } from '../workflow/task.ts';
 
 export const UNFINISHED = ['open', 'claimed', 'awaiting_review', 'awaiting_user_approval', 'blocked', 'dlq'] as const;
 export const STATUSES = [...UNFINISHED, 'done', 'cancelled', 'superseded', 'archived'] as const;
@@ -11,27 +12,30 @@ const Signature = z.object({ name: z.string(), model: z.string() });
 export type Signature = z.infer<typeof Signature>;
 
 /** A task's state. It follows from the events alone, and `status.json` holds a copy. */
-export interface BoardState {
-  status: Status;
-  executor?: Signature;
+const BoardState = z.object({
+  status: z.enum(STATUSES),
+  executor: Signature.optional(),
   /** The executor's while claimed; a ccloop reviewer's while awaiting review. `op` names the claim. */
-  lease?: { holder: string; op: string; expiresAt: string };
+  lease: z.object({ holder: z.string(), op: z.string(), expiresAt: z.string() }).optional(),
   /** Claimed, but not being worked on. `paused` has no lease; `returned` has one, and waits for its executor. */
-  idle?: 'paused' | 'returned';
+  idle: z.enum(['paused', 'returned']).optional(),
   /** The event that last queued the task, and the one that last started it afresh. */
-  round: number;
-  life: number;
-  expiries: number;
-  failedReviews: number;
-  submissions: number;
+  round: z.number(),
+  life: z.number(),
+  expiries: z.number(),
+  failedReviews: z.number(),
+  submissions: z.number(),
   /** The present submission has passed its review. */
-  passed: boolean;
-  waived: boolean;
+  passed: z.boolean(),
+  waived: z.boolean(),
+  /** May give the next review, whatever its level. */
+  authorized: Signature.optional(),
   /** What an archived task was before. */
-  outcome?: Status;
-  replacement?: string;
-  reason?: string;
-}
+  outcome: z.enum(STATUSES).optional(),
+  replacement: z.string().optional(),
+  reason: z.string().optional(),
+});
+export type BoardState = z.infer<typeof BoardState>;
 
 /** What a request may say beyond its action and actor. */
 export const Params = z.object({
@@ -43,6 +47,12 @@ export const Params = z.object({
   issues: z.number().int().nonnegative().optional(),
   reason: z.string().max(200_000).optional(),
   replacementTask: z.string().optional(),
+  approvalEvidence: z.string().max(10_000).optional(),
+  toDlq: z.boolean().optional(),
+  reviewer: z.string().optional(),
+  reviewerModel: z.string().optional(),
+  reviewerFamily: z.string().optional(),
+  requestedMaxLevel: Level.optional(),
   // The rest come from ccloop's own workers.
   op: z.string().optional(),
   expiresAt: z.string().optional(),
@@ -59,6 +69,8 @@ export const Facts = z.object({
   staleReview: z.string().optional(),
   /** review, block: what REVIEW.md or BLOCKED.md said. */
   text: z.string().optional(),
+  /** An event from another board: the state that it led to by that board's rules. */
+  imported: BoardState.optional(),
 });
 export type Facts = z.infer<typeof Facts>;
 
@@ -73,8 +85,8 @@ export interface BoardEvent {
   facts: Facts;
 }
 
-export function firstState(governance: boolean): BoardState {
-  const status = governance ? 'awaiting_user_approval' : 'open';
+export function firstState(needsConsent: boolean): BoardState {
+  const status = needsConsent ? 'awaiting_user_approval' : 'open';
   return { status, round: 1, life: 1, expiries: 0, failedReviews: 0, submissions: 0, passed: false, waived: false };
 }
 

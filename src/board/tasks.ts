@@ -5,7 +5,8 @@ import { hasCode, messageOf, Refusal } from '../text/errors.ts';
 import { Contract, renderBrief } from './contract.ts';
 import { CARD, CONTRACT, isTaskId, STATUS, taskDir, tasksDir } from './layout.ts';
 import { isAction, MOVES } from './moves.ts';
-import { type BoardEvent, type BoardState, Facts, firstState, isDone, Params } from './state.ts';
+import { type Roles, rolesOf } from './roles.ts';
+import { type BoardEvent, type BoardState, Facts, firstState, isDone, isUnfinished, Params } from './state.ts';
 
 export interface BoardTask {
   id: string;
@@ -13,6 +14,7 @@ export interface BoardTask {
   contract: Contract;
   /** The body and the requirements, as Markdown. */
   brief: string;
+  roles: Roles;
   state: BoardState;
   /** Each event, oldest first, with the state that it led to. */
   trail: Step[];
@@ -81,12 +83,16 @@ export function unmetDependencies(
   isMet = ({ state }: BoardTask) => isDone(state),
 ): string[] {
   if (task.state.waived) return [];
-  return task.contract.dependsOn.flatMap((id) => {
+  const { dependsOn, supersedes } = task.contract;
+  const replaced = supersedes === undefined ? undefined : read(supersedes)?.task;
+  const unmet = dependsOn.flatMap((id) => {
     const reading = read(id);
     if (!reading?.task) return [`${id} is ${reading ? 'quarantined' : 'not on the board'}`];
     const { state } = reading.task;
     return isMet(reading.task) ? [] : [`needs ${id}, which is ${(state.outcome ?? state.status).replaceAll('_', ' ')}`];
   });
+  if (replaced && isUnfinished(replaced.state)) unmet.push(`replaces ${supersedes}, which user has yet to supersede`);
+  return unmet;
 }
 
 /** ccloop's workers build on each other's deliveries, and need not wait until a person accepts them. */
@@ -110,20 +116,19 @@ export function advance(task: BoardTask | undefined, dir: string, event: LedgerE
   };
   if (!task) {
     const contract = action === 'create' ? Contract.safeParse(event.params).data : undefined;
-    return (
-      contract &&
-      moved(
-        { id: contract.id, dir, contract, brief: renderBrief(contract), trail: [], createdAt: at },
-        firstState(contract.governance),
-      )
-    );
+    if (!contract) return undefined;
+    const derived = { brief: renderBrief(contract), roles: rolesOf(contract.body) };
+    const state = facts.imported ?? firstState(contract.governance || contract.type === 'decision');
+    return moved({ id: contract.id, dir, contract, ...derived, trail: [], createdAt: at }, state);
   }
+  // Imported events come before all others.
+  if (facts.imported) return task.trail.at(-1)?.facts.imported && moved(task, facts.imported);
   if (!isAction(action) || !MOVES[action].from.includes(task.state.status)) return undefined;
   return moved(task, { ...task.state, ...MOVES[action].effect(task.state, parsed, task.contract.governance) });
 }
 
 export function renderStatus(task: BoardTask): string {
-  return `${JSON.stringify(statusOf(task), null, 2)}\n`;
+  return `${JSON.stringify({ ...statusOf(task), contract_fingerprint: fingerprint(task.contract) }, null, 2)}\n`;
 }
 
 export function statusOf({ id, state, updatedAt, head }: BoardTask) {
@@ -152,10 +157,12 @@ function verify(id: string, dir: string, seen: Snapshot): Reading {
   if (lost || !replayed) return broken(lost || 'events.jsonl is missing or empty');
   if (replayed.id !== id) return broken(`its folder holds the task ${replayed.id}`);
 
+  // A status need not repeat the contract's fingerprint.
+  const repeated = { contract_fingerprint: fingerprint(replayed.contract) };
   const intact = {
     [CARD]: sha256(seen.files[CARD]?.replaceAll('\r\n', '\n') ?? '') === replayed.trail[0]?.facts.card,
     [CONTRACT]: fingerprint(parseJson(seen.files[CONTRACT])) === fingerprint({ v: 1, ...replayed.contract }),
-    [STATUS]: fingerprint(status) === fingerprint(statusOf(replayed)),
+    [STATUS]: fingerprint({ ...repeated, ...Object(status) }) === fingerprint({ ...repeated, ...statusOf(replayed) }),
   };
   const faults = Object.entries(intact).flatMap(([name, same]) =>
     same ? [] : [`${name} ${seen.files[name] === undefined ? 'is missing' : 'was edited'}`],

@@ -46,6 +46,12 @@ export async function withTaskLock<T>(root: string, id: string, work: () => T): 
   });
 }
 
+/** Finishes a commit that a crash cut short. Says whether there was one. */
+export async function recoverTask(root: string, id: string): Promise<{ task: BoardTask; recovered: boolean }> {
+  const recovered = readTask(root, id)?.pending ?? false;
+  return { task: await withTaskLock(root, id, () => requireTask(root, id)), recovered };
+}
+
 /** One move, if its preconditions are met. The caller holds the lock, and read `task` under it. */
 export function move(root: string, task: BoardTask, request: Request, now: number): Moved {
   const event = grant(root, task, request, now);

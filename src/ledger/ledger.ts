@@ -14,7 +14,7 @@ import {
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
-import { readText, writeText } from '../storage/files.ts';
+import { readLossyText, writeText } from '../storage/files.ts';
 import { type LedgerEvent, parseJson } from './chain.ts';
 
 export const EVENTS = 'events.jsonl';
@@ -50,7 +50,7 @@ export function commit(dir: string, event: LedgerEvent, files: Record<string, st
 
 /** Finishes a commit that a crash cut short. A damaged journal stays, for the audit to name. */
 export function rollForward(dir: string): void {
-  const journal = Journal.safeParse(parseJson(readText(join(dir, JOURNAL)))).data;
+  const journal = Journal.safeParse(parseJson(readLossyText(join(dir, JOURNAL)))).data;
   if (journal) finish(dir, journal);
 }
 
@@ -90,13 +90,13 @@ function finish(dir: string, { offset, line, files }: Journal): void {
 }
 
 function snapshot(dir: string, names: string[]): Snapshot {
-  const written = readText(join(dir, JOURNAL));
+  const written = readLossyText(join(dir, JOURNAL));
   const journal = written === undefined ? undefined : Journal.safeParse(parseJson(written)).data;
   const bytes = existsSync(join(dir, EVENTS)) ? readFileSync(join(dir, EVENTS)) : Buffer.alloc(0);
   const torn = journal && !hasLanded(bytes.subarray(journal.offset));
   return {
     events: torn ? `${bytes.subarray(0, journal.offset)}${journal.line}` : bytes.toString(),
-    files: Object.fromEntries(names.map((name) => [name, journal?.files[name] ?? readText(join(dir, name))])),
+    files: Object.fromEntries(names.map((name) => [name, journal?.files[name] ?? readLossyText(join(dir, name))])),
     journal: journal ? 'pending' : written === undefined ? 'none' : 'damaged',
   };
 }

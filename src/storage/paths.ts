@@ -1,5 +1,5 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { resolve, sep } from 'node:path';
+import { basename, dirname, join, resolve, sep } from 'node:path';
 
 export function isSameFolder(a: string, b: string): boolean {
   return canonical(a) === canonical(b);
@@ -11,5 +11,6 @@ export function isWithin(path: string, folder: string): boolean {
 }
 
 function canonical(path: string): string {
-  return existsSync(path) ? realpathSync(path) : resolve(path);
+  const absolute = resolve(path);
+  return existsSync(path) ? realpathSync(path) : join(canonical(dirname(absolute)), basename(absolute));
 }

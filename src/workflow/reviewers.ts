@@ -10,7 +10,7 @@ const FAMILIES: [pattern: RegExp, family: string][] = [
   [/^(chatgpt|codex|o\d)/, 'gpt'],
   [/^(moonshot|k2)/, 'kimi'],
   [/^chatglm/, 'glm'],
-  [/^qwq/, 'qwen'],
+  [/^(qwq|qwork)/, 'qwen'],
 ];
 
 /** Why this reviewer may not review this author's work at this level; nothing if it may. */

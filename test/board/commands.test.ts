@@ -42,6 +42,49 @@ test('a task goes round in Chinese, with the fingerprint copied from its card', 
   expect(JSON.parse(readFileSync(join(dir, 'b/tasks/T01-hello/status.json'), 'utf8')).status).toBe('done');
 });
 
+test("ai-task-board's example life cycle, and the commands of its skill file, run with their own flags", () => {
+  const dir = scratch();
+  const output = shell(
+    dir,
+    `export CCLOOP_BOARD_ROOT=$PWD/b
+    new() { ccloop board create --title 报告 --required-caps scheduled-task --created-by trae --delivery return_result \\
+      --acceptance 可读 --output report.md --evidence "wc -w report.md" --body 写一份报告。 "$@"; }
+    new --id T01-demo --work-key analytics-demo --complexity L2 --project demo --priority high
+    ccloop board next --context patrol --agent workbuddy --model deepseek-v4-flash
+    ccloop board claim --task T01-demo --agent workbuddy --model deepseek-v4-flash
+    echo 报告 > report.md; echo 执行端：workbuddy/deepseek-v4-flash > b/tasks/T01-demo/PROGRESS.md
+    ccloop board transition --task T01-demo --action submit --actor workbuddy --model deepseek-v4-flash \\
+      --request-id req-001 --output-ref report.md --evidence-ref "wc -w report.md"
+    printf '验收端: trae/glm-5.2\\n验收结果: PASS\\n%s\\n问题数: 0\\n' "$(grep contract_f b/tasks/T01-demo/card.md)" > b/tasks/T01-demo/REVIEW.md
+    ccloop board transition --task T01-demo --action review --actor trae --model glm-5.2 --request-id req-002 --result pass --issues 0
+    ccloop board audit --repeat 1
+    ccloop board transition --task T01-demo --action archive --actor user --model human --request-id req-003 --approval-evidence 同意
+
+    new --id T02 --work-key next --follow-up-of T01-demo --type decision --depends-on ''
+    new --id T03 --work-key next --continuation-of T02
+    ccloop board transition --task T02 --action activate --actor user --model human --request-id a --approval-evidence 同意
+    ccloop board next --context interactive --agent codex --model gpt-5
+    ccloop board transition --task T02 --action authorize-reviewer --actor user --model human --request-id b --reviewer trae \\
+      --reviewer-model glm-5.2 --reviewer-family glm --requested-max-level L3 --scope independent-technical-review --one-time \\
+      --reason 没有别人 --approval-evidence 同意
+    printf '#!/bin/sh\\necho "$*" > ../args; node "$CLI" board claim --task T02 --agent codex --model gpt-5' > app; chmod +x app
+    export CODEX_CLI=$PWD/app; echo 任务包 > pack.md
+    ccloop board wake wake --urgent --mode execute --channel codex --task T02 --prompt-file pack.md --target-model gpt-5
+    ccloop board transition --task T02 --action requeue --to-dlq --actor codex --model gpt-5 --request-id c
+    ccloop board transition --task T02 --action recover
+    ccloop board reconcile-history --task T02 --recover
+    ccloop board setup --agent trae
+    ccloop board maintenance --apply`,
+  );
+  expect(output).toMatch(
+    /claim T01-demo.*T02 is awaiting_user_approval.*T02 exists already.*idle.*liveness_observed=true/s,
+  );
+  expect(output).toMatch(/You are trae.*2 tasks, 1 archived, 1 dlq\n.* 0 faults/s);
+  expect(readFileSync(join(dir, 'args'), 'utf8')).toMatch(/-m gpt-5 You are codex.*任务包/s);
+  const { contract, trail } = requireTask(join(dir, 'b'), 'T01-demo');
+  expect([contract.project, trail.at(-1).params.approvalEvidence]).toEqual(['demo', '同意']);
+});
+
 test("next gives a command that runs, from a folder of any name, and the delegator's results", async () => {
   const dir = scratch();
   const root = join(dir, "it's $HOME");

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { readAgents, saveAgent } from '../../src/board/agents.ts';
-import { requireTask } from '../../src/board/tasks.ts';
+import { agentWarnings, readAgents, saveAgent, standardProfile } from '../../src/board/agents.ts';
+import { readTasks, requireTask } from '../../src/board/tasks.ts';
 import { fingerprint } from '../../src/ledger/chain.ts';
 import { familyOf, ineligibility } from '../../src/workflow/reviewers.ts';
 import { scratch } from '../support/scratch.ts';
@@ -31,9 +31,12 @@ describe('create', () => {
   test('only user supersedes unfinished work, and may take over its key', async () => {
     const root = scratch();
     await create(root, 'T1');
-    await refused(create(root, 'T2', { supersedes: 'T1' }), /only user/);
+    await refused(create(root, 'T2', { supersedes: 'T1', workKey: 'T1' }), /already active/, 3);
+    await create(root, 'T3', { supersedes: 'T1' });
+    await refused(act(root, 'T3', 'claim', 'trae'), /replaces T1, which user has yet to supersede/, 4);
     await create(root, 'T2', { supersedes: 'T1', workKey: 'T1', createdBy: 'user' });
     expect(requireTask(root, 'T1').state).toMatchObject({ status: 'superseded', replacement: 'T2' });
+    expect((await act(root, 'T3', 'claim', 'trae')).status).toBe('claimed');
   });
 
   test.for([
@@ -44,6 +47,10 @@ describe('create', () => {
     [{ createdBy: 'nobody' }, /not a registered agent/],
     [{ delivery: undefined }, /delegating/],
     [{ dependsOn: ['T1'] }, /not on the board/],
+    [{ followUpOf: 'T0' }, /no task T0/],
+    [{ body: 'locked_executor: true' }, /names no preferred_executor/],
+    [{ body: 'locked_executor: nobody' }, /nobody, which is not a registered agent/],
+    [{ body: 'min_reviewer_level: high' }, /L1 to L4/],
   ])('bad input %# makes no task', async ([fields, message]) => {
     const root = scratch();
     await refused(create(root, 'T1', fields), message);
@@ -85,6 +92,18 @@ test('a request id is granted once, and never for other parameters', async () =>
   await claim({});
   await refused(claim({ leaseHours: 5 }), /other parameters/);
   expect(readFileSync(fileOf(root, 'T1', 'events.jsonl'), 'utf8')).toBe(ledger);
+});
+
+test("status.json need not repeat the contract's fingerprint, and may not change it", async () => {
+  const root = scratch();
+  await create(root, 'T1');
+  const status = JSON.parse(readFileSync(fileOf(root, 'T1', 'status.json'), 'utf8'));
+  const faultsWith = (contract_fingerprint) => {
+    writeFileSync(fileOf(root, 'T1', 'status.json'), JSON.stringify({ ...status, contract_fingerprint }));
+    return readTasks(root)[0].faults;
+  };
+  expect(status.contract_fingerprint).toBe(fingerprint(requireTask(root, 'T1').contract));
+  expect([faultsWith(undefined), faultsWith('abc')]).toEqual([[], ['status.json was edited']]);
 });
 
 test('a renewal shortens a lease only if it says so', async () => {
@@ -177,17 +196,20 @@ describe('agents.json', () => {
   };
 
   test('is read as people save it, and a rewrite keeps their own fields', async () => {
-    const root = saved(`\ufeff{\r\n"agents":{"Mine":${PROFILE}}}\r\n`);
-    await saveAgent(root, 'other', () => JSON.parse(PROFILE));
+    const text = `\ufeff{\r\n// 我的\r\n"agents":{"Mine":${PROFILE},},}\r\n`;
+    const root = saved(Buffer.from(text, 'utf16le'));
+    await saveAgent(root, 'other', () => standardProfile('other', 'L1', []));
     expect(readAgents(root)).toMatchObject([
       { name: 'user' },
-      { name: 'Mine', caps: ['mine', 'docs'], model_families: ['glm'], max_execute_level: 'L2', note: 'mine' },
+      { name: 'Mine', caps: ['mine', 'docs'], model_families: ['glm'], max_execute_level: 'L2' },
       { name: 'other' },
     ]);
+    expect(readFileSync(join(root, 'agents.json'), 'utf8')).toMatch(/\/\/ 我的.*"note":"mine"/s);
+    expect(agentWarnings(root)[0]).toMatch(/agents.json, line 3: "note" is not a known key/);
   });
 
   test.for([
-    [`{"agents":{"a":${PROFILE},}}`, /not JSON.*trailing comma/s],
+    [`{"agents":\n{"a"：${PROFILE}}}`, /line 2: this is not JSON/],
     [`{"agents":{"a":${PROFILE.replace('L1', 'L9')}}}`, /agents.a.max_review_level/],
     [`{"agents":{"a":${PROFILE},"A":${PROFILE}}}`, /two spellings/],
   ])('is explained and left alone when bad: case %#', async ([text, message]) => {
@@ -197,6 +219,42 @@ describe('agents.json', () => {
       message,
     );
     expect(readFileSync(join(root, 'agents.json'), 'utf8')).toBe(text);
+  });
+});
+
+describe("a board's files in other encodings", () => {
+  const utf16 = (text) => Buffer.from(`\ufeff${text}`, 'utf16le');
+  const GBK = Buffer.from('d6b4d0d0b6cba3ba', 'hex');
+
+  test('UTF-16 is read in either byte order', async () => {
+    const root = scratch();
+    const { task } = await create(root, 'T1');
+    await act(root, 'T1', 'claim', 'workbuddy');
+    writeFileSync(fileOf(root, 'T1', 'BLOCKED.md'), utf16('缺少密钥\r\n'));
+    expect((await act(root, 'T1', 'block', 'workbuddy')).reason).toBe('缺少密钥');
+    await act(root, 'T1', 'requeue', 'user');
+    await act(root, 'T1', 'claim', 'workbuddy');
+    writeFileSync(fileOf(root, 'T1', 'PROGRESS.md'), utf16('执行端：workbuddy/glm-5\r\n').swap16());
+    await act(root, 'T1', 'submit', 'workbuddy', { outputRefs: ['card.md'], evidenceRefs: ['ls'] });
+    const verdict = `验收端：trae/glm-5.2\r\n验收结果：PASS\r\ncontract_fingerprint: ${fingerprint(task.contract)}`;
+    writeFileSync(fileOf(root, 'T1', 'REVIEW.md'), utf16(verdict));
+    expect((await act(root, 'T1', 'review', 'trae', { result: 'pass' })).status).toBe('done');
+  });
+
+  test('GBK is refused by name, and stops no other task', async () => {
+    const root = scratch();
+    await submitted(root, 'T1');
+    await create(root, 'T2');
+    await act(root, 'T2', 'claim', 'trae');
+    for (const name of ['PROGRESS.md', 'BLOCKED.md']) writeFileSync(fileOf(root, 'T2', name), GBK);
+    writeFileSync(fileOf(root, 'T1', 'REVIEW.md'), GBK);
+    await refused(submit(root, 'T2', 'trae'), /PROGRESS.md is not UTF-8/);
+    await refused(act(root, 'T2', 'block', 'trae'), /BLOCKED.md is not UTF-8/);
+    await refused(act(root, 'T1', 'review', 'trae', { result: 'pass' }), /REVIEW.md is not UTF-8/);
+    writeFileSync(fileOf(root, 'T2', 'card.md'), GBK);
+    expect(readTasks(root).map(({ faults }) => faults)).toEqual([[], ['card.md was edited']]);
+    writeFileSync(join(root, 'agents.json'), GBK);
+    expect(() => readAgents(root)).toThrow(/agents.json is not UTF-8/);
   });
 });
 

@@ -1,7 +1,7 @@
-import { appendFileSync, existsSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { USER_MODEL } from '../../board/agents.ts';
-import { renderReview, signature } from '../../board/documents.ts';
+import { readDocument, renderReview, signature } from '../../board/documents.ts';
 import type { Action } from '../../board/moves.ts';
 import type { Params, Signature } from '../../board/state.ts';
 import type { BoardTask } from '../../board/tasks.ts';
@@ -142,7 +142,9 @@ function writeDocuments(task: BoardTask, action: Action, by: Signature, change: 
   if (action !== 'submit') return {};
   writeText(join(task.dir, RESULT), `${said}\n`);
   if (change.report !== undefined) writeText(join(task.dir, REPORT), `${change.report}\n`);
-  appendFileSync(join(task.dir, 'PROGRESS.md'), `[${signature(by)}] ${change.summary}\n`);
+  // Written whole, since bytes added to a UTF-16 file would not be its text.
+  const progress = readDocument(task, 'PROGRESS.md') ?? '';
+  writeText(join(task.dir, 'PROGRESS.md'), `${progress}[${signature(by)}] ${change.summary}\n`);
   return {
     outputRefs: [PATCH, REPORT, RESULT].filter((ref) => existsSync(join(task.dir, ref))),
     evidenceRefs: [change.commit ? `commit:${change.commit}` : `cat:${RESULT}`],

@@ -1,5 +1,5 @@
 import { type Agent, findAgent, modelProblem, readAgents, standardProfile } from '../../board/agents.ts';
-import { executorProblem } from '../../board/preconditions.ts';
+import { executorProblem } from '../../board/eligibility.ts';
 import type { TaskCache } from '../../board/task-cache.ts';
 import { type BoardTask, isDelivered, type Reading, unmetDependencies } from '../../board/tasks.ts';
 import { sameName } from '../../workflow/reviewers.ts';
@@ -68,6 +68,8 @@ export class WorkerView {
 
   #whyIneligible(task: BoardTask, state: TaskState, self: Agent): string | undefined {
     if (state === 'verifying') return objectionToReviewer(this.#root, task, this.#identities);
-    return task.state.status === 'open' ? (executorProblem(task, self) ?? this.#modelProblem) : undefined;
+    return task.state.status === 'open'
+      ? (executorProblem(task, self, this.#identities.worker.model) ?? this.#modelProblem)
+      : undefined;
   }
 }

@@ -1,5 +1,5 @@
 import { findAgent, readAgents, saveAgent, standardProfile } from '../../board/agents.ts';
-import { reviewerProblem } from '../../board/preconditions.ts';
+import { reviewerProblem } from '../../board/eligibility.ts';
 import type { BoardTask } from '../../board/tasks.ts';
 import type { AgentIdentity } from '../../workflow/change.ts';
 import { familyOf } from '../../workflow/reviewers.ts';

@@ -1,7 +1,7 @@
 import { ANY_AGENT, readAgents, saveAgent, standardProfile } from '../../../board/agents.ts';
 import { LEVELS } from '../../../workflow/task.ts';
 import { type Define, examples } from '../../command.ts';
-import { openBoard, table } from './open-board.ts';
+import { openBoard, table, warnOfAgents } from './open-board.ts';
 import { choice, repeatable } from './options.ts';
 
 export const defineAgents: Define = (board, context) => {
@@ -17,6 +17,7 @@ export const defineAgents: Define = (board, context) => {
     .action(async () => {
       const { root, answer } = await openBoard(board, context, { mayCreate: true });
       const known = readAgents(root);
+      warnOfAgents(root, context);
       const rows = known.map((agent) => [
         agent.name,
         agent.max_execute_level,
@@ -54,6 +55,7 @@ export const defineAgents: Define = (board, context) => {
         max_review_level: options.maxReviewLevel ?? present.max_review_level,
         wake_command: options.wakeCommand ?? present.wake_command,
       }));
+      warnOfAgents(root, context);
       answer(agent, `${agent.name} is registered, with the caps ${agent.caps.join(', ') || 'none'}.`);
     });
 };

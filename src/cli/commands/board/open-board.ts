@@ -1,5 +1,7 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
+import { agentWarnings } from '../../../board/agents.ts';
+import { isOriginalBoard } from '../../../board/import/find.ts';
 import { isBoard } from '../../../board/layout.ts';
 import { expandTilde } from '../../../storage/home.ts';
 import { messageOf, Refusal } from '../../../text/errors.ts';
@@ -20,12 +22,21 @@ export async function openBoard(board: Command, context: Context, { mayCreate = 
   if (!mayCreate && !isBoard(root)) {
     throw new Refusal(`There is no board at ${root}. Check --board-root, or start one with \`ccloop board create\`.`);
   }
+  if (isOriginalBoard(root)) {
+    throw new Refusal(
+      `${root} is a board of ai-task-board. Copy it with \`ccloop board import DIR --board-root NEW\`.`,
+    );
+  }
   return { root, answer: (data, text) => answer(board, context, data, text) };
 }
 
 export function answer(board: Command, context: Context, data: unknown, text: string): void {
   if (board.opts().json) printJson(context, data);
   else context.print(plainText(text));
+}
+
+export function warnOfAgents(root: string, context: Context): void {
+  for (const warning of agentWarnings(root)) context.warn(`warning: ${plainText(warning)}`);
 }
 
 /** Loaded on demand: measuring wide characters would slow every claim. */

@@ -24,13 +24,15 @@ export const defineViews: Define = (board, context) => {
     .command('list')
     .description('List the tasks that are not archived')
     .addOption(choice('--status <status>', 'only those in this state', [...STATUSES, 'quarantined']))
+    .option('--project <name>', 'only those of this project')
     .addHelpText('after', examples('ccloop board list --status open'))
-    .action(async ({ status }) => {
+    .action(async ({ status, project }) => {
       const { root, answer } = await openBoard(board, context);
       const readings = new Map(readTasks(root).map((reading) => [reading.id, reading]));
-      const rows = Array.from(readings.values(), (reading) => rowOf(reading, (id) => readings.get(id))).filter((row) =>
-        status ? row.status === status : row.status !== 'archived',
-      );
+      const rows = [...readings.values()]
+        .filter(({ replayed }) => project === undefined || replayed?.contract.project === project)
+        .map((reading) => rowOf(reading, (id) => readings.get(id)))
+        .filter((row) => (status ? row.status === status : row.status !== 'archived'));
       const cells = rows.map((row) => [
         row.id,
         row.status,
@@ -99,15 +101,27 @@ function named(id: string | undefined): string {
 function rowOf({ id, task, faults }: Reading, read: (id: string) => Reading | undefined) {
   if (!task) return { id, status: 'quarantined', title: '', note: faults.join('; ') };
   const { status, executor, lease, idle, reason } = task.state;
-  const { title, complexity: level, kind, priority } = task.contract;
+  const { title, complexity: level, kind, priority, type, project } = task.contract;
   const unmet = status === 'open' ? unmetDependencies(task, read) : [];
-  const note = unmet.join('; ') || (reason ?? idle ?? '');
-  return { id, status, title, level, kind, priority, executor: executor?.name, leaseExpiresAt: lease?.expiresAt, note };
+  const note = unmet.join('; ') || (reason ?? idle ?? type ?? '');
+  return {
+    id,
+    status,
+    title,
+    level,
+    kind,
+    priority,
+    project,
+    executor: executor?.name,
+    leaseExpiresAt: lease?.expiresAt,
+    note,
+  };
 }
 
 async function describeHistory({ state, trail }: BoardTask): Promise<string> {
   const events = trail.map(({ seq, at, action, actor, params, after }) => {
-    const detail = params.change?.summary ?? params.remark ?? params.reason ?? params.result ?? '';
+    const detail =
+      params.change?.summary ?? params.remark ?? params.reason ?? params.result ?? params.approvalEvidence ?? '';
     return [
       String(seq),
       at,
