@@ -31,6 +31,10 @@ export const COMMANDS: Record<string, Entry> = {
   instances: { summary: 'List or remove instances', load: () => import('./commands/instances.ts') },
   accounts: { summary: 'List, add, remove or resume accounts', load: () => import('./commands/accounts.ts') },
   doctor: { summary: 'Check the set-up, and say how to fix it', load: () => import('./commands/doctor.ts') },
+  config: {
+    summary: 'Show each setting in force, and where it comes from',
+    load: () => import('./commands/config.ts'),
+  },
   service: { summary: 'Run the supervisor under systemd or launchd', load: () => import('./commands/service.ts') },
   audit: {
     summary: "Verify the instances' ledgers and boards; changes nothing",

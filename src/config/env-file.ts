@@ -1,3 +1,6 @@
+import { notText } from '../storage/decode.ts';
+import { messageOf } from '../text/errors.ts';
+
 const MAX_CHARACTERS = 256 * 1024;
 
 export interface Assignment {
@@ -21,11 +24,11 @@ const REST_OF_LINE = /(?:\\\n|[^\n])*\n?/y;
 
 /**
  * Every assignment of a `.env` or a policy, in order, read as a shell would. No message repeats a line, which might
- * hold a token.
+ * hold a token. The file is read with `decodeLossy`, so that a comment in an older encoding does no harm.
  */
 export function readAssignments(file: string, content: string): Assignment[] {
   if (content.length > MAX_CHARACTERS) throw new Error(`${file} is over 256 KB. Put long text in PROMPT_APPEND_FILE.`);
-  if (content.includes('\0')) throw new Error(`${file} is saved as UTF-16, or is not text. Save it as UTF-8.`);
+  if (content.includes('\0')) throw notText(file);
   const text = content.replace(/\r\n?/g, '\n');
   const assignments: Assignment[] = [];
   let [offset, line] = [0, 1];
@@ -67,6 +70,15 @@ export function withoutQuotes(value: string): string {
 /** Unlike a command or JSON, whose quotes are its own. */
 export function isOneWord(value: string): boolean {
   return !/^[{[]|\s/.test(value.replace(QUOTED_PART, ''));
+}
+
+/** What `read` throws follows the place and the key. */
+export function blaming<T>({ place, key }: Assignment, read: () => T): T {
+  try {
+    return read();
+  } catch (error) {
+    throw new Error(`${place}: ${key} ${messageOf(error)}.`);
+  }
 }
 
 function readQuoted(written: string): string {

@@ -76,11 +76,11 @@ export const POLICY_OPTIONS = {
   TEST_COMMAND: { type: verbatim, help: 'A shell command that must pass before work is delivered.' },
   MAINTENANCE_TEST_COMMAND: { type: verbatim, help: "A shell command that must pass after a pull request's branch is synced." },
   ALLOW_FILES: { type: list, default: '', help: 'Files that may be committed although they look secret, are huge or link outside: a comma list of `.gitignore` patterns.' },
-  COMMIT_GUIDANCE: { type: verbatim, help: 'What the agent is told about commit messages.' },
-  PR_TITLE_GUIDANCE: { type: verbatim, help: "What the agent is told about a pull request's title." },
-  PR_BODY_GUIDANCE: { type: verbatim, help: "What the agent is told about a pull request's body." },
-  PROMPT_APPEND_TEXT: { type: verbatim, help: "The project's own rules, added to every prompt." },
-  PROMPT_APPEND_FILE: { type: path, help: 'A file of longer rules, added to every prompt. A relative path starts at the workdir.' },
+  COMMIT_GUIDANCE: { type: types.guidance, help: 'What the agent is told about commit messages.' },
+  PR_TITLE_GUIDANCE: { type: types.guidance, help: "What the agent is told about a pull request's title." },
+  PR_BODY_GUIDANCE: { type: types.guidance, help: "What the agent is told about a pull request's body." },
+  PROMPT_APPEND_TEXT: { type: types.guidance, help: "The project's own rules, added to every prompt." },
+  PROMPT_APPEND_FILE: { type: path, help: 'A file of longer rules, added to every prompt. A relative path starts at the workdir. Work is held while it cannot be read.' },
   DEPENDENCY_DONE_LABELS: { type: list, default: 'ai-review,ai-done,done', help: 'Labels that make an issue count as done for those that depend on it.' },
   DEPENDENCY_CLOSED_IS_DONE: { type: flag, default: 'true', help: 'Whether a closed issue counts as done.' },
   DEPENDENCY_PR_MERGED_IS_DONE: { type: flag, default: 'true', help: 'Whether a merged pull request counts as done.' },
@@ -90,6 +90,13 @@ export const POLICY_OPTIONS = {
 type Options = typeof MACHINE_OPTIONS & typeof POLICY_OPTIONS;
 export type OptionName = keyof Options;
 export const OPTIONS: Readonly<Record<string, Option>> = { ...MACHINE_OPTIONS, ...POLICY_OPTIONS };
+
+const ALIASES = new Map(Object.entries(OPTIONS).map(([name, { alias }]) => [alias, name]));
+
+export function optionName(key: string): string {
+  const name = key.toUpperCase();
+  return ALIASES.get(name) ?? name;
+}
 
 /** What the files say, with the table's own defaults. */
 export type OptionValues = {

@@ -2,7 +2,7 @@
 // pull or a checkout brings a committed one. The state dir therefore keeps it too.
 import { copyFileSync, existsSync, linkSync, realpathSync, renameSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { readText } from '../storage/files.ts';
+import { readLossyText } from '../storage/files.ts';
 import { hasCode } from '../text/errors.ts';
 import { readAssignments } from './env-file.ts';
 import { askAboutPolicy, findPolicy, gitDirOf, type Policy, type Repository } from './policy.ts';
@@ -22,7 +22,7 @@ export async function findPolicies(
   const git = (...args: string[]) => askAboutPolicy(args, workdir, repository.env ?? {});
   const policy = await findPolicy(repository, workdir);
   const present = POLICY_FILES.flatMap((name) => {
-    const text = readText(join(workdir, name));
+    const text = readLossyText(join(workdir, name));
     return text === undefined ? [] : { name, text };
   });
   // Git writes files before it lists them in the index. Until it has, a committed policy looks like the user's.
@@ -38,7 +38,7 @@ export async function findPolicies(
   }
 
   const name = join(stateDir, SAVED_POLICY);
-  const text = readText(name);
+  const text = readLossyText(name);
   if (text === undefined) return { policy };
   // If no commit has ever held a policy, it was the user who removed the file, and not git.
   const isNeeded = policy
@@ -59,9 +59,9 @@ export function saveOwnPolicy(file: string, text: string, stateDir: string): voi
   try {
     if (isSameFile(file, saved)) return;
     const isLinked = tryLink(realpathSync(file), draft);
-    if (!isLinked && readText(saved) === text) return;
+    if (!isLinked && readLossyText(saved) === text) return;
     if (!isLinked) copyFileSync(file, draft);
-    if (readText(draft) === text) renameSync(draft, saved);
+    if (readLossyText(draft) === text) renameSync(draft, saved);
   } catch (error) {
     if (!hasCode(error, 'ENOENT')) throw error;
   } finally {

@@ -1,11 +1,11 @@
-import { statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import Conf from 'conf';
 import * as z from 'zod';
 import { Price } from '../agents/prices.ts';
 import type { Environment } from '../processes/spawn.ts';
+import { readEditedJson } from '../storage/edited-json.ts';
+import { readText } from '../storage/files.ts';
 import { expandTilde, homeOf, makeHome } from '../storage/home.ts';
-import { hasCode, messageOf } from '../text/errors.ts';
+import { editJson } from '../storage/json-edits.ts';
 
 export { homeOf };
 
@@ -32,7 +32,10 @@ const GlobalConfig = z.strictObject({
 });
 export type GlobalConfig = z.infer<typeof GlobalConfig>;
 
-const Versioned = z.looseObject({ v: z.number().default(VERSION) });
+export const DEFAULT_CONFIG: Readonly<GlobalConfig> = GlobalConfig.parse({});
+
+const Version = z.number().max(VERSION, 'the file was written by a newer ccloop. Upgrade ccloop to read it');
+const ConfigFile = z.strictObject({ v: Version.optional(), ...GlobalConfig.shape });
 
 export function configPath(env: Environment): string {
   return join(homeOf(env), 'config.json');
@@ -40,8 +43,7 @@ export function configPath(env: Environment): string {
 
 /** Creates and rewrites nothing. People edit this file, so a bad one is left where it is for them to fix. */
 export function readRegistry(env: Environment): GlobalConfig {
-  // Where there is no file, conf would make the folder for one.
-  const config = hasConfig(env) ? { ...openConfig(env).store } : GlobalConfig.parse({});
+  const config = readConfigFile(env);
   const absolute = (folder: string) => resolve(homeOf(env), expandTilde(folder, env));
   for (const instance of Object.values(config.instances)) instance.stateDir = absolute(instance.stateDir);
   for (const account of Object.values(config.accounts)) {
@@ -56,8 +58,8 @@ export async function updateRegistry(env: Environment, change: (config: GlobalCo
   const { withMutex } = await import('../locks/mutex.ts');
   const home = makeHome(env);
   await withMutex(join(home, 'config.lock'), () => {
-    const changed = GlobalConfig.parse(change(readRegistry(env)));
-    openConfig(env).store = changed;
+    const before = readRegistry(env);
+    return writeConfigFile(env, before, GlobalConfig.parse(change(structuredClone(before))));
   });
 }
 
@@ -67,33 +69,21 @@ export function entriesOf(config: GlobalConfig): InstanceEntry[] {
     .sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
-function openConfig(env: Environment): Conf<GlobalConfig> {
-  return new Conf<GlobalConfig>({
+function readConfigFile(env: Environment): GlobalConfig {
+  // A misspelt key is refused, since it may be a budget.
+  const { v: _version, ...config } =
+    readEditedJson(configPath(env), ConfigFile, 'refuse')?.value ?? ConfigFile.parse({});
+  return config;
+}
+
+/** Only what differs is written, so comments and the spelling of paths stay. */
+async function writeConfigFile(env: Environment, before: GlobalConfig, after: GlobalConfig): Promise<void> {
+  const { default: Conf } = await import('conf');
+  const text = readText(configPath(env));
+  new Conf<GlobalConfig>({
     cwd: homeOf(env),
     configFileMode: 0o600,
-    deserialize: (text) => parseConfig(configPath(env), text.replace(/^\ufeff/, '')),
-    serialize: (config) => JSON.stringify({ v: VERSION, ...config }, undefined, '\t'),
-  });
-}
-
-/** A file that cannot be reached is an error, and not an empty registry. */
-function hasConfig(env: Environment): boolean {
-  try {
-    return statSync(configPath(env), { throwIfNoEntry: false }) !== undefined;
-  } catch (error) {
-    if (hasCode(error, 'ENOTDIR')) return false;
-    throw error;
-  }
-}
-
-function parseConfig(path: string, text: string): GlobalConfig {
-  try {
-    if (text.includes('\0')) throw new Error('it is saved as UTF-16, not UTF-8');
-    const { v, ...config } = Versioned.parse(JSON.parse(text));
-    if (v <= VERSION) return GlobalConfig.parse(config);
-  } catch (error) {
-    const cause = error instanceof z.ZodError ? z.prettifyError(error).replace(/[✖→\s]+/g, ' ') : messageOf(error);
-    throw new Error(`${path} cannot be read (${cause.trim()}). Fix the file and try again.`);
-  }
-  throw new Error(`${path} was written by a newer ccloop. Upgrade ccloop to read it.`);
+    deserialize: () => before,
+    serialize: (config) => editJson(text, { v: VERSION, ...before }, { v: VERSION, ...config }),
+  }).store = after;
 }

@@ -2,15 +2,16 @@ import { join } from 'node:path';
 import { withheldNames } from '../agents/environment.ts';
 import { type ModelRoutes, modelRoutes } from '../agents/model-routes.ts';
 import type { Environment } from '../processes/spawn.ts';
-import { readText } from '../storage/files.ts';
+import { readLossyText, readText } from '../storage/files.ts';
 import { expandTilde } from '../storage/home.ts';
 import { messageOf } from '../text/errors.ts';
 import { trackerOf } from '../trackers/registry.ts';
 import type { AgentKind } from '../workflow/agent-result.ts';
 import { kindOfCommand } from './command-words.ts';
 import { displacedWarnings } from './displaced-warnings.ts';
-import { type Assignment, isOneWord, readAssignments, withoutQuotes } from './env-file.ts';
-import { OPTIONS, type OptionValues, POLICY_OPTIONS } from './options.ts';
+import { isHelper, keptVariableWarning, namesUsedIn, withEarlierLines } from './earlier-lines.ts';
+import { type Assignment, blaming, isOneWord, readAssignments, withoutQuotes } from './env-file.ts';
+import { OPTIONS, type OptionValues, optionName, POLICY_OPTIONS } from './options.ts';
 import { readRegistry } from './registry.ts';
 import { belongsToAnotherProgram, unknownKeyWarning } from './unknown-keys.ts';
 import { runsCommand, splitList } from './value-types.ts';
@@ -21,7 +22,6 @@ export const ACCOUNT_FILE = '.claude-account';
 /** In the state dir: the user's own untracked policy, kept from git. */
 export const SAVED_POLICY = 'saved-policy.env';
 const MAX_WARNINGS = 20;
-const ALIASES = new Map(Object.entries(OPTIONS).map(([name, { alias }]) => [alias, name]));
 
 export type Settings = OptionValues & {
   readonly AGENT_KIND: AgentKind;
@@ -37,6 +37,8 @@ export interface LoadedSettings {
   warnings: string[];
   /** The variables in `.env` that belong to other programs. */
   extraEnv: Environment;
+  /** The file, and the line, of each setting and each of those variables. One that has its default is absent. */
+  sources: Record<string, string | undefined>;
 }
 
 export interface PolicyText {
@@ -45,7 +47,7 @@ export interface PolicyText {
 }
 
 /** An assignment, with the variables that it can name: the environment's and those of the lines above it. */
-type Scoped = Assignment & { variables: Environment };
+type Scoped = Assignment & { variables: Environment; inPolicy?: boolean };
 
 /**
  * Reads an instance's `.env` over its project's policy, and that over the user's own policy if it displaced one. What
@@ -58,7 +60,7 @@ export function loadSettings(
   displaced?: PolicyText,
 ): LoadedSettings {
   const file = join(stateDir, '.env');
-  const text = readText(file);
+  const text = readLossyText(file);
   if (text === undefined) throw new Error(`${file} is missing. Run: ccloop init --state-dir ${stateDir}`);
   return parseSettings(stateDir, text, env, policy, displaced);
 }
@@ -72,45 +74,52 @@ export function parseSettings(
   displaced?: PolicyText,
 ): LoadedSettings {
   const machine = inScope(readAssignments(join(stateDir, '.env'), text), env);
-  const read = (file?: PolicyText) => inScope(file ? readAssignments(file.name, file.text) : [], machine.variables);
-  const isAllowed = ({ key }: Assignment) => optionName(key) in POLICY_OPTIONS;
-  const project = read(policy);
-  const layers = {
-    displaced: read(displaced).assignments.filter(isAllowed),
-    project: project.assignments.filter(isAllowed),
-    machine: machine.assignments,
-  };
-  const values = readValues([...layers.displaced, ...layers.project, ...layers.machine], stateDir, env);
+  const read = (file?: PolicyText): Scoped[] =>
+    inScope(file ? readAssignments(file.name, file.text) : [], machine.variables).assignments.map((assignment) => ({
+      ...assignment,
+      inPolicy: true,
+    }));
+  const [own, project] = [read(displaced), read(policy)];
+  const layers = { displaced: own.filter(counts), project: project.filter(counts), machine: machine.assignments };
+  const accountKeys = accountKeyNames(env);
+  const all = [...own, ...project, ...machine.assignments];
+  const lines = withEarlierLines(all, accountKeys).filter(counts);
+  const last = new Map(lines.map((assignment) => [assignment.key.toUpperCase(), assignment]));
+  const { values, sources } = readValues(last, stateDir, env);
 
   const others = machine.assignments.filter(({ key }) => !(optionName(key) in OPTIONS));
-  const accountKeys = accountKeyNames(env);
   const named = [...values.AGENT_ENV_PASS, ...accountKeys];
   const isPassed = ({ key }: Assignment) => belongsToAnotherProgram(key) || named.includes(key);
   const passed = others.filter(isPassed);
-  const ignored = [
-    ...others.filter((assignment) => !isPassed(assignment)).map((assignment) => ({ ...assignment, inPolicy: false })),
-    ...project.assignments
-      .filter((assignment) => !isAllowed(assignment))
-      .map((assignment) => ({ ...assignment, inPolicy: true })),
-  ];
+  const used = namesUsedIn(all);
+  const ignored = [...others.filter((line) => !isPassed(line)), ...project.filter((line) => !counts(line))].filter(
+    (line) => !(used.has(line.key) && isHelper(line)),
+  );
   const extraEnv = Object.fromEntries(passed.map(({ key }) => [key, machine.variables[key]]));
   const routes = modelRoutes(env, extraEnv, accountKeys);
   const withheld = withheldNames(extraEnv, [...named, ...Object.values(routes).flatMap(({ variables }) => variables)]);
+  const accountFile = values.CLAUDE_ACCOUNT?.length ? undefined : findAccountFile([values.WORKDIR, stateDir]);
   return {
-    settings: { ...withDerivedDefaults(values, stateDir), MODEL_ROUTES: routes },
+    settings: { ...withDerivedDefaults(values, accountFile?.names, stateDir), MODEL_ROUTES: routes },
     warnings: [
       ...displacedWarnings(layers, join(stateDir, '.env')),
       ...ignored.slice(0, MAX_WARNINGS).map(({ place, key, inPolicy }) => `${place}: ${whyIgnored(key, inPolicy)}`),
+      ...[...last.values()].flatMap(keptVariableWarning),
       ...passed.flatMap(unfilledWarning),
       ...passed.filter(({ key }) => withheld.includes(key)).map(withheldWarning),
     ].slice(0, MAX_WARNINGS),
     extraEnv,
+    sources: {
+      ...Object.fromEntries(passed.map(({ key, place }) => [key, place])),
+      ...sources,
+      ...(accountFile && { CLAUDE_ACCOUNT: accountFile.path }),
+    },
   };
 }
 
-export function optionName(key: string): string {
-  const name = key.toUpperCase();
-  return ALIASES.get(name) ?? name;
+/** A policy cannot set what belongs to the machine. */
+function counts({ key, inPolicy }: Scoped): boolean {
+  return !inPolicy || optionName(key) in POLICY_OPTIONS;
 }
 
 function inScope(assignments: Assignment[], env: Environment): { assignments: Scoped[]; variables: Environment } {
@@ -126,14 +135,19 @@ function inScope(assignments: Assignment[], env: Environment): { assignments: Sc
   return { assignments: scoped, variables };
 }
 
-function readValues(assignments: Scoped[], stateDir: string, env: Environment): OptionValues {
-  const last = new Map(assignments.map((assignment) => [assignment.key.toUpperCase(), assignment]));
+function readValues(
+  last: Map<string, Scoped>,
+  stateDir: string,
+  env: Environment,
+): { values: OptionValues; sources: LoadedSettings['sources'] } {
+  const sources: LoadedSettings['sources'] = {};
   const values: Record<string, unknown> = {};
   for (const [name, { type, required, alias, default: fallback }] of Object.entries(OPTIONS)) {
     const folder = name in POLICY_OPTIONS ? String(values.WORKDIR) : stateDir;
     for (const key of alias ? [name, alias] : [name]) {
       const written = last.get(key);
       if (written?.value.trim()) values[name] ??= blaming(written, () => type(written.value, { ...written, folder }));
+      if (values[name] !== undefined) sources[name] ??= written?.place;
     }
     values[name] ??= fallback === undefined ? undefined : type(fallback, { variables: env, literal: true, folder });
     if (required && values[name] === undefined) throw new Error(`${join(stateDir, '.env')}: ${name} must be set.`);
@@ -143,13 +157,15 @@ function readValues(assignments: Scoped[], stateDir: string, env: Environment): 
   } catch (error) {
     throw new Error(`${join(stateDir, '.env')}: ${messageOf(error)}.`);
   }
-  return values as OptionValues;
+  return { values: values as OptionValues, sources };
 }
 
-function withDerivedDefaults(values: OptionValues, stateDir: string): Omit<Settings, 'MODEL_ROUTES'> {
-  const accounts = values.CLAUDE_ACCOUNT?.length
-    ? values.CLAUDE_ACCOUNT
-    : (readAccountFile(values.WORKDIR) ?? readAccountFile(stateDir) ?? ['default']);
+function withDerivedDefaults(
+  values: OptionValues,
+  accountsInFile: string[] | undefined,
+  stateDir: string,
+): Omit<Settings, 'MODEL_ROUTES'> {
+  const accounts = values.CLAUDE_ACCOUNT?.length ? values.CLAUDE_ACCOUNT : (accountsInFile ?? ['default']);
   if (values.REVIEWER_ID === values.WORKER_ID) {
     throw new Error(`${join(stateDir, '.env')}: REVIEWER_ID must differ from WORKER_ID. Nobody passes their own work.`);
   }
@@ -163,10 +179,16 @@ function withDerivedDefaults(values: OptionValues, stateDir: string): Omit<Setti
   };
 }
 
+function findAccountFile(folders: string[]): { path: string; names: string[] } | undefined {
+  for (const folder of folders) {
+    const names = readAccountFile(folder);
+    if (names) return { path: join(folder, ACCOUNT_FILE), names };
+  }
+  return undefined;
+}
+
 export function readAccountFile(folder: string): string[] | undefined {
-  const file = join(folder, ACCOUNT_FILE);
-  const text = readText(file) ?? '';
-  if (text.includes('\0')) throw new Error(`${file} is saved as UTF-16, or is not text. Save it as UTF-8.`);
+  const text = readText(join(folder, ACCOUNT_FILE)) ?? '';
   const names = splitList(text.replace(/(?<!\S)#.*/g, '').replaceAll('\r', '\n'));
   return names.length > 0 ? names : undefined;
 }
@@ -193,16 +215,8 @@ function withheldWarning({ place, key }: Assignment): string {
   return `${place}: ${key} looks secret, so agents, setup and tests do not get it. If they should, name it in AGENT_ENV_PASS.`;
 }
 
-function whyIgnored(key: string, inPolicy: boolean): string {
+function whyIgnored(key: string, inPolicy?: boolean): string {
   if (!inPolicy) return unknownKeyWarning(key, ' To hand it to the agent, name it in AGENT_ENV_PASS.');
   const ofMachine = optionName(key) in OPTIONS || belongsToAnotherProgram(key);
   return ofMachine ? `${key} is ignored in a policy. It belongs in the instance's .env.` : unknownKeyWarning(key);
-}
-
-function blaming<T>({ place, key }: Assignment, read: () => T): T {
-  try {
-    return read();
-  } catch (error) {
-    throw new Error(`${place}: ${key} ${messageOf(error)}.`);
-  }
 }

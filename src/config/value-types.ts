@@ -15,10 +15,21 @@ export interface Surroundings {
 }
 
 /** Reads one value; nothing means "as if unset". What it throws follows the key's name in a sentence. */
-export type ValueType<T> = (written: string, surroundings: Surroundings) => T | undefined;
+export type ValueType<T> = ((written: string, surroundings: Surroundings) => T | undefined) & { isSecret?: boolean };
 
-/** Text for a shell or a model, which keeps its own `$VARIABLES`. */
+/** Text for a shell or another program, which keeps its own `$VARIABLES`. */
 export const verbatim: ValueType<string> = (written) => written;
+
+/** Text for a model. It keeps its `$VARIABLES` too, but no shell will ever put the rules in place of one. */
+export const guidance: ValueType<string> = (written, { literal }) => {
+  if (literal) return written;
+  const instead = "Put a file's text in PROMPT_APPEND_FILE. For a plain $, put the value in single quotes";
+  if (/\$\(|^`cat [^`]*`$/.test(written))
+    throw new Error(`runs a command, but this file is never executed. ${instead}`);
+  if (isOneReference(written.trim()))
+    throw new Error(`is only ${written.trim()}, which no line above sets. ${instead}`);
+  return written;
+};
 
 export const text = (written: string, { variables, literal, bare }: Surroundings): string => {
   if (bare && written.includes('$') && /(?<!\w)'.*'/.test(written)) {
@@ -40,16 +51,22 @@ export const secret: ValueType<string> = (written, { variables, literal }) => {
   if (/\s/.test(value)) throw new Error('has a space or a line break in it');
   return value || undefined;
 };
+secret.isSecret = true;
 
 export const path: ValueType<string> = (written, surroundings) => {
   const unescaped = text(written, surroundings).replaceAll('\\ ', ' ');
   return resolve(surroundings.folder, expandTilde(unescaped, surroundings.variables));
 };
 
-export const words: ValueType<string[]> = (written, { variables }) => splitWords(written, variables);
+export const words: ValueType<string[]> = (written, { variables, literal }) => {
+  if (!literal) refuseSubstitution(outsideSingleQuotes(written));
+  return splitWords(written, variables);
+};
 
-export const command: ValueType<string[]> = (written, { variables, folder }) => {
+export const command: ValueType<string[]> = (written, { variables, folder, literal }) => {
   const [program = '', ...rest] = splitCommand(withoutCodexWrapper(written), variables);
+  const startsShell = rest.some((word) => /^-[a-z]*c$/.test(word));
+  if (!literal && !startsShell) refuseSubstitution(outsideSingleQuotes(written));
   return [program.includes('/') ? resolve(folder, program) : program, ...rest];
 };
 
@@ -135,11 +152,13 @@ export const branch = checked("a branch's name", (value) =>
 
 /** An address may hold a password, so it is read as a secret. Unlike a token it has no other source to fall back on. */
 export function url(...schemes: string[]): ValueType<string> {
-  return (written, surroundings) => {
+  const read: ValueType<string> = (written, surroundings) => {
     const value = isOneReference(written) ? text(written, surroundings) : secret(written, surroundings);
     if (!value || (URL.canParse(value) && schemes.includes(new URL(value).protocol.slice(0, -1)))) return value;
     throw new Error(`must be an address that starts with ${schemes.map((scheme) => `${scheme}://`).join(' or ')}`);
   };
+  read.isSecret = true;
+  return read;
 }
 
 /** An address that paths are added to. */
@@ -156,6 +175,10 @@ function checked<T>(expected: string, read: (value: string) => T | undefined): V
 
 function refuseSubstitution(written: string): void {
   if (runsCommand(written)) throw new Error('runs a command, but this file is never executed: write the value out');
+}
+
+function outsideSingleQuotes(written: string): string {
+  return written.replace(/("[^"]*")|'[^']*'/g, '$1');
 }
 
 export function runsCommand(written: string): boolean {

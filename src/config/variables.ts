@@ -12,11 +12,27 @@ export function expandVariables(
   variables: Environment,
   whenUnset: (reference: string) => string = (reference) => reference,
 ): string {
+  return fill(text, (reference, name, fallback) => {
+    const known = Object.hasOwn(variables, name) ? variables[name] : undefined;
+    return known || (fallback === undefined ? whenUnset(reference) : expandVariables(fallback, variables));
+  });
+}
+
+/** As `expandVariables`, but a variable that is not known stays as it is written, with its fallback. */
+export function fillKnown(text: string, known: (name: string) => string | undefined): string {
+  return fill(text, (reference, name, fallback = '') =>
+    known(name) === undefined ? reference : known(name) || fallback,
+  );
+}
+
+export function namesIn(text: string): string[] {
+  return [...text.matchAll(REFERENCE)].map(([, bare, braced = '']) => bare ?? braced);
+}
+
+function fill(text: string, valueFor: (reference: string, name: string, fallback?: string) => string): string {
   let length = text.length;
   return text.replace(REFERENCE, (reference, bare?: string, braced?: string, fallback?: string) => {
-    const name = bare ?? braced ?? '';
-    const known = Object.hasOwn(variables, name) ? variables[name] : undefined;
-    const value = known || (fallback === undefined ? whenUnset(reference) : expandVariables(fallback, variables));
+    const value = valueFor(reference, bare ?? braced ?? '', fallback);
     length += value.length;
     if (length > MAX_CHARACTERS) throw new Error('grows past 256 KB when its variables are filled in');
     return value;

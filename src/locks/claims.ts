@@ -6,7 +6,7 @@ import { existsSync, linkSync, mkdirSync, rmSync, truncateSync, writeFileSync } 
 import { join } from 'node:path';
 import * as z from 'zod';
 import { isAlive, ProcessIdentity, self } from '../processes/identity.ts';
-import { listFolder, readText } from '../storage/files.ts';
+import { listFolder, readLossyText } from '../storage/files.ts';
 import { hasCode } from '../text/errors.ts';
 import { isoTime } from '../text/time.ts';
 import { withOuterLock } from './outer-lock.ts';
@@ -75,7 +75,7 @@ function highest(dir: string): { number: number; holder?: Holder } {
   for (;;) {
     const number = Math.max(0, ...numbersIn(dir));
     if (number === 0) return { number };
-    const text = readText(fileOf(dir, number));
+    const text = readLossyText(fileOf(dir, number));
     // If it is missing, a higher one has just replaced it.
     if (text !== undefined) return { number, holder: livingHolder(text) };
   }

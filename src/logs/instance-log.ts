@@ -1,7 +1,7 @@
 import { closeSync, existsSync, fstatSync, mkdirSync, openSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { InstanceEntry } from '../config/registry.ts';
-import { readText } from '../storage/files.ts';
+import { readLossyText } from '../storage/files.ts';
 import { messageOf } from '../text/errors.ts';
 import { plainText } from '../text/terminal-text.ts';
 import { isoTime } from '../text/time.ts';
@@ -39,7 +39,7 @@ export class InstanceLog {
 
   /** How many of the agent's events the run's log holds, so that a process that adopts the run skips them. */
   agentEvents(run: string): number {
-    return (readText(runLogFile(this.#entry.stateDir, run)) ?? '').split('\n').filter(startsAgentEvent).length;
+    return (readLossyText(runLogFile(this.#entry.stateDir, run)) ?? '').split('\n').filter(startsAgentEvent).length;
   }
 
   #store(text: string, run: string | undefined): void {

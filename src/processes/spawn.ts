@@ -12,6 +12,8 @@ export interface SpawnOptions {
   timeoutMs: number;
   cwd?: string;
   input?: string | Uint8Array;
+  /** `latin1` gives one character for each byte of the output. */
+  encoding?: 'utf8' | 'latin1';
 }
 
 export interface Finished {
@@ -28,11 +30,12 @@ export interface Finished {
  * deadline its whole group goes.
  */
 export async function runProgram(file: string, args: readonly string[], options: SpawnOptions): Promise<Finished> {
-  const { env, cwd, input, timeoutMs } = options;
+  const { env, cwd, input, timeoutMs, encoding = 'utf8' } = options;
   const child = execa(file, args, {
     env,
     cwd,
     ...(input === undefined ? { stdin: 'ignore' } : { input }),
+    encoding,
     extendEnv: false,
     detached: true,
     reject: false,

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { listFolder, readText, writeText } from '../storage/files.ts';
+import { listFolder, readLossyText, writeText } from '../storage/files.ts';
 import { readStored, readStoredOr, writeStored } from '../storage/stored.ts';
 import { Refusal } from '../text/errors.ts';
 import { DAY, dayOf, isoTime } from '../text/time.ts';
@@ -130,7 +130,9 @@ export function runDir(stateDir: string, id: string): string {
 
 export function readPrompt(stateDir: string, id: string): string {
   if (!RUN_ID.test(id) || !readStored(recordPath(stateDir, id), Run)) throw new Refusal(`There is no run ${id}.`);
-  return readText(join(runDir(stateDir, id), 'agent/prompt')) ?? 'This run started no agent, or its prompt was pruned.';
+  return (
+    readLossyText(join(runDir(stateDir, id), 'agent/prompt')) ?? 'This run started no agent, or its prompt was pruned.'
+  );
 }
 
 function recordPath(stateDir: string, id: string): string {

@@ -2,7 +2,7 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Environment } from '../processes/spawn.ts';
-import { readText } from '../storage/files.ts';
+import { readLossyText } from '../storage/files.ts';
 import type { Rule } from './access.ts';
 import { orNothing } from './links.ts';
 
@@ -55,7 +55,7 @@ export interface RegistrySettings {
 export function registrySettings(home: string, env: Environment, passed: Environment): RegistrySettings {
   const files = Object.entries(SETTINGS).flatMap(([name, variable]) => {
     const path = join(home, name);
-    const text = orNothing(() => readText((variable && (env[variable] ?? env[variable.toLowerCase()])) || path));
+    const text = orNothing(() => readLossyText((variable && (env[variable] ?? env[variable.toLowerCase()])) || path));
     return text === undefined ? [] : [{ kind: 'file' as const, path, text: withoutTokens(text, passed) }];
   });
   const settings = files.map(({ text }) => text.replace(/^\s*[#;].*/gm, '')).join('\n');

@@ -1,8 +1,7 @@
-import { appendFileSync, existsSync, mkdirSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { type Environment, type Finished, runProgram } from '../processes/spawn.ts';
 import { hideSecrets } from '../secrets/secrets.ts';
-import { readText } from '../storage/files.ts';
+import { appendLines } from '../storage/files.ts';
 import { HOUR, SECOND } from '../text/time.ts';
 
 export function git(cwd: string, args: string[], env: Environment, timeoutMs = 30 * SECOND): Promise<Finished> {
@@ -37,11 +36,4 @@ export async function keepOutOfGit(workdir: string, files: string[], env: Enviro
   const names = untracked.stdout.split('\0').filter(Boolean);
   const patterns = names.map((name) => `/${name.replace(/[\\*?[]/g, '\\$&')}`);
   if (patterns.length > 0) appendLines(resolve(workdir, excludes), patterns);
-}
-
-/** Adds to a file that is the user's, and leaves every byte that it has. */
-export function appendLines(file: string, lines: string[]): void {
-  if (!existsSync(file)) mkdirSync(dirname(file), { recursive: true });
-  const text = readText(file) ?? '';
-  appendFileSync(file, `${text === '' || text.endsWith('\n') ? '' : '\n'}${lines.join('\n')}\n`);
 }

@@ -5,11 +5,11 @@ import { saveOwnPolicy } from '../config/own-policy.ts';
 import { updateRegistry } from '../config/registry.ts';
 import { ACCOUNT_FILE, POLICY_FILES } from '../config/settings.ts';
 import type { Environment } from '../processes/spawn.ts';
-import { writeText } from '../storage/files.ts';
+import { appendLines, writeText } from '../storage/files.ts';
 import { makeHome } from '../storage/home.ts';
 import { Refusal } from '../text/errors.ts';
 import { trackerOf } from '../trackers/registry.ts';
-import { appendLines, askGit, clone, keepOutOfGit } from './clone.ts';
+import { askGit, clone, keepOutOfGit } from './clone.ts';
 import type { InitOptions, Target } from './init-target.ts';
 import { ENV_HEADER, policyTemplate } from './templates.ts';
 

@@ -6,7 +6,7 @@ import { type KnownInstance, readInstance } from '../config/read-instance.ts';
 import { entriesOf, homeOf, type InstanceEntry, readRegistry } from '../config/registry.ts';
 import { type LoadedSettings, parseSettings, readAccountFile, type Settings } from '../config/settings.ts';
 import type { Environment } from '../processes/spawn.ts';
-import { listFolder, readText } from '../storage/files.ts';
+import { listFolder, readLossyText } from '../storage/files.ts';
 import { expandTilde } from '../storage/home.ts';
 import { isSameFolder, isWithin } from '../storage/paths.ts';
 import { Refusal } from '../text/errors.ts';
@@ -73,13 +73,13 @@ export async function findTarget(options: InitOptions, env: Environment, cwd: st
 
 async function findEnvFile(options: InitOptions, registered: KnownInstance[], env: Environment, cwd: string) {
   const named = namedStateDir(options, registered, env);
-  const ofNamed = named && readText(join(named, '.env'));
+  const ofNamed = named && readLossyText(join(named, '.env'));
   // A state dir that is set up says which project it is for, wherever init is called from.
   if (named && ofNamed !== undefined) return { stateDir: named, envText: ofNamed, isNew: false };
 
   const project = await findProject(options, env, cwd);
   const stateDir = named ?? stateDirFor(project, options, registered, env);
-  const kept = readText(join(stateDir, '.env'));
+  const kept = readLossyText(join(stateDir, '.env'));
   return { stateDir, envText: kept ?? newEnvText(project, stateDir, options, env), isNew: kept === undefined };
 }
 

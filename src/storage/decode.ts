@@ -21,6 +21,13 @@ export const decodeText: Decode = (bytes, name) => {
 /** Never fails: a byte that is not text becomes U+FFFD. For what a crash may have torn, or only a part of which counts. */
 export const decodeLossy: Decode = (bytes) => decode(bytes, { fatal: false });
 
+/** Text to add to the end of these bytes, in their encoding. */
+export function encodeLike(bytes: Uint8Array, text: string): Buffer {
+  const encoding = getBOMEncoding(bytes) ?? 'utf-8';
+  if (encoding === 'utf-8') return Buffer.from(text);
+  return encoding === 'utf-16le' ? Buffer.from(text, 'utf16le') : Buffer.from(text, 'utf16le').swap16();
+}
+
 export function notText(name: string): Refusal {
   return new Refusal(`${name} is not UTF-8 text, nor UTF-16 with a byte order mark. Save the file as UTF-8.`);
 }

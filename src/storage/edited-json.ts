@@ -8,6 +8,8 @@ import { editJson, keyOf, propertyNamed } from './json-edits.ts';
 
 const LARGEST_MB = 1;
 
+type UnknownKeys = 'warn' | 'refuse';
+
 export interface EditedJson<T> {
   value: T;
   /** Of keys that are ignored. Each names the file and the line. */
@@ -15,15 +17,24 @@ export interface EditedJson<T> {
 }
 
 /**
- * Reads the file, or nothing if there is none. A key that a `z.strictObject` does not know is left out and warned of.
- * Any other fault is a refusal that names the line.
+ * Reads the file, or nothing if there is none. A key that a `z.strictObject` does not know is left out and warned of,
+ * unless such keys are refused. Any other fault is a refusal that names the line.
  */
-export function readEditedJson<T>(path: string, schema: z.ZodType<T>): EditedJson<T> | undefined {
+export function readEditedJson<T>(
+  path: string,
+  schema: z.ZodType<T>,
+  unknownKeys?: UnknownKeys,
+): EditedJson<T> | undefined {
   const text = readText(path, LARGEST_MB);
-  return text === undefined ? undefined : parseEditedJson(path, text, schema);
+  return text === undefined ? undefined : parseEditedJson(path, text, schema, unknownKeys);
 }
 
-export function parseEditedJson<T>(path: string, text: string, schema: z.ZodType<T>): EditedJson<T> {
+export function parseEditedJson<T>(
+  path: string,
+  text: string,
+  schema: z.ZodType<T>,
+  unknownKeys: UnknownKeys = 'warn',
+): EditedJson<T> {
   const place = ({ offset }: { offset: number }) => `${path}, line ${text.slice(0, offset).split(/\r\n?|\n/).length}`;
   const errors: ParseError[] = [];
   const root = parseTree(text, errors, { allowTrailingComma: true });
@@ -36,7 +47,7 @@ export function parseEditedJson<T>(path: string, text: string, schema: z.ZodType
     (node) => `${place(node)}: ${quoted(keyOf(node))} is set again further down.`,
   );
   for (const issue of schema.safeParse(json).error?.issues ?? []) {
-    if (issue.code !== 'unrecognized_keys') continue;
+    if (issue.code !== 'unrecognized_keys' || unknownKeys === 'refuse') continue;
     for (const key of issue.keys) {
       delete valueAt(json, issue.path)?.[key];
       warnings.push(
@@ -49,7 +60,7 @@ export function parseEditedJson<T>(path: string, text: string, schema: z.ZodType
   if (success) return { value: data, warnings };
   const faults = error.issues
     .slice(0, 3)
-    .map((issue) => `${place(nearest(root, issue.path))}: ${describeIssue(issue)}.`);
+    .map((issue) => `${place(nearest(root, pathOf(issue)))}: ${describeIssue(issue)}.`);
   throw new Refusal([...faults, ...warnings.slice(0, 3), 'Fix the file and try again.'].join(' '));
 }
 
@@ -66,6 +77,10 @@ function describeError(text: string, { error, offset, length }: ParseError): str
   const hint =
     lookalike && fault === 'invalid symbol' ? `. JSON takes plain " , : and spaces, not ${quoted(lookalike)}` : '';
   return `this is not JSON (${fault})${hint}`;
+}
+
+function pathOf(issue: z.core.$ZodIssue): PropertyKey[] {
+  return issue.code === 'unrecognized_keys' ? [...issue.path, ...issue.keys.slice(0, 1)] : issue.path;
 }
 
 function describeIssue(issue: z.core.$ZodIssue): string {

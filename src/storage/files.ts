@@ -1,8 +1,8 @@
-import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { hasCode, Refusal } from '../text/errors.ts';
-import { decodeLossy, decodeText } from './decode.ts';
+import { decodeLossy, decodeText, encodeLike } from './decode.ts';
 
 /** The text of a file that a person wrote, or nothing if there is no such file. It is read exactly, or refused by name. */
 export function readText(path: string, largestMb = 16): string | undefined {
@@ -10,7 +10,7 @@ export function readText(path: string, largestMb = 16): string | undefined {
   return bytes && decodeText(bytes, path);
 }
 
-/** As `readText`, for ccloop's own files and other programs', which a stray byte must not make unreadable. */
+/** As `readText`, for a file that a stray byte must not make unreadable: ccloop's own, another program's, or one with comments. */
 export function readLossyText(path: string, largestMb = Infinity): string | undefined {
   const bytes = readBytes(path, largestMb);
   return bytes && decodeLossy(bytes, path);
@@ -33,6 +33,14 @@ export function writeText(path: string, text: string, mode?: number): void {
   mkdirSync(dirname(path), { recursive: true });
   // On a nearly full disk the library takes a short write for a whole one. This fills its file first, and throws.
   writeFileAtomic.sync(path, text, { mode, tmpfileCreated: (draft) => writeFileSync(draft, text) });
+}
+
+/** Adds to a file that is the user's, and leaves every byte that it has. */
+export function appendLines(path: string, lines: string[]): void {
+  mkdirSync(dirname(path), { recursive: true });
+  const bytes = readBytes(path, Infinity) ?? Buffer.alloc(0);
+  const lineBreak = /[^\n]$/.test(decodeLossy(bytes, path)) ? '\n' : '';
+  appendFileSync(path, encodeLike(bytes, `${lineBreak}${lines.join('\n')}\n`));
 }
 
 /** The sorted names in a folder; none if there is no such folder. */

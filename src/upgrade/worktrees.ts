@@ -1,7 +1,7 @@
 // In format 1 a task's folder was a linked worktree of the user's clone. It gets a repository, and its files stay.
 import { cpSync, mkdtempSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { listFolder, readText } from '../storage/files.ts';
+import { listFolder, readLossyText } from '../storage/files.ts';
 import { isSameFolder } from '../storage/paths.ts';
 import type { Checkout } from '../workspace/checkout.ts';
 import { statIn } from '../workspace/contents.ts';
@@ -94,7 +94,7 @@ function recordOf({ mirror }: Checkout, dir: string): string | undefined {
   return listFolder(records)
     .map((name) => join(records, name))
     .find((record) => {
-      const link = readText(join(record, 'gitdir'))?.trim();
+      const link = readLossyText(join(record, 'gitdir'))?.trim();
       return link && isSameFolder(dirname(resolve(record, link)), dir);
     });
 }

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { join, posix } from 'node:path';
 import { withMutex } from '../locks/mutex.ts';
 import type { Environment } from '../processes/spawn.ts';
+import type { Decode } from '../storage/decode.ts';
 import { homeOf } from '../storage/home.ts';
 import { MINUTE } from '../text/time.ts';
 import { FETCH, Git, local, splitZ } from './git.ts';
@@ -57,10 +58,10 @@ export class Clone {
     );
   }
 
-  async readFile(branch: string, path: string): Promise<string | undefined> {
-    const input = `${this.published(branch)}:${posix.normalize(path)}\n`;
-    const output = await this.git.run(['cat-file', '--batch', '--follow-symlinks'], { input });
-    const header = /^[0-9a-f]+ blob \d+\n\ufeff?/.exec(output)?.[0];
-    return header && output.slice(header.length, -1);
+  async readFile(branch: string, path: string, decode: Decode): Promise<string | undefined> {
+    const input = Buffer.from(`${this.published(branch)}:${posix.normalize(path)}\n`);
+    const output = await this.git.run(['cat-file', '--batch', '--follow-symlinks'], { input, encoding: 'latin1' });
+    const header = /^[0-9a-f]+ blob \d+\n/.exec(output)?.[0];
+    return header && decode(Buffer.from(output.slice(header.length, -1), 'latin1'), `${path} on ${branch}`);
   }
 }

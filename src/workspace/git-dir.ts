@@ -10,7 +10,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
-import { listFolder, readText } from '../storage/files.ts';
+import { listFolder, readLossyText } from '../storage/files.ts';
 import { foldersOf, statIn } from './contents.ts';
 import { formatConfig, type GitConfig, type Template, USERS_ATTRIBUTES } from './template.ts';
 
@@ -40,7 +40,7 @@ export function createGitDir(dir: string, source: Source, head: string): void {
 /** Takes out all that could make git run a program or look elsewhere. After this a person can safely work there. */
 export function resetGitDir(dir: string, source: Source): void {
   const gitDir = join(dir, '.git');
-  const shallow = readText(join(source.dir, 'shallow'));
+  const shallow = readLossyText(join(source.dir, 'shallow'));
   // The user's own core.hooksPath may name a folder in the checkout.
   put(gitDir, 'config', formatConfig({ ...configOf(dir, source), 'core.hookspath': '/dev/null' }));
   put(gitDir, 'objects/info/alternates', `${join(source.dir, 'objects')}\n`);
@@ -54,7 +54,7 @@ export function resetGitDir(dir: string, source: Source): void {
 export function enableHooks(dir: string, source: Source, saved?: string): void {
   const gitDir = join(dir, '.git');
   const { hooks, hooksPath, links } = source.template;
-  const savedConfig = saved && readText(join(saved, 'config'));
+  const savedConfig = saved && readLossyText(join(saved, 'config'));
   const config = { ...configOf(dir, source), ...(hooksPath && { 'core.hookspath': hooksPath }) };
   put(gitDir, 'config', savedConfig || formatConfig(config));
   for (const [name, target] of Object.entries(links)) link(gitDir, name, target);

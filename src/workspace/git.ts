@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Environment, type Finished, runProgram } from '../processes/spawn.ts';
+import { type Environment, type Finished, runProgram, type SpawnOptions } from '../processes/spawn.ts';
 import type { Access, Program } from '../sandbox/access.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { shellWord } from '../text/shell-word.ts';
@@ -53,6 +53,7 @@ interface Call {
   input?: string | Uint8Array;
   env?: Environment;
   timeoutMs?: number;
+  encoding?: SpawnOptions['encoding'];
 }
 
 /** How git is started in a folder where an agent's or a repository's code may have run. */
@@ -114,7 +115,10 @@ export class Git {
     return this.holds(['merge-base', '--is-ancestor', older, newer]);
   }
 
-  async attempt(args: readonly string[], { input, env, timeoutMs = 10 * MINUTE }: Call = {}): Promise<Finished> {
+  async attempt(
+    args: readonly string[],
+    { input, env, encoding, timeoutMs = 10 * MINUTE }: Call = {},
+  ): Promise<Finished> {
     // Without the ceiling, a checkout that lost its .git would be taken for a part of some repository above it.
     const whole = { ...this.env, ...UNATTENDED, GIT_CEILING_DIRECTORIES: dirname(this.dir), ...env };
     const {
@@ -122,7 +126,7 @@ export class Git {
       env: built,
     } = this.#program(args, whole);
     for (let tries = 1; ; tries++) {
-      const finished = await runProgram(file, rest, { env: built, input, timeoutMs });
+      const finished = await runProgram(file, rest, { env: built, input, encoding, timeoutMs });
       // A sandbox that does not start exits with 1 as well, and that must not pass for git's answer.
       if (!finished.ok && SANDBOX_FAILURE.test(finished.stderr)) throw this.failure(args, finished);
       if (finished.ok || tries === TRIES || !CONTENTION.some((sign) => sign.test(finished.stderr))) return finished;

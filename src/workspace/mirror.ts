@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { withMutex } from '../locks/mutex.ts';
-import { readText, writeText } from '../storage/files.ts';
+import { readLossyText, writeText } from '../storage/files.ts';
 import { HOUR } from '../text/time.ts';
 import type { Clone } from './clone.ts';
 import { FETCH, type Git, local, splitZ } from './git.ts';
@@ -49,7 +49,7 @@ export class Mirror {
     this.#lock = join(stateDir, 'locks/mirror');
 
     const config = this.#config();
-    if (readText(join(this.dir, 'config')) !== config) writeText(join(this.dir, 'config'), config);
+    if (readLossyText(join(this.dir, 'config')) !== config) writeText(join(this.dir, 'config'), config);
     for (const folder of ['objects', 'refs']) mkdirSync(join(this.dir, folder), { recursive: true });
     if (!existsSync(join(this.dir, 'HEAD'))) writeText(join(this.dir, 'HEAD'), 'ref: refs/ccloop/none\n');
   }

@@ -1,7 +1,7 @@
 // What a task's repository takes over from the user's clone. No address, login or signing key is among it.
 import { existsSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
-import { readText } from '../storage/files.ts';
+import { readLossyText } from '../storage/files.ts';
 import { expandTilde } from '../storage/home.ts';
 import { isSameFolder } from '../storage/paths.ts';
 import type { Clone } from './clone.ts';
@@ -40,11 +40,11 @@ export async function templateOf(clone: Clone, readable: readonly string[]): Pro
   const all = parseConfig(await git.config());
   const usersRules = (setting: string, name: string): string => {
     const path = all[setting] || join(git.env.XDG_CONFIG_HOME || '~/.config', 'git', name);
-    return readText(resolve(git.dir, expandTilde(path, git.env))) ?? '';
+    return readLossyText(resolve(git.dir, expandTilde(path, git.env))) ?? '';
   };
-  const clonesRules = (name: string): string => readText(join(commonDir, 'info', name)) ?? '';
+  const clonesRules = (name: string): string => readLossyText(join(commonDir, 'info', name)) ?? '';
   const hooksPath = all['core.hookspath'] && expandTilde(all['core.hookspath'], git.env);
-  const sparse = isTrue(all['core.sparsecheckout']) ? readText(join(gitDir, 'info/sparse-checkout')) : undefined;
+  const sparse = isTrue(all['core.sparsecheckout']) ? readLossyText(join(gitDir, 'info/sparse-checkout')) : undefined;
   const opened = readable.filter((path) => existsSync(path) && isSameFolder(dirname(path), commonDir));
   return {
     clone: all,

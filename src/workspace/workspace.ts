@@ -3,6 +3,7 @@ import type { Environment } from '../processes/spawn.ts';
 import type { Access } from '../sandbox/access.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { secretValues } from '../secrets/secrets.ts';
+import { type Decode, decodeText } from '../storage/decode.ts';
 import { listFolder } from '../storage/files.ts';
 import { Refusal } from '../text/errors.ts';
 import type { Backup } from './backups/manifest.ts';
@@ -102,10 +103,10 @@ export class Workspace {
     throw new Error(`The default branch of ${this.#options.workdir} cannot be told. Set BASE_BRANCH.`);
   }
 
-  async readOnDefaultBranch(path: string): Promise<string | undefined> {
+  async readOnDefaultBranch(path: string, decode: Decode = decodeText): Promise<string | undefined> {
     const clone = await this.clone();
     const branch = await this.#defaultBranch.known(clone);
-    return branch && clone.readFile(branch, path);
+    return branch && clone.readFile(branch, path, decode);
   }
 
   /** The files that lie directly in these folders, each of which ends with a slash or is empty. */

@@ -9,6 +9,8 @@ import { MACHINE_OPTIONS, POLICY_OPTIONS } from '../../src/config/options.ts';
 import { findPolicy } from '../../src/config/policy.ts';
 import { configPath, homeOf, readRegistry, updateRegistry } from '../../src/config/registry.ts';
 import { loadSettings } from '../../src/config/settings.ts';
+import { appendLines } from '../../src/storage/files.ts';
+import { encoded, SAVED_AS } from '../storage/saved-as.ts';
 import { scratch } from '../support/scratch.ts';
 
 const BASE = 'WORKER_ID=a\nWORKDIR=/srv/app\nREPO=acme/app\n';
@@ -32,6 +34,18 @@ test.each([
     'PROMPT_APPEND_TEXT="一\n# 二"\nCOMMIT_GUIDANCE=don\'t',
     { PROMPT_APPEND_TEXT: '一\n# 二', COMMIT_GUIDANCE: "don't" },
   ],
+  ['PROMPT_APPEND_TEXT=One\nPROMPT_APPEND_TEXT="$PROMPT_APPEND_TEXT and more"', { PROMPT_APPEND_TEXT: 'One and more' }],
+  ['PROMPT_APPEND_TEXT="$PROMPT_APPEND_TEXT, alone"', { PROMPT_APPEND_TEXT: ', alone' }],
+  ["COMMIT_GUIDANCE='Use $(pwd), $REPO'", { COMMIT_GUIDANCE: 'Use $(pwd), $REPO' }],
+  [
+    'TEST_COMMAND=make $(nproc) $J\nMAINTENANCE_TEST_COMMAND="$TEST_COMMAND"',
+    { MAINTENANCE_TEST_COMMAND: 'make $(nproc) $J' },
+  ],
+  [
+    'GH_TOKEN=t\nMY_SECRET=s\nDB=d\nAGENT_ENV_PASS=DB\nCOMMIT_GUIDANCE="No $GH_TOKEN $MY_SECRET $DB $MINE"',
+    { COMMIT_GUIDANCE: 'No $GH_TOKEN $MY_SECRET $DB $MINE' },
+  ],
+  ['CLAUDE_CMD=sh -c "claude $(cat flags)"', { CLAUDE_CMD: ['sh', '-c', 'claude $(cat flags)'] }],
   ['GH_TOKEN=ab$HOME#c', { GH_TOKEN: 'ab$HOME#c' }],
   ['GH_TOKEN=$MINE', { GH_TOKEN: 'a$&b' }],
   ['GH_TOKEN=$NOPE\nGITHUB_TOKEN=b', { GH_TOKEN: 'b' }],
@@ -59,7 +73,14 @@ test.each([
   ["WORKDIR='/my dir'/$HOME", /WORKDIR mixes single quotes and \$/],
   ['BOARD_ROOT=/b', /not both/],
   [`A=xx\n${'A=$A$A\n'.repeat(60)}`, /grows past/],
-  [Buffer.from(`\ufeff${BASE}`, 'utf16le'), /UTF-16/],
+  [Buffer.from(BASE, 'utf16le'), /\.env is not UTF-8 text/],
+  [encoded(`${BASE}PROMPT_APPEND_TEXT=不要删除`, 'gbk'), /line 4: PROMPT_APPEND_TEXT is not UTF-8 text/],
+  ['PROMPT_APPEND_TEXT="$(cat docs/rules.md)"', /line 4: .*never executed.*PROMPT_APPEND_FILE/],
+  ['PROMPT_APPEND_TEXT=`cat rules.md`', /never executed/],
+  ['RULES=$(< rules.md)\nCOMMIT_GUIDANCE="Obey: $RULES"', /line 5: .*never executed/],
+  ['PROMPT_APPEND_TEXT="$TEAM_RULES"', /is only \$TEAM_RULES, which no line above sets/],
+  ['AGENT_ARGS=--append-system-prompt "$(cat rules.md)"', /never executed/],
+  ['CLAUDE_CMD=claude --append-system-prompt "it\'s $(cat rules.md), isn\'t it"', /never executed/],
 ])('names the cause of a bad file (%#)', (lines, cause) => {
   expect(() => load(lines)).toThrow(cause);
 });
@@ -76,6 +97,54 @@ test('a variable that is handed on loses a shell’s quotes, and one that only a
     E: 'ssh -i "/my key"',
   });
   expect(warnings.join()).toMatch(/^[^,]*, line 7: C .*never executed.*line 8: D .*\$NOPE is not set\.$/);
+});
+
+test('.env can extend the policy’s guidance, and a variable that is left in guidance is warned of', () => {
+  const policy = 'RULE=Be brief.\nPROMPT_APPEND_TEXT="$RULE"\nCOMMIT_GUIDANCE="Name $TICKET"';
+  const { settings, warnings } = load('PROMPT_APPEND_TEXT="$PROMPT_APPEND_TEXT Be kind."', policy);
+  expect(settings.PROMPT_APPEND_TEXT).toBe('Be brief. Be kind.');
+  expect(warnings).toEqual([expect.stringMatching(/^policy, line 3: COMMIT_GUIDANCE .* \$TICKET as written/)]);
+});
+
+test.each(Object.entries(SAVED_AS))(
+  '.env, .claude-account and config.json are read and added to as %s',
+  async (_, save) => {
+    const [dir, env] = [scratch(), { HOME: scratch() }];
+    writeFileSync(join(dir, '.env'), save(`${BASE}COMMIT_GUIDANCE=用中文`.replaceAll('\n', '\r\n')));
+    writeFileSync(join(dir, '.claude-account'), save('张三\r\n'));
+    appendLines(join(dir, '.env'), ['BASE_BRANCH=主干']);
+    const expected = { COMMIT_GUIDANCE: '用中文', CLAUDE_ACCOUNT: ['张三'], BASE_BRANCH: '主干' };
+    expect(loadSettings(dir, env).settings).toMatchObject(expected);
+
+    mkdirSync(homeOf(env));
+    writeFileSync(
+      configPath(env),
+      save('{\n  // 两个\n  "maxRuns": 2,\n  "instances": {"a": {"stateDir": "~/a"},},\n}\n'),
+    );
+    await updateRegistry(env, (config) => ({ ...config, accounts: { 张三: { dailyBudgetUsd: 5 } } }));
+    expect(readRegistry(env)).toMatchObject({ maxRuns: 2, accounts: { 张三: { dailyBudgetUsd: 5 } } });
+    expect(readFileSync(configPath(env), 'utf8')).toMatch(/\/\/ 两个.*"~\/a"/s);
+  },
+);
+
+test('in GBK a comment in .env does no harm, and an account file is refused by name', () => {
+  const dir = scratch();
+  writeFileSync(join(dir, '.env'), encoded(`# 这台机器\n${BASE}MAX_TURNS=5 # 上限`, 'gbk'));
+  expect(loadSettings(dir, { HOME: dir }).settings.MAX_TURNS).toBe(5);
+  writeFileSync(join(dir, '.claude-account'), encoded('张三', 'gbk'));
+  expect(() => loadSettings(dir, { HOME: dir })).toThrow(/\.claude-account is not UTF-8 text/);
+});
+
+test.each([
+  ['{\n"accounts": {"a": {\n"dailyBudgetUSD": 5}}}', /config\.json, line 3: accounts\.a: .*dailyBudgetUSD/],
+  ['{\n"maxRuns": 2\n"v": 1}', /config\.json, line 3: this is not JSON/],
+  ['{"v": 2, "later": true}', /newer ccloop/],
+  [encoded('{"accounts": {"张三": {}}}', 'gbk'), /config\.json is not UTF-8 text/],
+])('names the cause of a bad config.json (%#)', (content, cause) => {
+  const env = { HOME: scratch() };
+  mkdirSync(homeOf(env));
+  writeFileSync(configPath(env), content);
+  expect(() => readRegistry(env)).toThrow(cause);
 });
 
 test('a command may be a path with spaces, followed by arguments', () => {

@@ -100,8 +100,8 @@ test('a bad config.json is shown while the last good one stays in force', async 
   await world.supervise();
   const path = join(world.ccloopHome, 'config.json');
   writeFileSync(path, '{"instances": ');
-  await shown(world, ({ supervisor }) => supervisor.notice).toContain('config.json cannot be read');
-  expect((await world.succeed('status')).stdout).toMatch(/config\.json cannot be read[\s\S]*acme\/app/);
+  await shown(world, ({ supervisor }) => supervisor.notice).toContain('config.json, line 1: this is not JSON');
+  expect((await world.succeed('status')).stdout).toMatch(/config\.json, line 1[\s\S]*acme\/app/);
   rmSync(path);
   await shown(world, ({ supervisor, instances }) => `${instances.length} ${supervisor.notice}`).toMatch(/^1 .*is gone/);
   writeFileSync(path, JSON.stringify({ ...config, instances: {} }));

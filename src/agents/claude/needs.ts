@@ -3,7 +3,7 @@ import * as z from 'zod';
 import type { Rule } from '../../sandbox/access.ts';
 import { programsNamedIn } from '../../sandbox/installations.ts';
 import { orNothing, realOf } from '../../sandbox/links.ts';
-import { readText } from '../../storage/files.ts';
+import { readLossyText } from '../../storage/files.ts';
 import type { Needs } from '../agent.ts';
 import { hasTokenFile, LOGIN, openLogin, paysByKey } from '../login-folder.ts';
 import { locate, type OwnFolder, ownFolderRules, type Placement } from '../own-folder.ts';
@@ -41,12 +41,12 @@ export function claudeNeeds(placement: Placement): Needs {
   // The Keychain's entry is named after the folder, unless that is the default one.
   const login = usesLogin && (hasTokenFile(FOLDER, outside) || (keychain && isMoved)) && openLogin(FOLDER, outside);
 
-  const settingsText = orNothing(() => readText(join(outside, 'settings.json'))) ?? '{}';
+  const settingsText = orNothing(() => readLossyText(join(outside, 'settings.json'))) ?? '{}';
   const variables = { ...env, ...parsed(Settings, settingsText)?.env };
   const gateways = Object.entries(variables).filter(([name]) => GATEWAY_VARIABLE.test(name));
 
   // Claude Code rewrites this file at every start, so it gets a copy, without the user's other projects.
-  const stateText = orNothing(() => readText(join(isMoved ? outside : home, '.claude.json')));
+  const stateText = orNothing(() => readLossyText(join(isMoved ? outside : home, '.claude.json')));
   const { projects: _, ...state } = parsed(State, stateText ?? '{}') ?? {};
   const copy: Rule = { kind: 'file', path: join(isMoved ? inside : home, '.claude.json'), text: JSON.stringify(state) };
 

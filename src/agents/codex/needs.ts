@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { Rule } from '../../sandbox/access.ts';
 import { programsNamedIn } from '../../sandbox/installations.ts';
 import { orNothing } from '../../sandbox/links.ts';
-import { readText } from '../../storage/files.ts';
+import { readLossyText } from '../../storage/files.ts';
 import type { Needs } from '../agent.ts';
 import { hasTokenFile, LOGIN, openLogin, paysByKey } from '../login-folder.ts';
 import { locate, type OwnFolder, ownFolderRules, type Placement, showSetting } from '../own-folder.ts';
@@ -36,7 +36,7 @@ export function codexNeeds(placement: Placement, argv: readonly string[]): Needs
   const { outside, inside } = locate(FOLDER, placement);
   const login = !paysByKey(FOLDER, env) && hasTokenFile(FOLDER, outside) && openLogin(FOLDER, outside);
   const token: Rule = { kind: 'link', path: join(inside, FOLDER.tokenFile), target: join(LOGIN, FOLDER.tokenFile) };
-  const read = (name: string): string => orNothing(() => readText(join(outside, name))) ?? '';
+  const read = (name: string): string => orNothing(() => readLossyText(join(outside, name))) ?? '';
   const config = [read('config.toml').replace(/^\s*#.*/gm, ''), ...argv].join('\n');
   const sharedSkills = join(home, '.agents/skills');
 

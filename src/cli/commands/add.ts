@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
-import { text } from 'node:stream/consumers';
 import { Option } from 'commander';
+import { decodeText } from '../../storage/decode.ts';
 import { readText } from '../../storage/files.ts';
 import { Refusal } from '../../text/errors.ts';
 import { DEFAULT_KIND, KINDS, TaskKind } from '../../workflow/task-kinds.ts';
@@ -18,6 +18,8 @@ interface Options {
 
 /** GitHub's limits, which a board keeps too so that a task can move between them. */
 const LONGEST = { title: 256, body: 65_536 };
+/** More than the longest body takes in any encoding. */
+const LARGEST_FILE_MB = 1;
 
 export const define: Define = (command, context) => {
   command
@@ -47,10 +49,21 @@ export const define: Define = (command, context) => {
 
 async function bodyOf({ body = '', bodyFile }: Options, { cwd }: Context): Promise<string> {
   if (bodyFile === undefined) return body;
-  const read = bodyFile === '-' ? await text(process.stdin) : readText(resolve(cwd, bodyFile));
+  const read = bodyFile === '-' ? await readStdin() : readText(resolve(cwd, bodyFile), LARGEST_FILE_MB);
   if (read === undefined) throw new Refusal(`There is no file ${bodyFile}.`);
-  if (read.includes('\0')) throw new Refusal(`${bodyFile} is not UTF-8 text. Save it as that and try again.`);
   return read;
+}
+
+async function readStdin(): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of process.stdin as AsyncIterable<Buffer>) {
+    chunks.push(chunk);
+    size += chunk.length;
+    if (size > LARGEST_FILE_MB * 2 ** 20)
+      throw new Refusal(`The body on stdin is over ${LARGEST_FILE_MB} MB. Shorten it to ${LONGEST.body} characters.`);
+  }
+  return decodeText(Buffer.concat(chunks), 'The body on stdin');
 }
 
 function within(part: keyof typeof LONGEST, value: string): string {

@@ -13,7 +13,7 @@ import { isPaused, spentBudget } from './limits.ts';
 import { planTasks, type TaskPlan } from './plan-tasks.ts';
 import type { Blocker } from './preconditions.ts';
 import { type QueueResult, workQueue } from './queue.ts';
-import { start } from './start.ts';
+import { heldByPromptFile, start } from './start.ts';
 import { applyTransition } from './tracker-transitions.ts';
 
 export interface Pass extends QueueResult {
@@ -75,7 +75,7 @@ export async function pass({ loader, manager, maxStarts, earlier, unlisted }: Pa
 export async function planOf(context: InstanceContext): Promise<PlannedStep[]> {
   const runs = context.runs.unfinished();
   const entries = await planTasks(context, await context.tracker.list(), runs);
-  const turn = { runs: () => runs, maxStarts: 1, start: async () => undefined };
+  const turn = { runs: () => runs, maxStarts: 1, start: heldByPromptFile.bind(undefined, context) };
   const { blockers, failure } = await workQueue(context, entries, turn);
   if (failure) throw new Error(failure);
   return entries.map(({ task: { id, ref, title }, step: { type, reason } }) => {

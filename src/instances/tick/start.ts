@@ -1,5 +1,6 @@
 import { leaseFirstFree } from '../../accounts/availability.ts';
 import { accountKey } from '../../config/agent-config.ts';
+import { promptFileProblem } from '../../config/prompt-file.ts';
 import type { RunManager } from '../../runs/run-manager.ts';
 import { newRunId } from '../../runs/run-store.ts';
 import { setUp } from '../../runs/setup-command.ts';
@@ -28,6 +29,9 @@ export async function start(
   // The fetch may have brought a new policy.
   loader.invalidate();
   const context = await loader.current();
+  // After the fetch, which may have brought the file.
+  const held = await heldByPromptFile(context, plan, ready);
+  if (held) return held;
   const base = context.settings.BASE_BRANCH ?? (await context.workspace.defaultBranch());
   const prepared = plan.step.role !== 'reviewer';
   if (prepared && !(await setUp(context, manager, plan.task.id, { base, fromBase: plan.task.state === 'todo' }))) {
@@ -41,6 +45,15 @@ export async function start(
   } finally {
     if (prepared && !started) await context.workspace.close(plan.task.id);
   }
+}
+
+export async function heldByPromptFile(
+  context: InstanceContext,
+  plan: Plan,
+  ready: Ready,
+): Promise<Blocker | undefined> {
+  const reason = ready.agent && plan.step.role === 'author' ? await promptFileProblem(context) : undefined;
+  return reason ? { reason, scope: 'held' } : undefined;
 }
 
 async function begin(

@@ -79,7 +79,7 @@ export async function launch(active: ActiveRun): Promise<Progress> {
 
 async function prepareAuthor(active: ActiveRun, subject: Subject): Promise<Prepared> {
   const { dir } = await openWorkspace(active, subject);
-  if (active.run.branch) active.save({ template: await readPullTemplate(active.context.workspace) });
+  if (active.run.branch) active.save({ template: await readPullTemplate(active.context) });
   const references = await readReferences(active, subject.task);
   const localState = active.context.localStates.of(active.run);
   const prompt = await authorPrompt(active.context, active.run, { ...subject, localState, references });

@@ -1,6 +1,5 @@
-import { isAbsolute, join } from 'node:path';
+import { readPromptFile } from '../../config/prompt-file.ts';
 import type { InstanceContext } from '../../instances/context.ts';
-import { readText } from '../../storage/files.ts';
 import { counted, head, paragraphs } from '../../text/words.ts';
 import { feedbackOf } from '../../workflow/feedback.ts';
 import type { History } from '../../workflow/history.ts';
@@ -39,7 +38,7 @@ export async function authorPrompt(context: InstanceContext, run: Run, material:
   const leftOut = history.untrusted > 0 ? `Left out, as untrusted: ${counted(history.untrusted, 'comment')}.` : '';
   return paragraphs(
     section('How to work', GROUND_RULES, instructionsFor(run.kind)),
-    section('This project’s guidance', ...guidance(context, run), await appendedFile(context)),
+    section('This project’s guidance', ...guidance(context, run), await readPromptFile(context)),
     section('The pull request', ...pullGuidance(run)),
     taskSection(task),
     section('Comments', ...earlierBy(false), leftOut),
@@ -64,17 +63,6 @@ function guidance({ settings }: InstanceContext, run: Run): (string | undefined)
     ['This must pass in a new clone of your last commit', run.terms.testCommand],
   ].flatMap(([topic, text]) => (text && delivers(run.kind, 'commits') ? [`${topic}: ${text}`] : []));
   return [...forCode, settings.PROMPT_APPEND_TEXT];
-}
-
-/** Like the policy, the file comes from the default branch if it is there, and never from a task's folder. */
-async function appendedFile({ settings, workspace, log }: InstanceContext): Promise<string | undefined> {
-  const file = settings.PROMPT_APPEND_FILE;
-  if (!file) return undefined;
-  const text = isAbsolute(file)
-    ? readText(file)
-    : ((await workspace.readOnDefaultBranch(file)) ?? readText(join(settings.WORKDIR, file)));
-  if (text === undefined) log('warn', `PROMPT_APPEND_FILE names ${file}, which does not exist.`);
-  return text;
 }
 
 async function pastOf(

@@ -1,7 +1,8 @@
+import type { InstanceContext } from '../../instances/context.ts';
+import { Refusal } from '../../text/errors.ts';
 import { withLineFeeds } from '../../text/fences.ts';
 import { head, paragraphs } from '../../text/words.ts';
 import type { Run } from '../../workflow/run.ts';
-import type { Workspace } from '../../workspace/workspace.ts';
 import { quoted } from './sections.ts';
 
 const LONGEST_TEMPLATE = 8000;
@@ -10,11 +11,17 @@ const LONGEST_TEMPLATE = 8000;
 const FOLDERS = ['.github/', '', 'docs/'];
 const NAME = /^(?:\.github\/|docs\/)?pull_request_template(?:\.md|\.txt)?$/i;
 
-export async function readPullTemplate(workspace: Workspace): Promise<string | undefined> {
+export async function readPullTemplate({ workspace, log }: InstanceContext): Promise<string | undefined> {
   const paths = (await workspace.listOnDefaultBranch(FOLDERS)).filter((path) => NAME.test(path));
   const [path] = FOLDERS.flatMap((folder) => paths.filter((each) => each.replace(/[^/]+$/, '') === folder));
-  const text = path && (await workspace.readOnDefaultBranch(path));
-  return text ? head(withLineFeeds(text).trim(), LONGEST_TEMPLATE) : undefined;
+  try {
+    const text = path && (await workspace.readOnDefaultBranch(path));
+    return text ? head(withLineFeeds(text).trim(), LONGEST_TEMPLATE) : undefined;
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    log('warn', `The pull request template is not used: ${error.message}`);
+    return undefined;
+  }
 }
 
 /** What the agent needs to propose a text that fits the project and is up to date. */

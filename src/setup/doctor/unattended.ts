@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { readText } from '../../storage/files.ts';
+import { readLossyText } from '../../storage/files.ts';
 import { messageOf } from '../../text/errors.ts';
 import { tokenFromShell } from '../without-shell.ts';
 import { type CheckedInstance, type Finding, fail, warn } from './finding.ts';
@@ -9,7 +9,7 @@ export async function checkUnattended({ stateDir, settings, env, service }: Chec
   const [found, who] = service ? [fail, 'the service'] : [warn, 'a service or cron'];
   const file = join(stateDir, '.env');
   try {
-    const source = tokenFromShell({ stateDir, envText: readText(file) ?? '', settings }, env)?.source;
+    const source = tokenFromShell({ stateDir, envText: readLossyText(file) ?? '', settings }, env)?.source;
     if (!source || (await source.program?.token(settings, { ...env, PATH: service?.path ?? env.PATH }))) return [];
     const fix = `Write it out as ${source.setting} in ${file}.`;
     return [found('token', `The token is in this shell only, so ${who} has none.`, fix)];

@@ -1,4 +1,5 @@
-import { existsSync, statfsSync } from 'node:fs';
+import { statfsSync } from 'node:fs';
+import { promptFileProblem } from '../../config/prompt-file.ts';
 import { POLICY_FILES } from '../../config/settings.ts';
 import { workspaceOf } from '../../config/workspace.ts';
 import { hideSecrets } from '../../secrets/secrets.ts';
@@ -22,6 +23,7 @@ export async function checkWorkdir(checked: CheckedInstance): Promise<Finding[]>
     ...(await checkFiles(checked)),
     ...(await attempt('ignored files', 'Check COPY_FILES and .worktreeinclude.', () => checkIgnoredFiles(checked))),
     ...checkPolicy(checked),
+    ...(await checkPromptFile(checked)),
     ...(await checkSubfolderPolicies(checked)),
     checkDisk(checked),
     ...((await hasOldCronEntry(stateDir, env)) ? [warn('cron', OLD_CRON_ENTRY, OLD_CRON_FIX)] : []),
@@ -59,16 +61,18 @@ function capitalised(text: string): string {
 }
 
 function checkPolicy({ settings }: CheckedInstance): Finding[] {
-  const { TEST_COMMAND, SETUP_COMMAND, PROMPT_APPEND_FILE } = settings;
+  const { TEST_COMMAND, SETUP_COMMAND } = settings;
   const findings: Finding[] = [];
   if (TEST_COMMAND && !SETUP_COMMAND) {
     const detail = 'TEST_COMMAND runs in a new checkout, where no dependencies are installed.';
     findings.push(warn('setup command', detail, 'Set SETUP_COMMAND in the policy, such as SETUP_COMMAND="npm ci".'));
   }
-  if (PROMPT_APPEND_FILE && !existsSync(PROMPT_APPEND_FILE)) {
-    findings.push(warn('prompt file', `${PROMPT_APPEND_FILE} does not exist.`, 'Correct PROMPT_APPEND_FILE.'));
-  }
   return findings;
+}
+
+async function checkPromptFile({ stateDir, settings, env }: CheckedInstance): Promise<Finding[]> {
+  const problem = await promptFileProblem({ settings, workspace: workspaceOf(stateDir, settings, env) });
+  return problem ? [fail('prompt file', problem, 'Fix the file or PROMPT_APPEND_FILE. Work is held until then.')] : [];
 }
 
 /** Once a test command is set, the user has found the policy that counts. */

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { listFolder, readText, writeText } from '../../storage/files.ts';
+import { listFolder, readLossyText, writeText } from '../../storage/files.ts';
 import { blockValue } from '../../text/blocks.ts';
 
 const VERSION = 1;
@@ -21,7 +21,7 @@ export class Cache {
 
   read<T>(name: string, schema: z.ZodType<T>): T | undefined {
     const file = z.object({ v: z.literal(VERSION), scope: z.literal(this.#scope), data: schema });
-    return file.safeParse(blockValue(readText(this.#path(name)) ?? '')).data?.data;
+    return file.safeParse(blockValue(readLossyText(this.#path(name)) ?? '')).data?.data;
   }
 
   write(name: string, data: object): void {

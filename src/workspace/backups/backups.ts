@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, mkdtempSync, realpathSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Environment } from '../../processes/spawn.ts';
-import { listFolder, readText } from '../../storage/files.ts';
+import { listFolder, readLossyText } from '../../storage/files.ts';
 import { Git } from '../git.ts';
 import { unpack } from './archive.ts';
 import {
@@ -30,7 +30,7 @@ export function listBackups(stateDir: string): Backup[] {
 export async function backupDiff(stateDir: string, id: string, env: Environment): Promise<string> {
   const untracked = archivedIn(UNTRACKED, readManifest(stateDir, id).contents);
   const folder = backupDir(stateDir, id);
-  const patch = (readText(join(folder, PATCH)) ?? '').replace(
+  const patch = (readLossyText(join(folder, PATCH)) ?? '').replace(
     /^GIT binary patch\n(?:(?!diff --git ).*\n)*/gm,
     'Binary file\n',
   );

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { readText } from '../../storage/files.ts';
+import { readLossyText } from '../../storage/files.ts';
 import { Refusal } from '../../text/errors.ts';
 import { BackupRow } from '../../workflow/overview.ts';
 
@@ -41,7 +41,7 @@ export function backupDir(stateDir: string, id: string): string {
 
 /** One that cannot be read stays as it is: an adopted state dir holds another program's backups too. */
 export function findManifest(stateDir: string, id: string): Manifest | undefined {
-  const text = readText(join(backupDir(stateDir, id), MANIFEST));
+  const text = readLossyText(join(backupDir(stateDir, id), MANIFEST));
   try {
     return Manifest.parse(JSON.parse(text ?? ''));
   } catch {
