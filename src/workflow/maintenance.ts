@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { findBlocks } from '../text/blocks.ts';
+import { findTypedBlocks } from '../text/find-typed-blocks.ts';
 import { ItemNumber, readTypedBlock, word } from '../text/typed-block.ts';
 
 const Maintenance = z.strictObject(
@@ -12,10 +12,9 @@ const EXAMPLE = 'It holds, for example, `{"pr":95,"strategy":"merge"}`.';
 
 /** Which pull request a maintenance task syncs, and how. */
 export function readMaintenance(body: string): Maintenance | { problem: string } {
-  const [raw, ...others] = findBlocks(body, 'maintain');
-  if (raw === undefined)
-    return { problem: `The issue has no \`maintain\` block outside code and quotations. ${EXAMPLE}` };
+  const [block, ...others] = findTypedBlocks(body).filter(({ name }) => name === 'maintain');
+  if (!block) return { problem: `The issue has no \`maintain\` block outside code and quotations. ${EXAMPLE}` };
   if (others.length > 0) return { problem: 'The issue has more than one `maintain` block. Keep one.' };
-  const read = readTypedBlock('maintain', raw, Maintenance);
+  const read = readTypedBlock('maintain', block.raw, Maintenance);
   return 'value' in read ? read.value : { problem: `${read.problem} ${EXAMPLE}` };
 }

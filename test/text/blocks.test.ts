@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { closeFence, findBlocks, renderBlock } from '../../src/text/blocks.ts';
+import { piecesOf, textOf } from '../../src/text/markdown-pieces.ts';
 import { readDependencies } from '../../src/trackers/github/dependencies.ts';
 import { readEvent } from '../../src/trackers/github/events.ts';
 import { attachmentUrls, mentionedNumbers } from '../../src/trackers/github/mentions.ts';
@@ -84,10 +85,65 @@ test.each([
   expect(readDependencies(`<!-- ccloop:depends ${json} -->`)).toEqual(read);
 });
 
+const ITEM = { type: 'pr', number: 95, state: 'merged' };
+const LIST = JSON.stringify([ITEM]);
+
+test.each([
+  `<!-- ccloop:dependencies ${LIST} -->`,
+  `<!-- ccloop:depends_on: ${LIST} -->`,
+  `<!-- ccloop depends ${LIST} -->`,
+  `<!-- ccloop:depnds ${LIST} -->`,
+  `<!-- ai-dispatcher:dependencies\r\n${LIST}\r\n-->`,
+  `<!-- other-tool:after ${LIST} -->`,
+  `<!--CCLoop：依赖${LIST}-->`,
+  `<!-- depends ${LIST} -->`,
+  `<!-- ${LIST} -->`,
+  `<!-- Paste logs after a line of\n\`\`\`\n-->\n<!-- ccloop:depends ${LIST} -->`,
+  `A stray <!-- and\n<!-- ccloop:depends ${LIST} -->`,
+])('%j is honoured', (body) => {
+  expect(readDependencies(body)).toEqual([ITEM]);
+});
+
+test.each([
+  ['<!-- ccloop:depends on #95 -->', 'not valid JSON'],
+  ['<!-- ccloop:depends -->', 'not valid JSON'],
+  ['<!-- other:blocked-by #95 -->', 'not valid JSON'],
+  ['<!-- dependencies: [95] -->', 'malformed'],
+  [`<!-- ai-dispatcher {"after":${LIST}} -->`, 'must be a list'],
+  ['<!-- ccloop:wait 95 -->', '`ccloop:wait` is not a block'],
+  [`<!— ccloop:depends ${LIST} —>`, 'must start with'],
+  [`<!-- other:depends ${LIST} ->`, 'must start with'],
+  [`<!--\nccloop:depends\n${LIST}`, 'must start with'],
+])('%j is a problem', (body, cause) => {
+  expect(readDependencies(body)).toEqual({ problem: expect.stringContaining(cause) });
+});
+
+test.each([
+  '<!-- Dependencies: list any here, such as #1 -->',
+  '<!-- Depends on #123 --> <!-- Blocked by: [issue number] --> <!-- Note: requires 2 reviews -->',
+  '<!-- ccloop: say what done means -->',
+  '<!-- markdownlint-disable --> <!-- bot:meta {"id":5} -->',
+  `<!-- ccloop:created {"op":"a"} --> <!-- ccloop:event ${LIST} -->`,
+  `\`<!-- x:depends ${LIST} -->\`\n> <!-- x:depends ${LIST} -->\n~~~\n<!-- x:depends ${LIST} -->\n~~~`,
+])('%j holds no block', (body) => {
+  expect(readDependencies(body)).toEqual([]);
+});
+
+test('a maintain block is read under another tool’s prefix', () => {
+  expect(readMaintenance('<!-- ai-dispatcher:maintenance {"pr":95} -->')).toEqual({ pr: 95, strategy: 'merge' });
+});
+
+test('the pieces of any text give it back', () => {
+  const property = fc.property(texts, (text) => textOf(piecesOf(text), () => true) === text);
+  fc.assert(property, { seed: 1, numRuns: 500 });
+});
+
 test.each([
   ['见#728，以及＃9。', [728, 9]],
   ['Acme/App#3 (#3) https://github.com/acme/app/pull/4/files.', [3, 4]],
   ['other/app#3 https://github.com/other/app/issues/4 https://example.com/acme/app/issues/5#6', []],
+  ['<!-- Link it, as in #1\r\n```\r\n-->\r\nSee #2 <!-- not #3 -->\n> <!-- #4 --> #5', [2, 5]],
+  ['`<!--` #1 `-->`, and a stray <!-- #2', [1, 2]],
   ['&#38; #1a2b3c `#7`\n```\n#8\n```', []],
 ])('%j mentions %j', (text, numbers) => {
   expect(mentionedNumbers(text, 'acme/app', HOSTS)).toEqual(numbers);

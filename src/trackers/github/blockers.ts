@@ -1,6 +1,14 @@
-import { findBlocks } from '../../text/blocks.ts';
+import { findTypedBlocks } from '../../text/find-typed-blocks.ts';
 import { PAGE_SIZE } from './client.ts';
-import { type Dependency, type DonePolicy, readDependencies, refOf, type Target, whyUnmet } from './dependencies.ts';
+import {
+  type Dependency,
+  type DonePolicy,
+  readDependencies,
+  refOf,
+  type Target,
+  unlabelledMaintenance,
+  whyUnmet,
+} from './dependencies.ts';
 import type { Reads } from './reads.ts';
 import type { Repository } from './repository.ts';
 import { contentOf, fingerprint, Issue } from './shapes.ts';
@@ -20,7 +28,8 @@ export async function blockersOf(repo: Repository, issue: Issue, policy: DonePol
   const search = { repo, reads: repo.notes(issue.number).reads, policy };
   const links = await linksOf(search, issue);
   const written = readDependencies(issue.body);
-  if (links.length === 0 && Array.isArray(written) && written.length === 0) return [];
+  const problems = Array.isArray(written) ? unlabelledMaintenance(issue) : [written.problem];
+  if (links.length + problems.length === 0 && Array.isArray(written) && written.length === 0) return [];
 
   const { entries } = await threadOf(repo, issue);
   const waived = entries.findLast((entry) => entry.waived)?.waived ?? [];
@@ -28,7 +37,7 @@ export async function blockersOf(repo: Repository, issue: Issue, policy: DonePol
   const dependencies = isWaived
     ? links.filter((link) => !waived.includes(refOf(link)))
     : [...(Array.isArray(written) ? written : []), ...links];
-  const blockers = isWaived || Array.isArray(written) ? [] : [written.problem];
+  const blockers = isWaived ? [] : problems;
   for (const dependency of dependencies) {
     const unmet = whyUnmet(dependency, targetOf(await fetchTarget(search, dependency)), policy);
     if (!unmet) continue;
@@ -47,7 +56,7 @@ export async function waiverOf(repo: Repository, issue: Issue): Promise<string[]
 }
 
 function blockPrint({ body }: Issue): string {
-  return fingerprint(findBlocks(body, 'depends'));
+  return fingerprint(findTypedBlocks(body).flatMap(({ name, raw }) => (name === 'maintain' ? [] : raw)));
 }
 
 /** GitHub's own "blocked by" links, each met once its issue is closed. A server without the route has none. */

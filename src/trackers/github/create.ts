@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { closeFence, findBlocks, withoutBlocks } from '../../text/blocks.ts';
+import { closeFence } from '../../text/blocks.ts';
 import { Refusal } from '../../text/errors.ts';
+import { splitOffTypedBlocks } from '../../text/find-typed-blocks.ts';
 import { head } from '../../text/words.ts';
 import { LONGEST_TITLE } from '../../workflow/task.ts';
 import type { NewTask } from '../tracker.ts';
@@ -13,8 +14,6 @@ import { inDoubt } from './writes.ts';
 
 /** How far back an earlier try is looked for. */
 const MOST_PAGES = 3;
-/** The blocks that a task's author writes, which the outbound filter would defuse. */
-const AUTHORS_BLOCKS = ['depends', 'maintain'];
 
 export async function createIssue(repo: Repository, task: NewTask): Promise<Issue> {
   const { key, body } = markedPost('created', task.op, bodyOf(task, repo.filter));
@@ -53,10 +52,10 @@ async function earlierTry(repo: Repository, key: string): Promise<Issue | undefi
 }
 
 function bodyOf({ body }: NewTask, filter: (text: string) => string): string {
-  const blocks = AUTHORS_BLOCKS.flatMap((name) =>
-    findBlocks(body, name).map((raw) => `<!-- ccloop:${name} ${filter(raw)} -->`),
-  );
-  const text = [closeFence(filter(withoutBlocks(body, ...AUTHORS_BLOCKS))), ...blocks].join('\n\n').trim();
+  // The outbound filter would defuse the blocks that the task's author wrote.
+  const { rest, blocks } = splitOffTypedBlocks(body);
+  const comments = blocks.map((inside) => `<!-- ${filter(inside)} -->`);
+  const text = [closeFence(filter(rest.trim())), ...comments].join('\n\n').trim();
   if (text.length > BODY_LIMIT) throw new Refusal(`An issue holds ${BODY_LIMIT} characters at most. Shorten the body.`);
   return text;
 }

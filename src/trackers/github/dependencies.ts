@@ -1,9 +1,11 @@
 import * as z from 'zod';
-import { findBlocks } from '../../text/blocks.ts';
+import { findTypedBlocks } from '../../text/find-typed-blocks.ts';
 import { ItemNumber, readTypedBlock, word } from '../../text/typed-block.ts';
-import { hasLabel, stateLabel } from './labels.ts';
+import { hasLabel, kindLabel, stateLabel } from './labels.ts';
 
 const MOST_DEPENDENCIES = 50;
+const UNCLOSED =
+  'A hidden block must start with `<!--` and end with `-->`. Correct it, or put it in code if it is an example.';
 const STATES_OF = { pr: ['merged', 'closed'], issue: ['closed', 'review', 'done'] };
 
 const Dependency = z
@@ -40,9 +42,13 @@ export interface Target {
   labels: string[];
 }
 
+/** A block that cannot be read may have been meant to hold the issue back, so it is a problem too. */
 export function readDependencies(body: string): Dependency[] | { problem: string } {
   const dependencies: Dependency[] = [];
-  for (const raw of findBlocks(body, 'depends')) {
+  for (const { name, raw } of findTypedBlocks(body)) {
+    if (name === 'maintain') continue;
+    if (name === 'unclosed') return { problem: UNCLOSED };
+    if (name === 'unknown') return { problem: unknownBlock(raw) };
     const read = readTypedBlock('depends', raw, Dependencies);
     if ('problem' in read) {
       return { problem: `${read.problem} It holds, for example, \`[{"type":"pr","number":95,"state":"merged"}]\`.` };
@@ -51,6 +57,18 @@ export function readDependencies(body: string): Dependency[] | { problem: string
   }
   if (dependencies.length <= MOST_DEPENDENCIES) return dependencies;
   return { problem: `The \`depends\` blocks may hold ${MOST_DEPENDENCIES} items at most.` };
+}
+
+/** Without its label the block would be ignored, and an agent would run. */
+export function unlabelledMaintenance({ body, labels }: { body: string; labels: string[] }): string[] {
+  const label = kindLabel('maintain');
+  if (hasLabel(labels, label) || !findTypedBlocks(body).some(({ name }) => name === 'maintain')) return [];
+  return [`The issue has a \`maintain\` block, but not the label \`${label}\`. Add the label, or remove the block.`];
+}
+
+function unknownBlock(raw: string): string {
+  const name = /^ccloop\s*[:：]\s*([\p{L}\d_-]{0,40})/iu.exec(raw)?.[1];
+  return `\`ccloop:${name}\` is not a block that ccloop knows. Name it \`ccloop:depends\` or \`ccloop:maintain\`, or remove it.`;
 }
 
 /** One sentence on why the dependency is unmet, or nothing if it is met. */

@@ -1,5 +1,4 @@
-import { withoutBlocks } from '../../text/blocks.ts';
-import { stretchesOf } from '../../text/fences.ts';
+import { piecesOf, textOf } from '../../text/markdown-pieces.ts';
 
 const LINK = /https?:\/\/(?:(?![,;](?:https?:|#\d))[^\s<>"'`()[\]，。；：！？（）、“”【】])+/;
 const LINK_OR_NUMBER = new RegExp(
@@ -14,12 +13,9 @@ const UPLOAD_PATH =
 const ASSET = /^[!-~]{1,200}\/assets\/[\w/-]{1,100}(?=[^!-~])/;
 const IMAGE_HOSTS = ['user-images.githubusercontent.com', 'private-user-images.githubusercontent.com'];
 
-/** The issues and pull requests of this repository that the text mentions outside code, in order and each once. */
+/** The issues and pull requests of this repository that the text mentions outside code and hidden comments, in order and each once. */
 export function mentionedNumbers(text: string, repo: string, hosts: readonly string[]): number[] {
-  const prose = stretchesOf(withoutBlocks(text, 'depends', 'maintain'))
-    .flatMap(({ lines, fence }) => (fence ? [] : lines))
-    .join('\n')
-    .replace(/`[^`\n]*`/g, ' ');
+  const prose = textOf(piecesOf(text), ({ kind }) => kind === 'prose');
   const numbers = [...prose.matchAll(LINK_OR_NUMBER)].flatMap(([whole, named = repo, number]) => {
     const link = number ? undefined : linkAt(whole);
     const [, linkedRepo, linkedNumber] = (link && hosts.includes(link.host) && ISSUE_PATH.exec(link.pathname)) || [];
@@ -30,7 +26,8 @@ export function mentionedNumbers(text: string, repo: string, hosts: readonly str
 
 /** Links to files that were uploaded to GitHub. `hosts` are those of the GitHub in use. */
 export function attachmentUrls(text: string, hosts: readonly string[]): string[] {
-  const links = [...text.matchAll(new RegExp(LINK, 'g'))].flatMap(([found]) => linkAt(found) ?? []);
+  const shown = textOf(piecesOf(text), ({ kind }) => kind !== 'comment');
+  const links = [...shown.matchAll(new RegExp(LINK, 'g'))].flatMap(([found]) => linkAt(found) ?? []);
   const uploads = links.filter(
     ({ host, pathname }) => IMAGE_HOSTS.includes(host) || (hosts.includes(host) && UPLOAD_PATH.test(pathname)),
   );

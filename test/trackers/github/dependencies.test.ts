@@ -59,6 +59,16 @@ test('a cycle, a missing target and a malformed block each have their explanatio
   ]);
 });
 
+test('a misnamed block blocks, as does a maintain block until it has its label', async () => {
+  const { tracker, queue } = await rig();
+  const misnamed = queue({ body: '<!-- ccloop:wait 95 -->' });
+  expect(await blockers(tracker, misnamed)).toEqual([expect.stringContaining('`ccloop:wait` is not a block')]);
+  const issue = queue({ body: '<!-- ccloop:maintain {"pr":95} -->' });
+  expect(await blockers(tracker, issue)).toEqual([expect.stringContaining('not the label `ai-task:maintain`')]);
+  issue.label('ai-task:maintain');
+  expect(await blockers(tracker, issue)).toEqual([]);
+});
+
 test('a waiver lasts until the block is edited', async () => {
   const { repo, tracker, queue } = await rig();
   const issue = queue({ body: depends(onIssue(2)) }).blockBy(repo.open());
