@@ -13,7 +13,7 @@ const LAYERS = [
   ['locks', 'sandbox', 'attachments'],
   ['ledger', 'agents', 'workspace'],
   ['board', 'runner'],
-  ['upgrade'],
+  ['upgrade', 'http'],
   // The table of settings includes the trackers' own, which are written with its value types.
   ['config', 'trackers'],
   ['logs', 'notifications'],

@@ -86,7 +86,7 @@ export class ContextBuilder {
     const { stateDir, host, runs } = this.#core;
     const { token = '', secrets, env } = access;
     const { row, source } = trackerOf(settings);
-    const values = { source, token, settings: trackerSettingsOf(settings), worker, reviewer };
+    const values = { source, token, settings: trackerSettingsOf(settings), worker, reviewer, env };
     const key = JSON.stringify([values, secrets, settings.WORKDIR, settings.SANDBOX_READ, settings.SANDBOX_WRITE]);
     if (this.#tracker?.key === key) return this.#tracker.value;
 

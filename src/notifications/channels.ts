@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { Proxies } from '../http/proxies.ts';
 import { type Environment, runShell } from '../processes/spawn.ts';
 import { hasCode, messageOf } from '../text/errors.ts';
 import { isoTime, SECOND } from '../text/time.ts';
@@ -34,7 +35,7 @@ export async function notify(channels: Channels, { key, ...notice }: Notice): Pr
     const message = { ...notice, instance, at: isoTime(Date.now()) };
     const problems = await Promise.all([
       command && tellCommand(command, message, { cwd: stateDir, env }),
-      webhookUrl && tellWebhook(webhookUrl, { ...message, text: slackText(notice) }),
+      webhookUrl && tellWebhook(webhookUrl, { ...message, text: slackText(notice) }, env),
     ]);
     return problems.filter(Boolean).join(' ') || undefined;
   } catch (error) {
@@ -61,9 +62,9 @@ async function tellCommand(command: string, message: object, where: { cwd: strin
 }
 
 /** The URL is a secret, so no problem repeats it. */
-async function tellWebhook(url: string, message: object) {
+async function tellWebhook(url: string, message: object, env: Environment) {
   try {
-    const response = await fetch(url, {
+    const response = await new Proxies(env).fetch(new URL(url), {
       method: 'POST',
       headers: { 'content-type': 'application/json' },
       body: JSON.stringify(message),
@@ -72,8 +73,7 @@ async function tellWebhook(url: string, message: object) {
     await response.body?.cancel();
     return response.ok ? undefined : `NOTIFY_WEBHOOK_URL answered ${response.status}.`;
   } catch (error) {
-    const cause = messageOf((error instanceof Error && error.cause) || error);
-    return `NOTIFY_WEBHOOK_URL could not be reached: ${cause.replaceAll(url, 'the URL')}`;
+    return `NOTIFY_WEBHOOK_URL could not be reached: ${messageOf(error).replaceAll(url, 'the URL')}`;
   }
 }
 

@@ -53,6 +53,8 @@ export interface OpenOptions {
   settings: TrackerSettings;
   worker: AgentIdentity;
   reviewer: AgentIdentity | undefined;
+  /** The instance's environment, for its proxy variables. */
+  env: Environment;
   cacheDir: string;
   /** For a dry run: nothing is written. */
   readOnly: boolean;

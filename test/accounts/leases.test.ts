@@ -11,6 +11,7 @@ import { identify, isAlive } from '../../src/processes/identity.ts';
 import { RUN_TAG } from '../../src/processes/tree.ts';
 import { bundle, start } from '../locks/programs.ts';
 import { needs } from '../support/needs.ts';
+import { tlsFront } from '../support/proxy.ts';
 import { scratch } from '../support/scratch.ts';
 
 const USER = { instance: 'app', task: '7' };
@@ -180,4 +181,17 @@ describe('a lease in Redis', () => {
     }
     await expect(openAccounts({ dir: '', url: `:${PASSWORD}@host` }, {})).rejects.toThrow(/^[^-]*must look like[^-]*$/);
   });
+});
+
+test('rediss:// reaches a server that routes by SNI', async (context) => {
+  needs(context, 'openssl');
+  const { place } = await redis(context);
+  const front = await tlsFront({ localhost: new URL(place.url).port });
+  const job = { place: { ...place, url: `rediss://:${PASSWORD}@localhost:${front.port}` } };
+  const holder = start(process.execPath, [leaseHolder, JSON.stringify(job)], {
+    NODE_EXTRA_CA_CERTS: front.certificate,
+  });
+  onTestFinished(holder.kill);
+  expect(await Promise.race([holder.said(), holder.exited])).toBe('held');
+  expect(await (await opened(place)).holder('work')).toMatchObject({ instance: 'other' });
 });

@@ -2,7 +2,7 @@
 import { openAccounts } from '../../src/accounts/store.ts';
 
 const { place, runner, keep } = JSON.parse(process.argv[2]);
-const lease = await (await openAccounts(place, {})).acquire('work', { instance: 'other', task: '9' });
+const lease = await (await openAccounts(place, process.env)).acquire('work', { instance: 'other', task: '9' });
 if (runner) await lease.handTo(runner, { keep });
 console.log('held');
 setTimeout(() => {}, 120_000);

@@ -1,3 +1,4 @@
+import { isIP } from 'node:net';
 import { createClient } from '@redis/client';
 import { messageOf } from '../../text/errors.ts';
 import { SECOND } from '../../text/time.ts';
@@ -71,7 +72,12 @@ export class RedisServer {
 }
 
 function connect(url: string) {
-  const client = createClient({ url, RESP: 2, socket: { reconnectStrategy: false, connectTimeout: DEADLINE_MS } });
+  const { protocol, hostname } = new URL(url);
+  // Node sends no name unless told to, and many hosted servers share an address and route by it.
+  const isNamed = protocol === 'rediss:' && !isIP(hostname.replace(/^\[|\]$/g, ''));
+  const tls = isNamed ? { tls: true as const, servername: hostname } : {};
+  const socket = { reconnectStrategy: false as const, connectTimeout: DEADLINE_MS, ...tls };
+  const client = createClient({ url, RESP: 2, socket });
   // The same errors reject the calls that they affect.
   client.on('error', () => {});
   return { client, ready: client.connect() };

@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
+import { Proxies } from '../../http/proxies.ts';
+import type { Environment } from '../../processes/spawn.ts';
 import { messageOf } from '../../text/errors.ts';
 import type { Budget, Budgets } from './budget.ts';
 import { complaintIn, GitHubError, refusal } from './failure.ts';
@@ -11,6 +13,8 @@ export interface ClientOptions {
   apiUrl: string;
   token: string;
   budgets: Budgets;
+  /** For its proxy variables. */
+  env?: Environment;
 }
 
 export interface Reply<T> {
@@ -35,11 +39,13 @@ interface Call {
 export class GitHubClient {
   readonly apiUrl: string;
   readonly budget: Budget;
+  readonly proxies: Proxies;
   readonly #token: string;
 
-  constructor({ apiUrl, token, budgets }: ClientOptions) {
+  constructor({ apiUrl, token, budgets, env = {} }: ClientOptions) {
     this.apiUrl = apiUrl.replace(/\/$/, '');
     this.budget = budgets.of(apiUrl, token);
+    this.proxies = new Proxies(env);
     this.#token = token;
   }
 
@@ -99,7 +105,8 @@ export class GitHubClient {
     }
     const request = `${method} ${url.pathname}`;
     const { exchange } = await import('./transport.ts');
-    const reply = await exchange(this.#token, method, url.href, body, headers).catch(
+    const access = { token: this.#token, proxies: this.proxies };
+    const reply = await exchange(access, method, url.href, body, headers).catch(
       (error: unknown) => new GitHubError(`GitHub did not answer ${request} at ${url.host} (${messageOf(error)}).`, 0),
     );
     if (reply instanceof Error) return reply;

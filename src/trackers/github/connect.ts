@@ -4,13 +4,14 @@ import { GitHubTracker } from './github-tracker.ts';
 
 export function connect(): OpenTracker {
   const budgets = new Budgets();
-  return ({ source, token, settings, worker, cacheDir, readOnly, filter }) => {
+  return ({ source, token, settings, worker, cacheDir, readOnly, filter, env }) => {
     const apiUrl = settings.GITHUB_API_URL;
     const tracker = new GitHubTracker({
       repo: source,
       apiUrl,
       token,
       budgets,
+      env,
       cacheDir,
       readOnly,
       filter,

@@ -28,7 +28,7 @@ export async function download({ repo, hosts, token }: Downloader, start: URL, s
     const isSite = hosts.some((host) => url.host === host || url.host === `media.${host}`);
     if (!isSecure || !(isSite || storage.test(url.host))) throw new Error(`${url.origin} is not one of GitHub's hosts`);
     const sendsToken = hosts.includes(url.host) && hop === 0 && !url.searchParams.has('jwt');
-    const response = await fetch(url, {
+    const response = await repo.client.proxies.fetch(url, {
       redirect: 'manual',
       signal,
       headers: sendsToken ? { authorization: `token ${token}` } : {},

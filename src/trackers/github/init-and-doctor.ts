@@ -1,4 +1,5 @@
 import type { Settings } from '../../config/settings.ts';
+import type { Environment } from '../../processes/spawn.ts';
 import type { CheckedInstance, Finding } from '../../setup/doctor/finding.ts';
 import type { Step } from '../../setup/init-steps.ts';
 import { messageOf } from '../../text/errors.ts';
@@ -29,7 +30,7 @@ export const setup: TrackerSetup = {
 
 async function labelSteps(repo: string, { target: { settings }, env, dryRun, warn }: TrackerInit): Promise<Step[]> {
   if (dryRun) return [{ does: `create the labels that ${repo} lacks`, apply() {} }];
-  const client = clientOf(settings, await findToken({ ...TOKEN_SOURCE, missing: NO_TOKEN }, settings, env));
+  const client = clientOf(settings, await findToken({ ...TOKEN_SOURCE, missing: NO_TOKEN }, settings, env), env);
   const { login, canPush, missingLabels } = await inspectRepository(client, repo);
   if (!canPush) warn(`${login} may not write to ${repo}. Put a token with write access in .env.`);
   if (missingLabels.length === 0) return [];
@@ -39,7 +40,10 @@ async function labelSteps(repo: string, { target: { settings }, env, dryRun, war
 
 async function checkAccess(repo: string, { settings, env, stateDir }: CheckedInstance): Promise<Finding[]> {
   const token = await findToken(TOKEN_SOURCE, settings, env);
-  const { login, canPush, missingLabels, checksReadable } = await inspectRepository(clientOf(settings, token), repo);
+  const { login, canPush, missingLabels, checksReadable } = await inspectRepository(
+    clientOf(settings, token, env),
+    repo,
+  );
   const findings: Finding[] = [{ check: 'token', status: 'ok', detail: `${login}, from ${token.foundIn}` }];
   if (canPush) {
     findings.push({ check: 'permissions', status: 'ok', detail: `may write to ${repo}` });
@@ -62,6 +66,6 @@ async function checkAccess(repo: string, { settings, env, stateDir }: CheckedIns
 }
 
 /** For the few requests of one command. */
-function clientOf(settings: Settings, token: Token): GitHubClient {
-  return new GitHubClient({ apiUrl: settings.GITHUB_API_URL, token: token.value, budgets: new Budgets() });
+function clientOf(settings: Settings, token: Token, env: Environment): GitHubClient {
+  return new GitHubClient({ apiUrl: settings.GITHUB_API_URL, token: token.value, budgets: new Budgets(), env });
 }
