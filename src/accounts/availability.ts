@@ -13,6 +13,7 @@ import {
   afterRun,
   asSeenBy,
   restsUntil,
+  resultForTask,
   spentToday,
   unavailableReason,
 } from './health.ts';
@@ -104,13 +105,16 @@ export async function whyUnavailable(context: InstanceContext, key: string): Pro
   return unavailableReason(key, asSeenBy(context.name, await (await context.accounts()).health(key)), Date.now());
 }
 
-/** Books what an agent used, and what its result says of the account. The call's id makes that happen once. */
+/**
+ * Books what an agent used, and what its result says of the account. The call's id makes that happen once. Gives the
+ * result by which the task is judged.
+ */
 export async function recordUsage(
   context: InstanceContext,
   key: string,
   call: AgentCall,
   result: AgentResult,
-): Promise<void> {
+): Promise<AgentResult> {
   const now = Date.now();
   const health = await (await context.accounts()).update(key, (before) =>
     afterRun(
@@ -123,12 +127,14 @@ export async function recordUsage(
   const unavailable = isAccountFailure(result) && unavailableReason(key, health, now);
   if (unavailable) context.log('warn', unavailable);
   // Sent from here, since only the run that caused it gets here, however many instances wait for the account.
-  if (unavailable && health.parked) {
+  // If a probe is due at once, it decides whether there is anything to tell.
+  if (unavailable && health.parked && Date.parse(health.parked.probeAt) > now) {
     const text = `${unavailable.replace(/\.$/, '')}. Fix it, then run: ccloop accounts resume ${key}`;
     await tellOperator(context, { key: `parked ${key} ${health.parked.since}`, event: 'parked', text });
   }
   const spent = overBudget(context, key, health, now);
   if (spent) await tellOperator(context, { key: `budget ${key} ${dayOf(now)}`, event: 'budget', text: spent });
+  return resultForTask(asSeenBy(context.name, health), call, result, now);
 }
 
 function missingKey({ host, env }: InstanceContext, key: string): string | undefined {

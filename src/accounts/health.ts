@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { clockTime, DAY, dayOf, doubling, HOUR, isoTime, MINUTE } from '../text/time.ts';
 import { type AgentResult, type Cost, UsageWindows } from '../workflow/agent-result.ts';
+import { afterNoReply, afterReply, Unanswered } from './unanswered.ts';
 
 /** What every process that uses an account knows of it. */
 export const AccountHealth = z.object({
@@ -11,6 +12,7 @@ export const AccountHealth = z.object({
     .optional(),
   /** Results in a row that spent no attempt. */
   failures: z.number(),
+  unanswered: z.array(Unanswered).optional(),
   windows: UsageWindows.optional(),
   spent: z
     .object({
@@ -31,6 +33,7 @@ export type AccountHealth = z.infer<typeof AccountHealth>;
 export const HEALTHY: AccountHealth = { failures: 0 };
 
 const FIRST_PROBE = 10 * MINUTE;
+const LONGEST_WAIT = 6 * HOUR;
 const REMEMBERED_RUNS = 20;
 const ROUNDING_USD = 1e-6;
 
@@ -38,11 +41,13 @@ const ROUNDING_USD = 1e-6;
 export interface AgentCall {
   id: string;
   isQuestion?: boolean;
+  /** The task that it works on, by a name that no other instance's has. */
+  task?: string;
 }
 
 export function afterRun(
   health: AccountHealth,
-  { id, isQuestion, instance, worker }: AgentCall & { instance: string; worker: string },
+  { id, isQuestion, task, instance, worker }: AgentCall & { instance: string; worker: string },
   result: AgentResult,
   now: number,
 ): AccountHealth {
@@ -54,23 +59,28 @@ export function afterRun(
     earlierRuns: settled.slice(0, REMEMBERED_RUNS),
     windows: result.windows ?? health.windows,
     spent: withCharge(health, worker, result.spend, now),
+    unanswered: hasReplied(result) && health.unanswered ? afterReply(health.unanswered, task) : health.unanswered,
   };
   const failures = health.failures + 1;
+  const park = (only?: string, waitMs = doubling(FIRST_PROBE, failures, LONGEST_WAIT)): AccountHealth => {
+    const since = asSeenBy(instance, health).parked?.since ?? isoTime(now);
+    return { ...charged, failures, parked: { since, reason: result.detail, probeAt: isoTime(now + waitMs), only } };
+  };
   switch (result.kind) {
     case 'login-lost':
     case 'billing':
+    case 'refused':
+      return park();
     case 'bad-command':
-    case 'unknown-model': {
-      const probeAt = isoTime(now + doubling(FIRST_PROBE, failures, 6 * HOUR));
-      const since = asSeenBy(instance, health).parked?.since ?? isoTime(now);
+    case 'unknown-model':
       // A model and a command are one instance's settings. If a second instance fails so, the account is parked for all.
-      const isOwn =
-        ['unknown-model', 'bad-command'].includes(result.kind) && (!health.parked || health.parked.only === instance);
-      return {
-        ...charged,
-        failures,
-        parked: { since, reason: result.detail, probeAt, only: isOwn ? instance : undefined },
-      };
+      return park(!health.parked || health.parked.only === instance ? instance : undefined);
+    case 'unanswered': {
+      if (!task) return asSeenBy(instance, health).parked ? park(health.parked?.only) : charged;
+      const { blame, tasks: unanswered } = afterNoReply(health.unanswered ?? [], task);
+      if (blame === 'account') return { ...park(), unanswered };
+      if (blame === 'ask' && !health.parked) return { ...park(undefined, 0), failures: health.failures, unanswered };
+      return { ...charged, unanswered };
     }
     case 'usage-limit':
     case 'outage': {
@@ -89,6 +99,25 @@ export function afterRun(
     case 'stale-session':
       return charged;
   }
+}
+
+function hasReplied({ kind, spend }: AgentResult): boolean {
+  return kind === 'completed' || (kind === 'interrupted' && spend.outputTokens > 0);
+}
+
+/** A run that got no reply, as its task should take it once the account's health has heard of it. */
+export function resultForTask(
+  health: AccountHealth,
+  { task }: AgentCall,
+  result: AgentResult,
+  now: number,
+): AgentResult {
+  const entry = result.kind === 'unanswered' && health.unanswered?.find((each) => each.task === task);
+  if (!entry) return result;
+  if (entry.isSuspect) return { ...result, kind: 'interrupted' };
+  // Nothing else holds back a task that gets no reply time after time while the account is free.
+  if (entry.times === 1 || health.parked) return result;
+  return { ...result, resetsAt: isoTime(now + doubling(FIRST_PROBE, entry.times - 1, LONGEST_WAIT)) };
 }
 
 function withCharge(health: AccountHealth, worker: string, cost: Cost, now: number): AccountHealth['spent'] {
@@ -128,7 +157,7 @@ export function asSeenBy(instance: string, health: AccountHealth): AccountHealth
 }
 
 export function resumed(health: AccountHealth): AccountHealth {
-  return { ...health, failures: 0, rest: undefined, parked: undefined };
+  return { ...health, failures: 0, rest: undefined, parked: undefined, unanswered: undefined };
 }
 
 export function spentToday(health: AccountHealth, now: number): number {

@@ -19,6 +19,8 @@ const LABELS = {
   billing: 'billing problem',
   'unknown-model': 'unknown model',
   'bad-command': 'its command does not start',
+  refused: 'refused',
+  unanswered: 'got no reply from the model',
   outage: 'provider unavailable',
   interrupted: 'failed',
 };
@@ -51,6 +53,17 @@ export function refusedStart(exit: Exit): EndReason | undefined {
   const { code = 0, isMute, cutoff, stderr } = exit;
   const isRefusal = NOT_RUNNABLE.includes(code) || (code > 0 && USAGE_ERROR.test(stderr));
   return isMute && !cutoff && isRefusal ? failure('bad-command', describeExit(exit), exit) : undefined;
+}
+
+/** A failure in unknown words. Before the model's first reply it may well be the account's. */
+export function unknownFailure(message: string, exit: Exit, hasReplied: boolean): EndReason {
+  return failure(hasReplied || exit.cutoff ? 'interrupted' : 'unanswered', message, exit);
+}
+
+/** The agent gave up by itself, before the model's first reply and with no result to say why. */
+export function gaveUpAtOnce(exit: Exit, hasReplied: boolean): EndReason | undefined {
+  const { code = 0, cutoff } = exit;
+  return !hasReplied && !cutoff && code > 0 && code < 128 ? failure('unanswered', describeExit(exit), exit) : undefined;
 }
 
 /** `retrying` is what the agent was last waiting out: a limit that ends such a run is not the task's fault. */

@@ -51,6 +51,9 @@ export const ACCOUNT_FAILURES = [
   'billing',
   'unknown-model',
   'bad-command',
+  'refused',
+  /** It failed before the model's first reply, in unknown words. It counts as the account's until shown otherwise. */
+  'unanswered',
   'outage',
 ] as const;
 
@@ -63,6 +66,7 @@ export const AgentResult = z.object({
   text: z.string(),
   session: z.string().optional(),
   model: z.string().optional(),
+  /** When a usage limit ends, or when a task that got no reply is worth trying again. */
   resetsAt: z.string().optional(),
   windows: UsageWindows.optional(),
   deniedTools: z.array(z.string()),

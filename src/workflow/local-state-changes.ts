@@ -1,4 +1,4 @@
-import { dayOf, doubling, HOUR, isoTime } from '../text/time.ts';
+import { dayOf, doubling, HOUR, isoTime, SECOND } from '../text/time.ts';
 import { paragraphs } from '../text/words.ts';
 import type { LocalState } from './local-state.ts';
 import { proposalOf } from './pull-text.ts';
@@ -7,6 +7,8 @@ import { failsByItself, type Outcome, type Run } from './run.ts';
 
 const SET_ASIDE =
   'Your last commits conflicted with the remote branch, and are no longer on it. Do that work again, in new commits.';
+
+const SHORTEST_DELAY_AFTER_NO_REPLY = 3 * SECOND;
 
 export function afterSetAside(state: LocalState): LocalState {
   return { ...state, briefing: paragraphs(SET_ASIDE, state.briefing), unpushed: undefined };
@@ -27,10 +29,10 @@ export function afterOutcome(state: LocalState, run: Run, outcome: Outcome, now:
   const { cause, summary } = outcome;
   const retries = cause === 'interrupted' || cause === 'unverified';
   const until = isoTime(now + doubling(run.terms.retryDelayMs, run.attempt, HOUR));
-  const delay = retries && outcome.to !== 'review' ? { until, reason: summary } : undefined;
+  const delay = retries && outcome.to !== 'review' ? { until, reason: summary } : delayAfterNoReply(run, outcome, now);
 
   if (run.role === 'reviewer') {
-    if (cause === 'postponed') return state;
+    if (cause === 'postponed') return delay ? { ...state, delay } : state;
     const verdictless = cause === 'unverified' && outcome.to === 'verifying' ? run.attempt : 0;
     return { ...state, delay, verdictless, briefing: outcome.briefing };
   }
@@ -42,6 +44,15 @@ export function afterOutcome(state: LocalState, run: Run, outcome: Outcome, now:
     followUps: state.followUps.filter((followUp) => cause !== 'postponed' || followUp.run !== run.id),
   };
   return run.place ? { ...counted, ...workOf(state, run, outcome) } : counted;
+}
+
+/** Another task goes first, and shows whether the account or this task was refused. */
+function delayAfterNoReply({ ending, terms }: Run, { cause, summary }: Outcome, now: number): LocalState['delay'] {
+  if (cause !== 'postponed' || ending?.kind !== 'unanswered') return undefined;
+  return {
+    until: ending.resetsAt ?? isoTime(now + Math.max(terms.retryDelayMs, SHORTEST_DELAY_AFTER_NO_REPLY)),
+    reason: summary,
+  };
 }
 
 function workOf(state: LocalState, run: Run, outcome: Outcome): Partial<LocalState> {

@@ -3,6 +3,7 @@ import {
   afterRun as charged,
   HEALTHY,
   restsUntil,
+  resultForTask,
   spentToday,
   unavailableReason,
   withShare,
@@ -36,13 +37,16 @@ test('a usage limit rests the account until its reset, and a reset in the past s
   expect(restsUntil(limited(now - HOUR), now)).toBe(now + MINUTE);
 });
 
-test.for(['login-lost', 'billing', 'unknown-model'])('%s parks the account until a run completes', (kind) => {
-  const parked = afterRun(afterRun(HEALTHY, 'run', ending(kind), now), 'probe', ending(kind), now + HOUR);
+test.for(['login-lost', 'billing', 'refused', 'unknown-model'])(
+  '%s parks the account until a run completes',
+  (kind) => {
+    const parked = afterRun(afterRun(HEALTHY, 'run', ending(kind), now), 'probe', ending(kind), now + HOUR);
 
-  expect(unavailableReason('a', parked, now + 30 * DAY)).toMatch(new RegExp(`^a is parked.*: ${kind}$`));
-  expect(parked.parked.since).toBe(isoTime(now));
-  expect(unavailableReason('a', afterRun(parked, 'next', ending('completed'), now), now)).toBeUndefined();
-});
+    expect(unavailableReason('a', parked, now + 30 * DAY)).toMatch(new RegExp(`^a is parked.*: ${kind}$`));
+    expect(parked.parked.since).toBe(isoTime(now));
+    expect(unavailableReason('a', afterRun(parked, 'next', ending('completed'), now), now)).toBeUndefined();
+  },
+);
 
 test('a probe that meets an outage leaves the account parked', () => {
   const parked = afterRun(HEALTHY, 'run', ending('login-lost'), now);
@@ -93,4 +97,39 @@ test.each([
   const restored = withShare({ ...HEALTHY, spent }, 'own', { costUsd: 3 }, now);
   expect(spentToday(restored, now)).toBe(usd);
   expect(withShare(restored, 'own', { costUsd: 3 }, now)).toBe(restored);
+});
+
+// A letter is a task's run and ? a probe. With ! it got no reply.
+test.for([
+  ['a!', 'free', 'postponed'],
+  ['a! b!', 'parked', 'postponed'],
+  ['a! c b!', 'free', 'postponed'],
+  ['a! c a!', 'free', 'charged'],
+  ['a! a a!', 'free', 'postponed'],
+  ['a! c b! a!', 'parked', 'postponed'],
+  ['a! a!', 'probed at once', 'postponed'],
+  ['a! a! ?!', 'parked', 'postponed'],
+  ['a! a! ? a!', 'free', 'charged'],
+  ['a! b! ? a!', 'free', 'put off 10 min'],
+  ['a! b! ? a! b! a!', 'free', 'put off 20 min'],
+  ['a! b! ? a! c!', 'parked', 'postponed'],
+  ['a! b! ? a! b! c a!', 'free', 'charged'],
+  ['?! ?!', 'free', 'postponed'],
+])('after %s the account is %s and the task %s', ([runs, ...expected]) => {
+  let [health, result] = [HEALTHY, undefined];
+  for (const [id, [name, fails]] of runs.split(' ').entries()) {
+    const call = {
+      id: `${id}`,
+      instance: 'app',
+      worker: 'own',
+      ...(name === '?' ? { isQuestion: true } : { task: name }),
+    };
+    const ended = ending(fails ? 'unanswered' : 'completed');
+    health = charged(health, call, ended, now);
+    expect(charged(health, call, ended, now)).toBe(health);
+    result = resultForTask(health, call, ended, now);
+  }
+  const account = !health.parked ? 'free' : health.parked.probeAt === isoTime(now) ? 'probed at once' : 'parked';
+  const wait = result.resetsAt && `put off ${(Date.parse(result.resetsAt) - now) / MINUTE} min`;
+  expect([account, wait ?? (result.kind === 'interrupted' ? 'charged' : 'postponed')]).toEqual(expected);
 });

@@ -28,6 +28,10 @@ function read(kind, lines, exit = { code: 0 }, before = undefined) {
 
 const replay = (name, ...rest) => read(name.split('-')[0], linesOf(name), ...rest);
 const result = (text, more) => ({ type: 'result', subtype: 'success', is_error: false, result: text, ...more });
+const REPLY = {
+  claude: { type: 'assistant', message: { content: [{ type: 'text', text: 'Looking.' }] } },
+  codex: { type: 'item.completed', item: { id: '0', type: 'agent_message', text: 'Looking.' } },
+};
 const toolOutput = (content) => ({ type: 'user', message: { content: [{ type: 'tool_result', content }] } });
 
 test.each([
@@ -119,6 +123,41 @@ test.each(['claude-400-prompt-too-long', 'codex-context-full'])('too long to res
   expect(replay(name, { code: 1 }, NO_SPEND).kind).toBe('stale-session');
 });
 
+describe('refusals', () => {
+  const claude = (text, more) => [
+    'claude',
+    result(`API Error: 400 ${text}`, { is_error: true, api_error_status: 400, ...more }),
+  ];
+  const codex = (message) => ['codex', { type: 'turn.failed', error: { message } }];
+
+  test.for([
+    ['billing', ...claude('You have reached your specified API usage limits. You will regain access on 2027-01-01.')],
+    ['billing', ...claude("You're out of extra usage. Add more at claude.ai/settings/usage and keep going.")],
+    ['refused', ...claude('Version 2.2.0 or newer is required.', { api_error: 'claude_code_version_too_old' })],
+    ['billing', ...codex('You hit your spend cap set by the owner of your workspace.')],
+    ['refused', ...codex('unexpected status 403 Forbidden: Country, region, or territory not supported')],
+    ['login-lost', ...codex('Missing environment variable: `OWN_KEY`.')],
+  ])('%s, in the middle of a run too: %s %j', ([kind, agent, event]) => {
+    expect(read(agent, [REPLY[agent], event], { code: 1 }).kind).toBe(kind);
+  });
+
+  test.for([claude('Something new.'), codex('Something new.')])('%s in unknown words', ([agent, event]) => {
+    expect(read(agent, [event], { code: 1 })).toMatchObject({
+      kind: 'unanswered',
+      detail: expect.stringContaining('new'),
+    });
+    expect(read(agent, [], { code: 1, stderr: 'Something new.' }).kind).toBe('unanswered');
+    expect(read(agent, [REPLY[agent], event], { code: 1 }).kind).toBe('interrupted');
+    for (const exit of [TIMED_OUT, STOPPED, { code: 139 }, {}]) expect(read(agent, [], exit).kind).toBe('interrupted');
+  });
+
+  test('a config.toml that Codex refuses is named with its line', () => {
+    const stderr = 'WARNING: proceeding\nError loading config.toml:\n/login/config.toml:10:10: unclosed array\n';
+    const detail = 'refused: Error loading config.toml: /login/config.toml:10:10: unclosed array';
+    expect(read('codex', [], { code: 1, stderr })).toMatchObject({ kind: 'refused', detail });
+  });
+});
+
 describe('words about quotas', () => {
   test.each([
     ["You've hit your limit · resets 2am (Asia/Shanghai)", '2026-12-25T18:00:00.000Z'],
@@ -140,7 +179,7 @@ describe('words about quotas', () => {
   test('what a tool prints decides nothing', () => {
     const printed = linesOf('claude-429-usage-limit').join('\n');
     expect(read('claude', [toolOutput(printed), result('Done.')]).kind).toBe('completed');
-    expect(read('claude', [toolOutput(printed)], { code: 1, stderr: printed }).kind).toBe('interrupted');
+    expect(read('claude', [REPLY.claude, toolOutput(printed)], { code: 1, stderr: printed }).kind).toBe('interrupted');
     const item = { id: '1', type: 'command_execution', aggregated_output: 'You’ve hit your usage limit.' };
     expect(read('codex', [{ type: 'item.completed', item }], { code: 1 }).kind).toBe('interrupted');
   });

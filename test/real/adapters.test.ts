@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { agentEnvironment } from '../../src/agents/environment.ts';
@@ -209,4 +209,32 @@ describe('codex', () => {
     expect(existsSync(join(root, 'outside'))).toBe(false);
     expect(ending.events).toContain('output status 404');
   });
+});
+
+const refusal = (status, message, more) => ({
+  status,
+  body: { type: 'error', error: { type: 'invalid_request_error', message, ...more } },
+});
+const SPEND_CAP = { 'x-codex-rate-limit-reached-type': 'workspace_member_usage_limit_reached' };
+const OWN_PROVIDER = 'model_provider = "own"\n[model_providers.own]\nname = "own"\nenv_key = "OWN_KEY"\n';
+
+test.for([
+  ['claude', 'a spending limit', 'billing', refusal(400, 'You have reached your specified API usage limits.')],
+  ['claude', 'no extra usage', 'billing', refusal(400, "You're out of extra usage.")],
+  [
+    'claude',
+    'an old version',
+    'refused',
+    refusal(400, 'Update.', { details: { error_code: 'claude_code_version_too_old' } }),
+  ],
+  ['claude', 'unknown words', 'unanswered', refusal(400, 'Something new.')],
+  ['codex', 'a spend cap', 'billing', { ...refusal(429, '', { type: 'usage_limit_reached' }), headers: SPEND_CAP }],
+  ['codex', 'a region', 'refused', refusal(403, 'Country, region, or territory not supported')],
+  ['codex', 'unknown words', 'unanswered', refusal(400, 'Something new.')],
+  ['codex', 'a missing key', 'login-lost', DONE, OWN_PROVIDER],
+  ['codex', 'a broken config.toml', 'refused', DONE, 'model = [\n'],
+])('%s with %s ends as %s', async ([kind, , expected, step, config]) => {
+  const { run, real } = await setUp(kind, [step]);
+  if (config) appendFileSync(join(real.configDir, 'config.toml'), config);
+  expect(await run()).toMatchObject({ kind: expected });
 });

@@ -224,3 +224,29 @@ test.for([
   expect([app.runs.length, ...issues.map(({ state }) => state)]).toEqual([1, 'ai-todo', 'ai-todo']);
   expect(app.log).toContain(`is parked for app: its command does not start: exited with code 2: ${complaint}`);
 });
+
+test('a refusal in unknown words that meets two tasks parks the account, and is charged to neither', async () => {
+  const world = await scenario();
+  const { settings, posted } = await listeners(world);
+  const app = world.instance({
+    script: [{ steps: [{ end: 'unknown' }] }],
+    settings: { ...settings, MAX_ATTEMPTS: 1, RETRY_DELAY_SECONDS: 600 },
+  });
+  const issues = [app.queue(), app.queue(), app.queue()];
+  await world.supervise();
+
+  await shownTask(app, 3).toMatch(/^todo: default is parked: got no reply from the model: .*Something new/);
+  await expect.poll(() => issues.map(({ state }) => state)).toEqual(Array(3).fill('ai-todo'));
+  expect(app.agent.calls()).toHaveLength(2);
+  await expect.poll(() => posted.filter(({ event }) => event === 'parked')).toHaveLength(1);
+});
+
+test('one that meets only one task is that task’s, and parks nothing', async () => {
+  const world = await scenario();
+  const app = world.instance({ script: [{ when: 'Huge image', steps: [{ end: 'unknown' }] }, WORK] });
+  const issues = [app.queue({ title: 'Huge image' }), app.queue()];
+  await world.supervise();
+
+  await expect.poll(() => issues.map(({ state }) => state)).toEqual(['ai-stuck', 'ai-review']);
+  await account(world, 'default').toMatchObject({ state: 'free' });
+});

@@ -7,6 +7,7 @@ const CLAUDE_FAILURES = {
   'login-lost': ['authentication_failed', null, 'Not logged in · Please run /login', 'no_credential'],
   billing: ['billing_error', 400, 'Credit balance is too low'],
   'unknown-model': ['model_not_found', 404, "There's an issue with the selected model. It may not exist."],
+  unknown: ['unknown', 400, 'API Error: 400 Something new.'],
   outage: ['server_error', 529, 'API Error: 529 Overloaded.'],
   'rate-limit': ['rate_limit', 429, 'API Error: Request rejected (429)'],
 };
@@ -73,6 +74,7 @@ const CODEX_FAILURES = {
   'login-lost': 'unexpected status 401 Unauthorized',
   billing: 'Quota exceeded. Check your plan and billing details.',
   'unknown-model': 'unexpected status 404 Not Found: The model `scripted` does not exist',
+  unknown: 'Something new.',
   outage: 'We’re currently experiencing high demand, which may cause temporary errors.',
   'rate-limit': 'exceeded retry limit, last status: 429 Too Many Requests',
 };
@@ -98,6 +100,7 @@ exports.codex = (run) => {
     },
     fail(how, resetsAt) {
       if (how === 'stale-session') return console.error(`Error: no rollout found for thread id ${run.session}`);
+      if (how === 'max-turns') print({ type: 'item.completed', item: { id: 'item_0', type: 'reasoning' } });
       const time = resetsAt.toLocaleString('en-US', { dateStyle: 'medium', timeStyle: 'short' });
       const message =
         how === 'usage-limit' ? `You’ve hit your usage limit. Try again at ${time}.` : CODEX_FAILURES[how];

@@ -6,16 +6,19 @@ import {
   type EndReason,
   type FailureKind,
   failure,
+  gaveUpAtOnce,
   refusedStart,
   STALE_SESSION,
+  unknownFailure,
   withoutResult,
 } from '../end-reason.ts';
 import type { Limits, Result, System } from './stream.ts';
 
 /** The events that may decide a result. What a tool printed is never among them. */
 export interface Evidence {
-  /** The run continues a conversation, and the model has added nothing to it yet. */
-  resumedInVain: boolean;
+  isResumed: boolean;
+  /** Whether the model has said anything in this run. */
+  hasReplied: boolean;
   result?: Result;
   /** The class of the API failure that the last message reported. */
   errorClass?: string;
@@ -33,8 +36,16 @@ const LIMIT_NOTICES = [
 ];
 const LONGEST_NOTICE = 300;
 
-const FAILURES: { kind: FailureKind; errorClass?: string; statuses: number[]; text?: RegExp }[] = [
-  { kind: 'billing', errorClass: 'billing_error', statuses: [402], text: /^Credit balance is too low/ },
+const VERSION_TOO_OLD = 'claude_code_version_too_old';
+
+const FAILURES: { kind: FailureKind; errorClass: string; statuses: number[]; text?: RegExp }[] = [
+  {
+    kind: 'billing',
+    errorClass: 'billing_error',
+    statuses: [402],
+    text: /^Credit balance is too low|^API Error: .*(?:reached your specified [\w ]*usage limits|out of extra usage)/i,
+  },
+  { kind: 'refused', errorClass: VERSION_TOO_OLD, statuses: [], text: new RegExp(VERSION_TOO_OLD) },
   { kind: 'login-lost', errorClass: 'authentication_failed', statuses: [401, 403], text: /Please run \/login/ },
   { kind: 'unknown-model', errorClass: 'model_not_found', statuses: [404] },
   { kind: 'outage', errorClass: 'rate_limit', statuses: [429] },
@@ -51,8 +62,12 @@ const OWN_LIMITS = new Map([
   ['error_max_budget_usd', 'ran out of budget'],
 ]);
 
-export function endReasonOf({ result, errorClass, limits, retry, resumedInVain }: Evidence, exit: Exit): EndReason {
-  if (!result) return refusedStart(exit) ?? withoutResult(exit, retry && reasonOfRetry(retry, exit));
+export function endReasonOf(evidence: Evidence, exit: Exit): EndReason {
+  const { result, errorClass, limits, retry, isResumed, hasReplied } = evidence;
+  if (!result) {
+    const retrying = retry && reasonOfRetry(retry, exit);
+    return refusedStart(exit) ?? gaveUpAtOnce(exit, hasReplied) ?? withoutResult(exit, retrying);
+  }
   const message = (result.result ?? result.errors.join('; ')).trim();
   const ownLimit = OWN_LIMITS.get(result.subtype ?? '');
   if (ownLimit) return { kind: 'interrupted', detail: ownLimit };
@@ -65,14 +80,15 @@ export function endReasonOf({ result, errorClass, limits, retry, resumedInVain }
   }
   if (!result.is_error && !result.subtype?.startsWith('error')) return afterGoodResult(exit);
   if (message.startsWith('No conversation found')) return STALE_SESSION;
-  if (result.terminal_reason === 'prompt_too_long') return contextFull(resumedInVain);
-  const kind = failureKind(errorClass, result.api_error_status, message);
-  return !kind && exit.cutoff?.requested ? withoutResult(exit) : failure(kind ?? 'interrupted', message, exit);
+  if (result.terminal_reason === 'prompt_too_long') return contextFull(isResumed && !hasReplied);
+  const kind = failureKind([errorClass, result.api_error], result.api_error_status, message);
+  if (kind) return failure(kind, message, exit);
+  return exit.cutoff?.requested ? withoutResult(exit) : unknownFailure(message, exit, hasReplied);
 }
 
 function reasonOfRetry({ error, error_status, usage_limit }: System, exit: Exit): EndReason {
   if (usage_limit) return usageLimit('', usage_limit.resets_at, exit);
-  return failure(failureKind(error, error_status, '') ?? 'outage', String(error_status ?? error ?? ''), exit);
+  return failure(failureKind([error], error_status, '') ?? 'outage', String(error_status ?? error ?? ''), exit);
 }
 
 function usageLimit(message: string, epochSeconds: number | undefined, exit: Exit): EndReason {
@@ -85,10 +101,10 @@ function isLimitNotice(message: string): boolean {
 }
 
 function failureKind(
-  errorClass: string | undefined,
+  classes: (string | undefined)[],
   status: number | undefined,
   text: string,
 ): FailureKind | undefined {
-  const byClass = FAILURES.find((row) => row.errorClass === errorClass);
+  const byClass = FAILURES.find((row) => classes.includes(row.errorClass));
   return (byClass ?? FAILURES.find((row) => row.statuses.includes(status ?? 0) || row.text?.test(text)))?.kind;
 }

@@ -30,7 +30,7 @@ export class ClaudeReader implements StreamReader {
 
   constructor(before: Spend | undefined, estimate: Estimate) {
     this.meter = new Meter(before, estimate);
-    this.evidence = { resumedInVain: before !== undefined };
+    this.evidence = { isResumed: before !== undefined, hasReplied: false };
   }
 
   read(line: string): AgentEvent[] {
@@ -124,7 +124,7 @@ export class ClaudeReader implements StreamReader {
     this.evidence.retry = undefined;
     if (reply.error) return reply.message.content.flatMap(({ text = '' }) => note(text));
 
-    this.evidence.resumedInVain = false;
+    this.evidence.hasReplied = true;
     this.meter.countReply(reply);
     return reply.message.content.flatMap(({ type, text = '', id, name = 'tool', input = {} }) => {
       if (type === 'tool_use') {

@@ -43,7 +43,7 @@ export class CodexReader implements StreamReader {
 
   constructor(before: SessionTotals | undefined, estimate: Estimate) {
     this.meter = new Meter(before, estimate);
-    this.evidence = { resumedInVain: before !== undefined };
+    this.evidence = { isResumed: before !== undefined, hasReplied: false };
   }
 
   read(line: string): AgentEvent[] {
@@ -99,7 +99,7 @@ export class CodexReader implements StreamReader {
 
   private readItem(item: Item, isDone: boolean): AgentEvent[] {
     if (item.type === 'error') return note(item.message);
-    this.evidence.resumedInVain = false;
+    this.evidence.hasReplied = true;
     if (!this.evidence.turn) this.evidence.error = undefined;
     if (item.type === 'agent_message' && isDone) {
       if (item.text.trim()) this.lastWords = item.text;

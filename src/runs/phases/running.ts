@@ -36,11 +36,11 @@ export async function follow(active: ActiveRun, run: RunIn<'running'>): Promise<
   // Its parent died before it told the runner to start.
   if (runnerState(dir) === 'unstarted') return { phase: 'launching' };
 
-  const result = afterSandbox(context, dir, watched);
-  const call = { id: `${run.id}${run.resumes ? '-resumed' : ''}` };
-  if (result.kind === 'interrupted' && hasLostLease(dir))
+  const ended = afterSandbox(context, dir, watched);
+  const call = { id: `${run.id}${run.resumes ? '-resumed' : ''}`, task: `${context.name} ${run.task.id}` };
+  if (['interrupted', 'unanswered'].includes(ended.kind) && hasLostLease(dir))
     active.suspend('its lease on the account lock server was lost');
-  await recordUsage(context, accountKey(run.agent.kind, run.agent.account), call, result);
+  const result = await recordUsage(context, accountKey(run.agent.kind, run.agent.account), call, ended);
   context.localStates.charged(run, result);
   await active.releaseLease();
   await scrubRunner(dir, context.hide);
