@@ -15,7 +15,7 @@ const SYSTEM_FOLDERS = [
 /** Where root and the system's groups keep secrets, and how deep to look. */
 const SEARCHED = { '/etc': 5, '/usr/local/etc': 4, '/opt': 2 };
 
-const CERTIFICATE_VARIABLES = [
+export const CERTIFICATE_VARIABLES = [
   ...['SSL_CERT_FILE', 'SSL_CERT_DIR', 'NIX_SSL_CERT_FILE', 'NODE_EXTRA_CA_CERTS', 'REQUESTS_CA_BUNDLE', 'PIP_CERT'],
   ...['CURL_CA_BUNDLE', 'GIT_SSL_CAINFO', 'GIT_SSL_CAPATH', 'CARGO_HTTP_CAINFO', 'AWS_CA_BUNDLE', 'DENO_CERT'],
   ...['CODEX_CA_CERTIFICATE', 'NPM_CONFIG_CAFILE', 'npm_config_cafile'],

@@ -6,6 +6,7 @@ import * as types from '../../config/value-types.ts';
 import { init } from '../../setup/init.ts';
 import type { InitOptions } from '../../setup/init-target.ts';
 import { installService, serviceStatus } from '../../supervisor/service/install.ts';
+import { leftBehindWarning } from '../../supervisor/service/variables.ts';
 import { shellWord } from '../../text/shell-word.ts';
 import { TRACKERS } from '../../trackers/registry.ts';
 import { folder, like } from '../arguments.ts';
@@ -42,11 +43,17 @@ export const define: Define = (command, context) => {
           ...context,
           confirm,
           progress: withProgress,
-          service: { status: () => serviceStatus(env), install: () => installService(env) },
+          service: { status: () => serviceStatus(env), install: () => install(context) },
         },
       );
     });
 };
+
+async function install({ env, warn }: Context): Promise<void> {
+  await installService(env);
+  const leftBehind = leftBehindWarning(env);
+  if (leftBehind) warn(`warning: ${leftBehind}`);
+}
 
 /** The trackers' flags, by setting. Those that choose a tracker exclude each other. */
 function trackerOptionsOf(context: Context): Map<string, Option> {

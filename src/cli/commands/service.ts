@@ -6,6 +6,7 @@ import { installService, NATIVE_MANAGER, serviceStatus, uninstallService } from 
 import { launchd } from '../../supervisor/service/launchd.ts';
 import { serviceOf } from '../../supervisor/service/service.ts';
 import { systemd } from '../../supervisor/service/systemd.ts';
+import { leftBehindWarning } from '../../supervisor/service/variables.ts';
 import { Refusal } from '../../text/errors.ts';
 import { type Context, type Define, examples, printJson } from '../command.ts';
 
@@ -16,7 +17,7 @@ export const define: Define = (command, context) => {
   command.addHelpText('after', examples('ccloop service install', 'ccloop service print --format cron'));
   command
     .command('install')
-    .description("Install and start it, with this shell's PATH")
+    .description("Install and start it, with this shell's PATH, proxy and model variables")
     .addHelpText('after', examples('ccloop service install'))
     .action(() => install(context));
   command
@@ -49,6 +50,8 @@ async function install({ env, print, warn }: Context): Promise<void> {
   print(
     `Installed and started ${file}.\nIt does not inherit this shell's tokens; \`ccloop doctor\` says if it lacks one.`,
   );
+  const leftBehind = leftBehindWarning(env);
+  if (leftBehind) warn(`warning: ${leftBehind}`);
   if (lingers === false) warn(`warning: ${NO_LINGERING} ${LINGERING_FIX}`);
 }
 

@@ -18,6 +18,7 @@ export async function serviceStatus(env: Environment, manager = NATIVE_MANAGER):
   const service = serviceOf(env);
   const file = manager.file(service, env);
   const text = readText(file);
+  const { variables, argv } = manager.readBack(text ?? '');
   const answers = await manager.answers(env);
   return {
     manager: manager.name,
@@ -26,7 +27,8 @@ export async function serviceStatus(env: Environment, manager = NATIVE_MANAGER):
     installed: text !== undefined,
     running: answers && text !== undefined && (await manager.isRunning(service, env)),
     lingers: answers ? await manager.lingers(env) : undefined,
-    ...manager.readBack(text ?? ''),
+    path: variables.PATH,
+    argv,
   };
 }
 

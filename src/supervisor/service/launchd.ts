@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Environment } from '../../processes/spawn.ts';
 import { expandTilde } from '../../storage/home.ts';
 import { ask, type Service, type ServiceManager, tell } from './service.ts';
+import { isLaunchdSocket } from './variables.ts';
 
 const labelOf = (service: Service) => `local.${service.name}`;
 const domain = () => `gui/${userInfo().uid}`;
@@ -31,6 +32,8 @@ ${Object.entries(service.variables)
   </dict>
   <key>RunAtLoad</key><true/>
   <key>KeepAlive</key><dict><key>SuccessfulExit</key><false/></dict>
+  <!-- Any other type has its processor time and disk access throttled, and so have its agents. -->
+  <key>ProcessType</key><string>Interactive</string>
   <key>AbandonProcessGroup</key><true/>
   <key>StandardErrorPath</key>${string(join(service.home, 'service-errors.log'))}
 </dict>
@@ -38,8 +41,13 @@ ${Object.entries(service.variables)
 `,
 
   readBack: (text) => ({
-    path: stringsIn(/<key>PATH<\/key>\s*(<string>[^<]*<\/string>)/.exec(text)?.[1])[0],
+    variables: dictionaryIn(/<key>EnvironmentVariables<\/key>(.*?)<\/dict>/s.exec(text)?.[1]),
     argv: stringsIn(/<array>(.*?)<\/array>/s.exec(text)?.[1]).slice(0, 2),
+  }),
+
+  inherited: async ({ TMPDIR, SSH_AUTH_SOCK }) => ({
+    ...(TMPDIR && { TMPDIR }),
+    ...(isLaunchdSocket(SSH_AUTH_SOCK) && { SSH_AUTH_SOCK }),
   }),
 
   answers: async (env) => (await ask('launchctl', ['print', domain()], env)).ok,
@@ -75,4 +83,9 @@ function stringsIn(xml = ''): string[] {
   return [...xml.matchAll(/<string>([^<]*)<\/string>/g)].map(([, text = '']) =>
     text.replaceAll('&lt;', '<').replaceAll('&gt;', '>').replaceAll('&amp;', '&'),
   );
+}
+
+function dictionaryIn(xml = ''): Record<string, string> {
+  const pairs = [...xml.matchAll(/<key>(\w+)<\/key>\s*(<string>[^<]*<\/string>)/g)];
+  return Object.fromEntries(pairs.map(([, name, value]) => [name, stringsIn(value)[0]]));
 }

@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
 import { delimiter, isAbsolute } from 'node:path';
-import { LOGIN_FOLDER_VARIABLES } from '../../agents/registry.ts';
 import { programPath } from '../../processes/programs.ts';
 import { type Environment, runProgram } from '../../processes/spawn.ts';
 import { homeOf } from '../../storage/home.ts';
 import { MINUTE } from '../../text/time.ts';
+import { carriedVariables } from './variables.ts';
 
 /** How to start this home's supervisor from nothing. It holds no secret: a unit file is readable by others. */
 export interface Service {
@@ -19,8 +19,10 @@ export interface ServiceManager {
   name: 'systemd' | 'launchd';
   file(service: Service, env: Environment): string;
   render(service: Service): string;
-  /** The PATH and the command of an installed file. */
-  readBack(text: string): { path?: string; argv: string[] };
+  /** The variables and the command of an installed file. */
+  readBack(text: string): { variables: Record<string, string>; argv: string[] };
+  /** What it hands to every service, besides the variables in the service's file. */
+  inherited(env: Environment): Promise<Environment>;
   answers(env: Environment): Promise<boolean>;
   isRunning(service: Service, env: Environment): Promise<boolean>;
   /** Starts it now and at each login. With `changed`, one that runs is restarted from the new file. */
@@ -30,15 +32,11 @@ export interface ServiceManager {
   lingers(env: Environment): Promise<boolean | undefined>;
 }
 
-/** These choose a login or a certificate, so without them the service would act unlike the shell. */
-const CARRIED = [...LOGIN_FOLDER_VARIABLES, 'GH_CONFIG_DIR', 'NODE_EXTRA_CA_CERTS'];
-
 export function serviceOf(env: Environment): Service {
   const home = homeOf(env);
   const isDefaultHome = home === homeOf({ HOME: env.HOME });
   const folders = new Set((env.PATH ?? '/usr/bin:/bin').split(delimiter).filter((folder) => isAbsolute(folder)));
-  const variables: Record<string, string> = { CCLOOP_HOME: home, PATH: [...folders].join(delimiter) };
-  for (const name of CARRIED) if (env[name]) variables[name] = env[name];
+  const variables = { CCLOOP_HOME: home, PATH: [...folders].join(delimiter), ...carriedVariables(env) };
   const service: Service = {
     name: isDefaultHome ? 'ccloop' : `ccloop-${createHash('sha256').update(home).digest('hex').slice(0, 8)}`,
     home,

@@ -36,11 +36,16 @@ WantedBy=default.target
         .filter((line) => line.startsWith(`${key}=`))
         .flatMap((line) => [...line.matchAll(/"((?:[^"\\]|\\.)*)"/g)].map(([, inside = '']) => unquote(inside)));
     return {
-      path: quotedIn('Environment')
-        .findLast((variable) => variable.startsWith('PATH='))
-        ?.slice('PATH='.length),
+      variables: variablesIn(quotedIn('Environment')),
       argv: quotedIn('ExecStart').map((word) => word.replaceAll('$$', '$')),
     };
+  },
+
+  async inherited(env) {
+    const { stdout } = await ask('systemctl', ['--user', 'show-environment'], env);
+    // A value with spaces or quotes is printed as $'…'.
+    const plain = (line: string) => line.replace(/^(\w+=)\$'(.*)'$/, (_, name, inside) => name + unescaped(inside));
+    return variablesIn(stdout.split('\n').map(plain));
   },
 
   answers: async (env) => (await ask('systemctl', ['--user', 'show-environment'], env)).ok,
@@ -66,5 +71,13 @@ function quote(word: string): string {
 }
 
 function unquote(inside: string): string {
-  return inside.replace(/\\(.)/g, '$1').replaceAll('%%', '%');
+  return unescaped(inside).replaceAll('%%', '%');
+}
+
+function unescaped(text: string): string {
+  return text.replace(/\\(.)/g, '$1');
+}
+
+function variablesIn(assignments: string[]): Record<string, string> {
+  return Object.fromEntries(assignments.map((each) => /^(\w+)=(.*)$/s.exec(each)?.slice(1)).filter((pair) => !!pair));
 }
