@@ -45,9 +45,10 @@ export async function* sandbox({ world, quick }) {
     await until(() => readFileSync(join(dir, 'stream'), 'utf8').endsWith('worked\n'));
     // The runner reads the stream a little later.
     await sleep(2000);
-    const extra = familyOf(pid).filter(
-      (each) => !processTable.commandLine(each).startsWith(`${process.execPath} ${WORKER}`),
-    );
+    const workers = processTable
+      .scan()
+      .filter((each) => each.commandLine().startsWith(`${process.execPath} ${WORKER}`));
+    const extra = familyOf(pid).filter((each) => !workers.some((worker) => worker.pid === each));
     const sum = (mbOf) => extra.reduce((total, each) => total + mbOf(each), 0);
     const sizes = `${extra.length} processes, after a download of ${DOWNLOAD_MB} MB and 5 MB of stream; peak ${amount(sum(peakMb), 'MB')}`;
     yield atMost(60, 'MB', "Added to a run's resident memory", sum(residentMb), sizes);
@@ -82,7 +83,7 @@ async function msToStart(run) {
 }
 
 function familyOf(pid) {
-  const children = processTable.rows().filter(({ parent }) => parent === pid);
+  const children = processTable.scan().filter(({ parent }) => parent === pid);
   return [pid, ...children.flatMap((child) => familyOf(child.pid))];
 }
 

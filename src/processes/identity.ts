@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { processTable } from './process-table.ts';
+import { exists, processTable } from './process-table.ts';
 
 /** Names one process for good: a pid alone is given out again. */
 export const ProcessIdentity = z.object({
@@ -25,4 +25,18 @@ export function self(): ProcessIdentity {
 /** A stopped process is alive; a zombie is dead. */
 export function isAlive({ pid, startTime, bootId }: ProcessIdentity): boolean {
   return bootId === BOOT_ID && (pid === process.pid ? SELF : identify(pid))?.startTime === startTime;
+}
+
+/** `isAlive` for a loop that asks several times a second. On macOS each real look starts a program. */
+export function frequentLifeCheck(): typeof isAlive {
+  const seenAt = new Map<string, number>();
+  return (identity) => {
+    const key = JSON.stringify(identity);
+    const sinceSeen = performance.now() - (seenAt.get(key) ?? Number.NEGATIVE_INFINITY);
+    if (sinceSeen < processTable.rowIntervalMs && exists(identity.pid)) return true;
+    const alive = isAlive(identity);
+    if (alive) seenAt.set(key, performance.now());
+    else seenAt.delete(key);
+    return alive;
+  };
 }

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { hasCode } from '../text/errors.ts';
 import { SECOND } from '../text/time.ts';
-import type { ProcessIdentity } from './identity.ts';
-import { type ProcessRow, processTable } from './process-table.ts';
+import { BOOT_ID, type ProcessIdentity } from './identity.ts';
+import { type ProcessRow, processTable, type ScannedProcess } from './process-table.ts';
 
 /** The variable that marks every process of one run, those that leave its process group too. */
 export const RUN_TAG = 'CCLOOP_RUN_TAG';
@@ -23,12 +23,13 @@ export function markCommand(tag: string): string {
 
 /** Ends the leader, its group, whatever carries its tag, and their descendants: SIGTERM first, then SIGKILL. */
 export async function endTree(leader: ProcessIdentity, tag: string, graceMs = GRACE_MS): Promise<void> {
-  if (leader.bootId !== processTable.bootId()) return;
+  if (leader.bootId !== BOOT_ID) return;
   const killAt = performance.now() + graceMs;
   const known = new Set([keyOf(leader)]);
   const warned = new Set<string>();
 
   while (performance.now() < killAt + KILL_PATIENCE_MS) {
+    const began = performance.now();
     const members = membersOf(leader, tag, known);
     if (members.length === 0) return;
     for (const member of members) {
@@ -40,16 +41,16 @@ export async function endTree(leader: ProcessIdentity, tag: string, graceMs = GR
       }
       if (performance.now() >= killAt) signal(member, 'SIGKILL');
     }
-    await sleep(POLL_MS);
+    // A scan blocks the process, and on macOS it is slow.
+    await sleep(Math.max(POLL_MS, 2 * (performance.now() - began)));
   }
 }
 
 /** A dead leader's number may since have gone to a stranger, so its group counts only with a proven member in it. */
-function membersOf(leader: ProcessIdentity, tag: string, known: ReadonlySet<string>): ProcessRow[] {
-  const rows = processTable.rows();
-  const isMarked = (pid: number) =>
-    processTable.variable(pid, RUN_TAG) === tag || processTable.lockLimit(pid) === markOf(tag);
-  const proven = rows.filter((row) => known.has(keyOf(row)) || isMarked(row.pid));
+function membersOf(leader: ProcessIdentity, tag: string, known: ReadonlySet<string>): ScannedProcess[] {
+  const rows = processTable.scan();
+  const isMarked = (row: ScannedProcess) => row.variable(RUN_TAG) === tag || row.lockLimit?.() === markOf(tag);
+  const proven = rows.filter((row) => known.has(keyOf(row)) || isMarked(row));
   const members = new Set(proven);
   // A set's loop also visits what is added during it.
   for (const member of members) {
@@ -58,10 +59,7 @@ function membersOf(leader: ProcessIdentity, tag: string, known: ReadonlySet<stri
       if (row.parent === member.pid || (inLeadersGroup && row.group === leader.pid)) members.add(row);
     }
   }
-  // The row of the `ps` that made the list is out of date already.
-  return [...members].filter(
-    ({ pid, parent }) => pid !== process.pid && (parent !== process.pid || processTable.row(pid)),
-  );
+  return [...members].filter(({ pid }) => pid !== process.pid);
 }
 
 function markOf(tag: string): string {
@@ -69,8 +67,8 @@ function markOf(tag: string): string {
 }
 
 /** At SIGTERM bubblewrap dies, and takes all inside with it before they can clean up. It leaves when they have. */
-function isSandbox({ pid }: ProcessRow): boolean {
-  return processTable.name(pid) === 'bwrap';
+function isSandbox(member: ScannedProcess): boolean {
+  return member.name?.() === 'bwrap';
 }
 
 function keyOf({ pid, startTime }: { pid: number; startTime: string }): string {

@@ -2,6 +2,7 @@ import { appendFileSync, existsSync, readFileSync, rmSync, writeFileSync } from 
 import { join } from 'node:path';
 import { finished } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { KeepAwake } from '../processes/keep-awake.ts';
 import { endTree, GRACE_MS } from '../processes/tree.ts';
 import { messageOf } from '../text/errors.ts';
 import { SECOND } from '../text/time.ts';
@@ -44,6 +45,8 @@ async function supervise(request: StartRequest): Promise<number> {
   }
 
   const { exited, output } = await startProgram(request);
+  // Also with no supervisor, as under cron. Not the program's PATH, to which the program may write.
+  new KeepAwake({ PATH: '/usr/bin' }, () => {}).set(true);
   const watchdog = new Watchdog(limits);
   for (const name of ['stream', 'stderr'] as const) {
     collectBehind(output[name]).on('data', (bytes: Buffer) => {

@@ -24,25 +24,25 @@ type LiveRunner = Pick<RunnerRecord, 'identity' | 'tag'>;
 const StoredCutoff = z.object({ reason: z.string(), requested: z.boolean() });
 
 /** A runner that waits for the word to start is alive: the word may already be on its way. */
-export function runnerState(dir: string): 'unstarted' | 'alive' | 'ended' {
+export function runnerState(dir: string, lives = isAlive): 'unstarted' | 'alive' | 'ended' {
   if (!existsSync(dir)) return 'unstarted';
-  if (liveRunner(dir)) return 'alive';
+  if (liveRunner(dir, lives)) return 'alive';
   const hasRun = existsSync(join(dir, 'started')) || existsSync(join(dir, 'exit')) || sizeOf(join(dir, 'stream')) > 0;
   return hasRun ? 'ended' : 'unstarted';
 }
 
-export function liveRunner(dir: string): LiveRunner | undefined {
+export function liveRunner(dir: string, lives = isAlive): LiveRunner | undefined {
   const record = readRunner(dir);
-  if (record && isAlive(record.identity)) return record;
+  if (record && lives(record.identity)) return record;
   const isOver = record && exitCodeOf(dir) !== undefined;
   const wasSpawned = existsSync(join(dir, 'stream')) || existsSync(join(dir, 'started'));
   return wasSpawned && !isOver ? findByArguments(dir) : undefined;
 }
 
 function findByArguments(dir: string): LiveRunner | undefined {
-  for (const { pid, group, startTime } of processTable.rows()) {
-    if (pid !== group || !`${processTable.commandLine(pid)} `.includes(` ${RUNNER_NAME} ${resolve(dir)} `)) continue;
-    const tag = processTable.variable(pid, RUN_TAG);
+  for (const { pid, group, startTime, commandLine, variable } of processTable.scan()) {
+    if (pid !== group || !`${commandLine()} `.includes(` ${RUNNER_NAME} ${resolve(dir)} `)) continue;
+    const tag = variable(RUN_TAG);
     if (tag) return { identity: { pid, startTime, bootId: BOOT_ID }, tag };
   }
   return undefined;

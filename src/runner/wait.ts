@@ -1,6 +1,7 @@
 import { type FSWatcher, watch } from 'node:fs';
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import type { Cutoff } from '../agents/agent.ts';
+import { frequentLifeCheck } from '../processes/identity.ts';
 import { stopRunner } from './runner.ts';
 import { cutoffOf, exitCodeOf, runnerState } from './state.ts';
 
@@ -25,6 +26,7 @@ export async function waitForEnd(
   advance = () => false,
 ): Promise<{ code?: number; cutoff?: Cutoff }> {
   const changes = new Changes(dir);
+  const lives = frequentLifeCheck();
   let request: Cutoff | undefined;
   try {
     let polledAt = Number.NEGATIVE_INFINITY;
@@ -36,7 +38,7 @@ export async function waitForEnd(
       const isEnding = exitCodeOf(dir) !== undefined && quickPolls++ < LAST_MOMENTS.polls;
       if (isEnding || performance.now() - polledAt >= POLL_MS / 2) {
         polledAt = performance.now();
-        if (runnerState(dir) !== 'alive') break;
+        if (runnerState(dir, lives) !== 'alive') break;
         request = isEnding ? undefined : pendingStop(dir, stopRequested());
         if (request) break;
       }

@@ -17,6 +17,7 @@ export class SupervisedInstance {
   readonly #tracker: Watch;
   /** Runs that an earlier supervisor left, until the instance has adopted them. */
   #inherited: number;
+  #hasWork = false;
   #closed = false;
 
   constructor(entry: InstanceEntry, host: SharedHost, scheduler: Scheduler, watcher: PathWatcher) {
@@ -35,6 +36,11 @@ export class SupervisedInstance {
   get liveAgents(): number {
     if (this.instance.unfinished > 0) this.#inherited = 0;
     return this.#inherited || this.instance.liveAgents;
+  }
+
+  /** Whether a run is under way, or a task waits for one. */
+  get isBusy(): boolean {
+    return this.#hasWork || this.instance.unfinished > 0;
   }
 
   row(): InstanceRow {
@@ -59,6 +65,8 @@ export class SupervisedInstance {
     this.#inherited = 0;
     if (this.#closed) return result;
     this.#watch();
+    // A tick that failed may have seen no tasks at all.
+    this.#hasWork = result.hasWork || (this.#hasWork && result.failure !== undefined);
     this.ticks[result.failure ? 'failed' : 'passed'] += 1;
     this.ticks.started += result.started;
     this.ticks.lastMs = performance.now() - began;

@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { type Held, holderOf, tryClaim } from '../locks/claims.ts';
+import { KeepAwake } from '../processes/keep-awake.ts';
 import type { Environment } from '../processes/spawn.ts';
 import { makeHome } from '../storage/home.ts';
 import { messageOf } from '../text/errors.ts';
@@ -71,8 +72,12 @@ async function supervise(options: SupervisorOptions, home: string, claim: Held):
   let server: Server | undefined;
   let metrics: Metrics | undefined;
   let fixing: NodeJS.Timeout | undefined;
+  const awake = new KeepAwake(env, (error) => journal.warn(`Cannot keep this Mac awake: ${messageOf(error)}`));
   const instanceSet: InstanceSet = new InstanceSet(env, journal, {
-    changed: (instance) => overview.changed(instance),
+    changed(instance) {
+      overview.changed(instance);
+      awake.set([...instanceSet.byName.values()].some(({ isBusy }) => isBusy));
+    },
     log(line) {
       server?.log(line);
       journal.line(line);
@@ -85,6 +90,7 @@ async function supervise(options: SupervisorOptions, home: string, claim: Held):
     overview.close();
     metrics?.close();
     await Promise.race([instanceSet.close(), setTimeout(LONGEST_SHUTDOWN, undefined, { ref: false })]);
+    awake.set(false);
     // Together, so that whoever sees the socket close can start the next supervisor at once.
     await Promise.all([server?.close(), claim.release()]);
   }

@@ -55,8 +55,15 @@ test('a zombie is dead', async () => {
 
 test('ps, which macOS relies on, sees the same processes', async (context) => {
   needs(context, '/bin/ps');
-  const { leader, children } = await family('sleep 99 & echo $!; wait');
-  const row = psTable.row(children[0].pid);
-  expect(row).toEqual({ ...processTable.row(children[0].pid), startTime: expect.stringMatching(/\d\d:\d\d:\d\d/) });
-  expect(psTable.rows().filter(({ parent }) => parent === leader.pid)).toEqual([row]);
+  const { leader, children, tag } = await family('sleep 99 & echo $!; wait');
+  const { pid, parent, group } = processTable.row(children[0].pid);
+  const row = { pid, parent, group, startTime: psTable.row(pid).startTime };
+  expect(psTable.row(pid)).toMatchObject({
+    ...row,
+    startTime: expect.stringMatching(/^\w{3} \w{3} \d+ [\d:]{8} \d{4}$/),
+  });
+  const found = psTable.scan().filter(({ variable }) => variable(RUN_TAG) === tag);
+  expect(found.map((each) => each.pid).sort()).toEqual([leader.pid, pid].sort());
+  expect(found.find((each) => each.pid === pid)).toMatchObject(row);
+  expect(found.find((each) => each.pid === leader.pid).commandLine()).toMatch(/^\/bin\/sh -c sleep 99 &/);
 });

@@ -42,8 +42,8 @@ export function bubblewrap(writable) {
 /** The processes that have the test's folder among their arguments. */
 export function survivors({ cwd }) {
   return processTable
-    .rows()
-    .map(({ pid }) => processTable.commandLine(pid))
+    .scan()
+    .map(({ commandLine }) => commandLine())
     .filter((line) => line.includes(cwd));
 }
 

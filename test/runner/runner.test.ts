@@ -102,9 +102,10 @@ test("the program's variables are its own, and are neither in an argument nor in
   const world = setUp(`${UNTIL_GO}; echo "$NODE_OPTIONS \${#KEY}"`);
   Object.assign(world.program.env, { NODE_OPTIONS: '--require=/no/such/file', KEY: 'made-up-secret' });
   const { identity } = await begin(world);
-  const family = processTable.rows().filter(({ group }) => group === identity.pid);
+  // On macOS a scan cannot tell a process's arguments from its variables.
+  const family = process.platform === 'linux' ? processTable.scan().filter(({ group }) => group === identity.pid) : [];
   const files = readdirSync(world.dir).map((name) => readFileSync(join(world.dir, name), 'utf8'));
-  expect([...files, ...family.map(({ pid }) => processTable.commandLine(pid))].join()).not.toContain('made-up-secret');
+  expect([...files, ...family.map(({ commandLine }) => commandLine())].join()).not.toContain('made-up-secret');
   writeFileSync(join(world.cwd, 'go'), '');
   expect((await watchCommand(world.dir, WATCH)).output).toBe('begun\n--require=/no/such/file 14\n');
 });
@@ -200,7 +201,7 @@ test('a run whose folder is gone ends', async () => {
   const { identity } = await begin(world);
   rmSync(world.dir, { recursive: true });
   await expect.poll(() => isAlive(identity)).toBe(false);
-  expect(processTable.rows().filter(({ group }) => group === identity.pid)).toEqual([]);
+  expect(processTable.scan().filter(({ group }) => group === identity.pid)).toEqual([]);
 });
 
 describe('a shell runner, as release 2b6a63d started them', () => {

@@ -2,12 +2,15 @@ import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 
-/** Skips the test where a system program is missing. CI has them all, so there a missing one fails it. */
+/** macOS lacks some of the programs for good, such as bubblewrap and setsid. */
+const SKIPS_NOTHING = process.env.CI && process.platform === 'linux';
+
+/** Skips the test where a system program is missing. CI on Linux has them all, so there a missing one fails it. */
 export function needs(context, ...programs) {
   const missing = programs.filter((program) => !whereIs(program));
   if (missing.length === 0) return;
   const message = `needs ${missing.join(' and ')} on the PATH`;
-  if (process.env.CI) throw new Error(`This test ${message}, and CI skips nothing.`);
+  if (SKIPS_NOTHING) throw new Error(`This test ${message}, and CI skips nothing.`);
   context.skip(message);
 }
 
@@ -17,7 +20,7 @@ let sandboxWorks: boolean | undefined;
 export function hasSandbox() {
   const trial = ['--unshare-user', '--unshare-pid', '--unshare-net', '--ro-bind', '/', '/', '--proc', '/proc', 'true'];
   sandboxWorks ??= spawnSync('bwrap', trial).status === 0;
-  if (!sandboxWorks && process.env.CI) throw new Error('The tests need a working bubblewrap, and CI skips nothing.');
+  if (!sandboxWorks && SKIPS_NOTHING) throw new Error('The tests need a working bubblewrap, and CI skips nothing.');
   return sandboxWorks;
 }
 

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
-import { isAlive, ProcessIdentity } from '../../processes/identity.ts';
+import { frequentLifeCheck, isAlive, ProcessIdentity } from '../../processes/identity.ts';
 import { evict } from './evict.ts';
 import { RedisServer } from './server.ts';
 
@@ -26,6 +26,7 @@ export class LeaseRenewer {
   readonly #entry: LeaseEntry;
   readonly #server: RedisServer;
   readonly #sixth: number;
+  readonly #lives = frequentLifeCheck();
   #holders: Holders;
   #renewedAt = performance.now();
   #over = false;
@@ -40,7 +41,7 @@ export class LeaseRenewer {
   /** Whether the lease is in force for them. If none of them lives, it is free by the time this returns. */
   async keepFor(holders: Holders): Promise<boolean> {
     this.#holders = holders;
-    if (this.#isNeeded()) return this.#renew();
+    if (this.#isNeeded(isAlive)) return this.#renew();
     await this.#free();
     return false;
   }
@@ -61,9 +62,9 @@ export class LeaseRenewer {
     await this.#free();
   }
 
-  #isNeeded(): boolean {
+  #isNeeded(lives = this.#lives): boolean {
     const { parent, runner } = this.#holders;
-    return [parent, runner?.identity].some((identity) => identity && isAlive(identity));
+    return [parent, runner?.identity].some((identity) => identity && lives(identity));
   }
 
   async #renew(): Promise<boolean> {

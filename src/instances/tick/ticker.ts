@@ -6,6 +6,7 @@ import { doubling, HOUR, MINUTE, SECOND } from '../../text/time.ts';
 import type { InstanceCore } from '../context.ts';
 import type { ContextLoader } from '../context-loader.ts';
 import type { View } from '../status/view.ts';
+import { PAUSED } from './limits.ts';
 import { type Pass, pass } from './pass.ts';
 import type { Blocker } from './preconditions.ts';
 
@@ -18,6 +19,8 @@ export interface TickResult {
   waitsFor: string[];
   waitsForMachine: boolean;
   waitsForSetup: boolean;
+  /** Whether a task will run without a person's help, once its turn or its time has come. */
+  hasWork: boolean;
   nextInMs: number;
 }
 
@@ -110,6 +113,7 @@ export class Ticker {
         blockers.some(({ scope }) => scope === 'machine') ||
         retries.some(({ failed, accounts }) => !failed && accounts.length === 0),
       waitsForSetup: waitsForSetup(latest),
+      hasWork: blockers.some(({ reason }) => reason !== PAUSED) || due.some(Boolean),
       nextInMs: Math.max(SOONEST, soonest),
     };
   }
