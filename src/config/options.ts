@@ -17,7 +17,7 @@ export interface Option<T = unknown> {
   alias?: string;
 }
 
-const { command, count, flag, identifier, list, names, oneOf, path, seconds, text, url, verbatim } = types;
+const { command, count, flag, identifier, list, names, oneOf, path, seconds, text, url, verbatim, lockDir } = types;
 const kind = oneOf(AGENTS.map((agent) => agent.kind));
 const quoted = (agent: Agent): string => `\`${agent.kind}\``;
 const recognised = NAMED_AGENTS.filter((agent) => agent !== DEFAULT_AGENT).map(quoted);
@@ -44,7 +44,7 @@ export const MACHINE_OPTIONS = {
   REVIEWER_ACCOUNT: { type: list, otherwise: "the worker's", help: "The reviewer's account, or a comma list." },
   CLAUDE_ACCOUNT: { type: list, otherwise: '`.claude-account` in the workdir or the state dir, else `default`', help: 'One account, or a comma list of which a run takes any that is free.' },
   CLAUDE_ACCOUNT_LOCK_ENABLED: { type: flag, default: 'true', help: 'Whether an account is held to one Claude run at a time.' },
-  CLAUDE_ACCOUNT_LOCK_DIR: { type: path, default: '~/.ccloop-account-locks', help: 'Where leases and rests are kept.' },
+  CLAUDE_ACCOUNT_LOCK_DIR: { type: lockDir, default: types.DEFAULT_LOCK_DIR, help: 'Where leases and rests are kept.' },
   CLAUDE_ACCOUNT_LOCK_URL: { type: url('redis', 'rediss'), help: 'A Redis or Valkey server that keeps them for several machines.' },
   MAX_TURNS: { type: count(1), default: '200', help: 'The most turns in one Claude run.' },
   RUN_TIMEOUT_SECONDS: { type: seconds(0.1), default: '7200', help: 'The longest that a run may take.' },

@@ -58,6 +58,15 @@ export const path: ValueType<string> = (written, surroundings) => {
   return resolve(surroundings.folder, expandTilde(unescaped, surroundings.variables));
 };
 
+export const DEFAULT_LOCK_DIR = '~/.ccloop-account-locks';
+
+/** AI Dispatcher's default means ccloop's, so that workers that state it and workers that do not still take turns. */
+export const lockDir: ValueType<string> = (written, surroundings) => {
+  const inHome = (folder: string) => expandTilde(folder, surroundings.variables);
+  const dir = path(written, surroundings);
+  return dir === inHome('~/.ai-dispatcher-account-locks') ? inHome(DEFAULT_LOCK_DIR) : dir;
+};
+
 export const words: ValueType<string[]> = (written, { variables, literal }) => {
   if (!literal) refuseSubstitution(outsideSingleQuotes(written));
   return splitWords(written, variables);

@@ -26,6 +26,11 @@ export async function hasOldCronEntry(stateDir: string, env: Environment): Promi
   return false;
 }
 
+/** Where its own `--instance NAME` puts the state dir. */
+export function oldStateDir(instance: string, env: Environment): string {
+  return expandTilde(`~/.ai-dispatcher-${instance}`, env);
+}
+
 /** Its state dirs, where it puts them by default. */
 export function oldWorkers(env: Environment): KnownInstance[] {
   const home = expandTilde('~', env);

@@ -80,7 +80,7 @@ export function appendToEnv({ stateDir }: Target, ...lines: string[]): void {
   appendLines(join(stateDir, '.env'), lines);
 }
 
-function isOfDispatcher({ isRegistered, envText, settings }: Target): boolean {
+export function isOfDispatcher({ isRegistered, envText, settings }: Target): boolean {
   return !isRegistered && trackerOf(settings).row.hasRemote && !envText.includes(ENV_HEADER);
 }
 

@@ -13,6 +13,7 @@ import { Refusal } from '../text/errors.ts';
 import { trackerOf } from '../trackers/registry.ts';
 import type { TrackerFlags } from '../trackers/row.ts';
 import { askGit, git, originOf } from './clone.ts';
+import { oldStateDir } from './dispatcher.ts';
 import { fitsFlags, newTrackerSettings, trackerForClone, type WantedTracker } from './init-tracker.ts';
 import { envTemplate } from './templates.ts';
 
@@ -87,7 +88,9 @@ function namedStateDir(options: InitOptions, registered: KnownInstance[], env: E
   if (options.stateDir) return options.stateDir;
   if (options.instance) {
     const known = registered.find(({ name }) => name === options.instance);
-    return known?.stateDir ?? join(homeOf(env), 'instances', options.instance);
+    const usual = join(homeOf(env), 'instances', options.instance);
+    const setUp = [usual, oldStateDir(options.instance, env)].find((dir) => existsSync(join(dir, '.env')));
+    return known?.stateDir ?? setUp ?? usual;
   }
   const inherited = env.CCLOOP_STATE_DIR || env.AI_DISPATCHER_STATE_DIR;
   return inherited ? resolve(expandTilde(inherited, env)) : undefined;

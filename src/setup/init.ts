@@ -3,6 +3,7 @@ import { writeAssignment } from '../config/env-file.ts';
 import type { Environment } from '../processes/spawn.ts';
 import { messageOf, Refusal } from '../text/errors.ts';
 import { trackerOf } from '../trackers/registry.ts';
+import { planAdoption } from './dispatcher-adoption.ts';
 import { appendToEnv, cloneSteps, policySteps, registrySteps, type Step, stateSteps } from './init-steps.ts';
 import { findTarget, type InitOptions, type Target } from './init-target.ts';
 import { otherWarnings, twinWarnings, unusedPolicyWarnings } from './init-warnings.ts';
@@ -42,13 +43,16 @@ export async function init(options: InitOptions, context: InitContext): Promise<
   }
 
   const { initSteps, howToQueue } = await row.setup();
-  const trackerSteps = await initSteps(source, {
+  const forTracker = {
     target,
     worker: authorOf(target.settings).identity,
     env: { ...env, ...target.extraEnv },
     dryRun: Boolean(options.dryRun),
     warn,
-  });
+  };
+  const trackerSteps = await initSteps(source, forTracker);
+  const adoption = await planAdoption(forTracker);
+  for (const line of adoption.found) print(line);
   const service = options.service ? await context.service.status() : undefined;
 
   let changes = 0;
@@ -64,6 +68,7 @@ export async function init(options: InitOptions, context: InitContext): Promise<
     ...stateSteps(target, options, env),
     ...(await policySteps(target, options, env)),
     ...trackerSteps,
+    ...adoption.steps,
     ...(service?.answers ? await tokenSteps(target, env, warn) : []),
     ...registrySteps(target, env),
     ...(service?.answers && !service.installed

@@ -76,10 +76,22 @@ export interface TrackerConnection {
 export interface TrackerSetup {
   /** What `init` has yet to do there. It changes nothing itself, and on a dry run it makes no request. */
   initSteps(source: string, init: TrackerInit): Promise<Step[]>;
+  /** The tasks that an adopted AI Dispatcher worker has begun. `branches` are its workdir's. It changes nothing itself. */
+  inFlight?(source: string, init: TrackerInit, branches: string[]): Promise<InFlight[]>;
   /** The words before `ccloop add` in what `init` prints last. */
   howToQueue: string;
   /** Its part of `doctor`. */
   check(source: string, checked: CheckedInstance): Promise<Finding[]>;
+}
+
+export interface InFlight {
+  ref: string;
+  /** What becomes of it, in words that follow its name. */
+  fate: string;
+  /** Where this worker goes on with it. */
+  branch?: string;
+  /** Records on the task what the tracker cannot tell from it. */
+  takeOver?(): Promise<void>;
 }
 
 export interface TrackerInit {

@@ -26,6 +26,10 @@ test.each([
   ['MAX_TURNS＝５０\nTRUSTED_USERS=@ann，bo', { MAX_TURNS: 50, TRUSTED_USERS: ['ann', 'bo'] }],
   ['MAX_TURNS=bad\nMAX_TURNS=7\nFIX_FAILING_CHECKS=No', { MAX_TURNS: 7, FIX_FAILING_CHECKS: false }],
   ['CLAUDE_ACCOUNT_LOCK_DIR="$HOME/locks"', { CLAUDE_ACCOUNT_LOCK_DIR: '/home/me/locks' }],
+  [
+    'CLAUDE_ACCOUNT_LOCK_DIR="$HOME/.ai-dispatcher-account-locks/"',
+    { CLAUDE_ACCOUNT_LOCK_DIR: '/home/me/.ccloop-account-locks' },
+  ],
   ['REPO=https://github.com/acme/shop.git\nWORKDIR=~/a b', { REPO: 'acme/shop', WORKDIR: '/home/me/a b' }],
   ['TEST_COMMAND=grep a#b "c # d" $HOME # why', { TEST_COMMAND: 'grep a#b "c # d" $HOME' }],
   [String.raw`TEST_COMMAND="printf \"%s\n\" \$X"`, { TEST_COMMAND: String.raw`printf "%s\n" $X` }],

@@ -14,6 +14,28 @@ async function swept(script) {
   return { ...world, dir, work, backup: await world.workspace.backUpAndClean('7', RUN) };
 }
 
+test("AI Dispatcher's archives and patches are listed, shown, restored and deleted", async () => {
+  const { stateDir, env, dir, sh, work } = await swept('echo edited >>a.txt; mkdir 新; echo fresh >新/b.txt');
+  await restoreBackupTo(stateDir, RUN.id, dir, env);
+  deleteBackup(stateDir, RUN.id);
+  const ids = ['0101-issue-7.patch', '0101-issue-7.tar.gz'];
+  const [patch, archive] = ids.map((id) => backupDir(stateDir, id));
+  sh(dir, `git diff >'${patch}'; tar czf '${archive}' 新; git checkout -q .; rm -r 新`);
+
+  expect(
+    listBackups(stateDir)
+      .map(({ id, task }) => `${id} #${task}`)
+      .sort(),
+  ).toEqual(ids.map((id) => `${id} #7`));
+  expect(await backupDiff(stateDir, ids[0], env)).toContain('+edited');
+  expect(await backupDiff(stateDir, ids[1], env)).toBe('new file 新/b.txt\n');
+  for (const id of ids) await restoreBackupTo(stateDir, id, dir, env);
+  expect(treeOf(dir)).toEqual(work);
+  await expect(restoreBackupTo(stateDir, ids[1], dir, env)).rejects.toThrow('would overwrite');
+  for (const id of ids) deleteBackup(stateDir, id);
+  expect(readdirSync(backupsDir(stateDir))).toEqual([]);
+});
+
 test('a backup is listed, shown and deleted, and a folder of another program is left alone', async () => {
   const { stateDir, env, backup } = await swept('echo edited >>a.txt; echo fresh >b.txt');
   write(backupDir(stateDir, 'foreign'), 'manifest.json', '{"files": 3}');

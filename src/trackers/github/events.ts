@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { blockValue, findBlocks } from '../../text/blocks.ts';
 import { Change, endsClaim } from '../../workflow/change.ts';
+import { readDispatcherEvent } from './dispatcher-events.ts';
 
 const Id = z.union([z.string(), z.number()]).transform(String);
 
@@ -48,7 +49,10 @@ export function readEvent(commentBody: string): TaskEvent | undefined {
   const json = blockValue(
     findBlocks(commentBody, 'event')[0] ?? (commentBody.trimStart().startsWith('{') ? commentBody : ''),
   );
-  return json === undefined ? undefined : TaskEvent.safeParse(json).data;
+  const event = json === undefined ? undefined : TaskEvent.safeParse(json).data;
+  if (event?.op) return event;
+  const foreign = readDispatcherEvent(commentBody);
+  return foreign ? { ...foreign, ...event } : event;
 }
 
 export function eventOf(change: Change, worker: string): TaskEvent {

@@ -2,6 +2,7 @@ import { aroundBlocks } from '../../text/blocks.ts';
 import type { History, TaskComment } from '../../workflow/history.ts';
 import { outsiderEdit } from './approval.ts';
 import { isByPerson, taskComments } from './comments.ts';
+import { answeredByDispatcher, inheritedBranch, pullOfBranch } from './dispatcher-work.ts';
 import { statesOf } from './labels.ts';
 import { expiryOf } from './ownership.ts';
 import { pullActivity } from './pull-activity.ts';
@@ -20,13 +21,19 @@ export async function historyOf(repo: Repository, issue: Issue): Promise<History
   if (awaitsEdits) thread = await threadOf(repo, issue, { comments: 'age' });
   const { entries, queueings, lease } = thread;
   const generation = roundsOfGeneration(queueings, entries);
-  const link = entries.findLast(({ pull, round }) => pull && generation.includes(round))?.pull;
+  const inherited = inheritedBranch(thread, generation);
+  const link =
+    entries.findLast(({ pull, round }) => pull && generation.includes(round))?.pull ??
+    (inherited && (await pullOfBranch(repo, issue, inherited.name, inherited.since)));
   const activity = link && (await pullActivity(repo, thread, link.number));
   const comments = inOrder([...taskComments(repo, thread), ...(activity?.comments ?? [])]);
   const report = latestReport(thread, generation);
   const claimant = thread.comments.find(({ id }) => id === lease?.commentId)?.user;
+  const recorded = recordedIn(generation, entries);
   return {
-    ...recordedIn(generation, entries),
+    ...recorded,
+    branch: recorded.branch ?? inherited?.name,
+    answered: [...recorded.answered, ...answeredByDispatcher(thread, comments)],
     round: thread.round,
     generation: generation[0] ?? NO_ROUND,
     owner: thread.owner,

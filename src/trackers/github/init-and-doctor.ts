@@ -9,6 +9,7 @@ import { findToken, type Token } from '../token.ts';
 import { Budgets } from './budget.ts';
 import { GitHubClient } from './client.ts';
 import { createLabels, inspectRepository } from './setup.ts';
+import { issuesInFlight } from './take-over.ts';
 import { TOKEN_SOURCE } from './token.ts';
 
 const NO_TOKEN =
@@ -16,6 +17,7 @@ const NO_TOKEN =
 
 export const setup: TrackerSetup = {
   initSteps: labelSteps,
+  inFlight: issuesInFlight,
   howToQueue: 'Label an issue ai-todo, or run',
   check: (repo, checked) =>
     checkAccess(repo, checked).catch((error: unknown) => [

@@ -14,6 +14,7 @@ import {
   readManifest,
   UNTRACKED,
 } from './manifest.ts';
+import { describeDispatcherBackup, findDispatcherBackup, restoreDispatcherBackup } from './of-dispatcher.ts';
 import { restoreBackup } from './restore.ts';
 
 export type { Backup } from './manifest.ts';
@@ -22,12 +23,14 @@ export type { Backup } from './manifest.ts';
 export function listBackups(stateDir: string): Backup[] {
   return listFolder(backupsDir(stateDir))
     .filter((id) => !id.startsWith('.'))
-    .flatMap((id) => findBackup(stateDir, id) ?? [])
+    .flatMap((id) => findBackup(stateDir, id) ?? findDispatcherBackup(stateDir, id) ?? [])
     .sort((a, b) => b.createdAt.localeCompare(a.createdAt));
 }
 
 /** The backup as one diff to read, with its untracked files shown as new ones. */
 export async function backupDiff(stateDir: string, id: string, env: Environment): Promise<string> {
+  const old = findDispatcherBackup(stateDir, id);
+  if (old) return describeDispatcherBackup(stateDir, old, env);
   const untracked = archivedIn(UNTRACKED, readManifest(stateDir, id).contents);
   const folder = backupDir(stateDir, id);
   const patch = (readLossyText(join(folder, PATCH)) ?? '').replace(
@@ -56,13 +59,15 @@ export function restoreBackupTo(
   to: string,
   env: Environment,
 ): Promise<{ restored: string[] }> {
-  return restoreBackup(stateDir, id, new Git(existsSync(to) ? realpathSync(to) : to, env));
+  const git = new Git(existsSync(to) ? realpathSync(to) : to, env);
+  const old = findDispatcherBackup(stateDir, id);
+  return old ? restoreDispatcherBackup(stateDir, old, git) : restoreBackup(stateDir, id, git);
 }
 
 export function deleteBackup(stateDir: string, id: string): void {
-  readManifest(stateDir, id);
+  if (!findDispatcherBackup(stateDir, id)) readManifest(stateDir, id);
   // Out of sight first, since a half-deleted backup must never pass for a whole one.
   const doomed = mkdtempSync(join(backupsDir(stateDir), '.deleted-'));
-  renameSync(backupDir(stateDir, id), doomed);
+  renameSync(backupDir(stateDir, id), join(doomed, id));
   rmSync(doomed, { recursive: true });
 }

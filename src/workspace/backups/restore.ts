@@ -46,7 +46,7 @@ export async function restoreBackup(stateDir: string, id: string, git: Git): Pro
       const held = archivedIn(archive, contents);
       if (held.length > 0) await unpack(join(folder, archive), unpacked, held, env);
     }
-    if (patched.length > 0) await applyPatch(git, join(folder, PATCH), base);
+    if (patched.length > 0) await applyPatch(git, [join(folder, PATCH)], base.slice(0, 12));
     for (const { path } of await lacking(to, copied)) {
       if (statIn(to, path)?.isDirectory()) removeEmptyFolders(to, path);
       // Not cpSync, which on Node 26 fails for a link that leads nowhere.
@@ -83,10 +83,11 @@ function removeEmptyFolders(root: string, path: string): void {
     rmSync(join(root, path), { recursive: true });
 }
 
-async function applyPatch(git: Git, patch: string, base: string): Promise<void> {
-  const { ok, stderr } = await git.attempt(['apply', '--whitespace=nowarn'], { input: readFileSync(patch) });
+export async function applyPatch(git: Git, patches: string[], base: string): Promise<void> {
+  const input = Buffer.concat(patches.map((patch) => readFileSync(patch)));
+  const { ok, stderr } = await git.attempt(['apply', '--whitespace=nowarn'], { input });
   if (ok) return;
   throw new Refusal(
-    `Nothing was restored, since the changes do not fit ${git.dir}. Check out ${base.slice(0, 12)} there, or restore into an empty folder.\n${quotable(stderr)}`,
+    `Nothing was restored, since the changes do not fit ${git.dir}. Check out ${base} there, or restore into an empty folder.\n${quotable(stderr)}`,
   );
 }
