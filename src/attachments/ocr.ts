@@ -27,7 +27,8 @@ async function startEngine(scratch: string): Promise<Worker> {
     symlinkSync(packages.resolve(`@tesseract.js-data/${language}/4.0.0_best_int/${file}`), join(scratch, file));
   }
   const { createWorker, OEM } = await import('tesseract.js');
-  return createWorker(LANGUAGES, OEM.LSTM_ONLY, { langPath: scratch, cacheMethod: 'none' });
+  // With no handler, a failure is also thrown where nothing can catch it.
+  return createWorker(LANGUAGES, OEM.LSTM_ONLY, { langPath: scratch, cacheMethod: 'none', errorHandler: () => {} });
 }
 
 /** A small PNG can unpack to gigabytes. Other formats are bounded by the engine's memory and the deadline. */

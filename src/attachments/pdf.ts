@@ -5,6 +5,7 @@ import { MAX_CHARACTERS, MAX_PAGES, MAX_PIXELS, MAX_SCANNED_PAGES } from './limi
 
 /** About 200 dots an inch on A4. */
 const SCAN_LONG_SIDE = 2400;
+const LONGEST_STAMP = 300;
 
 interface NodeCanvasFactory {
   create(width: number, height: number): { canvas: { toBuffer(type: 'image/png'): Buffer } };
@@ -20,10 +21,34 @@ export async function readPdf(bytes: Buffer, readImage: (image: Buffer) => Promi
     const { items } = await page.getTextContent();
     const written = items.map((item) => ('str' in item ? `${item.str}${item.hasEOL ? '\n' : ''}` : '')).join('');
     if (written.trim()) text += `${written}\n\n`;
-    else if (scanned++ < MAX_SCANNED_PAGES) text += `${await readImage(await draw(pdf, page))}\n`;
-    else text += `[Page ${number} is a picture, and was not read.]\n`;
+    if (!(await isScanned(page, written))) continue;
+    if (scanned++ < MAX_SCANNED_PAGES) text += `${withoutLinesOf(written, await readImage(await draw(pdf, page)))}\n`;
+    else text += `[A picture on page ${number} was not read.]\n`;
   }
   return text;
+}
+
+/** A scanner may stamp a line of real text, such as a footer, on its picture of a page. */
+async function isScanned(page: PDFPageProxy, written: string): Promise<boolean> {
+  if (!written.trim()) return true;
+  if (written.length > LONGEST_STAMP) return false;
+  const { OPS } = await import('pdfjs-dist/legacy/build/pdf.mjs');
+  const pictures = [OPS.paintImageXObject, OPS.paintInlineImageXObject, OPS.paintImageMaskXObject];
+  return (await page.getOperatorList()).fnArray.some((operator) => pictures.includes(operator));
+}
+
+/** OCR reads the page's real text too. */
+function withoutLinesOf(written: string, recognised: string): string {
+  const known = new Set(
+    written
+      .split('\n')
+      .map((line) => line.replace(/\s/g, ''))
+      .filter(Boolean),
+  );
+  return recognised
+    .split('\n')
+    .filter((line) => !known.has(line.replace(/\s/g, '')))
+    .join('\n');
 }
 
 async function open(bytes: Buffer): Promise<PDFDocumentProxy> {

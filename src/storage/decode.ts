@@ -21,6 +21,21 @@ export const decodeText: Decode = (bytes, name) => {
 /** Never fails: a byte that is not text becomes U+FFFD. For what a crash may have torn, or only a part of which counts. */
 export const decodeLossy: Decode = (bytes) => decode(bytes, { fatal: false });
 
+/** As `decodeLossy`, for an attachment whose encoding a detector has named. */
+export function decodeAs(bytes: Uint8Array, encoding: string): string {
+  return new TextDecoder(encoding).decode(bytes);
+}
+
+/** The bytes may end in half a character, as a log that is still being written does. */
+export function isValidAs(bytes: Uint8Array, encoding: string): boolean {
+  try {
+    new TextDecoder(encoding, { fatal: true }).decode(bytes, { stream: true });
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /** Text to add to the end of these bytes, in their encoding. */
 export function encodeLike(bytes: Uint8Array, text: string): Buffer {
   const encoding = getBOMEncoding(bytes) ?? 'utf-8';

@@ -1,8 +1,11 @@
 import { copyFileSync, readdirSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
+import { zipSync } from 'fflate';
 import { expect, test } from 'vitest';
 import { extractText } from '../../src/attachments/extract.ts';
+import { readAttachment } from '../../src/attachments/readers.ts';
+import { encoded, SAVED_AS } from '../storage/saved-as.ts';
 import { scratch } from '../support/scratch.ts';
 
 const fixture = (name) => join(import.meta.dirname, '../fixtures/attachments', name);
@@ -30,9 +33,66 @@ test('reads every page of a PDF, with Chinese in a font that it does not embed',
   });
 });
 
-test('reads a scanned PDF by OCR', async () => {
-  expect((await extractText(fixture('scan.pdf'), {})).text).toContain('Payment failed with error 502');
+test('reads a scanned PDF by OCR, also under a footer of real text', async () => {
+  const [plain, stamped] = await Promise.all(
+    ['scan.pdf', 'scan-with-footer.pdf'].map((name) => extractText(fixture(name), {})),
+  );
+  expect(plain.text).toContain('Payment failed with error 502');
+  expect(stamped.text).toContain('Payment failed with error 502');
+  expect(stamped.text.match(/Scanned on floor 3/g)).toHaveLength(1);
 });
+
+test.each([
+  ['notes.docx', 'Refunds are counted twice\n\n退款金额被重复计算\n\nOrder\n\n1001'],
+  [
+    'orders.xlsx',
+    '[Sheet: 订单]\n订单号\t金额\t日期\n1001\t25.5\t2026-01-02\n007\t\t2026-01-02 09:30:00\n\n[Sheet: Notes]\nPaid twice',
+  ],
+])('reads %s', async (name, text) => {
+  expect(await extractText(fixture(name), {})).toMatchObject({ text });
+});
+
+const ENGLISH = '10:00:01 INFO request served in 12 ms\n';
+const LOG = `${ENGLISH.repeat(50)}\x1b[31mERROR\x1b[0m 连接失败\n`;
+
+test.each([
+  ...Object.entries(SAVED_AS).map(([name, save]) => [`a log in ${name}`, LOG, save]),
+  ['a log in GBK', LOG, (text) => encoded(text, 'gbk')],
+  ['a short CSV in GBK', '订单号,金额\n1001,25\n', (text) => encoded(text, 'gbk')],
+  ['a log in Big5', '錯誤：資料庫連線失敗，請稍後再試一次。訂單已經取消\n', (text) => encoded(text, 'big5')],
+  ['a log in Shift JIS', 'エラー：接続に失敗しました\n', (text) => encoded(text, 'shift_jis')],
+  ['a .log.gz', LOG, (text) => gzipSync(text)],
+  ['a .log.gz in GBK', LOG, (text) => gzipSync(encoded(text, 'gbk'))],
+])('reads %s exactly', async (_, text, save) => {
+  expect((await readAttachment(save(text), '')).text).toBe(text);
+});
+
+test('reads the end of a long log in GBK, and a log that was cut inside a character', async () => {
+  const long = await readAttachment(Buffer.concat([Buffer.from(ENGLISH.repeat(10_000)), encoded(LOG, 'gbk')]), '');
+  expect(long).toEqual({ type: 'text/plain, read as GB18030', text: expect.stringMatching(/连接失败\n$/) });
+  const cut = Buffer.from('支付回调重复写入订单\n'.repeat(20)).subarray(1);
+  expect((await readAttachment(cut, '')).text).toMatch(/^\ufffd+付回调重复写入订单\n/);
+});
+
+test.each([
+  ['UTF-16 with no mark', () => Buffer.from(LOG, 'utf16le'), /encoding that ccloop reads/],
+  ['a cut .gz', () => gzipSync(LOG).subarray(0, 40), /cannot unpack/],
+  [
+    'a .gz that is too large inside',
+    () => Buffer.concat(Array(101).fill(gzipSync(Buffer.alloc(2 ** 20, 'a')))),
+    /unpacks to over 100 MB/,
+  ],
+  ['a Word file that is too large inside', hugeWordFile, /unpacks to over 100 MB/],
+])('refuses %s', async (_, bytes, cause) => {
+  await expect(readAttachment(bytes(), '')).rejects.toThrow(cause);
+});
+
+function hugeWordFile() {
+  const bytes = readFileSync(fixture('notes.docx'));
+  // The unpacked size of the last entry in the archive's directory.
+  bytes.writeUInt32LE(2 ** 30, bytes.lastIndexOf('PK\x01\x02') + 24);
+  return bytes;
+}
 
 test('reads a text file as Windows saves it, and caps a long one', async () => {
   expect(await extractText(fileOf('\ufeffone\r\n二\r\n'), {})).toEqual({ type: 'text/plain', text: 'one\n二\n' });
@@ -44,7 +104,7 @@ test('reads a text file as Windows saves it, and caps a long one', async () => {
 test.each([
   ['a cut PNG', () => fixture('broken.png'), /cannot read this image\/png/],
   ['a cut PDF', () => fixture('broken.pdf'), /Invalid PDF/],
-  ['an archive', () => fileOf(gzipSync('hello')), /application\/gzip/],
+  ['an archive', () => fileOf(zipSync({ a: Buffer.from('hello') })), /application\/zip/],
   ['an empty file', () => fileOf(''), /empty/],
   ['a missing file', () => join(scratch(), 'none'), /no such file/],
 ])('says why it cannot read %s', async (_, path, cause) => {
