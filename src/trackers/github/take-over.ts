@@ -35,6 +35,7 @@ export async function issuesInFlight(name: string, init: TrackerInit, branches: 
     apiUrl: settings.GITHUB_API_URL,
     token: (await findToken(TOKEN_SOURCE, settings, init.env)).value,
     budgets: new Budgets(),
+    env: init.env,
     worker: init.worker.name,
     trustedUsers: settings.TRUSTED_USERS,
     cacheDir: cacheDir(stateDir),
