@@ -19,6 +19,7 @@ const LAYERS = [
   ['logs', 'notifications'],
   ['accounts'],
   ['runs'],
+  ['merging'],
   ['instances'],
   ['setup', 'supervisor'],
   ['demo', 'tui'],

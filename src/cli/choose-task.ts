@@ -21,6 +21,12 @@ export function chooseTask(context: Context, first?: string, second?: string): T
   }
 }
 
+/** Reads `[INSTANCE] ISSUE…`. */
+export function chooseTasks(context: Context, [first, ...rest]: string[]): { entry: InstanceEntry; tasks: string[] } {
+  const { entry, task } = chooseTask(context, first);
+  return { entry, tasks: [...(task ? [task] : []), ...rest.map(taskId)] };
+}
+
 function taskId(typed: string): string {
   const id = typed.normalize('NFKC').trim().replace(/^#\s*/, '');
   if (/^[^\s/\\]+$/.test(id)) return id;

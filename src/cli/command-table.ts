@@ -19,6 +19,14 @@ export const COMMANDS: Record<string, Entry> = {
     summary: 'Show instances, accounts and issues, and why each waits',
     load: () => import('./commands/status.ts'),
   },
+  digest: {
+    summary: 'Show what needs you, what is ready, and what it cost',
+    load: () => import('./commands/digest.ts'),
+  },
+  merge: {
+    summary: 'Merge work that passed its trial merge, parents first',
+    load: () => import('./commands/merge.ts'),
+  },
   logs: { summary: 'Print or follow the logs', load: () => import('./commands/logs.ts') },
   add: { summary: 'Queue a task', load: () => import('./commands/add.ts') },
   reopen: { summary: 'Queue an issue afresh', load: () => import('./commands/reopen.ts') },

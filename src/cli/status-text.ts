@@ -1,17 +1,15 @@
+import type { LastKnown } from '../instances/status/last-known.ts';
 import type { Snapshot } from '../supervisor/protocol.ts';
 import { plainText } from '../text/terminal-text.ts';
 import { shortDuration } from '../text/time.ts';
 import { counted, dollars, head } from '../text/words.ts';
 import type { AccountRow, InstanceRow, TaskRow } from '../workflow/overview.ts';
+import { rowText } from '../workflow/row-text.ts';
 import { accountNote, spendText } from './account-text.ts';
 import { formatTable } from './table.ts';
 
-export interface Status {
+export interface Status extends LastKnown {
   supervisor: Snapshot['supervisor'] | null;
-  /** `asOf` is when the rows were saved, where they are not live. */
-  instances: (InstanceRow & { asOf?: string })[];
-  accounts: AccountRow[];
-  tasks: TaskRow[];
 }
 
 const NO_INSTANCE = 'There is no instance yet. In a clone, run: ccloop init';
@@ -81,15 +79,19 @@ function noTasks({ supervisor, instances }: Status): string {
 }
 
 function taskTable(tasks: TaskRow[], age: Age): string {
-  const rows = tasks.map(({ state, instance, ref, title, since, reason, spend }) => [
-    state,
-    instance,
-    ref,
-    head(title, 44),
-    age(since),
-    spend
-      ? `${reason} (${counted(spend.turns, 'turn')}, ${dollars(spend.costUsd, spend.estimatedUsd)} so far)`
-      : reason,
-  ]);
+  const rows = tasks.map((task) => {
+    const { state, instance, ref, title, since, spend, delivery } = task;
+    const soFar = spend
+      ? ` (${counted(spend.turns, 'turn')}, ${dollars(spend.costUsd, spend.estimatedUsd)} so far)`
+      : '';
+    return [
+      task.group === 'done' && delivery?.merged ? 'merged' : state,
+      instance,
+      ref,
+      head(title, 44),
+      age(since),
+      rowText(task) + soFar,
+    ];
+  });
   return formatTable([['STATE', 'INSTANCE', 'ISSUE', 'TITLE', 'AGE', 'WHY'], ...rows]);
 }

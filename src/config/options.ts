@@ -2,7 +2,7 @@
 import type { Agent } from '../agents/agent.ts';
 import { AGENTS, DEFAULT_AGENT, NAMED_AGENTS, PLAIN_COMMAND } from '../agents/registry.ts';
 import { TRACKER_OPTIONS } from '../trackers/registry.ts';
-import { LEVELS } from '../workflow/task.ts';
+import { LEVELS, MERGE_METHODS } from '../workflow/task.ts';
 import * as types from './value-types.ts';
 
 export interface Option<T = unknown> {
@@ -66,6 +66,7 @@ export const MACHINE_OPTIONS = {
   REFERENCE_SUMMARY_MODE: { type: oneOf(['llm', 'mechanical'] as const), default: 'llm', help: 'How referenced issues are summarised: `llm` or `mechanical`.' },
   NOTIFY_COMMAND: { type: verbatim, help: 'A shell command that gets each notification as JSON on stdin.' },
   NOTIFY_WEBHOOK_URL: { type: url('https', 'http'), help: 'An address that gets each notification in a POST that Slack accepts.' },
+  DIGEST_AT: { type: types.timeOfDay, help: 'A local time, such as `08:00`, at which the digest of all instances is sent as one notification.' },
 } satisfies Record<string, Option>;
 
 // biome-ignore format: a table reads best with one row a line
@@ -85,6 +86,8 @@ export const POLICY_OPTIONS = {
   DEPENDENCY_CLOSED_IS_DONE: { type: flag, default: 'true', help: 'Whether a closed issue counts as done.' },
   DEPENDENCY_PR_MERGED_IS_DONE: { type: flag, default: 'true', help: 'Whether a merged pull request counts as done.' },
   FIX_FAILING_CHECKS: { type: flag, default: 'true', help: "Whether a pull request's failing checks start a run to fix them." },
+  FIX_CONFLICTS: { type: flag, default: 'true', help: 'Whether conflicts with the base start a run to resolve them. With `false` they are only shown.' },
+  MERGE_METHOD: { type: oneOf(MERGE_METHODS), otherwise: 'the first that the repository allows', help: 'How `ccloop merge` merges: `merge`, `squash` or `rebase`.' },
 } satisfies Record<string, Option>;
 
 type Options = typeof MACHINE_OPTIONS & typeof POLICY_OPTIONS;

@@ -143,6 +143,10 @@ function readDollars(value: string): number | undefined {
   return amount > 0 ? amount : undefined;
 }
 
+export const timeOfDay = checked('a time of day, such as 08:00', (value) =>
+  /^(?:[01]?\d|2[0-3]):[0-5]\d$/.test(value) ? value.padStart(5, '0') : undefined,
+);
+
 export const identifier = checked('letters, digits, dots, dashes and underscores', (value) =>
   /^[\p{L}\p{N}][\p{L}\p{N}._@-]{0,63}$/u.test(value) ? value : undefined,
 );

@@ -42,6 +42,7 @@ export class ContextBuilder {
       maxAttempts: settings.MAX_ATTEMPTS,
       maxFeedbackRuns: settings.MAX_FOLLOW_UPS,
       fixFailingChecks: settings.FIX_FAILING_CHECKS,
+      fixConflicts: settings.FIX_CONFLICTS,
     };
     const workspace = this.workspaceFor(settings, extraEnv);
     workspace.policy = settings;

@@ -2,6 +2,7 @@ import type { Accounts } from '../accounts/store.ts';
 import type { AgentConfig } from '../config/agent-config.ts';
 import type { Settings } from '../config/settings.ts';
 import type { InstanceLog } from '../logs/instance-log.ts';
+import type { BranchChecks } from '../merging/branch-checks.ts';
 import type { Environment } from '../processes/spawn.ts';
 import type { LocalStateStore } from '../runs/local-state-store.ts';
 import type { RunStore } from '../runs/run-store.ts';
@@ -20,6 +21,7 @@ export interface InstanceCore {
   readonly logFile: InstanceLog;
   readonly runs: RunStore;
   readonly localStates: LocalStateStore;
+  readonly branchChecks: BranchChecks;
 }
 
 /** An instance under one reading of its settings. A run keeps the context that it started on. */

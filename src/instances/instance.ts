@@ -5,12 +5,16 @@ import type { InstanceEntry } from '../config/registry.ts';
 import { ACCOUNT_FILE, POLICY_FILES, SAVED_POLICY } from '../config/settings.ts';
 import { type Held, tryClaim } from '../locks/claims.ts';
 import { InstanceLog } from '../logs/instance-log.ts';
+import { BranchChecks } from '../merging/branch-checks.ts';
+import { merge } from '../merging/merge.ts';
+import { type PlanRequest, planMerge } from '../merging/plan.ts';
 import { LocalStateStore } from '../runs/local-state-store.ts';
 import { RunManager } from '../runs/run-manager.ts';
 import { RunRows } from '../runs/run-rows.ts';
 import { RunStore } from '../runs/run-store.ts';
 import { messageOf, Refusal } from '../text/errors.ts';
 import { SECOND } from '../text/time.ts';
+import type { MergePlan, MergeResult } from '../workflow/merge-plan.ts';
 import type { ActionResult, InstanceAction, InstanceRow, TaskDetail, TaskRow } from '../workflow/overview.ts';
 import type { Task } from '../workflow/task.ts';
 import type { InstanceCore } from './context.ts';
@@ -18,6 +22,7 @@ import { ContextLoader } from './context-loader.ts';
 import type { Host } from './host.ts';
 import { act } from './operator/act.ts';
 import { detailOf, diffOf } from './operator/inspect.ts';
+import { surveyOf } from './operator/survey.ts';
 import { View } from './status/view.ts';
 import { type PlannedStep, planOf } from './tick/pass.ts';
 import { Ticker, type TickResult } from './tick/ticker.ts';
@@ -46,7 +51,7 @@ export class Instance {
     this.name = name;
     this.stateDir = stateDir;
     this.runRows = new RunRows(name, stores.runs);
-    this.#core = { name, stateDir, host, logFile, ...stores };
+    this.#core = { name, stateDir, host, logFile, branchChecks: new BranchChecks(stateDir), ...stores };
     this.#loader = new ContextLoader(this.#core);
     this.#manager = new RunManager((run) => this.#view.runRests(run));
     this.#view = new View(this.#core, this.#loader, this.#manager);
@@ -85,6 +90,7 @@ export class Instance {
   async tickAndWait(): Promise<TickResult> {
     const result = await this.tick({ maxStarts: 1 });
     await this.idle();
+    if (this.#ticker.hasUnseenTrial) await this.tick({ maxStarts: 0 });
     return result.waitsForSetup && result.started === 0 && !result.failure ? this.tickAndWait() : result;
   }
 
@@ -109,8 +115,22 @@ export class Instance {
     return result;
   }
 
+  async planMerge(request: PlanRequest): Promise<MergePlan> {
+    const context = await this.#loader.current();
+    return planMerge(context, await surveyOf(context), request).finally(() => this.#core.host.wake(this.name));
+  }
+
+  async merge(plan: MergePlan): Promise<MergeResult> {
+    const context = await this.#loader.current();
+    const result = await merge(context, plan, () => surveyOf(context));
+    // So that the rows show it as soon as the command returns.
+    await this.tick({ maxStarts: 0 });
+    this.#core.host.wake(this.name);
+    return result;
+  }
+
   async detail(id: string): Promise<TaskDetail> {
-    return detailOf(await this.#loader.current(), this.#task(id), this.runRows);
+    return detailOf(await this.#loader.current(), this.#task(id), this.runRows, this.#view.faultOf(id));
   }
 
   async diff(id: string): Promise<string> {

@@ -6,8 +6,10 @@ import { failed } from '../workflow/outcome.ts';
 import { pullText } from '../workflow/pull-text.ts';
 import { type Outcome, type Run, RunWithCommit } from '../workflow/run.ts';
 import { workRef } from '../workspace/mirror.ts';
+import type { PushResult } from '../workspace/push.ts';
 import type { ActiveRun, RunChange } from './active-run.ts';
 import { forgetCommands } from './run-command.ts';
+import { publishBase } from './stacked.ts';
 
 const MOVED = 'The earlier pull request was merged during the run, so these commits were moved onto the base.';
 const NOT_MOVED =
@@ -19,7 +21,7 @@ const NOT_MOVED =
  */
 export async function deliver(active: ActiveRun, outcome: Outcome): Promise<RunChange> {
   const { tracker, workspace } = active.context;
-  const { task, terms, evidence, pull, branch, place, strategy } = RunWithCommit.parse(active.run);
+  const { task, terms, evidence, pull, branch, place, strategy, update } = RunWithCommit.parse(active.run);
   const { commit } = evidence;
 
   const before = pull && (await tracker.pull(pull.number));
@@ -31,17 +33,22 @@ export async function deliver(active: ActiveRun, outcome: Outcome): Promise<RunC
       outcome: failed(active.run, `PR #${before.number} was ${before.state} meanwhile, so nothing was pushed.`, kept),
     };
   }
+  if (before?.state === 'merged' && update) return { outcome: needless(active.run) };
   if (before?.state === 'merged' && before.commit !== commit)
     return deliverAnew(active, outcome, commit, before.commit);
 
-  const result = strategy
-    ? await workspace.pushSynced(branch, { from: place.commit, commit, strategy })
-    : await workspace.push(branch, commit, terms.base);
+  const { base, ...published } = await publishBase(active);
+  const push = (): Promise<PushResult> =>
+    strategy
+      ? workspace.pushSynced(branch, { from: place.commit, commit, strategy })
+      : workspace.push(branch, commit, terms.base, evidence.replaces);
+  const result = published.pushed ? await push() : published;
   if (!result.pushed) return { outcome: pushRefused(active.run, outcome, active.context.hide(result.refusal)) };
 
   await enterInLedger(active.context, 'push', `${active.run.id}-push-${branch}`, { task: task.id, branch, commit });
 
   const after = pull && !strategy ? await tracker.pull(pull.number) : undefined;
+  if (after?.state === 'merged' && update) return { outcome: needless(active.run) };
   if (after?.state === 'merged' && after.commit !== commit) return deliverAnew(active, outcome, commit, after.commit);
   if (after?.state === 'closed') {
     return {
@@ -53,7 +60,8 @@ export async function deliver(active: ActiveRun, outcome: Outcome): Promise<RunC
   if (!text) return {};
   const patch = (): Promise<string> => workspace.diff(terms.base, commit, { binary: true });
   try {
-    return { pull: await tracker.deliver(task.id, { ...text, branch, base: terms.base, commit, patch }) };
+    if (after && update && after.base !== base) await tracker.pulls?.retarget(task.id, after.number, base);
+    return { pull: await tracker.deliver(task.id, { ...text, branch, base, commit, patch }) };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     const remedy = 'Fix the cause, then unpause the task: the agent is not run again.';
@@ -83,7 +91,7 @@ async function deliverAnew(active: ActiveRun, judged: Outcome, tested: string, m
   const branch = await workspace.freeBranch(task.id, commit);
   const anew = {
     branch,
-    evidence: { ...evidence, commit },
+    evidence: { ...evidence, commit, replaces: undefined },
     pull: undefined,
     earlierPulls: pull ? [...earlierPulls, pull] : earlierPulls,
   };
@@ -95,6 +103,15 @@ async function deliverAnew(active: ActiveRun, judged: Outcome, tested: string, m
   const outcome = moved === tested ? judged : withNote(judged, moved ? MOVED : NOT_MOVED);
   active.save({ ...anew, outcome });
   return deliver(active, outcome);
+}
+
+function needless({ attempt }: Run): Outcome {
+  return {
+    cause: 'restacked',
+    to: 'review',
+    summary: 'It was merged meanwhile, and needs no update.',
+    attempts: attempt - 1,
+  };
 }
 
 function withNote(outcome: Outcome, note: string): Outcome {

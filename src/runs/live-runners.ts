@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { runnerState } from '../runner/runner.ts';
 import { listFolder } from '../storage/files.ts';
-import { setUpsDir } from '../storage/state-dir.ts';
+import { setUpsDir, trialRunnerDir } from '../storage/state-dir.ts';
 import { subfolders } from './prune.ts';
 import { RunStore, runDir } from './run-store.ts';
 
@@ -11,5 +11,5 @@ export function liveRunners(stateDir: string): string[] {
   const runs = new RunStore(stateDir, () => {})
     .openIds()
     .flatMap((id) => subfolders(runDir(stateDir, id)).map((name) => join(runDir(stateDir, id), name)));
-  return [...runs, ...setUps].filter((dir) => runnerState(dir) === 'alive');
+  return [...runs, ...setUps, trialRunnerDir(stateDir)].filter((dir) => runnerState(dir) === 'alive');
 }

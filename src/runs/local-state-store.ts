@@ -34,6 +34,11 @@ export class LocalStateStore {
     writeStored(this.#path(task), state);
   }
 
+  /** For a task that cannot start yet, and should not be asked again at every tick. */
+  delayed(task: string, state: LocalState, delay: LocalState['delay']): void {
+    writeStored(this.#path(task), { ...state, delay });
+  }
+
   claimLost(run: Run, delay: LocalState['delay']): void {
     this.#change(run, (state) => ({ ...state, delay }));
   }

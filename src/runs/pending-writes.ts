@@ -17,6 +17,8 @@ import type { Task } from '../workflow/task.ts';
 const PendingWrite = z.object({ task: TaskName, change: Change });
 type PendingWrite = z.infer<typeof PendingWrite>;
 
+const NEWS = { stuck: 'is stuck', review: 'is ready for review', held: 'needs you' };
+
 /** Moves a task between runs. The change is on disk first, so that a later tick finishes it after a failure or a crash. */
 export async function move(
   context: InstanceContext,
@@ -62,11 +64,18 @@ export async function recordAndAnnounce(
   await enterInLedger(context, 'write', op, { task: task.id, cause, from, to });
   const link = change.pull?.url;
   context.log('info', `${to}: ${summary}${link ? ` ${link}` : ''}`, { task: task.id, run });
-  if (to !== from && (to === 'stuck' || (to === 'review' && cause !== 'postponed'))) {
-    const text = `${task.ref} ${task.title} is ${to === 'stuck' ? 'stuck' : 'ready for review'}. ${summary}`;
-    await tellOperator(context, { key: op, event: to, text, task: task.id, url: link ?? task.url });
+  const event = eventOf(change);
+  if (event) {
+    const text = `${task.ref} ${task.title} ${NEWS[event]}. ${summary}`;
+    await tellOperator(context, { key: op, event, text, task: task.id, url: link ?? task.url });
   }
   return result;
+}
+
+function eventOf({ cause, from, to }: Change): keyof typeof NEWS | undefined {
+  if (to === from || cause === 'restacked') return undefined;
+  if (cause === 'unresolved') return 'held';
+  return to === 'stuck' || (to === 'review' && cause !== 'postponed') ? to : undefined;
 }
 
 async function send(context: InstanceContext, write: PendingWrite): Promise<'recorded' | 'void'> {

@@ -3,6 +3,7 @@ import { rmSync } from 'node:fs';
 import { runnerState } from '../runner/runner.ts';
 import { scrubRunner } from '../runner/scrub.ts';
 import { watchCommand } from '../runner/watch.ts';
+import { withoutStackFrames } from '../workflow/cause-lines.ts';
 import type { Check } from '../workflow/run.ts';
 import type { ActiveRun } from './active-run.ts';
 import { explainCommand, startCommand, throwIfCommandNeverStarted } from './start-command.ts';
@@ -34,7 +35,7 @@ export async function runCommand(
   if (adopted && lost && !active.interruption) return forgetCommands(active, [name]);
   await scrubRunner(dir, context.hide);
   // As ccloop's own lines: the agent's are counted, so that an adopted run repeats none.
-  if (!passed && output.trim()) active.log('info', output.trimEnd().split('\n').slice(-LOGGED_LINES).join('\n'));
+  if (!passed && output.trim()) active.log('info', withoutStackFrames(output).slice(-LOGGED_LINES).join('\n'));
   return { passed, output: context.hide(output) };
 }
 

@@ -1,5 +1,5 @@
 import type { RunRow } from '../workflow/overview.ts';
-import { type Run, spendOf } from '../workflow/run.ts';
+import { failsByItself, type Run, spendOf } from '../workflow/run.ts';
 import type { RunStore } from './run-store.ts';
 
 /** An instance's runs as the operator sees them. A finished run never changes, so its record is read once. */
@@ -14,8 +14,8 @@ export class RunRows {
   }
 
   /** Newest first. */
-  list(): RunRow[] {
-    return this.#store.idsSince(0).flatMap((id) => this.#finished.get(id) ?? this.#read(id) ?? []);
+  list(since = 0): RunRow[] {
+    return this.#store.idsSince(since).flatMap((id) => this.#finished.get(id) ?? this.#read(id) ?? []);
   }
 
   #read(id: string): RunRow | undefined {
@@ -28,6 +28,7 @@ export class RunRows {
 
 function rowOf(instance: string, run: Run): RunRow {
   const { id, task, role, agent, startedAt, endedAt, outcome, withdrawn } = run;
+  const cause = !endedAt ? 'running' : outcome && !withdrawn ? outcome.cause : 'withdrawn';
   return {
     instance,
     id,
@@ -39,7 +40,8 @@ function rowOf(instance: string, run: Run): RunRow {
     endedAt,
     agent: agent?.kind,
     account: agent?.account,
-    outcome: !endedAt ? 'running' : outcome && !withdrawn ? outcome.cause : 'withdrawn',
+    outcome: cause,
+    result: failsByItself(run.evidence) && ['interrupted', 'failed'].includes(cause) ? 'tests failed' : cause,
     summary: withdrawn ?? outcome?.summary ?? '',
     ...spendOf(run),
   };

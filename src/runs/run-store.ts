@@ -71,6 +71,11 @@ export class RunStore {
       .reverse();
   }
 
+  /** Oldest first. It reads every record, so it is for what seldom happens. */
+  ofTask(task: string): Run[] {
+    return this.#readAll(this.idsSince(0).reverse()).filter((run) => run.task.id === task);
+  }
+
   /** Live runs count with what they have used so far. */
   spentToday(now: number): Cost {
     const today = this.#recentRuns(now).filter(({ endedOn }) => !endedOn || endedOn === dayOf(now));

@@ -108,7 +108,7 @@ async function findProject(options: InitOptions, env: Environment, cwd: string):
 async function topOfClone(folder: string, env: Environment): Promise<string> {
   if (!existsSync(folder)) throw new Refusal(`${folder} does not exist. Pass --clone-url to clone it.`);
   const { ok, exitCode, stdout, stderr } = await git(folder, ['rev-parse', '--show-cdup'], env);
-  if (exitCode === undefined) throw new Error(`git cannot run (${stderr.trim()}). Install git 2.31 or later.`);
+  if (exitCode === undefined) throw new Error(`git cannot run (${stderr.trim()}). Install git 2.38 or later.`);
   if (ok && (await askGit(folder, ['rev-parse', '--show-toplevel'], env))) return resolve(folder, stdout.trim());
   const cause = ok || stderr.includes('not a git repository') ? '' : ` (${stderr.trim()})`;
   throw new Refusal(`${folder} is not a git clone${cause}. Run init in one, or pass --workdir or --clone-url.`);

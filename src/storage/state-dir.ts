@@ -8,3 +8,8 @@ export function cacheDir(stateDir: string): string {
 export function setUpsDir(stateDir: string): string {
   return join(cacheDir(stateDir), 'setup');
 }
+
+/** Holds the runner of the command that the trial merge is at. */
+export function trialRunnerDir(stateDir: string): string {
+  return join(cacheDir(stateDir), 'trial');
+}

@@ -22,6 +22,8 @@ export function handlersOf(instanceSet: InstanceSet, overview: Overview, drain: 
     snapshot: () => overview.snapshot(),
     pastLog: (filter, count) => pastLog(entries(filter.instance), filter, count),
     act: (action) => act(instanceSet, action),
+    planMerge: ({ instance, ...request }) => instanceOf(instance).planMerge(request),
+    merge: (plan) => instanceOf(plan.instance).merge(plan),
     detail: ({ instance, id }) => instanceOf(instance).detail(id),
     diff: async ({ instance, id }) => ({ text: await instanceOf(instance).diff(id) }),
     runs: ({ instance }) =>

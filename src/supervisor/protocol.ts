@@ -1,5 +1,6 @@
 // JSON-RPC 2.0 on the supervisor's Unix socket, one message a line.
 import * as z from 'zod';
+import { MergePlan, MergeResult } from '../workflow/merge-plan.ts';
 import {
   AccountRow,
   ActionResult,
@@ -69,6 +70,12 @@ export const METHODS = {
     result: z.object({ stream: z.number(), lines: z.array(LogLine) }),
   },
   act: { params: Action, result: ActionResult },
+  /** Makes the trial merge if there is no current one. With no `tasks`, it takes all that are in review. */
+  planMerge: {
+    params: z.object({ instance: z.string(), tasks: z.array(z.string()).optional(), retest: z.boolean().optional() }),
+    result: MergePlan,
+  },
+  merge: { params: MergePlan, result: MergeResult },
   detail: { params: ById, result: TaskDetail },
   diff: { params: ById, result: Text },
   /** Newest first. */

@@ -113,6 +113,8 @@ function methodsOf(handlers: Handlers): JSONRPCServer<Connection> {
     stream: from.follow(filter),
   }));
   add('act', (action) => handlers.act(action));
+  add('planMerge', (request) => handlers.planMerge(request));
+  add('merge', (plan) => handlers.merge(plan));
   add('detail', (task) => handlers.detail(task));
   add('diff', (task) => handlers.diff(task));
   add('runs', (scope) => handlers.runs(scope));

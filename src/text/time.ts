@@ -31,3 +31,16 @@ export function shortDuration(ms: number): string {
 export function doubling(first: number, failures: number, longest: number): number {
   return Math.min(longest, first * 2 ** Math.max(0, failures - 1));
 }
+
+/** What must be polled is asked again after a quarter of the time for which it has not changed, and within 15 minutes. */
+export function nextPollAt({ askedAt, changedAt }: { askedAt: number; changedAt: number }): number {
+  return askedAt + Math.min(15 * MINUTE, (askedAt - changedAt) / 4);
+}
+
+/** Reads `90m`, `12h` or `2d`. */
+export function readDuration(written: string): number | undefined {
+  const [, amount, unit = ''] =
+    /^(\d{1,6}(?:\.\d+)?) ?([smhdw])[a-z]*$/.exec(written.normalize('NFKC').trim().toLowerCase()) ?? [];
+  const length = { s: SECOND, m: MINUTE, h: HOUR, d: DAY, w: 7 * DAY }[unit];
+  return length && Number(amount) * length;
+}

@@ -1,7 +1,8 @@
 import type { Change } from '../workflow/change.ts';
 import type { History } from '../workflow/history.ts';
 import type { InstanceRow } from '../workflow/overview.ts';
-import type { PullLink, PullRequest, Task } from '../workflow/task.ts';
+import type { Parent } from '../workflow/stack.ts';
+import type { MergeMethod, PullLink, PullRequest, Task } from '../workflow/task.ts';
 import type { TaskKind } from '../workflow/task-kinds.ts';
 
 /**
@@ -14,6 +15,8 @@ export interface Tracker {
   readonly supportsAcceptReject: boolean;
   /** Files that change whenever a task does, where there are such, so that nobody need wait for the next poll. */
   readonly watchPaths?: string[];
+  /** Where there are none, work is merged in the user's clone. */
+  readonly pulls?: Pulls;
 
   /** Every unfinished task. When nothing changed this costs one conditional request, from a new process too. */
   list(): Promise<Task[]>;
@@ -25,6 +28,10 @@ export interface Tracker {
   readClosed?(id: string): Promise<TaskPast | undefined>;
   /** One sentence for each unmet dependency that nobody waived. Free for a task that has none. */
   blockers(task: Task): Promise<string[]>;
+  /** Those of its dependencies for which ccloop delivered something. Free for a task that has none. */
+  parents(task: Task): Promise<Parent[]>;
+  /** Tasks that were finished lately, where that does not merge their commits. They are shown as in review. */
+  accepted?(): Task[];
   /** The tasks that this one mentions, the output of its failing checks, and its attachments, saved into `folder`. */
   context(task: Task, folder: string): Promise<TaskContext>;
   pull(number: number): Promise<PullRequest | undefined>;
@@ -47,6 +54,16 @@ export interface Tracker {
   reply(id: string, text: string, op: string): Promise<void>;
 
   quota(): InstanceRow['quota'];
+}
+
+export interface Pulls {
+  /** The ways in which the repository lets work be merged into this branch. */
+  methods(base: string): Promise<MergeMethod[]>;
+  /** Makes the next `history` of the task read its pull request, reviews and checks afresh. */
+  expire(id: string): void;
+  retarget(id: string, pull: number, base: string): Promise<void>;
+  /** Merges it if it is still at `commit`. What the tracker refuses is thrown as a `Refusal`, in its words. */
+  merge(id: string, pull: number, commit: string, method: MergeMethod): Promise<'merged' | 'queued'>;
 }
 
 export interface TaskPast {

@@ -36,7 +36,7 @@ export async function convertWorktree(
     await mirror.fetchFromClone(['--no-tags'], await objectsOf(old, head));
     await provide(mirror, base, head);
     replaceGitDir(checkout, dir, record, mirror, head);
-    await copyBranches(git, baseBranch);
+    await copyBranches(git, baseBranch, await mirror.startOf(baseBranch));
     if (branch && tip) await git.run(['update-ref', local(branch), tip]);
     const current = (await old.attempt(['symbolic-ref', '--quiet', 'HEAD'])).stdout.trim();
     if (branch && tip === head && current === local(branch)) await git.run(['symbolic-ref', 'HEAD', current]);

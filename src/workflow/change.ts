@@ -1,10 +1,13 @@
 import * as z from 'zod';
+import { Stack } from './stack.ts';
 import { FollowUp, Level, PullLink, TaskState } from './task.ts';
 
 /** How a run ended. Recording one of these ends the run's claim. */
 export const RESULT_CAUSES = [
   'delivered', // to review, or to verifying
   'answered', // feedback got an answer and no new commit; back to review
+  'restacked', // git alone brought in what its parents changed; back to review
+  'unresolved', // the agent left its conflicts unresolved; back to review
   'interrupted', // paused with progress, failing tests included
   'postponed', // the account failed, not the task; paused, or back where it was claimed from
   'failed', // stuck, dead letters included
@@ -23,6 +26,7 @@ export const STATE_CAUSES = [
   'refused', // stuck without a run: two kinds, an outsider's edit, no attempts left
   'waved-through', // verifying to review, because no reviewer is eligible
   'follow-ups', // the state stays
+  'retargeted', // it aims at another branch now; the state stays
   'reopen',
   'waive',
   'pause',
@@ -33,6 +37,14 @@ export const STATE_CAUSES = [
 
 export const AgentIdentity = z.object({ name: z.string(), model: z.string(), level: Level });
 export type AgentIdentity = z.infer<typeof AgentIdentity>;
+
+/** What a delivery of commits amounts to. */
+export const Work = z.object({
+  /** The agent's own summary, in one line. */
+  headline: z.string().optional(),
+  tests: z.enum(['passed', 'not-run', 'base-fails']).optional(),
+});
+export type Work = z.infer<typeof Work>;
 
 /** One write to a task. Recording the same `op` twice leaves one comment. */
 export const Change = z.object({
@@ -58,6 +70,8 @@ export const Change = z.object({
   commit: z.string().optional(),
   backup: z.string().optional(),
   pull: PullLink.optional(),
+  work: Work.optional(),
+  stack: Stack.optional(),
   answered: z.array(z.string()).optional(),
   /** For `follow-ups`: which proposal, and the numbers now created. */
   created: z.object({ proposal: z.string(), numbers: z.array(z.number()) }).optional(),

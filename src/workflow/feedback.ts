@@ -6,6 +6,10 @@ import type { History, TaskComment } from './history.ts';
 /** A receipt names this many of a comment's requests one by one, and the rest together. */
 const MOST_DIGESTS = 30;
 
+const REWRITE =
+  /\b(?:re-?bas(?:e|ed|ing)|(?:auto)?squash\w*|amend\w*|reword\w*|fixup|force[- ]push\w*|commit (?:message|history)|sign(?:ed)?[- ]?off)|\b(?:one|single|separate|two) commits?\b|变基|(?:压缩|合并|整理|拆分).{0,8}提交|提交(?:信息|说明|历史)/i;
+const FORBIDS = /\b(?:don['’]?t|do not|never|no|without|instead of|rather than|avoid)\b|不要|不用|别|无需|请勿/i;
+
 const WHY_NO_RUN: Record<Exclude<Intent, 'request'>, string> = {
   note: 'it is a /note',
   command: 'it is a command to another bot',
@@ -21,6 +25,19 @@ export function feedbackOf(history: History, fixFailingChecks: boolean): TaskCom
     if (comment.byBot || newRequestsIn(comment, history).length === 0) return false;
     return source !== 'comment' || readConfirmation(text, history.proposal?.items ?? []) === undefined;
   });
+}
+
+/** Whether a request in this feedback can only be met by rewriting commits that are published. */
+export function asksForRewrite(feedback: TaskComment[]): boolean {
+  return feedback
+    .filter(({ source }) => source !== 'checks' && source !== 'findings')
+    .flatMap(({ text }) =>
+      text
+        .normalize('NFKC')
+        .replace(/^\s*>.*/gm, '')
+        .split(/[.!?;,。\n]|\bbut\b/),
+    )
+    .some((clause) => REWRITE.test(clause) && !FORBIDS.test(clause));
 }
 
 /**

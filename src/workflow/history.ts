@@ -1,4 +1,6 @@
 import type { Change } from './change.ts';
+import type { Delivered } from './delivery.ts';
+import type { Stack } from './stack.ts';
 import type { FollowUp, PullLink, PullRequest } from './task.ts';
 
 /** What a tracker knows of a task's past, with everything untrusted already left out. */
@@ -18,6 +20,8 @@ export interface History {
   branch?: string;
   commit?: string;
   backup?: string;
+  delivery?: Delivered;
+  stack?: Stack;
   /** The last change recorded in this generation, other than the outcome of follow-up issues. */
   latest?: Pick<Change, 'cause' | 'to' | 'summary'> & { at: string };
   /** Whether ccloop set the present `blocked`, and so may lift it. */
@@ -27,7 +31,7 @@ export interface History {
   /** Who is not trusted, and yet labelled an outsider's task or edited it after it was approved. */
   unapprovedBy?: string;
   /** This generation's pull request, and those of earlier generations. */
-  pull?: PullRequest & { checks: Checks };
+  pull?: PullRequest & PullStanding;
   earlierPulls: PullLink[];
   /** What trusted people and trusted bots said, oldest first. Never ccloop's own comments. */
   comments: TaskComment[];
@@ -43,7 +47,16 @@ export interface History {
   timeline: { at: string; text: string }[];
 }
 
-export type Checks = 'none' | 'pending' | 'passing' | 'failing' | 'unreadable';
+export interface PullStanding {
+  checks: Checks;
+  /** What trusted people's reviews add up to. */
+  review?: 'approved' | 'changes-requested';
+  /** Whether it was closed only because the branch that it aimed at was deleted. */
+  lostBase?: boolean;
+}
+
+export const CHECKS = ['none', 'pending', 'passing', 'failing', 'unreadable'] as const;
+export type Checks = (typeof CHECKS)[number];
 
 export interface TaskComment {
   /** Unique within the task, and stable. Failing checks have one id for each commit. */

@@ -1,5 +1,6 @@
 import { dayOf, doubling, HOUR, isoTime, SECOND } from '../text/time.ts';
 import { paragraphs } from '../text/words.ts';
+import { causeLinesOf } from './cause-lines.ts';
 import type { LocalState } from './local-state.ts';
 import { proposalOf } from './pull-text.ts';
 import { fileList } from './result-text.ts';
@@ -41,6 +42,8 @@ export function afterOutcome(state: LocalState, run: Run, outcome: Outcome, now:
     ...state,
     delay,
     attempts: outcome.attempts ?? state.attempts,
+    updateTried: updateTriedBy(run, outcome) ?? state.updateTried,
+    causeLines: cause === 'failed' || cause === 'interrupted' ? causeLinesOf(run, outcome) : undefined,
     followUps: state.followUps.filter((followUp) => cause !== 'postponed' || followUp.run !== run.id),
   };
   return run.place ? { ...counted, ...workOf(state, run, outcome) } : counted;
@@ -55,6 +58,12 @@ function delayAfterNoReply({ ending, terms }: Run, { cause, summary }: Outcome, 
   };
 }
 
+/** A run that was called off, or whose account failed, has not tried. */
+function updateTriedBy({ update, ending }: Run, { cause }: Outcome): LocalState['updateTried'] {
+  if (!update || (cause === 'postponed' && !(update.byGit && update.conflicts && ending))) return undefined;
+  return { targetKey: update.targetKey, by: update.byGit ? 'git' : 'agent' };
+}
+
 function workOf(state: LocalState, run: Run, outcome: Outcome): Partial<LocalState> {
   const { ending, agent, evidence } = run;
   const isCutShort = ['stopped', 'paused', 'postponed'].includes(outcome.cause) || evidence.problem !== undefined;
@@ -65,10 +74,10 @@ function workOf(state: LocalState, run: Run, outcome: Outcome): Partial<LocalSta
     ? `git ignores these files, so no commit has them: ${fileList(evidence.ignored)}. Add those that the work needs with \`git add -f\`.`
     : '';
   const briefing = outcome.briefing && paragraphs(outcome.briefing, cleaned || '', ignored);
-  const settled = outcome.cause === 'delivered' || outcome.cause === 'answered';
+  const settled = ['delivered', 'answered', 'restacked', 'unresolved'].includes(outcome.cause);
   return {
     // Work for failing checks stays that through a rejection, or it would escape the attempt budget.
-    trigger: settled && run.trigger === 'feedback' ? 'task' : run.trigger,
+    trigger: settled && run.trigger !== 'checks' ? 'task' : run.trigger,
     branch: run.branch,
     conversation:
       agent && ending?.session

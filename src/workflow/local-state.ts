@@ -3,7 +3,7 @@ import { AgentKind, AgentResult, SessionTotals } from './agent-result.ts';
 import type { History } from './history.ts';
 
 /** What started a line of work. A pause keeps it, so that the resumed run is judged as the first would have been. */
-export const Trigger = z.enum(['task', 'feedback', 'checks']);
+export const Trigger = z.enum(['task', 'feedback', 'checks', 'update']);
 export type Trigger = z.infer<typeof Trigger>;
 
 export const Conversation = z.object({
@@ -46,6 +46,10 @@ export const LocalState = z.object({
   unpushed: z.object({ ending: AgentResult, remarks: z.array(z.string()) }).optional(),
   /** Whether a report of this worker has suggested follow-up issues. */
   suggested: z.boolean().optional(),
+  /** The last try at bringing its branch up to date, and the `targetKey` that it was for. */
+  updateTried: z.object({ targetKey: z.string(), by: z.enum(['git', 'agent']) }).optional(),
+  /** The lines of output that show why its last run failed. */
+  causeLines: z.array(z.string()).optional(),
   delay: z.object({ until: z.string(), reason: z.string() }).optional(),
   /** Reviewer's runs in a row that gave no verdict. */
   verdictless: z.number(),

@@ -2,13 +2,20 @@ import { clockTime, dayOf } from '../text/time.ts';
 import { counted } from '../text/words.ts';
 import { confirmedFollowUps, feedbackOf, unlistedRequests } from './feedback.ts';
 import type { History } from './history.ts';
-import type { Trigger } from './local-state.ts';
 import { ineligibility } from './reviewers.ts';
-import { type Rules, record, type Situation, type Step, wait } from './step.ts';
+import { type Rules, type RunStep, record, type Situation, type Step, wait } from './step.ts';
 import { kindOf, reaches, type Task } from './task.ts';
 import { delivers } from './task-kinds.ts';
+import { isMerged, retargeting, updateFor, whyStopped } from './updates.ts';
+
+type Why = Pick<RunStep, 'reason' | 'trigger' | 'byGit'>;
 
 const OWNERLESS = 'ownerless: no readable claim; reopen it to start afresh';
+
+const FAILURES: Partial<Record<Why['trigger'], string>> = {
+  checks: 'did not make the checks pass',
+  update: 'did not resolve its conflicts',
+};
 
 /** What to do about a task that has no run under way here. */
 export function nextStep(situation: Situation, rules: Rules, now: number): Step {
@@ -77,9 +84,10 @@ function whenPaused(situation: Situation, rules: Rules, now: number): Step {
   if (!history.owner) return wait(OWNERLESS);
   if (isHeld(history)) return wait('paused by the operator; unpause it to go on');
   if (history.owner !== rules.worker.name) return wait(`waits for its owner, ${history.owner}`);
-  return (
-    whenPullClosed(history) ?? work(situation, rules, now, { reason: 'to be resumed', trigger: localState.trigger })
-  );
+  const stopped = whyStopped(situation);
+  return stopped
+    ? wait(stopped)
+    : work(situation, rules, now, { reason: 'to be resumed', trigger: localState.trigger });
 }
 
 function whenVerifying(situation: Situation, rules: Rules, now: number): Step {
@@ -102,8 +110,9 @@ function whenVerifying(situation: Situation, rules: Rules, now: number): Step {
 }
 
 function whenInReview(situation: Situation, rules: Rules, now: number): Step {
-  const { task, history, localState } = situation;
-  const recorded = history.latest?.to === 'review' ? history.latest.summary : undefined;
+  const { task, history } = situation;
+  const latest = history.latest?.to === 'review' ? history.latest.summary : undefined;
+  const recorded = isMerged(situation) ? `merged into ${history.pull?.base ?? situation.branchCheck?.target}` : latest;
   if (!history.owner) return wait(recorded ?? OWNERLESS);
   const reason = recorded ?? 'waits for a person';
   if (history.owner !== rules.worker.name || delivers(kindOf(task), 'sync')) return wait(reason);
@@ -118,30 +127,42 @@ function whenInReview(situation: Situation, rules: Rules, now: number): Step {
     return record({ cause: 'follow-ups', to: 'review', summary, answered });
   }
 
-  const closed = whenPullClosed(history);
-  if (closed) return closed;
-  const feedback = feedbackOf(history, rules.fixFailingChecks && !localState.baseFails);
-  if (feedback.length === 0) return wait(reason);
-  if (localState.followUps.filter(({ day }) => day === dayOf(now)).length >= rules.maxFeedbackRuns) {
-    return wait(`feedback waits for tomorrow: MAX_FOLLOW_UPS is ${rules.maxFeedbackRuns} a day`);
-  }
-  if (feedback.every(({ source }) => source === 'checks')) {
-    return work(situation, rules, now, { reason: 'its checks fail', trigger: 'checks' });
-  }
-  const afresh = { ...situation, localState: { ...localState, attempts: 0 } };
-  return work(afresh, rules, now, { reason: 'has feedback', trigger: 'feedback' });
+  const stopped = whyStopped(situation);
+  return stopped ? wait(stopped) : (furtherWork(situation, rules, now) ?? wait(reason));
 }
 
-function whenPullClosed({ pull }: History): Step | undefined {
-  return pull?.state === 'closed' ? wait(`PR #${pull.number} was closed; reopen it to start afresh`) : undefined;
+/** What git can do alone goes first, then people's feedback, then conflicts, then failing checks. */
+function furtherWork(situation: Situation, rules: Rules, now: number): Step | undefined {
+  const { history, localState } = situation;
+  const update = isMerged(situation) ? undefined : updateFor(situation, rules);
+  if (update?.by === 'git')
+    return work(situation, rules, now, { reason: update.reason, trigger: 'update', byGit: true });
+  const move = update || isMerged(situation) ? undefined : retargeting(situation);
+  if (move) return record(move);
+
+  const feedback = feedbackOf(history, rules.fixFailingChecks && !localState.baseFails);
+  const isAsked = feedback.some(({ source }) => source !== 'checks');
+  if (!isAsked && (update ? !update.by : feedback.length === 0)) return update && wait(update.reason);
+  if (localState.followUps.filter(({ day }) => day === dayOf(now)).length >= rules.maxFeedbackRuns) {
+    const waiting = update && !isAsked ? `${update.reason}, which` : 'feedback';
+    return wait(`${waiting} waits for tomorrow: MAX_FOLLOW_UPS is ${rules.maxFeedbackRuns} a day`);
+  }
+  if (isAsked) {
+    const afresh = { ...situation, localState: { ...localState, attempts: 0 } };
+    return work(afresh, rules, now, { reason: 'has feedback', trigger: 'feedback' });
+  }
+  const why: Why = update
+    ? { reason: update.reason, trigger: 'update' }
+    : { reason: 'its checks fail', trigger: 'checks' };
+  return work(situation, rules, now, why);
 }
 
 /** The one way to an author's run, so that no path gets around the attempt budget or an outsider's edit. */
-function work(situation: Situation, rules: Rules, now: number, why: { reason: string; trigger: Trigger }): Step {
+function work(situation: Situation, rules: Rules, now: number, why: Why): Step {
   const { task, history, localState } = situation;
   if (history.unapprovedBy) return refuseEdit(history.unapprovedBy);
-  if (localState.attempts >= rules.maxAttempts) {
-    const failure = why.trigger === 'checks' ? 'did not make the checks pass' : 'did not deliver';
+  if (localState.attempts >= rules.maxAttempts && !why.byGit) {
+    const failure = FAILURES[why.trigger] ?? 'did not deliver';
     return refuse(`Dead letter: ${counted(localState.attempts, 'run')} in a row ${failure}.`);
   }
   return delayOf(situation, now) ?? { type: 'run', role: roleOf(task), attempt: localState.attempts + 1, ...why };

@@ -1,12 +1,17 @@
 import { withFollowUpList, withoutFollowUpList } from '../reports/follow-ups.ts';
 import { type Report, readReport } from '../reports/report.ts';
-import { counted, paragraphs } from '../text/words.ts';
+import { counted, head, paragraphs } from '../text/words.ts';
 import { type AgentResult, isAccountFailure } from './agent-result.ts';
+import { conflictText } from './branch-check.ts';
+import type { Work } from './change.ts';
 import { readLastMessage } from './last-message.ts';
-import { pullText } from './pull-text.ts';
+import { proposalOf, pullText } from './pull-text.ts';
 import { failedTests, objectionText, testLine } from './result-text.ts';
 import { failsByItself, type Interruption, type Outcome, type Run } from './run.ts';
 import { delivers } from './task-kinds.ts';
+
+const SHORTEST_HEADLINE = 15;
+const LONGEST_HEADLINE = 160;
 
 /** Judges an author's run by git, the tests and the report, never by what the agent claims. */
 export function judgeAuthor(run: Run, ending: AgentResult, interruption?: Interruption): Outcome {
@@ -60,9 +65,10 @@ function judgeCode(run: Run, ending: AgentResult): Outcome {
     const cure = `ccloop keeps the commits. Fix ${run.terms.base} or the hook, then unpause the task.`;
     return { ...failed(run, `${summary}, and ${run.terms.base} too.`, paragraphs(output, cure)), briefing };
   }
+  if (run.evidence.isUnmerged) return unresolved(run);
   if (onlyAnswers(run))
     return { ...answered(run), answer: paragraphs(words, proposal.body) || 'The agent gave no answer.' };
-  if (commits.length === 0) {
+  if (commits.length === 0 && !run.update) {
     return noChange
       ? { ...answered(run), summary: 'No change is needed.', answer: words }
       : failed(run, 'The agent finished and changed nothing.');
@@ -78,11 +84,47 @@ function judgeCode(run: Run, ending: AgentResult): Outcome {
   }
   const doubt = tests?.failingBase ? `, not verified: the tests fail on ${run.terms.base} too` : '';
   return {
-    ...delivered(run, `Delivered ${counted(commits.length, 'commit')}${doubt}.`),
-    answer: words,
+    ...(run.update ? updated(run, doubt) : delivered(run, `Delivered ${counted(commits.length, 'commit')}${doubt}.`)),
+    work: workOf(run, ending),
+    answer: run.update?.byGit ? undefined : words,
     text: doubt ? testLine(run) : undefined,
     delivery: pullText(run, ending),
     push: true,
+  };
+}
+
+function updated(run: Run, doubt: string): Outcome {
+  const { base } = run.terms;
+  if (!run.update?.byGit) return delivered(run, `Brought up to date with ${base} by the agent${doubt}.`);
+  return {
+    cause: 'restacked',
+    to: 'review',
+    summary: `Brought up to date with ${base}${doubt}.`,
+    attempts: run.attempt - 1,
+  };
+}
+
+function unresolved({ update, terms, from, attempt }: Run): Outcome {
+  const conflict = conflictText(terms.base, update?.conflicts ?? []);
+  return update?.byGit
+    ? { cause: 'postponed', to: from, summary: `Postponed: it ${conflict}.`, attempts: attempt - 1 }
+    : {
+        cause: 'unresolved',
+        to: 'review',
+        summary: `It ${conflict}, and the agent did not resolve that.`,
+        attempts: attempt,
+      };
+}
+
+function workOf(run: Run, ending: AgentResult): Work {
+  const { tests, commits } = run.evidence;
+  const [said = ''] = readLastMessage(ending.text).words.split('\n', 1);
+  // "Done." tells no work apart.
+  const own = run.trigger === 'task' ? (said.length > SHORTEST_HEADLINE ? said : commits.at(-1)) : undefined;
+  const headline = proposalOf(run, ending).title ?? own;
+  return {
+    headline: headline && head(headline, LONGEST_HEADLINE),
+    tests: !tests ? 'not-run' : tests.passed ? 'passed' : 'base-fails',
   };
 }
 
@@ -137,12 +179,14 @@ function attemptsAfterSuccess(run: Run): number {
   return run.trigger === 'checks' ? run.attempt : 0;
 }
 
-function mayPush({ kind, evidence }: Run): boolean {
-  return delivers(kind, 'commits') && evidence.commits.length > 0 && !evidence.objection;
+function mayPush({ kind, evidence, update }: Run): boolean {
+  const hasWork = update ? evidence.commit !== undefined && !evidence.isUnmerged : evidence.commits.length > 0;
+  return delivers(kind, 'commits') && hasWork && !evidence.objection;
 }
 
 function onlyAnswers(run: Run): boolean {
   const { commit, commits } = run.evidence;
+  if (run.update) return false;
   // After a merge, the follow-up resumes on a new branch.
   if (run.reviewed) return commit === run.reviewed || commits.length === 0;
   return run.from === 'review' && !hasNewCommit(run);

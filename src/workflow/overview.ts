@@ -2,6 +2,9 @@
 
 import * as z from 'zod';
 import { Spend, UsageWindows } from './agent-result.ts';
+import { DiffSize } from './branch-check.ts';
+import { Work } from './change.ts';
+import { CHECKS } from './history.ts';
 import { FollowUp, PullLink, TaskState } from './task.ts';
 import { TaskKind } from './task-kinds.ts';
 
@@ -20,6 +23,27 @@ export const TASK_ACTIONS = [
 export const TaskAction = z.enum(TASK_ACTIONS);
 export type TaskAction = z.infer<typeof TaskAction>;
 
+/** In the order of the digest. */
+export const GROUPS = ['needs-you', 'ready', 'under-way', 'waiting', 'done'] as const;
+export type Group = (typeof GROUPS)[number];
+
+/** What tells one task's delivered commits from another's. */
+export const DeliveryRow = Work.extend({
+  size: DiffSize.optional(),
+  checks: z.enum(CHECKS).optional(),
+  /** People's reviews, or else the independent reviewer's verdict. */
+  review: z.enum(['approved', 'changes-requested', 'passed', 'unverified']).optional(),
+  /** The files that conflict with the branch that it aims at. */
+  conflicts: z.array(z.string()).optional(),
+  /** The refs of its unmerged parents. */
+  buildsOn: z.array(z.string()).optional(),
+  merged: z.boolean().optional(),
+  /** For work that is ready: its place in this instance's merge order, from 1, and whether a trial merge has proven that order. */
+  order: z.number().optional(),
+  tried: z.boolean().optional(),
+});
+export type DeliveryRow = z.infer<typeof DeliveryRow>;
+
 export const TaskRow = z.object({
   instance: z.string(),
   id: z.string(),
@@ -29,6 +53,10 @@ export const TaskRow = z.object({
   kind: TaskKind,
   /** Why it is where it is, in one line. */
   reason: z.string(),
+  group: z.enum(GROUPS).optional(),
+  /** The line of output that shows why it failed. */
+  cause: z.string().optional(),
+  delivery: DeliveryRow.optional(),
   since: z.string(),
   /** Its place in this instance's queue, from 1. */
   place: z.number().optional(),
@@ -58,6 +86,10 @@ export const TaskDetail = z.object({
   blockers: z.array(z.string()),
   branch: z.string().optional(),
   checks: z.string().optional(),
+  /** The lines of output that show why it failed. */
+  causeLines: z.array(z.string()).optional(),
+  /** What the independent reviewer said last. */
+  findings: z.string().optional(),
   /** Those that the report suggests, numbered from 1. */
   followUps: z.array(FollowUp.extend({ created: z.boolean() })),
   runs: z.number(),
@@ -84,6 +116,8 @@ export const InstanceRow = z.object({
   spentTodayUsd: z.number(),
   /** The part of it that is an estimate. */
   estimatedTodayUsd: z.number().optional(),
+  /** On a board, the tasks that are done and whose commits are not merged yet. */
+  accepted: z.array(TaskRow).optional(),
   /** Grows whenever its runs or backups change, so that a client knows to ask for them again. */
   revision: z.number(),
 });
@@ -119,6 +153,8 @@ export const RunRow = Spend.extend({
   endedAt: z.string().optional(),
   /** `running`, the cause of its result (`delivered`, `failed`, …), or `withdrawn` if it recorded none. */
   outcome: z.string(),
+  /** As `outcome`, but `tests failed` where that is why it did not deliver. */
+  result: z.string().optional(),
   summary: z.string(),
 });
 export type RunRow = z.infer<typeof RunRow>;

@@ -6,6 +6,7 @@ import { readLastMessage } from './last-message.ts';
 import type { PullProposal } from './local-state.ts';
 import { denials, omissions, testLine } from './result-text.ts';
 import type { Outcome, Run } from './run.ts';
+import { isStacked } from './stack.ts';
 
 const LONGEST_WORDS = 12_000;
 
@@ -23,6 +24,7 @@ export function pullText(run: Run, ending: AgentResult): Outcome['delivery'] {
   return {
     title: title ?? run.task.title,
     body: paragraphs(
+      stackLine(run),
       account,
       ...missingSections(run.template, account),
       ...omissions(run.evidence),
@@ -32,6 +34,11 @@ export function pullText(run: Run, ending: AgentResult): Outcome['delivery'] {
     // Local state from before proposals were kept has none, and the pull request has a better text than this.
     ...(run.trigger !== 'task' && !run.proposal && !body && { onlyIfNew: true }),
   };
+}
+
+function stackLine({ stack }: Run): string {
+  if (!isStacked(stack)) return '';
+  return `**Builds on ${stack.parents.join(', ')}**, and shows only its own changes. Merge that work first: ccloop then aims this at the base branch.`;
 }
 
 /** The parts of the template whose heading the text lacks, as they stand, for a person to fill in. */

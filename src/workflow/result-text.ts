@@ -14,7 +14,7 @@ const MOST_NAMED_FILES = 20;
 
 /** The result that a judged run records on its task. */
 export function resultOf(run: Run, outcome: Outcome, now: number): Change {
-  const { cause, to, summary, report, followUps, attempts, answered } = outcome;
+  const { cause, to, summary, report, followUps, attempts, answered, work } = outcome;
   const { backup, commit, commits } = run.evidence;
   return {
     op: `${run.id}-result`,
@@ -35,13 +35,15 @@ export function resultOf(run: Run, outcome: Outcome, now: number): Change {
     commit: delivers(run.kind, 'commits') ? commit : undefined,
     backup: backup?.id,
     pull: run.role === 'maintenance' ? undefined : run.pull,
+    work,
+    stack: outcome.push ? run.stack : undefined,
     holdUntil: to === 'verifying' ? isoTime(now + VERIFYING_HOLD) : undefined,
   };
 }
 
 /** Whatever the outcome, the agent's last words are published: as an answer, as a report, or else here. */
-function agentNotes({ role, ending }: Run, { answer, report }: Outcome): string[] {
-  if (role !== 'author' || !ending) return [];
+function agentNotes({ role, ending, update }: Run, { answer, report }: Outcome): string[] {
+  if (role !== 'author' || !ending || update?.byGit) return [];
   return [answer !== undefined || report ? denials(ending) : lastWords(ending)];
 }
 
@@ -124,6 +126,10 @@ const OBJECTIONS = {
     remedy: 'Fix what it found, and commit them.',
   },
   'pre-push': { summary: 'The pre-push hook refused the commits', remedy: 'Fix what it found, and commit that.' },
+  dropped: {
+    summary: 'The rewritten branch lacks commits that someone else made',
+    remedy: 'Put each of them back as a commit of its own, with `git cherry-pick`.',
+  },
   markers: {
     summary: 'The commits hold conflict markers',
     remedy: 'Resolve the conflicts in these files, and amend the commits so that none of them holds a marker.',

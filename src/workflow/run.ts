@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { AgentKind, AgentResult, NO_SPEND, Spend, totalSpend } from './agent-result.ts';
 import { Change } from './change.ts';
 import { Conversation, PullProposal, Trigger, Withheld } from './local-state.ts';
+import { Stack } from './stack.ts';
 import { PullLink, TaskState } from './task.ts';
 import { TaskKind } from './task-kinds.ts';
 
@@ -14,7 +15,10 @@ export type Interruption = z.infer<typeof Interruption>;
 
 /** The settings that a run started with and keeps, whichever process finishes it. */
 const SettingsSnapshot = z.object({
+  /** The branch that the work starts from and aims at. */
   base: z.string(),
+  /** The repository's base branch, where `base` is a parent's. */
+  root: z.string().optional(),
   timeoutMs: z.number(),
   stallMs: z.number(),
   maxAttempts: z.number(),
@@ -52,10 +56,18 @@ export const Evidence = z.object({
   ignored: z.array(z.string()).optional(),
   /** What else a person should know of the commits. */
   warnings: z.array(z.string()).optional(),
-  /** Why nothing may be pushed until the agent has fixed it: a hook's refusal, or conflict markers. */
+  /** Why nothing may be pushed until the agent has fixed it: a hook's refusal, conflict markers, or lost commits. */
   objection: z
-    .object({ by: z.enum(['commit', 'pre-push', 'markers']), output: z.string(), refusesBase: z.boolean().optional() })
+    .object({
+      by: z.enum(['commit', 'pre-push', 'markers', 'dropped']),
+      output: z.string(),
+      refusesBase: z.boolean().optional(),
+    })
     .optional(),
+  /** The published commit that it replaces, in a rewrite that was asked for. */
+  replaces: z.string().optional(),
+  /** Whether an update ended without the commit that it was to take in. */
+  isUnmerged: z.boolean().optional(),
   /** `failingBase` is the base's commit, if they fail there too. */
   tests: Check.extend({ failingBase: z.string().optional() }).optional(),
   /** Why the run cannot be delivered, whatever its agent did. */
@@ -74,6 +86,7 @@ export const Outcome = Change.pick({
   attempts: true,
   rejections: true,
   answered: true,
+  work: true,
 }).extend({
   push: z.boolean().optional(),
   delivery: z.object({ title: z.string(), body: z.string(), onlyIfNew: z.boolean().optional() }).optional(),
@@ -83,6 +96,16 @@ export const Outcome = Change.pick({
   refused: z.boolean().optional(),
 });
 export type Outcome = z.infer<typeof Outcome>;
+
+/** A merge of the base into the task's branch. */
+const Update = z.object({
+  targetKey: z.string(),
+  /** Whether no agent takes part. */
+  byGit: z.boolean(),
+  /** The base's commit, and the files that conflict with it. Known once the merge has begun. */
+  commit: z.string().optional(),
+  conflicts: z.array(z.string()).optional(),
+});
 
 export const TaskName = z.object({ id: z.string(), ref: z.string(), title: z.string(), url: z.string().optional() });
 
@@ -117,6 +140,10 @@ const RunFields = z.object({
   proposal: PullProposal.optional(),
   /** The repository's pull request template. */
   template: z.string().optional(),
+  stack: Stack.optional(),
+  update: Update.optional(),
+  /** Whether a trusted person asked for the branch's commits to be rewritten. */
+  mayRewrite: z.boolean().optional(),
   strategy: z.enum(['merge', 'rebase']).optional(),
   /** The comments that went into the prompt. */
   remarks: z.array(z.string()),

@@ -1,7 +1,9 @@
+import type { BranchCheck } from './branch-check.ts';
 import type { AgentIdentity, Change } from './change.ts';
 import type { History } from './history.ts';
 import type { LocalState, Trigger } from './local-state.ts';
 import type { Role } from './run.ts';
+import type { Parent } from './stack.ts';
 import { PRIORITIES, type Task } from './task.ts';
 
 export interface Situation {
@@ -9,6 +11,10 @@ export interface Situation {
   history: History;
   blockers: string[];
   localState: LocalState;
+  /** Known for work that is built on theirs. */
+  parents?: Parent[];
+  /** Known for commits in review, once git has been asked. */
+  branchCheck?: BranchCheck;
 }
 
 /** The settings that decide a step. */
@@ -18,12 +24,21 @@ export interface Rules {
   maxAttempts: number;
   maxFeedbackRuns: number;
   fixFailingChecks: boolean;
+  fixConflicts: boolean;
 }
 
 /** A change before it is tied to an operation, a round and a state. */
 export type Move = Omit<Change, 'op' | 'round' | 'from'>;
 
-export type RunStep = { type: 'run'; reason: string; role: Role; trigger: Trigger; attempt: number };
+export type RunStep = {
+  type: 'run';
+  reason: string;
+  role: Role;
+  trigger: Trigger;
+  attempt: number;
+  /** An update that needs no agent. */
+  byGit?: boolean;
+};
 
 /** What this worker should do about a task next. The console shows `reason`, and a dry run prints the step. */
 export type Step =

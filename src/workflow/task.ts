@@ -58,4 +58,8 @@ export interface PullRequest extends PullLink {
   base: string;
   commit: string;
   fromFork: boolean;
+  mergeCommit?: string;
 }
+
+export const MERGE_METHODS = ['merge', 'squash', 'rebase'] as const;
+export type MergeMethod = (typeof MERGE_METHODS)[number];

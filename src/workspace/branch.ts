@@ -48,7 +48,9 @@ export async function checkOutBranch(
   const forkPoint = hasMoved && (await git.line(['merge-base', head, published, ...(pushed ? [pushed] : [])]));
   let result: CheckedOut = { commit: head };
   if (forkPoint && forkPoint !== published) {
-    const backup = await replay(checkout, published, forkPoint);
+    // Replaying a rewritten branch would copy the base's commits into it.
+    const isRewritten = pushed !== undefined && !(await git.isAncestor(pushed, head));
+    const backup = await replay(checkout, published, forkPoint, isRewritten);
     result = { commit: await checkout.keep(branch), backup };
   } else if (head !== kept) {
     await mirror.set(workRef(branch), head);
@@ -59,9 +61,14 @@ export async function checkOutBranch(
 }
 
 /** Moves the branch's commits after `from` onto another commit, or else into a backup. */
-async function replay(checkout: Checkout, onto: string, from: string): Promise<Backup | undefined> {
+async function replay(
+  checkout: Checkout,
+  onto: string,
+  from: string,
+  isHopeless: boolean,
+): Promise<Backup | undefined> {
   const { git } = checkout;
-  if ((await git.attempt([...REBASE, '--onto', onto, from])).ok) return undefined;
+  if (!isHopeless && (await git.attempt([...REBASE, '--onto', onto, from])).ok) return undefined;
   if (unfinishedCommand(checkout.dir)) await git.run(['rebase', '--abort']);
   const backup = await checkout.backUpAndClean(
     checkout.reason('unpushed commits that conflict with the remote branch'),

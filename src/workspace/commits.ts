@@ -18,7 +18,7 @@ export interface Commit {
 /** Parents first. */
 export async function unpublishedCommits(git: Git, head: string): Promise<Commit[]> {
   const order = ['--topo-order', '--reverse', '--no-show-signature'];
-  const published = ['--branches', '--glob=refs/ccloop/pushed'];
+  const published = ['--branches', '--glob=refs/ccloop/pushed', '--glob=refs/ccloop/parents'];
   const fields = splitZ(
     await git.run(['log', '-z', `--format=${FORMAT}`, ...order, head, '--not', ...published, '--']),
   );

@@ -20,17 +20,13 @@ export async function createFolder(git: Git, mirror: Mirror, base: string, commi
   createGitDir(git.dir, mirror, commit ?? start);
   await git.run(['reset', '--quiet', '--hard']);
   await updateSubmodules(git, mirror, start);
-  await copyBranches(git, base);
+  await copyBranches(git, base, start);
   return start;
 }
 
-/** Gives the repository `origin/*`, the tags and the base branch as the mirror has them. HEAD must not be on that. */
-export async function copyBranches(git: Git, base: string): Promise<void> {
-  const refspecs = [
-    `+${local('*')}:refs/remotes/origin/*`,
-    '+refs/tags/*:refs/tags/*',
-    `+${local(base)}:${local(base)}`,
-  ];
+/** Gives the repository `origin/*`, the tags as the mirror has them, and the base branch at `start`. HEAD must not be on that. */
+export async function copyBranches(git: Git, base: string, start: string): Promise<void> {
+  const refspecs = [`+${local('*')}:refs/remotes/origin/*`, '+refs/tags/*:refs/tags/*', `+${start}:${local(base)}`];
   await git.run([...FETCH, '--prune', '--update-shallow', 'origin', ...refspecs]);
   setOriginHead(git.dir, base);
 }

@@ -22,11 +22,16 @@ export interface Inspection {
   warnings: string[];
 }
 
-export async function inspect(checkout: Checkout, base: string, commit: string): Promise<Inspection> {
+export async function inspect(
+  checkout: Checkout,
+  base: string,
+  commit: string,
+  builtOn?: string[],
+): Promise<Inspection> {
   const { mirror } = checkout;
   const range = `${await mirror.startOf(base)}...${commit}`;
   const [commits, isEmpty, conflicted, ignored] = await Promise.all([
-    mirror.subjects(base, commit),
+    mirror.subjects(base, commit, builtOn),
     mirror.git.holds(['diff', '--quiet', '--no-ext-diff', '--no-textconv', '--ignore-submodules=none', range, '--']),
     filesWithMarkers(mirror.git, range),
     ignoredWork(checkout),

@@ -28,7 +28,8 @@ export async function commitLeftovers(
     status = await checkout.status();
   }
 
-  const due = !isClean(status) && (status.edits.length > 0 || [position.start, position.base].includes(status.head));
+  const isLeft = !isClean(status) && (status.edits.length > 0 || [position.start, position.base].includes(status.head));
+  const due = isLeft || isMerging(checkout);
   const skipped = due ? await commit(checkout, status, position, request) : [];
   if (status.branch !== position.branch) {
     await returnToBranch(checkout, position, { head: await checkout.git.line(['rev-parse', 'HEAD']) });
@@ -44,7 +45,8 @@ async function commit(
 ): Promise<string[]> {
   const { git } = checkout;
   const skipped = await stage(checkout, status);
-  if (await git.holds(['diff-index', '--cached', '--quiet', 'HEAD', '--'])) return skipped;
+  // A merge that was resolved in the branch's favour changes no file, and must be committed all the same.
+  if (!isMerging(checkout) && (await git.holds(['diff-index', '--cached', '--quiet', 'HEAD', '--']))) return skipped;
   if ((await filesWithMarkers(git, '--cached')).length > 0) return pathsOf(status);
   await commitStaged(checkout, position, request);
   return skipped;
@@ -60,10 +62,10 @@ async function stage(checkout: Checkout, { edits, untracked }: Status): Promise<
   const skipped = [...bulk];
   const unstaged: string[] = [];
   // What a merge brought in is not the agent's, and the scan of its commit tells the two apart.
-  const isMerging = unfinishedCommand(checkout.dir) === 'merge';
+  const takesAll = isMerging(checkout);
   for (const edit of edits) {
     if (edit.unstaged === 'D' || edit.staged === 'D') continue;
-    if (isMerging || (await isFit(edit.path))) {
+    if (takesAll || (await isFit(edit.path))) {
       added.push(edit.path);
     } else {
       skipped.push(edit.path);
@@ -77,6 +79,10 @@ async function stage(checkout: Checkout, { edits, untracked }: Status): Promise<
   await each(['update-index', '--force-remove', '-z', '--stdin'], removed);
   await each(['update-index', '--add', '--replace', '-z', '--stdin'], added);
   return skipped;
+}
+
+function isMerging({ dir }: Checkout): boolean {
+  return unfinishedCommand(dir) === 'merge';
 }
 
 function pathsOf({ edits, untracked }: Status): string[] {

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { withMutex } from '../locks/mutex.ts';
 import { readLossyText, writeText } from '../storage/files.ts';
 import { HOUR } from '../text/time.ts';
+import { combinedBranch } from '../workflow/stack.ts';
 import type { Clone } from './clone.ts';
 import { FETCH, type Git, local, splitZ } from './git.ts';
 import type { ScanRules } from './scan.ts';
@@ -24,13 +25,19 @@ export function pushedRef(branch: string): string {
   return `refs/ccloop/pushed/${branch}`;
 }
 
+/** A parent's branch as its children last started from it, for when it is deleted while they work. */
+export function parentRef(branch: string): string {
+  return `refs/ccloop/parents/${branch}`;
+}
+
 export function mirrorDir(stateDir: string): string {
   return join(stateDir, 'repository.git');
 }
 
 /**
- * ccloop's own bare repository. Its branches are copies of the published ones, and `refs/ccloop/` keeps the tasks' work.
- * It needs nothing of the clone's to stay whole. Tasks borrow its objects, so none is ever deleted.
+ * ccloop's own bare repository. Its branches are copies of the published ones, but for those that combine a task's parents,
+ * which are made here. `refs/ccloop/` keeps the tasks' work. It needs nothing of the clone's to stay whole.
+ * Tasks borrow its objects, so none is ever deleted.
  */
 export class Mirror {
   readonly dir: string;
@@ -60,7 +67,8 @@ export class Mirror {
     const known = clone.remote ? undefined : await clone.git.refs(...branches.map(local));
     const names = known ? [TASK_BRANCHES, ...branches.filter((name) => known.has(local(name)))] : ['*'];
     const refspecs = names.map((name) => `+${clone.published(name)}:${local(name)}`);
-    await this.fetchFromClone(['--prune'], [...new Set(refspecs), `^${clone.published('HEAD')}`]);
+    const own = ['HEAD', combinedBranch('*')];
+    await this.fetchFromClone(['--prune'], [...new Set(refspecs), ...own.map((name) => `^${clone.published(name)}`)]);
   }
 
   async fetchFromClone(options: string[], refspecs: string[]): Promise<void> {
@@ -70,7 +78,9 @@ export class Mirror {
 
   /** The commit that work on this base starts from. */
   async startOf(base: string): Promise<string> {
-    const commit = COMMIT_ID.test(base) ? base : await this.git.commitOf(local(base));
+    if (COMMIT_ID.test(base)) return base;
+    const refs = await this.git.refs(local(base), parentRef(base));
+    const commit = (refs.get(local(base)) ?? refs.get(parentRef(base)))?.commit;
     if (commit) return commit;
     const place = this.clone.remote ?? this.clone.git.dir;
     throw new Error(`${place} has no branch ${base} with a commit on it. Make one, or set BASE_BRANCH.`);
@@ -113,11 +123,11 @@ export class Mirror {
     }
   }
 
-  /** The subjects of the commits that the base lacks and that change something, oldest first. */
-  async subjects(base: string, commit: string): Promise<string[]> {
-    const range = `${await this.startOf(base)}..${commit}`;
+  /** The subjects of the commits that the base lacks and that change something, oldest first, less those it was `builtOn`. */
+  async subjects(base: string, commit: string, builtOn: string[] = []): Promise<string[]> {
+    const range = ['--ignore-missing', commit, '--not', await this.startOf(base), ...builtOn];
     return splitZ(
-      await this.git.run(['log', '-z', '--reverse', '--no-show-signature', '--format=%s', range, '--', ':/']),
+      await this.git.run(['log', '-z', '--reverse', '--no-show-signature', '--format=%s', ...range, '--', ':/']),
     );
   }
 

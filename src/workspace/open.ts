@@ -10,6 +10,7 @@ import { turnOnHooks } from './hooks.ts';
 import { Damage, forgetRefs } from './keep.ts';
 import { rebuild, secure } from './reclaim.ts';
 import { unfinishedCommand } from './status.ts';
+import { type TakeIn, takeIn } from './take-in.ts';
 import { tidy, unsavedWork } from './tidy.ts';
 
 export interface OpenRequest {
@@ -20,11 +21,17 @@ export interface OpenRequest {
   restore?: string;
   /** Whether a branch that has no commit of its own should start from the base as it now is. */
   recut?: boolean;
+  /** With this, the base is merged into a branch that lacks it. */
+  takeIn?: TakeIn;
 }
 
 export interface OpenCheckout {
   dir: string;
   commit: string;
+  /** The base's commit. */
+  base: string;
+  /** The files at which the merge of the base has stopped. */
+  conflicts?: string[];
   /** Unpushed commits that conflicted with the remote branch. */
   backup?: Backup;
   /** Why the backup that was asked for is not back in place. */
@@ -67,22 +74,25 @@ export async function enter(checkout: Checkout, base: string, branch?: string): 
   for (const tip of strays) await checkout.rescue(tip);
   heads.delete(local(base));
   if (heads.size + strays.length > 0) await checkout.keep(position?.branch ?? branch);
-  await copyBranches(git, base);
+  await copyBranches(git, base, start);
   return start;
 }
 
 export async function open(checkout: Checkout, request: OpenRequest): Promise<OpenCheckout> {
   const { branch, restore, recut } = request;
-  const { git, notes, stateDir, dir } = checkout;
+  const { git, mirror, notes, stateDir, dir } = checkout;
   const base = await enter(checkout, request.base, branch);
   const { commit, backup } = await (branch
     ? checkOutBranch(checkout, branch, base, recut)
     : checkOutBase(checkout, base));
   notes.amend({ position: { branch, start: commit, base }, damage: undefined });
+  const opened: OpenCheckout = { dir, commit, base, backup };
+  if (request.takeIn && !(await mirror.git.isAncestor(base, commit)))
+    opened.conflicts = await takeIn(checkout, commit, base, request.takeIn);
   await checkout.updateSubmodules();
 
-  const opened: OpenCheckout = { dir, commit, backup };
   try {
+    if (restore && opened.conflicts) throw new Refusal('the merge of the base began afresh');
     const ids = restore ? [restore, ...sequelsOf(stateDir, restore).map(({ id }) => id)] : [];
     for (const id of ids) await restoreBackup(stateDir, id, git);
   } catch (error) {

@@ -8,7 +8,7 @@ export type PushResult = { pushed: true } | { pushed: false; refusal: string };
 /** The first that matches says whether the remote's answer is final. Anything else is worth another try. */
 const ANSWERS: { sign: RegExp; final: boolean }[] = [
   {
-    sign: /\[remote rejected\] \((failed to|cannot lock|unpacker error|unable to|Internal Server|timeout)/i,
+    sign: /\[remote rejected\] \((failed to|cannot lock|unpacker error|unable to|Internal Server|timeout|failure\))/i,
     final: false,
   },
   { sign: /^!\t.*\[(remote )?rejected\]/m, final: true },
@@ -27,16 +27,26 @@ export async function pushCommit(
   replacing?: string,
 ): Promise<PushResult> {
   const { clone } = mirror;
-  await clone.alone(() => clone.git.run([...FETCH, '--no-tags', '--update-shallow', mirror.dir, commit], COPY));
-  await deliverLargeFiles(mirror, splitLines(await mirror.git.run(['rev-list', commit, '--not', '--branches', '--'])));
+  await copyToClone(mirror, commit);
   return clone.remote
     ? pushToRemote(clone, clone.remote, branch, commit, replacing)
     : moveBranch(clone, branch, commit, replacing);
 }
 
+export async function copyToClone(mirror: Mirror, commit: string): Promise<void> {
+  const { clone } = mirror;
+  await clone.alone(() => clone.git.run([...FETCH, '--no-tags', '--update-shallow', mirror.dir, commit], COPY));
+  await deliverLargeFiles(mirror, splitLines(await mirror.git.run(['rev-list', commit, '--not', '--branches', '--'])));
+}
+
 /** As `pushCommit`, for a task's own work. */
-export async function pushWork(mirror: Mirror, branch: string, commit: string): Promise<PushResult> {
-  const result = await pushCommit(mirror, branch, commit);
+export async function pushWork(
+  mirror: Mirror,
+  branch: string,
+  commit: string,
+  replacing?: string,
+): Promise<PushResult> {
+  const result = await pushCommit(mirror, branch, commit, replacing);
   if (result.pushed) await mirror.set(pushedRef(branch), commit);
   return result;
 }

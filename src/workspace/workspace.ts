@@ -26,6 +26,7 @@ import { type OpenCheckout, type OpenRequest, open, prepare, repair } from './op
 import { checkedOutBranch, type PushResult, pushCommit, pushWork } from './push.ts';
 import { type RebaseRequest, rebaseOntoBase } from './rebase-onto.ts';
 import { privateDirOf, type Removed, remove } from './remove.ts';
+import { type Rewrite, type RewriteRequest, settleRewrite } from './rewrite.ts';
 import { scanRules } from './scan.ts';
 import { beginSetUp, endSetUp, type Setup, setupKey } from './setup.ts';
 import { signingProblem } from './sign.ts';
@@ -197,8 +198,12 @@ export class Workspace {
     return this.#in(task, (checkout) => collect(checkout, request));
   }
 
-  async inspect(task: string, base: string, commit: string): Promise<Inspection> {
-    return this.#in(task, (checkout) => inspect(checkout, base, commit));
+  async inspect(task: string, base: string, commit: string, builtOn?: string[]): Promise<Inspection> {
+    return this.#in(task, (checkout) => inspect(checkout, base, commit, builtOn));
+  }
+
+  async settleRewrite(task: string, request: RewriteRequest): Promise<Rewrite> {
+    return this.#in(task, (checkout) => settleRewrite(checkout, request));
   }
 
   /** Turns the hooks on, until the next clean-up. */
@@ -238,8 +243,8 @@ export class Workspace {
     return mirror.tipOf(branch);
   }
 
-  async commits(base: string, commit: string): Promise<string[]> {
-    return (await this.mirror()).subjects(base, commit);
+  async commits(base: string, commit: string, builtOn?: string[]): Promise<string[]> {
+    return (await this.mirror()).subjects(base, commit, builtOn);
   }
 
   async diff(base: string, commit: string, { binary = false } = {}): Promise<string> {
@@ -255,10 +260,10 @@ export class Workspace {
     return mirror.diff(base, live ?? (await mirror.tipOf(branch, { withUnpushed: true })), false);
   }
 
-  async push(branch: string, commit: string, base: string): Promise<PushResult> {
+  async push(branch: string, commit: string, base: string, replacing?: string): Promise<PushResult> {
     const mirror = await this.mirror();
     const refusal = branch === base ? neverPushed(base, 'base') : await objectionToPush(mirror, commit);
-    return refusal ? { pushed: false, refusal } : pushWork(mirror, branch, commit);
+    return refusal ? { pushed: false, refusal } : pushWork(mirror, branch, commit, replacing);
   }
 
   async sync(task: string, request: SyncRequest): Promise<Synced> {

@@ -55,7 +55,9 @@ async function giveFeedback({ repo, newTracker }, id) {
   const answered = (await tracker.history(await tracker.read(id))).comments.map((comment) => comment.id);
   await tracker.deliver(id, deliveryOf('ai/issue-2', repo.commit('ai/issue-2', { 'b.txt': 'b' })));
   await run.finish({ answer: 'Renamed.', answered });
-  pull.merge();
+  expect(await tracker.pulls.methods('main')).toEqual(['merge', 'squash', 'rebase']);
+  await tracker.pulls.retarget(id, pull.number, 'main');
+  await tracker.pulls.merge(id, pull.number, pull.commit, 'squash');
   await newTracker().list();
   expect((await newTracker().pull(pull.number)).state).toBe('merged');
 }
@@ -103,7 +105,9 @@ test("what the tracker asks and the simulator answers fits GitHub's description"
     'GET ~/pulls',
     'GET ~/pulls/*',
     'GET ~/pulls/*/comments',
+    'GET ~/pulls/*/merge-async/*',
     'GET ~/pulls/*/reviews',
+    'GET ~/rules/branches/*',
     'PATCH ~/issues/comments/*',
     'PATCH ~/pulls/*',
     'POST ~/issues',
@@ -112,6 +116,7 @@ test("what the tracker asks and the simulator answers fits GitHub's description"
     'POST ~/labels',
     'POST ~/pulls',
     'POST ~/pulls/*/comments/*/replies',
+    'PUT ~/pulls/*/merge-async',
   ]);
 });
 

@@ -26,42 +26,20 @@ async function supervisedBoard(script) {
   };
 }
 
-test('a task becomes a branch and a patch, takes a reply and a rejection, and once accepted frees the next', async () => {
+test('a task becomes a branch and a patch, takes a reply and a rejection, and once accepted is built on', async () => {
   const { world, app, act, file, statusOf, delivered } = await supervisedBoard([
     { steps: [{ commit: 'file-{{call}}.txt' }] },
   ]);
   const { task: first } = (await world.succeed('add', '--title', 'Need a file', '--json')).json;
   const terms = ['--acceptance', 'It works', '--output', 'A branch', '--evidence', 'git log', '--body', 'Go on.'];
-  const routing = [
-    '--required-caps',
-    'worker-a',
-    '--created-by',
-    'user',
-    '--complexity',
-    'L1',
-    '--delivery',
-    'return_result',
-  ];
-  const create = (id, needs) =>
-    world.succeed(
-      'board',
-      'create',
-      '--id',
-      id,
-      '--title',
-      id,
-      '--work-key',
-      id,
-      '--depends-on',
-      needs,
-      ...terms,
-      ...routing,
-    );
-  await create('next', first);
-  await create('last', 'next');
+  const routing = ['--created-by', 'user', '--complexity', 'L1', '--delivery', 'return_result'];
+  const create = (id, caps, ...more) =>
+    world.succeed('board', 'create', '--id', id, '--title', id, '--work-key', id, '--required-caps', caps, ...more, ...terms, ...routing);
+  await create('foreign', 'another-worker');
+  await create('last', 'worker-a', '--depends-on', 'foreign');
 
   await shownTask(app, first).toMatch(/^review/);
-  await shownTask(app, 'next').toMatch(new RegExp(`^blocked: .*${first}`));
+  await shownTask(app, 'last').toMatch(/^blocked: .*foreign/);
   expect(file(first, 'output/changes.patch')).toContain('+++ b/file-1.txt');
   expect(app.git('status', '--porcelain', '--branch', '--untracked-files=no')).toBe('## main');
 
@@ -77,8 +55,9 @@ test('a task becomes a branch and a patch, takes a reply and a rejection, and on
 
   await act('accept', first);
   expect(statusOf(first)).toBe('done');
+  await create('next', 'worker-a', '--depends-on', first);
   await shownTask(app, 'next').toMatch(/^review/);
-  await shownTask(app, 'last').toMatch(/^blocked/);
+  expect(app.git('ls-tree', '--name-only', 'ai/issue-next')).toContain('file-3.txt');
   await world.succeed('unblock', 'app', 'last');
   await delivered().toHaveLength(5);
   await world.succeed('audit');

@@ -1,9 +1,9 @@
-import { RunRows } from '../../runs/run-rows.ts';
-import { RunStore } from '../../runs/run-store.ts';
+import { recentRuns } from '../../instances/status/last-known.ts';
 import { clockTime, dayOf, shortDuration } from '../../text/time.ts';
 import { counted, dollars, head } from '../../text/words.ts';
 import { NO_SPEND, type Spend, totalSpend } from '../../workflow/agent-result.ts';
 import type { RunRow } from '../../workflow/overview.ts';
+import { timeAgo } from '../arguments.ts';
 import { chooseInstances } from '../choose-instance.ts';
 import { type Define, examples, printJson } from '../command.ts';
 import { formatTable } from '../table.ts';
@@ -18,18 +18,18 @@ export const define: Define = (command, context) => {
   command
     .argument('[instance]', 'all of them if left out')
     .option('-n, --limit <count>', `how many runs to list (default: ${SHOWN}; all with --json)`, wholeNumber(1_000_000))
+    .option('--since <time>', 'only the runs of the last 90m, 12h or 2d', timeAgo)
     .option('--json', 'print the runs and totals as JSON')
-    .addHelpText('after', examples('ccloop runs', "ccloop runs api --json | jq '.totals.byDay'"))
-    .action((name: string | undefined, { limit, json }: { limit?: number; json?: boolean }) => {
-      const runs = chooseInstances(context, name)
-        .flatMap((entry) => new RunRows(entry.name, new RunStore(entry.stateDir, context.warn)).list())
-        .sort((a, b) => (a.startedAt < b.startedAt ? 1 : -1));
+    .addHelpText('after', examples('ccloop runs --since 12h', "ccloop runs api --json | jq '.totals.byDay'"))
+    .action((name: string | undefined, { limit, since, json }: { limit?: number; since?: number; json?: boolean }) => {
+      const runs = recentRuns(chooseInstances(context, name), since ?? 0, context.warn);
       const totals = {
         byInstance: totalsBy(runs, (run) => run.instance),
         byAccount: totalsBy(runs, (run) => run.account ?? 'none'),
         byDay: totalsBy(runs, (run) => dayOf(Date.parse(run.startedAt))),
       };
       if (json) return printJson(context, { runs: runs.slice(0, limit), totals });
+      if (runs.length === 0 && since !== undefined) return context.print('No runs in that time.');
       if (runs.length === 0) return context.print('No runs yet. Label an issue ai-todo, or run `ccloop add`.');
 
       const shown = runs.slice(0, limit ?? SHOWN);
@@ -65,7 +65,7 @@ function runTable(runs: RunRow[]): string {
   const rows = runs.map((run) => [
     clockTime(Date.parse(run.startedAt), now),
     `${run.instance} ${run.ref}`,
-    run.role === 'author' ? run.outcome : `${run.outcome} (${run.role})`,
+    `${run.result ?? run.outcome}${run.role === 'author' ? '' : ` (${run.role})`}`,
     shortDuration((run.endedAt ? Date.parse(run.endedAt) : now) - Date.parse(run.startedAt)),
     ...spendCells(run),
     run.id,

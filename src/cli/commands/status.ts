@@ -18,7 +18,7 @@ export async function printStatus(context: Context, name?: string, json = false)
   else context.print(statusText(status, Date.now()));
 }
 
-async function readStatus(context: Context, name?: string): Promise<Status> {
+export async function readStatus(context: Context, name?: string): Promise<Status> {
   const live = await liveSnapshot(context);
   // The usual case loads nothing more, and works while config.json is broken.
   if (live && name === undefined && !context.env.CCLOOP_STATE_DIR && !context.env.AI_DISPATCHER_STATE_DIR) return live;
@@ -26,7 +26,7 @@ async function readStatus(context: Context, name?: string): Promise<Status> {
   const entries = (await import('../choose-instance.ts')).chooseInstances(context, name);
   const narrowed = live && (await import('../narrow-status.ts')).narrowStatus(live, entries, context.env);
   if (narrowed?.instances.length) return narrowed;
-  const { lastKnownStatus } = await import('../last-known-status.ts');
+  const { lastKnownStatus } = await import('../../instances/status/last-known.ts');
   return { ...(await lastKnownStatus(entries, context.env)), supervisor: live?.supervisor ?? null };
 }
 

@@ -3,11 +3,11 @@ import type { InstanceEntry } from '../../config/registry.ts';
 import { plainText } from '../../text/terminal-text.ts';
 import { counted, head } from '../../text/words.ts';
 import type { LogLine } from '../../workflow/overview.ts';
+import { supervisorOf } from '../ask-instance.ts';
 import { chooseInstance } from '../choose-instance.ts';
 import { type Context, type Define, examples, printJson } from '../command.ts';
 import { readableLine } from '../log-text.ts';
 import { withProgress } from '../progress.ts';
-import { supervisorOf } from '../send-action.ts';
 import { withStandaloneInstance } from '../standalone-instance.ts';
 import { formatTable } from '../table.ts';
 

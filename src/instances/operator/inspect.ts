@@ -1,25 +1,36 @@
+import { baseBranchOf } from '../../merging/foundation.ts';
 import type { RunRows } from '../../runs/run-rows.ts';
 import { head } from '../../text/words.ts';
 import { totalSpend } from '../../workflow/agent-result.ts';
 import { timelineOf } from '../../workflow/feedback.ts';
+import type { Fault } from '../../workflow/merge-plan.ts';
 import type { TaskDetail } from '../../workflow/overview.ts';
 import { usesWorkspace } from '../../workflow/run.ts';
+import { isStacked } from '../../workflow/stack.ts';
 import type { Task } from '../../workflow/task.ts';
 import type { InstanceContext } from '../context.ts';
 import { examine } from '../tick/plan-tasks.ts';
 
 const LONGEST_DIFF = 1_000_000;
 
-export async function detailOf(context: InstanceContext, task: Task, rows: RunRows): Promise<TaskDetail> {
+export async function detailOf(
+  context: InstanceContext,
+  task: Task,
+  rows: RunRows,
+  fault?: Fault,
+): Promise<TaskDetail> {
   const { history, blockers, localState } = await examine(context, task);
   const { proposal, pull } = history;
   const runs = rows.list().filter((run) => run.task === task.id);
+  const review = runs.find(({ role, outcome }) => role === 'reviewer' && ['passed', 'rejected'].includes(outcome));
   return {
     body: task.body,
     timeline: timelineOf(history),
     blockers,
     branch: localState.branch,
     checks: pull?.checks,
+    causeLines: fault?.causeLines ?? localState.causeLines,
+    findings: review && context.runs.read(review.id)?.outcome?.text,
     followUps: proposal?.items.map((item, index) => ({ ...item, created: proposal.created.includes(index + 1) })) ?? [],
     runs: runs.length,
     spend: totalSpend(runs),
@@ -28,12 +39,12 @@ export async function detailOf(context: InstanceContext, task: Task, rows: RunRo
 
 /** What the task's branch changes, or else its report. */
 export async function diffOf(context: InstanceContext, task: Task): Promise<string> {
-  const { workspace, settings } = context;
+  const { workspace } = context;
   const { history, localState } = await examine(context, task);
   const live = context.runs.unfinished().find((run) => run.task.id === task.id && usesWorkspace(run));
   const branch = live?.branch ?? localState.branch;
   if (!branch) return history.report ?? '';
-  const base = settings.BASE_BRANCH ?? (await workspace.defaultBranch());
+  const base = live?.terms.base ?? (isStacked(history.stack) ? history.stack.branch : await baseBranchOf(context));
   const diff = await workspace.newestDiff(base, branch, live?.role === 'author' ? task.id : undefined);
   return context.hide(head(diff, LONGEST_DIFF));
 }

@@ -2,9 +2,11 @@ import type { RetryState } from '../../runs/run-manager.ts';
 import { allowedActions } from '../../workflow/operator.ts';
 import type { TaskRow } from '../../workflow/overview.ts';
 import { type Run, spendOf, stateDuring } from '../../workflow/run.ts';
+import { GROUP_OF_STATE, standingOf } from '../../workflow/standing.ts';
 import { kindOf } from '../../workflow/task.ts';
 import type { InstanceContext } from '../context.ts';
 import type { Pass } from '../tick/pass.ts';
+import type { TaskPlan } from '../tick/plan-tasks.ts';
 
 const DOING: Record<Run['phase'], string> = {
   claiming: 'claiming it',
@@ -21,25 +23,37 @@ const DOING: Record<Run['phase'], string> = {
 };
 
 /** The rows as a pass left them. */
-export function rowsOf({ name, tracker, hide }: InstanceContext, { entries, blockers }: Pass, now: number): TaskRow[] {
+export function rowsOf(
+  context: InstanceContext,
+  entries: TaskPlan[],
+  { blockers, outlook }: Pass,
+  now: number,
+): TaskRow[] {
+  const { name, tracker, rules, hide } = context;
   let queued = 0;
-  return entries.map(({ task, step, history }) => ({
-    instance: name,
-    id: task.id,
-    ref: task.ref,
-    title: task.title,
-    state: task.state,
-    kind: kindOf(task),
-    reason: oneLine(
-      blockers.get(task.id)?.reason ?? (history || step.type !== 'run' ? hide(step.reason) : step.reason),
-    ),
-    since: history?.latest?.to === task.state ? history.latest.at : task.updatedAt,
-    place: blockers.has(task.id) ? ++queued : undefined,
-    owner: history?.owner,
-    url: task.url,
-    pull: history?.pull && { number: history.pull.number, url: history.pull.url },
-    actions: allowedActions({ state: task.state, history, supportsAcceptReject: tracker.supportsAcceptReject }, now),
-  }));
+  return entries.map(({ task, step, situation }) => {
+    const history = situation?.history;
+    const standing = situation
+      ? standingOf(situation, step, outlook, rules)
+      : { group: GROUP_OF_STATE[task.state], reason: step.reason };
+    const own = situation || step.type !== 'run' ? hide(standing.reason) : standing.reason;
+    return {
+      instance: name,
+      id: task.id,
+      ref: task.ref,
+      title: task.title,
+      state: task.state,
+      kind: kindOf(task),
+      ...standing,
+      reason: oneLine(blockers.get(task.id)?.reason ?? own),
+      since: history?.latest?.to === task.state ? history.latest.at : task.updatedAt,
+      place: blockers.has(task.id) ? ++queued : undefined,
+      owner: history?.owner,
+      url: task.url,
+      pull: history?.pull && { number: history.pull.number, url: history.pull.url },
+      actions: allowedActions({ state: task.state, history, supportsAcceptReject: tracker.supportsAcceptReject }, now),
+    };
+  });
 }
 
 export function rowOfRun(instance: string, { task, kind, from, startedAt }: Run): TaskRow {
@@ -61,6 +75,8 @@ export function duringRun(
     ...row,
     state,
     reason: retry ? oneLine(retry.reason) : `${doing}${run.attempt > 1 ? `, attempt ${run.attempt}` : ''}`,
+    group: 'under-way',
+    cause: undefined,
     since: run.startedAt,
     place: undefined,
     owner: context.rules.worker.name,
@@ -85,6 +101,8 @@ export function afterRun(
     ...row,
     state,
     reason: oneLine(summary),
+    group: GROUP_OF_STATE[state],
+    cause: context.localStates.read(row.id)?.causeLines?.[0],
     since: endedAt,
     place: undefined,
     owner: context.rules.worker.name,

@@ -2,6 +2,7 @@ import type { RunManager } from '../../runs/run-manager.ts';
 import { messageOf } from '../../text/errors.ts';
 import { isoTime } from '../../text/time.ts';
 import { trackerOf } from '../../trackers/registry.ts';
+import type { Fault } from '../../workflow/merge-plan.ts';
 import type { InstanceRow, TaskRow } from '../../workflow/overview.ts';
 import type { Run } from '../../workflow/run.ts';
 import type { Task } from '../../workflow/task.ts';
@@ -19,6 +20,8 @@ export class View {
   readonly #manager: RunManager;
   #tasks: Task[] = [];
   #rows: TaskRow[] = [];
+  #accepted: TaskRow[] = [];
+  #faults: Fault[] = [];
   #held: string | undefined;
   #tick: { at: number; nextAt: number; failure?: string } | undefined;
   #saved: string | undefined;
@@ -37,14 +40,23 @@ export class View {
     return this.#tasks.find((task) => task.id === id);
   }
 
+  /** What the trial merge has against it. */
+  faultOf(id: string): Fault | undefined {
+    return this.#faults.find((fault) => fault.id === id);
+  }
+
   passed(pass: Pass): void {
     const { context } = this.#loader;
     if (!context) return;
     const before = new Map(this.#rows.map((row) => [row.id, row]));
     const occupied = new Set(pass.entries.filter((entry) => entry.occupied).map(({ task }) => task.id));
-    this.#tasks = pass.entries.map(({ task }) => task);
+    this.#tasks = [...pass.entries, ...pass.accepted].map(({ task }) => task);
     // A run that ended during the pass has left a newer row than the pass's own.
-    this.#rows = rowsOf(context, pass, Date.now()).map((row) => (occupied.has(row.id) && before.get(row.id)) || row);
+    this.#rows = rowsOf(context, pass.entries, pass, Date.now()).map(
+      (row) => (occupied.has(row.id) && before.get(row.id)) || row,
+    );
+    this.#accepted = rowsOf(context, pass.accepted, pass, Date.now()).map((row) => ({ ...row, actions: [] }));
+    this.#faults = pass.outlook.trial?.faults ?? [];
     this.#held = [...pass.blockers.values()].find(({ scope }) => scope === 'held')?.reason;
   }
 
@@ -102,6 +114,7 @@ export class View {
       quota: context?.tracker.quota(),
       spentTodayUsd: spent.costUsd,
       estimatedTodayUsd: spent.estimatedUsd,
+      accepted: this.#accepted.length > 0 ? this.#accepted : undefined,
       revision: runs.revision,
     };
   }

@@ -1,11 +1,13 @@
-// What is left to do for a task that was closed.
+// What is left to do for a task that was closed, or whose work was merged.
 
 import { cancelSetUp } from '../../runs/setup-command.ts';
 import { confirmedFollowUps } from '../../workflow/feedback.ts';
 import { fileList } from '../../workflow/result-text.ts';
 import type { Task } from '../../workflow/task.ts';
+import { isMerged } from '../../workflow/updates.ts';
 import type { InstanceContext } from '../context.ts';
 import { createSuggested } from '../follow-ups.ts';
+import type { TaskPlan } from './plan-tasks.ts';
 
 /**
  * Missing from the list proves nothing, so each such task is read. `unlisted` remembers those that turned out to be
@@ -28,6 +30,21 @@ export async function clearClosedTasks(
   }
 }
 
+/** A merge into another branch than the default one closes no issue. `tried` keeps a failure from repeating at every tick. */
+export async function clearMergedTasks(
+  context: InstanceContext,
+  entries: TaskPlan[],
+  tried: Set<string>,
+): Promise<void> {
+  for (const { task, step, situation } of entries) {
+    const isOver = task.state === 'review' && step.type === 'wait' && situation && isMerged(situation);
+    const key = `merged ${task.id} ${situation?.history.commit}`;
+    if (!isOver || tried.has(key)) continue;
+    tried.add(key);
+    await removeFolder(context, task.id, 'merged');
+  }
+}
+
 /** GitHub's "Close with comment" confirms follow-up issues and closes the report's issue in one go. */
 async function honourConfirmations(context: InstanceContext, id: string): Promise<void> {
   const last = context.localStates.read(id)?.suggested ? await context.tracker.readClosed?.(id) : undefined;
@@ -38,14 +55,18 @@ async function honourConfirmations(context: InstanceContext, id: string): Promis
 }
 
 async function clearAway(context: InstanceContext, id: string): Promise<void> {
+  await removeFolder(context, id, 'closed');
+  context.localStates.forget(id);
+}
+
+async function removeFolder(context: InstanceContext, id: string, cause: 'closed' | 'merged'): Promise<void> {
   await cancelSetUp(context, id);
   if (context.workspace.tasks().includes(id)) {
     const { backup, unsaved } = await context.workspace.remove(id);
     const saved = backup ? `; its other files are in backup ${backup.id}` : '';
-    context.log('info', `closed, so its folder is removed${saved}`, { task: id });
+    context.log('info', `${cause}, so its folder is removed${saved}`, { task: id });
     if (unsaved.length > 0)
       context.log('warn', `too large for the backup, and ignored by git: ${fileList(unsaved)}`, { task: id });
   }
-  context.localStates.forget(id);
   context.runs.revision++;
 }

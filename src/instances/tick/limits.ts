@@ -26,7 +26,7 @@ export function limitReached(
   openReviews: number,
 ): string | undefined {
   const { MAX_OPEN_REVIEWS } = context.settings;
-  if (step.role === 'maintenance') return lowDisk(context);
+  if (step.role === 'maintenance' || step.byGit) return lowDisk(context);
   if (task.state === 'todo' && MAX_OPEN_REVIEWS !== undefined && openReviews >= MAX_OPEN_REVIEWS) {
     return `held back: ${counted(openReviews, 'open review')}, and MAX_OPEN_REVIEWS is ${MAX_OPEN_REVIEWS}`;
   }

@@ -8,7 +8,8 @@ import { dayOf } from '../../text/time.ts';
 import type { InstanceContext } from '../context.ts';
 import type { ContextLoader } from '../context-loader.ts';
 import { renewClaims } from './claim-heartbeat.ts';
-import { clearClosedTasks } from './closed-tasks.ts';
+import { clearClosedTasks, clearMergedTasks } from './closed-tasks.ts';
+import { type Followed, followBranches } from './follow-branches.ts';
 import { isPaused, spentBudget } from './limits.ts';
 import { planTasks, type TaskPlan } from './plan-tasks.ts';
 import type { Blocker } from './preconditions.ts';
@@ -16,9 +17,9 @@ import { type QueueResult, workQueue } from './queue.ts';
 import { heldByPromptFile, start } from './start.ts';
 import { applyTransition } from './tracker-transitions.ts';
 
-export interface Pass extends QueueResult {
+export interface Pass extends QueueResult, Omit<Followed, 'hasNewRun'> {
   entries: TaskPlan[];
-  /** Whether it changed the tracker, so that another pass should follow at once. */
+  /** Whether it changed the tracker or found a run to start, so that another pass should follow at once. */
   wrote: boolean;
 }
 
@@ -57,18 +58,20 @@ export async function pass({ loader, manager, maxStarts, earlier, unlisted }: Pa
     start: (plan, ready) => start(loader, manager, plan, ready),
   });
 
-  let wrote = false;
+  const { hasNewRun, ...followed } = await followBranches(context, entries, queue.started);
+  let wrote = hasNewRun;
   for (const entry of isPaused(context.stateDir) ? [] : entries) {
     wrote = (await applyTransition(context, entry).catch((error) => void failures.push(messageOf(error)))) || wrote;
   }
   const occupied = runs.map((run) => run.task.id);
   await clearClosedTasks(context, tasks, occupied, unlisted).catch((error) => context.log('warn', messageOf(error)));
+  await clearMergedTasks(context, entries, unlisted).catch((error) => context.log('warn', messageOf(error)));
   // A server that is away shows in the account's row, and in whatever waits for the account.
   await restoreSpend(context).catch(() => {});
   await followUpOnLimits(context, manager, [...new Set(queue.blockers.values())]);
 
   const failure = queue.failure ?? failures[0] ?? entries.find((entry) => entry.failure)?.failure;
-  return { ...queue, entries, wrote, failure };
+  return { ...queue, ...followed, entries, wrote, failure };
 }
 
 /** What a pass would do, for `--dry-run`. */

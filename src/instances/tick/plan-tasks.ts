@@ -1,8 +1,8 @@
 import { messageOf } from '../../text/errors.ts';
-import type { History } from '../../workflow/history.ts';
 import { recall } from '../../workflow/local-state.ts';
 import { nextStep, stepWithoutHistory } from '../../workflow/next-step.ts';
 import type { Run } from '../../workflow/run.ts';
+import { isStacked } from '../../workflow/stack.ts';
 import { inQueueOrder, type Situation, type Step, wait } from '../../workflow/step.ts';
 import type { Task } from '../../workflow/task.ts';
 import type { InstanceContext } from '../context.ts';
@@ -11,7 +11,8 @@ import type { InstanceContext } from '../context.ts';
 export interface TaskPlan {
   task: Task;
   step: Step;
-  history?: History;
+  /** Absent for a queued task whose turn has not come. */
+  situation?: Situation;
   /** Whether a run has it, so that it was not examined. */
   occupied?: boolean;
   /** Set where the tracker could not be read. */
@@ -54,13 +55,22 @@ export async function planTasks(
 export async function examine(context: InstanceContext, task: Task): Promise<Situation & { step: Step }> {
   const [blockers, history] = [await blockersOf(context, task), await context.tracker.history(task)];
   const localState = recall(context.localStates.read(task.id), history);
-  const situation = { task, history, blockers, localState };
-  return { ...situation, step: nextStep(situation, context.rules, Date.now()) };
+  const parents = isStacked(history.stack) ? await context.tracker.parents(task) : undefined;
+  return withStep(context, { task, history, blockers, localState, parents });
+}
+
+export function withStep({ branchChecks, rules }: InstanceContext, known: Situation): Situation & { step: Step } {
+  const situation = { ...known, branchCheck: branchChecks.of(known) };
+  return { ...situation, step: nextStep(situation, rules, Date.now()) };
+}
+
+export function planOfSituation({ step, ...situation }: Situation & { step: Step }): TaskPlan {
+  return { task: situation.task, step, situation };
 }
 
 async function glanceAt(context: InstanceContext, task: Task): Promise<TaskPlan> {
   const step = task.state === 'todo' && stepWithoutHistory(task, await blockersOf(context, task), context.rules);
-  return step ? { task, step } : examine(context, task);
+  return step ? { task, step } : planOfSituation(await examine(context, task));
 }
 
 async function blockersOf({ tracker }: InstanceContext, task: Task): Promise<string[]> {

@@ -1,5 +1,6 @@
 import { availability } from '../../accounts/availability.ts';
 import { type AgentConfig, accountKey } from '../../config/agent-config.ts';
+import { isMerging } from '../../merging/merge.ts';
 import { findProgram } from '../../processes/find-program.ts';
 import { isSettingUp } from '../../runs/setup-command.ts';
 import type { LocalState } from '../../workflow/local-state.ts';
@@ -20,7 +21,7 @@ export interface Blocker {
 }
 
 export interface Ready {
-  /** Absent where no agent runs: maintenance, or a refused push tried again. */
+  /** Absent where no agent runs: maintenance, an update by git, or a refused push tried again. */
   agent?: { agentConfig: AgentConfig; accounts: string[] };
 }
 
@@ -43,6 +44,8 @@ export async function checkPreconditions(
   load: Load,
 ): Promise<Ready | Blocker> {
   const { settings, workspace, host } = context;
+  if (step.trigger === 'update' && isMerging(context.stateDir))
+    return { reason: 'waits for the merge that is under way', scope: 'task' };
   if (load.running.length >= settings.MAX_PARALLEL)
     return { reason: `no free slot: ${load.running.join(', ')} ${load.running.length > 1 ? 'are' : 'is'} running` };
   const hold = limitReached(context, task, step, load.openReviews) ?? (await sandboxProblem(context));
@@ -55,7 +58,8 @@ export async function checkPreconditions(
   if (obstacle) return { reason: obstacle, scope: 'task' };
 
   const agentConfig = step.role === 'reviewer' ? context.reviewer : context.author;
-  if (!agentConfig || step.role === 'maintenance' || (step.role === 'author' && localState?.unpushed)) return {};
+  if (!agentConfig || step.role === 'maintenance' || step.byGit || (step.role === 'author' && localState?.unpushed))
+    return {};
   requireProgram(context, agentConfig);
 
   const { kind } = agentConfig.agent;

@@ -2,6 +2,7 @@ import { SetupFailure } from '../../runs/setup-command.ts';
 import { messageOf } from '../../text/errors.ts';
 import { failsRepeatedly, type Run, usesWorkspace } from '../../workflow/run.ts';
 import type { RunStep, Situation } from '../../workflow/step.ts';
+import { isMerged } from '../../workflow/updates.ts';
 import type { InstanceContext } from '../context.ts';
 import { isPaused, PAUSED } from './limits.ts';
 import { examine, type TaskPlan } from './plan-tasks.ts';
@@ -32,8 +33,11 @@ export async function workQueue(context: InstanceContext, entries: TaskPlan[], t
   // A run under way counts as the review that it will become.
   const openReviews = (): number =>
     entries.filter(
-      ({ task: { id, state }, occupied }) =>
-        occupied || result.started.has(id) || state === 'review' || state === 'verifying',
+      ({ task: { id, state }, situation, occupied }) =>
+        occupied ||
+        result.started.has(id) ||
+        state === 'verifying' ||
+        (state === 'review' && !(situation && isMerged(situation))),
     ).length;
   let held: Blocker | undefined = isPaused(context.stateDir) ? { reason: PAUSED } : undefined;
   // What stops one task stops those behind it that need the same things, without another look.
@@ -41,7 +45,7 @@ export async function workQueue(context: InstanceContext, entries: TaskPlan[], t
 
   async function offer(entry: TaskPlan): Promise<Blocker | undefined> {
     const { step, ...situation } = await examine(context, entry.task);
-    Object.assign(entry, { step, history: situation.history });
+    Object.assign(entry, { step, situation });
     if (step.type !== 'run') return undefined;
     const running = holdingSlots(turn.runs()).map(({ task }) => task.ref);
     const plan = { ...situation, step };
@@ -59,7 +63,7 @@ export async function workQueue(context: InstanceContext, entries: TaskPlan[], t
 
   for (const entry of entries) {
     if (entry.step.type !== 'run') continue;
-    const needs = `${entry.step.role} ${entry.task.state === 'todo'}`;
+    const needs = `${entry.step.role} ${entry.task.state === 'todo'} ${entry.step.byGit}`;
     let blocker = held ?? (result.started.size >= turn.maxStarts ? deferred(entry.task.id) : shut.get(needs));
     try {
       blocker ??= await offer(entry);

@@ -1,6 +1,7 @@
 import { leaseFirstFree } from '../../accounts/availability.ts';
 import { accountKey } from '../../config/agent-config.ts';
 import { promptFileProblem } from '../../config/prompt-file.ts';
+import { type RunBase, runBaseFor } from '../../merging/run-base.ts';
 import type { RunManager } from '../../runs/run-manager.ts';
 import { newRunId } from '../../runs/run-store.ts';
 import { setUp } from '../../runs/setup-command.ts';
@@ -12,6 +13,9 @@ import type { InstanceContext } from '../context.ts';
 import type { ContextLoader } from '../context-loader.ts';
 import { CLAIM_GRACE } from './claim-heartbeat.ts';
 import type { Blocker, Ready } from './preconditions.ts';
+
+/** Finding out whether a task's parents fit together takes a fetch. */
+const POLLS_BETWEEN_TRIES = 20;
 
 type Plan = Situation & { step: RunStep };
 
@@ -32,14 +36,20 @@ export async function start(
   // After the fetch, which may have brought the file.
   const held = await heldByPromptFile(context, plan, ready);
   if (held) return held;
-  const base = context.settings.BASE_BRANCH ?? (await context.workspace.defaultBranch());
+  const runBase = await runBaseFor(context, plan);
+  if ('problem' in runBase) {
+    const until = Date.now() + POLLS_BETWEEN_TRIES * context.pollIntervalMs();
+    context.localStates.delayed(plan.task.id, plan.localState, { until: isoTime(until), reason: runBase.problem });
+    return { reason: runBase.problem, scope: 'task', until };
+  }
+  const { base } = runBase;
   const prepared = plan.step.role !== 'reviewer';
   if (prepared && !(await setUp(context, manager, plan.task.id, { base, fromBase: plan.task.state === 'todo' }))) {
     return { reason: `waits for SETUP_COMMAND in the folder of ${plan.task.ref}`, scope: 'setup' };
   }
   let started = false;
   try {
-    const blocker = await begin(context, manager, plan, ready, base);
+    const blocker = await begin(context, manager, plan, ready, runBase);
     started = !blocker;
     return blocker;
   } finally {
@@ -61,7 +71,7 @@ async function begin(
   manager: RunManager,
   plan: Plan,
   { agent }: Ready,
-  base: string,
+  base: RunBase,
 ): Promise<Blocker | undefined> {
   const { task, history, localState } = plan;
   const lease = agent && (await leaseFirstFree(context, agent.agentConfig.agent.kind, agent.accounts, task.id));
@@ -90,7 +100,12 @@ async function begin(
   }
 }
 
-function newRun({ settings, reviewer }: InstanceContext, plan: Plan, base: string, agent: Run['agent']): Run {
+function newRun(
+  { settings, reviewer }: InstanceContext,
+  plan: Plan,
+  { base, root, stack, update }: RunBase,
+  agent: Run['agent'],
+): Run {
   const { task, history, localState, step } = plan;
   const { id, ref, title, url } = task;
   const { role, trigger, attempt } = step;
@@ -98,7 +113,8 @@ function newRun({ settings, reviewer }: InstanceContext, plan: Plan, base: strin
   const timeoutMs = settings.RUN_TIMEOUT_SECONDS * SECOND;
   const link = history.pull && { number: history.pull.number, url: history.pull.url };
   const staysOnIt = localState.stranded && history.pull?.branch === localState.branch;
-  const superseded = link && role === 'author' && history.pull?.state === 'merged' && !staysOnIt;
+  const isOver = history.pull?.lostBase || (history.pull?.state === 'merged' && !staysOnIt);
+  const superseded = link && role === 'author' && isOver;
   return {
     id: newRunId(now),
     phase: 'claiming',
@@ -114,6 +130,7 @@ function newRun({ settings, reviewer }: InstanceContext, plan: Plan, base: strin
     rejections: history.rejections,
     terms: {
       base,
+      root,
       timeoutMs,
       stallMs: settings.STALL_TIMEOUT_SECONDS * SECOND,
       maxAttempts: settings.MAX_ATTEMPTS,
@@ -128,7 +145,9 @@ function newRun({ settings, reviewer }: InstanceContext, plan: Plan, base: strin
     reviewed: task.state === 'paused' && trigger !== 'task' ? localState.reviewed : undefined,
     pull: superseded ? undefined : link,
     earlierPulls: superseded ? [...history.earlierPulls, link] : history.earlierPulls,
-    proposal: superseded ? undefined : localState.proposal,
+    proposal: superseded && !history.pull?.lostBase ? undefined : localState.proposal,
+    stack,
+    update,
     remarks: [],
     evidence: { commits: [], skipped: [] },
   };

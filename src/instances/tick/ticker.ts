@@ -7,6 +7,8 @@ import type { InstanceCore } from '../context.ts';
 import type { ContextLoader } from '../context-loader.ts';
 import type { View } from '../status/view.ts';
 import { PAUSED } from './limits.ts';
+import { BackgroundTrial } from './background-trial.ts';
+import { sendDigestIfDue } from './daily-digest.ts';
 import { type Pass, pass } from './pass.ts';
 import type { Blocker } from './preconditions.ts';
 
@@ -38,6 +40,7 @@ export class Ticker {
   readonly #view: View;
   readonly #own: () => Promise<boolean>;
   readonly #unlisted = new Set<string>();
+  readonly #trial = new BackgroundTrial();
   #last: Promise<unknown> = Promise.resolve();
   #blockers = new Map<string, Blocker>();
   #failures = 0;
@@ -51,6 +54,10 @@ export class Ticker {
     this.#manager = manager;
     this.#view = view;
     this.#own = own;
+  }
+
+  get hasUnseenTrial(): boolean {
+    return this.#trial.isUnseen;
   }
 
   /** Never throws, and never awaits an agent. */
@@ -81,6 +88,7 @@ export class Ticker {
         started += latest.started.size;
         this.#view.passed(latest);
       }
+      if (latest) this.#trial.consider(await this.#loader.current(), this.#manager, latest);
       // A SETUP_COMMAND that is being tried again is not fixed yet.
       failure = latest?.failure ?? (waitsForSetup(latest) ? this.#failure : undefined);
       this.#tidy();
@@ -93,6 +101,8 @@ export class Ticker {
     const result = { ...this.#resultOf(latest), started, failure: this.#failure };
     this.#view.ticked(result.nextInMs, this.#failure);
     if (latest || this.#failures === 1) this.#view.save();
+    const { context } = this.#loader;
+    if (context) await sendDigestIfDue(context, Date.now()).catch((error) => context.log('warn', messageOf(error)));
     return result;
   }
 

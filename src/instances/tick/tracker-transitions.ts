@@ -8,16 +8,22 @@ import { createFollowUps } from '../follow-ups.ts';
 import type { TaskPlan } from './plan-tasks.ts';
 
 /** Carries out a step that only writes to the tracker. True if it did. */
-export async function applyTransition(context: InstanceContext, { task, step, history }: TaskPlan): Promise<boolean> {
-  if (!history) return false;
-  if (step.type === 'record') return (await move(context, task, history.round, step.move)) === 'recorded';
+export async function applyTransition(context: InstanceContext, { task, step, situation }: TaskPlan): Promise<boolean> {
+  if (!situation) return false;
+  const { history, branchCheck } = situation;
+  const { lease, owner, pull } = history;
+  if (step.type === 'record') {
+    const base = step.move.stack?.branch;
+    if (base && pull && pull.base !== base) await context.tracker.pulls?.retarget(task.id, pull.number, base);
+    return (await move(context, task, history.round, step.move)) === 'recorded';
+  }
   if (step.type === 'follow-ups') return (await createFollowUps(context, { task, history }, step.numbers)).length > 0;
 
-  const { lease, owner, pull } = history;
   if (owner !== context.rules.worker.name) return false;
   if (task.state === 'verifying' && lease && Date.parse(lease.expiresAt) - Date.now() < VERIFYING_HOLD / 2) {
     await context.tracker.renew(task.id, isoTime(Date.now() + VERIFYING_HOLD));
   }
-  if (task.state === 'review' && pull?.checks === 'passing') context.localStates.checksPassed(task.id);
+  // Attempts at a conflict stay counted, whatever the checks say.
+  if (pull?.checks === 'passing' && branchCheck && !branchCheck.conflicts) context.localStates.checksPassed(task.id);
   return false;
 }

@@ -3,8 +3,10 @@ import { readLastMessage } from '../../workflow/last-message.ts';
 import { hasWorkToPush } from '../../workflow/outcome.ts';
 import type { Evidence } from '../../workflow/run.ts';
 import { sequelsOf } from '../../workspace/backups/manifest.ts';
+import type { Rewrite } from '../../workspace/rewrite.ts';
 import type { ActiveRun, Progress } from '../active-run.ts';
 import { hasStarted, runCommand } from '../run-command.ts';
+import { stackAt } from '../stacked.ts';
 
 /** Commits what may be committed, backs up the rest, and notes what git says. */
 export async function gather(active: ActiveRun): Promise<Progress> {
@@ -25,7 +27,7 @@ export async function gather(active: ActiveRun): Promise<Progress> {
       objection = await commitWithHooks(active, command);
     },
   };
-  const { commit, backup, skipped, stripped, damage } = await workspace.collect(task.id, {
+  const { backup, skipped, stripped, damage, ...collected } = await workspace.collect(task.id, {
     base: terms.base,
     branch,
     since: place.commit,
@@ -36,7 +38,10 @@ export async function gather(active: ActiveRun): Promise<Progress> {
   active.logBackup(backup);
   active.logBackup(stripped?.backup);
 
-  const work = branch ? await workspace.inspect(task.id, terms.base, commit) : undefined;
+  const { commit, replaces, dropped } = await settleRewrite(active, collected.commit);
+  if (dropped) objection ??= { by: 'dropped', output: context.hide(dropped.join('\n')) };
+  const stack = await stackAt(active, commit);
+  const work = branch ? await workspace.inspect(task.id, terms.base, commit, stack?.commits) : undefined;
   // Commits that undo each other are work only if something was delivered, which they take back.
   const isWork = work && !(work.isEmpty && run.trigger === 'task' && !run.pull);
   if (work?.conflicted.length) objection ??= { by: 'markers', output: work.conflicted.join('\n') };
@@ -51,11 +56,36 @@ export async function gather(active: ActiveRun): Promise<Progress> {
     backup: backup && { id: backup.id, files: backup.files },
     sequels: sequelsOf(context.stateDir, run.id).map(({ id, files }) => ({ id, files })),
     objection,
+    replaces,
+    isUnmerged: await isUnmerged(active, commit),
     // A report does not rest on the repository.
     problem: damage && branch ? damageProblem(damage) : undefined,
   };
   const goesOut = interruption?.type !== 'stop' && hasWorkToPush({ ...run, evidence });
-  return { evidence, phase: goesOut ? 'testing' : 'judging' };
+  return { evidence, stack, phase: goesOut ? 'testing' : 'judging' };
+}
+
+async function settleRewrite({ context: { workspace, runs }, run }: ActiveRun, commit: string): Promise<Rewrite> {
+  const { task, branch, terms, stack, from, mayRewrite = false } = run;
+  // A first run has published nothing.
+  if (!branch || (from === 'todo' && !run.pull && run.expiries === 0)) return { commit };
+  return workspace.settleRewrite(task.id, {
+    branch,
+    commit,
+    isAsked: mayRewrite,
+    foundations: [await (await workspace.mirror()).startOf(terms.base), ...(stack?.commits ?? [])],
+    ownRanges: () =>
+      runs
+        .ofTask(task.id)
+        .flatMap(({ role, place, evidence: { commit: to } }) =>
+          role === 'author' && place && to ? { from: place.commit, to } : [],
+        ),
+  });
+}
+
+async function isUnmerged({ context, run: { update } }: ActiveRun, commit: string): Promise<true | undefined> {
+  if (!update?.commit) return undefined;
+  return !(await (await context.workspace.mirror()).git.isAncestor(update.commit, commit)) || undefined;
 }
 
 async function commitWithHooks(active: ActiveRun, command: string): Promise<Evidence['objection']> {

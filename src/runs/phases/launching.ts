@@ -2,8 +2,8 @@ import { availability, leaseFirstFree, whyUnavailable } from '../../accounts/ava
 import { accountKey } from '../../config/agent-config.ts';
 import { enterInLedger } from '../../ledger/enter.ts';
 import { runnerState } from '../../runner/runner.ts';
-import { NO_SPEND } from '../../workflow/agent-result.ts';
-import { receiptsFor } from '../../workflow/feedback.ts';
+import { NEVER_STARTED, NO_SPEND } from '../../workflow/agent-result.ts';
+import { asksForRewrite, feedbackOf, receiptsFor } from '../../workflow/feedback.ts';
 import { needsNewBranch } from '../../workflow/local-state.ts';
 import type { Evidence } from '../../workflow/run.ts';
 import { delivers } from '../../workflow/task-kinds.ts';
@@ -15,6 +15,7 @@ import { readPullTemplate } from '../prompts/pull-template.ts';
 import { readReferences } from '../prompts/references.ts';
 import { reviewerPrompt } from '../prompts/reviewer-prompt.ts';
 import { outwaitSummaries } from '../prompts/summaries.ts';
+import { stackAt } from '../stacked.ts';
 
 type Prepared = Pick<Call, 'cwd' | 'readableDirs' | 'prompt'>;
 
@@ -36,6 +37,10 @@ export async function launch(active: ActiveRun): Promise<Progress> {
     active.log('info', 'trying the refused delivery again; the agent is not run');
     return { phase: 'gathering', ending: { ...unpushed.ending, spend: NO_SPEND }, remarks: unpushed.remarks };
   }
+  if (run.update?.byGit) {
+    await openWorkspace(active, subject);
+    return withoutAgent(active);
+  }
   if (!run.agent || agentConfig?.agent.kind !== run.agent.kind) return active.suspend('its agent’s settings changed');
 
   const { kind, account } = run.agent;
@@ -50,6 +55,7 @@ export async function launch(active: ActiveRun): Promise<Progress> {
 
   const { lease } = active;
   const prepared = await (run.role === 'reviewer' ? prepareReviewer(active, subject) : prepareAuthor(active, subject));
+  if (!prepared) return withoutAgent(active);
   // Preparing takes time, and a summary may have met the account's limit.
   const unavailable = await whyUnavailable(context, accountKey(kind, account));
   if (unavailable) return active.suspend(unavailable);
@@ -77,12 +83,24 @@ export async function launch(active: ActiveRun): Promise<Progress> {
   return {};
 }
 
-async function prepareAuthor(active: ActiveRun, subject: Subject): Promise<Prepared> {
+/** The merge is git's alone. If it stopped at conflicts, nothing of it is committed. */
+function withoutAgent({ run: { update } }: ActiveRun): Progress {
+  const ending = { ...NEVER_STARTED, kind: 'completed', detail: '' } as const;
+  return { phase: 'gathering', agent: undefined, ending, update: update && { ...update, byGit: true } };
+}
+
+/** Nothing if the conflicts that the agent was to resolve are gone. */
+async function prepareAuthor(active: ActiveRun, subject: Subject): Promise<Prepared | undefined> {
   const { dir } = await openWorkspace(active, subject);
+  const { update, from } = active.run;
+  if (update && !update.conflicts && from === 'review') return undefined;
+  const feedback = from === 'todo' ? [] : feedbackOf(subject.history, false);
+  if (asksForRewrite(feedback)) active.save({ mayRewrite: true });
   if (active.run.branch) active.save({ template: await readPullTemplate(active.context) });
   const references = await readReferences(active, subject.task);
   const localState = active.context.localStates.of(active.run);
-  const prompt = await authorPrompt(active.context, active.run, { ...subject, localState, references });
+  const parents = await active.context.tracker.parents(subject.task);
+  const prompt = await authorPrompt(active.context, active.run, { ...subject, localState, references, parents });
   const { proposal } = subject.history;
   const suggested = proposal?.items.map(({ title }, at) => ({ title, created: proposal.created.includes(at + 1) }));
   active.save({ remarks: receiptsFor(subject.history), suggested });
@@ -99,7 +117,7 @@ function conflictProblem(backup: string): Evidence['problem'] {
 /** `setAside` is the backup of commits that were never pushed, and that conflict with the remote's. */
 async function openWorkspace(active: ActiveRun, { history }: Subject): Promise<{ dir: string; setAside?: string }> {
   const { workspace, localStates } = active.context;
-  const { task, kind, terms, from } = active.run;
+  const { task, kind, terms, from, update, stack } = active.run;
   const localState = localStates.of(active.run);
   if (delivers(kind, 'commits') && !active.run.branch) {
     const kept = needsNewBranch(localState, history) ? undefined : localState.branch;
@@ -110,6 +128,7 @@ async function openWorkspace(active: ActiveRun, { history }: Subject): Promise<{
     branch: active.run.branch,
     restore: localState.backup,
     recut: from === 'todo' && !localState.backup,
+    takeIn: update && { builtOn: stack?.commits.at(-1), message: `Merge ${terms.base} into ${active.run.branch}` },
   });
   active.logBackup(opened.backup);
   if (opened.unrestored) {
@@ -117,7 +136,15 @@ async function openWorkspace(active: ActiveRun, { history }: Subject): Promise<{
     localStates.backupNotRestored(active.run);
   }
   if (opened.backup) localStates.commitsSetAside(active.run);
-  active.save({ place: { dir: opened.dir, commit: opened.commit } });
+  active.save({
+    place: { dir: opened.dir, commit: opened.commit },
+    stack: await stackAt(active, opened.commit),
+    update: update && {
+      ...update,
+      commit: opened.base,
+      conflicts: opened.conflicts?.length ? opened.conflicts : undefined,
+    },
+  });
   return { ...opened, setAside: opened.backup?.id };
 }
 

@@ -19,5 +19,7 @@ export async function record(active: ActiveRun, run: RunIn<'recording'>): Promis
   const result = await recordAndAnnounce(context, { task: run.task, change: resultOf(run, outcome, now) }, run.id);
   const withdrawn = result === 'void' ? 'It moved on before the result was recorded.' : undefined;
   if (withdrawn) active.log('warn', withdrawn);
+  const [cause] = context.localStates.of(run).causeLines ?? [];
+  if (cause && outcome.to === 'stuck' && run.role !== 'reviewer') active.log('warn', `the cause: ${cause}`);
   return { phase: 'done', endedAt: isoTime(now), withdrawn };
 }

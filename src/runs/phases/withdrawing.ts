@@ -41,9 +41,9 @@ export async function abandon(active: ActiveRun, reason: string, words?: LastWor
 /** Merging a pull request closes its issue, and that does not call off the follow-up under way. */
 export async function isClosedByMerge(active: ActiveRun): Promise<boolean> {
   const { tracker } = active.context;
-  const { role, task, pull, closedByMerge } = active.run;
+  const { role, task, pull, update, closedByMerge } = active.run;
   if (closedByMerge) return true;
-  if (role !== 'author' || !pull || (await tracker.read(task.id)) !== 'closed') return false;
+  if (role !== 'author' || !pull || update || (await tracker.read(task.id)) !== 'closed') return false;
   if ((await tracker.pull(pull.number))?.state !== 'merged') return false;
   active.save({ closedByMerge: true });
   return true;

@@ -6,9 +6,10 @@ import type { History } from '../../workflow/history.ts';
 import type { LocalState } from '../../workflow/local-state.ts';
 import { withheldLine } from '../../workflow/result-text.ts';
 import type { Run } from '../../workflow/run.ts';
+import { isStackBranch, type Parent } from '../../workflow/stack.ts';
 import type { Task } from '../../workflow/task.ts';
 import { delivers, TASK_KINDS } from '../../workflow/task-kinds.ts';
-import { FEEDBACK, GROUND_RULES, instructionsFor } from './instructions.ts';
+import { FEEDBACK, GROUND_RULES, instructionsFor, rewriteInstructions, updateInstructions } from './instructions.ts';
 import { pullGuidance } from './pull-template.ts';
 import type { TaskReferences } from './references.ts';
 import { quoted, quotedComment, section, taskSection } from './sections.ts';
@@ -22,6 +23,7 @@ export interface Material {
   history: History;
   localState: LocalState;
   references: TaskReferences;
+  parents: Parent[];
 }
 
 /** Always whole, also on a resume, so that it serves a new conversation when the old one is gone. */
@@ -41,6 +43,7 @@ export async function authorPrompt(context: InstanceContext, run: Run, material:
     section('This project’s guidance', ...guidance(context, run), await readPromptFile(context)),
     section('The pull request', ...pullGuidance(run)),
     taskSection(task),
+    section('What this task builds on', ...buildsOn(run, material.parents)),
     section('Comments', ...earlierBy(false), leftOut),
     section('What bots said', byBots.length > 0 ? ABOUT_BOTS : '', ...byBots),
     section('References', ...references.tasks),
@@ -49,10 +52,26 @@ export async function authorPrompt(context: InstanceContext, run: Run, material:
     section('What went before', ...(await pastOf(context, run, material))),
     section(
       'Feedback',
-      run.trigger === 'task' ? '' : FEEDBACK[TASK_KINDS[run.kind].delivers],
+      run.trigger === 'task' || run.update ? '' : FEEDBACK[TASK_KINDS[run.kind].delivers],
+      run.mayRewrite ? rewriteInstructions(run.terms.base) : '',
       ...feedback.map(quotedComment),
     ),
+    section('Bringing the branch up to date', run.update && updateInstructions(run.terms.base, run.update.conflicts)),
   );
+}
+
+function buildsOn({ terms: { base } }: Run, parents: Parent[]): (string | undefined)[] {
+  const named = parents
+    .filter(({ work }) => work && work.state !== 'merged')
+    .map(({ ref, title }) => `${ref}: ${title}`);
+  return [
+    isStackBranch(base)
+      ? quoted('parents', `The checkout starts from ${base}, which has this unmerged work`, named.join('\n'))
+      : '',
+    ...parents.map(
+      ({ ref, report }) => report && quoted('report', `The report of ${ref}`, head(report, LONGEST_EARLIER_REPORT)),
+    ),
+  ];
 }
 
 function guidance({ settings }: InstanceContext, run: Run): (string | undefined)[] {
@@ -71,7 +90,8 @@ async function pastOf(
   { history, localState }: Material,
 ): Promise<(string | undefined)[]> {
   const continues = run.branch !== undefined && run.branch === localState.branch;
-  const commits = continues && run.place ? await workspace.commits(run.terms.base, run.place.commit) : [];
+  const commits =
+    continues && run.place ? await workspace.commits(run.terms.base, run.place.commit, run.stack?.commits) : [];
   const briefed = history.comments.some(
     ({ source, text }) => source === 'findings' && localState.briefing?.includes(text),
   );

@@ -1,5 +1,6 @@
 import { paragraphs } from '../../text/words.ts';
 import { LAST_MESSAGE_FORMAT } from '../../workflow/last-message.ts';
+import { fileList } from '../../workflow/result-text.ts';
 import { AGENT_TASK_KINDS, type Deliverable, TASK_KINDS, type TaskKind } from '../../workflow/task-kinds.ts';
 
 export const GROUND_RULES = `You are working unattended: nobody can answer a question, so decide, and say what you decided.
@@ -34,3 +35,13 @@ export const FEEDBACK: Record<Deliverable, string> = {
   report:
     'Your report on this task is in review, and the feedback below is new. Answer it in your last message; do not repeat the whole report.',
 };
+
+export function rewriteInstructions(base: string): string {
+  return `If the feedback asks for it, you may rewrite this branch's commits: rebase them onto \`${base}\`, squash or reword them. Keep each commit that someone else made as a commit of its own. ccloop pushes the result.`;
+}
+
+export function updateInstructions(base: string, conflicts: string[] | undefined): string {
+  if (!conflicts)
+    return `\`${base}\` has been merged into your branch. Make your work hold on top of it, and commit that.`;
+  return `Your work is in review, and \`${base}\` has moved on. A merge of it is in progress in the checkout, and has stopped at conflicts in ${fileList(conflicts)}. Resolve them so that both sides keep what they meant to do, run the tests, then \`git add\` the files and commit the merge. Do not rebase, and do not abort it. If the two sides cannot both hold, commit nothing and say why.`;
+}

@@ -73,8 +73,8 @@ async function checkTracker(checked: CheckedInstance): Promise<Finding[]> {
 async function checkGit(env: Environment): Promise<Finding> {
   const { stdout } = await runProgram('git', ['--version'], { env, timeoutMs: MINUTE });
   const [major = 0, minor = 0] = /(\d+)\.(\d+)/.exec(stdout)?.slice(1).map(Number) ?? [];
-  if (major > 2 || (major === 2 && minor >= 31)) return ok('git', stdout.trim());
-  return fail('git', stdout.trim() || 'git was not found.', 'Install git 2.31 or later.');
+  if (major > 2 || (major === 2 && minor >= 38)) return ok('git', stdout.trim());
+  return fail('git', stdout.trim() || 'git was not found.', 'Install git 2.38 or later.');
 }
 
 function checkTar(env: Environment): Finding {

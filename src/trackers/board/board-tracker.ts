@@ -6,22 +6,28 @@ import { isDelivered, readTask, requireTask, unmetDependencies } from '../../boa
 import { transition } from '../../board/transition.ts';
 import { writeText } from '../../storage/files.ts';
 import { Refusal } from '../../text/errors.ts';
+import { DAY, isoTime } from '../../text/time.ts';
 import type { Change } from '../../workflow/change.ts';
 import type { History } from '../../workflow/history.ts';
 import { USER } from '../../workflow/reviewers.ts';
+import type { Parent } from '../../workflow/stack.ts';
 import type { Task } from '../../workflow/task.ts';
 import type { Claim, ClaimResult, Delivery, NewTask, TaskContext, Tracker } from '../tracker.ts';
 import { Access, type AccessOptions } from './access.ts';
 import { applyChange, filtered, PATCH, requestIdOf } from './changes.ts';
 import { historyInQuarantine, historyOf } from './history.ts';
 import { type LeaseOptions, Leases } from './leases.ts';
+import { listed } from './listing.ts';
 import { type Added, addTask } from './new-task.ts';
+import { parentsOf } from './parents.ts';
 import { referencesOf } from './references.ts';
 import { WorkerView } from './worker-view.ts';
 
 export interface BoardOptions extends AccessOptions, LeaseOptions {
   filter: (text: string) => string;
 }
+
+const ACCEPTED_LATELY = 14 * DAY;
 
 export class BoardTracker implements Tracker {
   readonly supportsAcceptReject = true;
@@ -65,6 +71,19 @@ export class BoardTracker implements Tracker {
   async blockers({ id }: Task): Promise<string[]> {
     const task = (this.#cache.get(id) ?? this.#cache.read(id))?.task;
     return task ? unmetDependencies(task, (other) => this.#cache.read(other), isDelivered) : [];
+  }
+
+  async parents({ id }: Task): Promise<Parent[]> {
+    const task = this.#cache.read(id)?.task;
+    return task ? parentsOf(task, this.#cache) : [];
+  }
+
+  accepted(): Task[] {
+    const since = isoTime(Date.now() - ACCEPTED_LATELY);
+    return this.#cache.all().flatMap(({ task }) => {
+      const isWanted = task?.state.status === 'done' && task.updatedAt > since;
+      return isWanted && task.trail.some(({ params }) => params.change?.branch) ? listed(task, 'review') : [];
+    });
   }
 
   async context({ id }: Task): Promise<TaskContext> {

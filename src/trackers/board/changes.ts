@@ -68,9 +68,12 @@ function planOf(task: BoardTask, change: Change, identities: Identities): Planne
     case 'expired':
       return [['sweep', identities.worker]];
     case 'follow-ups':
+    case 'retargeted':
       return [['note', identities.worker]];
     case 'delivered':
     case 'answered':
+    case 'restacked':
+    case 'unresolved':
     case 'interrupted':
     case 'postponed':
     case 'failed':
@@ -157,6 +160,7 @@ export function filtered(change: Change, filter: (text: string) => string): Chan
     summary: filter(change.summary),
     text: change.text && filter(change.text),
     answer: change.answer && filter(change.answer),
+    work: change.work && { ...change.work, headline: change.work.headline && filter(change.work.headline) },
     report: change.report && filter(change.report),
     followUps: change.followUps?.map((item) => ({ ...item, title: filter(item.title), body: filter(item.body) })),
   };

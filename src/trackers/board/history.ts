@@ -1,6 +1,7 @@
 import type { BoardTask, Step } from '../../board/tasks.ts';
 import { head } from '../../text/words.ts';
 import type { Change } from '../../workflow/change.ts';
+import { deliveryIn } from '../../workflow/delivery.ts';
 import type { History, Proposal, TaskComment } from '../../workflow/history.ts';
 import { sameName, USER } from '../../workflow/reviewers.ts';
 import type { Task } from '../../workflow/task.ts';
@@ -43,6 +44,7 @@ export function historyOf(task: BoardTask, worker: string, now: number): History
     branch: last('branch'),
     commit: last('commit'),
     backup: last('backup'),
+    ...deliveryIn(changes),
     latest: generation.flatMap(latestOf).at(-1),
     blockedByCcloop: false,
     earlierPulls: [],

@@ -19,7 +19,7 @@ function referenceTo(task: BoardTask): Reference {
     params.change?.report ? [{ author: actor, text: params.change.report }] : [],
   );
   const branch = task.trail.findLast(({ params }) => params.change?.branch)?.params.change?.branch;
-  // Done on a board is not merged, so the base may lack the code that a dependent task builds on.
+  // Done on a board is not merged, so the base may lack the code of a task that is only mentioned.
   const whereabouts = branch
     ? [{ author: 'ccloop', text: `Its work is on the branch ${branch}, which may not be merged yet.` }]
     : [];

@@ -1,7 +1,8 @@
+import { fingerprint } from '../../text/fingerprint.ts';
 import { bodyEdits } from './body-edits.ts';
 import type { Repository } from './repository.ts';
 import { NO_ROUND, roundsOfGeneration } from './rounds.ts';
-import { fingerprint, type IssueEvent } from './shapes.ts';
+import type { IssueEvent } from './shapes.ts';
 import type { Thread } from './thread.ts';
 
 /** A trusted person's label approves an outsider's issue as it then stood. If it is not approved, says through whom. */

@@ -1,4 +1,5 @@
 import { Refusal } from '../../text/errors.ts';
+import { isStackBranch } from '../../workflow/stack.ts';
 import type { PullLink } from '../../workflow/task.ts';
 import type { Delivery } from '../tracker.ts';
 import { PAGE_SIZE } from './client.ts';
@@ -15,11 +16,14 @@ export async function deliverBranch(repo: Repository, issue: number, delivery: D
 }
 
 async function adopt(repo: Repository, issue: number, delivery: Delivery): Promise<Pull | undefined> {
-  const { branch, commit } = delivery;
+  const { branch, base, commit } = delivery;
   const head = encodeURIComponent(`${repo.name.split('/')[0]}:${branch}`);
   const listed = await repo.client.all(`${repo.path}/pulls?state=all&head=${head}&per_page=${PAGE_SIZE}`, Pull);
   const pulls = listed.filter((pull) => pull.head.ref === branch);
-  const found = pulls.find(({ state }) => state === 'open') ?? pulls.find((pull) => pull.head.sha === commit);
+  // One that was closed with its parent's branch cannot be opened again.
+  const isSame = (pull: Pull) =>
+    pull.head.sha === commit && (pull.merged_at || pull.base.ref === base || !isStackBranch(pull.base.ref));
+  const found = pulls.find(({ state }) => state === 'open') ?? pulls.find(isSame);
   if (found) forgetPull(repo, issue, found.number);
   if (found?.state === 'open' && !delivery.onlyIfNew) await updatePullText(repo, issue, found.number, delivery);
   return found;

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { findTypedBlocks } from '../../text/find-typed-blocks.ts';
 import { ItemNumber, readTypedBlock, word } from '../../text/typed-block.ts';
+import type { Parent } from '../../workflow/stack.ts';
 import { hasLabel, kindLabel, stateLabel } from './labels.ts';
 
 const MOST_DEPENDENCIES = 50;
@@ -23,7 +24,8 @@ const Dependency = z
     path: ['state'],
     error: 'must be merged or closed for a pr, and closed, review or done for an issue',
   });
-export type Dependency = z.infer<typeof Dependency>;
+/** `isLink`: it is one of GitHub's "blocked by" links, which a delivery meets as well. */
+export type Dependency = z.infer<typeof Dependency> & { isLink?: boolean };
 
 const Dependencies = z
   .array(Dependency, 'it must be a list')
@@ -40,6 +42,8 @@ export interface Target {
   state: 'open' | 'closed' | 'merged';
   isPull: boolean;
   labels: string[];
+  /** What ccloop delivered for it. */
+  parent?: Parent;
 }
 
 /** A block that cannot be read may have been meant to hold the issue back, so it is a problem too. */
@@ -78,6 +82,10 @@ export function whyUnmet(dependency: Dependency, target: Target | undefined, pol
   if (!target) return `${name} does not exist, or the token cannot see it.`;
   if (type === 'pr' && !target.isPull)
     return `${refOf(dependency)} is an issue, but the \`depends\` block calls it a pr.`;
+  const work = target.parent?.work?.state;
+  if (work === 'dropped' && (state !== 'closed' || dependency.isLink))
+    return `The pull request of issue ${refOf(dependency)} was closed without being merged.`;
+  if (dependency.isLink && target.parent && hasLabel(target.labels, stateLabel('review'))) return undefined;
   switch (state) {
     case 'merged':
       if (target.state === 'closed') return `${name} was closed without being merged.`;
@@ -95,7 +103,8 @@ export function refOf({ repo = '', number }: Pick<Dependency, 'repo' | 'number'>
   return `${repo}#${number}`;
 }
 
-function isDone({ state, labels }: Target, policy: DonePolicy): boolean {
+function isDone({ state, labels, parent }: Target, policy: DonePolicy): boolean {
   if (policy.doneLabels.some((label) => hasLabel(labels, label))) return true;
-  return (state === 'merged' && policy.prMergedIsDone) || (state === 'closed' && policy.closedIsDone);
+  const isMerged = state === 'merged' || parent?.work?.state === 'merged';
+  return (isMerged && policy.prMergedIsDone) || (state === 'closed' && policy.closedIsDone);
 }

@@ -17,6 +17,8 @@ export const TaskEvent = Change.pick({
   commit: true,
   backup: true,
   pull: true,
+  work: true,
+  stack: true,
   answered: true,
   created: true,
 })

@@ -5,10 +5,13 @@ import type { ReplyHeaders } from './transport.ts';
 /** GitHub answered no, or did not answer. Without an answer the status is 0. */
 export class GitHubError extends Error {
   readonly status: number;
+  /** GitHub's own words. */
+  readonly complaint: string;
 
-  constructor(message: string, status: number) {
+  constructor(message: string, status: number, complaint = '') {
     super(message);
     this.status = status;
+    this.complaint = complaint;
   }
 
   /** Whether a write that failed this way may have landed all the same. */
@@ -36,7 +39,7 @@ const Complaint = z.object({ message: z.string(), errors: z.array(z.union([z.str
 
 /** What GitHub said in the body of a refusal. */
 export function complaintIn(data: unknown): string {
-  const { message = '', errors = [] } = Complaint.safeParse(data).data ?? {};
+  const { message = '', errors = [] } = Complaint.safeParse(Object(data).details ?? data).data ?? {};
   const details = errors.map((error) =>
     typeof error === 'string' ? error : (error.message ?? `${error.field} ${error.code}`),
   );
@@ -57,5 +60,5 @@ export function refusal(request: string, status: number, headers: ReplyHeaders, 
   } else if (status === 301) {
     message = `GitHub says that the target of ${request} has moved. If the repository was renamed, update REPO.`;
   }
-  return new GitHubError(message, status);
+  return new GitHubError(message, status, complaint);
 }

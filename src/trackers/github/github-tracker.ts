@@ -2,9 +2,10 @@ import { Refusal } from '../../text/errors.ts';
 import type { Change } from '../../workflow/change.ts';
 import type { History } from '../../workflow/history.ts';
 import type { InstanceRow } from '../../workflow/overview.ts';
+import type { Parent } from '../../workflow/stack.ts';
 import type { PullLink, PullRequest, Task } from '../../workflow/task.ts';
 import type { Claim, ClaimResult, Delivery, LastWords, NewTask, TaskContext, TaskPast, Tracker } from '../tracker.ts';
-import { blockersOf } from './blockers.ts';
+import { blockersOf, parentsOf } from './blockers.ts';
 import { abandonIssue, claimIssue, isStillClaimed, renewLease } from './claim.ts';
 import { contextOf } from './context.ts';
 import { createIssue } from './create.ts';
@@ -15,6 +16,7 @@ import { historyOf } from './history.ts';
 import { isQueuedAndBlocked } from './labels.ts';
 import { BODY_LIMIT, markedPost } from './posts.ts';
 import { pullRequestOf } from './pull-activity.ts';
+import { GitHubPulls } from './pulls.ts';
 import { recordChange } from './record.ts';
 import { Repository, type RepositoryOptions } from './repository.ts';
 import { type Issue, Pull } from './shapes.ts';
@@ -29,6 +31,7 @@ export interface GitHubTrackerOptions extends RepositoryOptions {
 /** Tasks as GitHub issues: the state is a label, and ownership and history are comments. */
 export class GitHubTracker implements Tracker {
   readonly supportsAcceptReject = false;
+  readonly pulls: GitHubPulls;
   readonly #repo: Repository;
   readonly #options: GitHubTrackerOptions;
   #listed?: string;
@@ -36,6 +39,7 @@ export class GitHubTracker implements Tracker {
   constructor(options: GitHubTrackerOptions) {
     this.#options = options;
     this.#repo = new Repository(options);
+    this.pulls = new GitHubPulls(this.#repo);
     this.#repo.client.budget.pollers.add(this);
   }
 
@@ -72,6 +76,10 @@ export class GitHubTracker implements Tracker {
     return this.#about(task.id, async (repo, number) =>
       blockersOf(repo, await this.#issue(number), this.#options.policy),
     );
+  }
+
+  parents(task: Task): Promise<Parent[]> {
+    return this.#about(task.id, async (repo, number) => parentsOf(repo, await this.#issue(number)));
   }
 
   context(task: Task, folder: string): Promise<TaskContext> {

@@ -1,10 +1,11 @@
 import * as z from 'zod';
+import { fingerprint } from '../../text/fingerprint.ts';
 import { HOUR, MINUTE, SECOND } from '../../text/time.ts';
 import type { Cache } from './cache.ts';
 import { type GitHubClient, PAGE_SIZE } from './client.ts';
 import { hasStatus } from './failure.ts';
 import { stateOf } from './labels.ts';
-import { contentOf, fingerprint, Issue } from './shapes.ts';
+import { contentOf, Issue } from './shapes.ts';
 
 /** Deletions and transfers leave no trace in a list of changes. */
 const RESYNC_AFTER = HOUR;

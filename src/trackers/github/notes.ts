@@ -21,6 +21,8 @@ const Stored = z.object({
   postedOnPull: z.record(z.string(), z.string()).default({}),
   /** Fingerprints of the titles that ccloop last gave the pull request. */
   pullTitles: z.array(z.string()).default([]),
+  /** The issues that it builds on. Their notes are kept for as long as these are. */
+  parents: z.array(z.number()).default([]),
   /** The issue's text as first seen in this generation, and whether an outsider has edited it since it was approved. */
   approval: z.object({ life: z.string(), first: z.string(), checked: z.string(), edited: z.boolean() }).optional(),
 });

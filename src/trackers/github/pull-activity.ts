@@ -1,23 +1,27 @@
 import type * as z from 'zod';
-import type { History, TaskComment } from '../../workflow/history.ts';
+import type { History, PullStanding, TaskComment } from '../../workflow/history.ts';
+import { isStackBranch } from '../../workflow/stack.ts';
 import type { PullRequest } from '../../workflow/task.ts';
 import { seedChecks } from './check-runs.ts';
 import { checksOf } from './checks.ts';
 import { PAGE_SIZE } from './client.ts';
 import { isByPerson, isTaskComment, taskCommentOf } from './comments.ts';
 import { markOf } from './issues.ts';
+import type { Freshness } from './reads.ts';
 import type { Repository } from './repository.ts';
-import { Comment, InlineComment, Pull, Review } from './shapes.ts';
+import { Comment, InlineComment, IssueEvent, isBot, Pull, Review } from './shapes.ts';
 import type { Thread } from './thread.ts';
 
 type Activity = Pick<History, 'pull' | 'comments' | 'untrusted'>;
+
+const VERDICTS = ['APPROVED', 'CHANGES_REQUESTED', 'DISMISSED'];
 
 /** A task's pull request and what was said on it. It is read again when the list of issues shows that it changed. */
 export async function pullActivity(repo: Repository, thread: Thread, number: number): Promise<Activity | undefined> {
   const { reads } = repo.notes(thread.issue.number);
   const paths = pullPaths(repo, number);
-  const freshness = { stamp: repo.issues.mark(number), again: 'settle' } as const;
-  const [found] = await reads.pages(paths.pull, Pull, { ...freshness, absent: [404, 410] });
+  const freshness = freshnessOf(repo, number);
+  const found = await readPull(repo, thread.issue.number, number);
   if (!found) return undefined;
 
   const read = <T extends Pick<Comment, 'user' | 'body'>>(path: string, item: z.ZodType<T>): Promise<T[]> => {
@@ -25,12 +29,13 @@ export async function pullActivity(repo: Repository, thread: Thread, number: num
     const awaitsEdits = thread.state === 'review' && reads.remembered(path, item).some(isByPerson);
     return reads.list(path, item, awaitsEdits ? { ...freshness, again: 'age' } : freshness);
   };
+  const reviews = await read(paths.reviews, Review);
   const said = [
     ...(await read(paths.comments, Comment)).map((comment) => ({
       ...comment,
       taskComment: taskCommentOf('comment', comment),
     })),
-    ...(await read(paths.reviews, Review)).flatMap(({ submitted_at, state, ...review }) => {
+    ...reviews.flatMap(({ submitted_at, state, ...review }) => {
       if (!submitted_at || state === 'DISMISSED') return [];
       const taskComment = taskCommentOf('review', { ...review, created_at: submitted_at });
       return { ...review, taskComment: { ...taskComment, approves: state === 'APPROVED' } };
@@ -40,15 +45,43 @@ export async function pullActivity(repo: Repository, thread: Thread, number: num
       return { ...comment, taskComment: { ...taskCommentOf('inline', comment), location } };
     }),
   ].filter((comment) => isTaskComment(repo, comment));
-  const comments: TaskComment[] = (
-    await repo.trust.among(said, Math.max(thread.readAt, Date.parse(found.updated_at)))
-  ).map(({ taskComment }) => taskComment);
+  const asOf = Math.max(thread.readAt, Date.parse(found.updated_at));
+  const comments: TaskComment[] = (await repo.trust.among(said, asOf)).map(({ taskComment }) => taskComment);
+  const verdicts = reviews.filter(({ state, user }) => VERDICTS.includes(state) && !isBot(user));
+  const review = reviewOf(await repo.trust.among(verdicts, asOf));
   const { checks, failure } = await checksOf(repo, thread, found);
   return {
-    pull: { ...pullRequestOf(found), checks },
+    pull: { ...pullRequestOf(found), checks, review, lostBase: await hasLostBase(repo, thread.issue.number, found) },
     comments: failure ? [...comments, failure] : comments,
     untrusted: said.length - comments.length,
   };
+}
+
+export async function readPull(repo: Repository, issue: number, number: number): Promise<Pull | undefined> {
+  const freshness = { ...freshnessOf(repo, number), absent: [404, 410] };
+  return (await repo.notes(issue).reads.pages(pullPaths(repo, number).pull, Pull, freshness))[0];
+}
+
+/** Deleting a merged parent's branch, as `gh pr merge --delete-branch` does, closes the pull requests that aim at it. */
+export async function hasLostBase(repo: Repository, issue: number, pull: Pull): Promise<true | undefined> {
+  if (pull.state === 'open' || pull.merged_at || !isStackBranch(pull.base.ref)) return undefined;
+  const path = `${repo.path}/issues/${pull.number}/events?per_page=${PAGE_SIZE}`;
+  const events = await repo.notes(issue).reads.list(path, IssueEvent, freshnessOf(repo, pull.number));
+  return (
+    events.findLast(({ event }) => event === 'base_ref_deleted' || event === 'reopened')?.event ===
+      'base_ref_deleted' || undefined
+  );
+}
+
+function freshnessOf(repo: Repository, pull: number): Freshness {
+  return { stamp: repo.issues.mark(pull), again: 'settle' };
+}
+
+/** Each person's last verdict counts. */
+function reviewOf(verdicts: z.infer<typeof Review>[]): PullStanding['review'] {
+  const states = [...new Map(verdicts.map(({ user, state }) => [user?.login, state])).values()];
+  if (states.includes('CHANGES_REQUESTED')) return 'changes-requested';
+  return states.includes('APPROVED') ? 'approved' : undefined;
 }
 
 /** Nothing has happened yet on a pull request that was opened this moment. */
@@ -67,7 +100,8 @@ export function forgetPull(repo: Repository, issue: number, number: number): voi
   repo.notes(issue).reads.forget(pullPaths(repo, number).pull);
 }
 
-export function pullRequestOf({ number, html_url: url, state, merged_at, head, base }: Pull): PullRequest {
+export function pullRequestOf(pull: Pull): PullRequest {
+  const { number, html_url: url, state, merged_at, head, base } = pull;
   return {
     number,
     url,
@@ -76,6 +110,7 @@ export function pullRequestOf({ number, html_url: url, state, merged_at, head, b
     base: base.ref,
     commit: head.sha,
     fromFork: !head.repo || head.repo.full_name !== base.repo?.full_name,
+    mergeCommit: (merged_at && pull.merge_commit_sha) || undefined,
   };
 }
 

@@ -1,6 +1,7 @@
 // A pull request's title and body: ccloop keeps each current until a person edits it.
 import * as z from 'zod';
 import { blockValue, closeFence, renderBlock } from '../../text/blocks.ts';
+import { fingerprint } from '../../text/fingerprint.ts';
 import { head, paragraphs } from '../../text/words.ts';
 import { LONGEST_TITLE } from '../../workflow/task.ts';
 import type { Delivery } from '../tracker.ts';
@@ -9,7 +10,7 @@ import { PAGE_SIZE } from './client.ts';
 import { BODY_LIMIT } from './posts.ts';
 import { postOnPull } from './pull-comments.ts';
 import type { Repository } from './repository.ts';
-import { fingerprint, IssueEvent, isBot, Text, User } from './shapes.ts';
+import { IssueEvent, isBot, Text, User } from './shapes.ts';
 
 const PullText = z.object({ number: z.number(), title: z.string(), body: Text, user: User });
 type PullText = z.infer<typeof PullText>;

@@ -1,12 +1,8 @@
 import * as z from 'zod';
-import { MINUTE } from '../../text/time.ts';
+import { fingerprint } from '../../text/fingerprint.ts';
+import { nextPollAt } from '../../text/time.ts';
 import { type GitHubClient, PAGE_SIZE } from './client.ts';
 import { hasStatus } from './failure.ts';
-import { fingerprint } from './shapes.ts';
-
-/** What must be polled is asked again after this share of the time for which it has stood still. */
-const AGEING = 1 / 4;
-const LONGEST_PAUSE = 15 * MINUTE;
 
 const Page = z.object({ etag: z.string().optional(), next: z.string().optional(), data: z.unknown() });
 type Page = z.infer<typeof Page>;
@@ -83,6 +79,12 @@ export class Reads {
     this.#changed();
   }
 
+  /** The next read of each path that `isExpired` picks asks again, conditionally. */
+  expire(isExpired: (path: string) => boolean): void {
+    for (const [path, answer] of Object.entries(this.#answers)) if (isExpired(path)) answer.stamp = 'expired';
+    this.#changed();
+  }
+
   forget(path: string): void {
     delete this.#answers[path];
     this.#changed();
@@ -92,7 +94,7 @@ export class Reads {
     if (freshness.again === 'now' || freshness.stamp !== stamp) return 0;
     if (freshness.again === 'settle' && askedAt < changedAt + this.#lagMs) return changedAt + this.#lagMs;
     if (freshness.again !== 'age') return Number.POSITIVE_INFINITY;
-    return Math.max(quietUntil, askedAt + Math.min(LONGEST_PAUSE, (askedAt - changedAt) * AGEING));
+    return Math.max(quietUntil, nextPollAt({ askedAt, changedAt }));
   }
 
   async #fetch(path: string, schema: z.ZodType, before: Page[]): Promise<Page[]> {

@@ -80,6 +80,7 @@ async function postsOf(repo: Repository, thread: Thread, change: Change): Promis
     followUps.length > 0 && followUpsBlock(followUps, repo.filter, BODY_LIMIT / 2),
   ];
   const waived = change.cause === 'waive' ? await waiverOf(repo, thread.issue) : undefined;
-  const event = { ...eventOf(change, repo.worker), op, report_in: reportIn, waived };
+  const work = change.work?.headline ? { ...change.work, headline: repo.filter(change.work.headline) } : change.work;
+  const event = { ...eventOf({ ...change, work }, repo.worker), op, report_in: reportIn, waived };
   return eventPosts(event, repo.filter(change.summary), sections.filter(Boolean).join('\n\n'));
 }

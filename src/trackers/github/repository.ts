@@ -1,9 +1,9 @@
+import { fingerprint } from '../../text/fingerprint.ts';
 import { SECOND } from '../../text/time.ts';
 import { Cache } from './cache.ts';
 import { type ClientOptions, GitHubClient } from './client.ts';
 import { Issues } from './issues.ts';
 import { Notes } from './notes.ts';
-import { fingerprint } from './shapes.ts';
 import { Trust } from './trust.ts';
 
 export interface RepositoryOptions extends ClientOptions {
@@ -55,7 +55,11 @@ export class Repository {
   /** Drops the notes on whatever is no longer a task. */
   keepNotesOf(issues: number[]): void {
     const kept = new Set(issues.map((number) => `issue-${number}`));
-    for (const name of new Set([...this.#cache.names(), ...this.#notes.keys()])) {
+    const names = new Set([...this.#cache.names(), ...this.#notes.keys()]);
+    for (const number of issues.filter((one) => names.has(`issue-${one}`))) {
+      for (const parent of this.notes(number).data.parents) kept.add(`issue-${parent}`);
+    }
+    for (const name of names) {
       if (!/^issue-\d+$/.test(name) || kept.has(name)) continue;
       this.#notes.delete(name);
       this.#cache.remove(name);

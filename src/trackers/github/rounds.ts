@@ -1,3 +1,4 @@
+import { deliveryIn } from '../../workflow/delivery.ts';
 import type { History } from '../../workflow/history.ts';
 import { type Entry, isChange, queues } from './events.ts';
 
@@ -24,7 +25,17 @@ export function roundsOfGeneration(queueings: Queueing[], entries: Entry[]): str
 
 type Recorded = Pick<
   History,
-  'attempts' | 'expiries' | 'rejections' | 'branch' | 'commit' | 'backup' | 'latest' | 'answered' | 'earlierPulls'
+  | 'attempts'
+  | 'expiries'
+  | 'rejections'
+  | 'branch'
+  | 'commit'
+  | 'backup'
+  | 'delivery'
+  | 'stack'
+  | 'latest'
+  | 'answered'
+  | 'earlierPulls'
 >;
 
 /** What the changes of this generation add up to. A comment that was answered in an earlier generation stays answered. */
@@ -40,6 +51,7 @@ export function recordedIn(generation: string[], entries: Entry[]): Recorded {
     branch: last('branch'),
     commit: last('commit'),
     backup: last('backup'),
+    ...deliveryIn(changes),
     latest: latest?.cause &&
       latest.to && { cause: latest.cause, to: latest.to, summary: latest.summary, at: latest.at },
     answered: [...new Set(entries.flatMap(({ answered }) => answered ?? []))],

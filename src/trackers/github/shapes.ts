@@ -1,6 +1,6 @@
 // The fields of GitHub's replies that ccloop reads. Parsing drops the rest, and the result parses again from the cache.
-import { createHash } from 'node:crypto';
 import * as z from 'zod';
+import { fingerprint } from '../../text/fingerprint.ts';
 
 export const Text = z
   .string()
@@ -62,6 +62,7 @@ export const Pull = z.object({
   html_url: z.string(),
   state: z.string(),
   merged_at: z.string().nullish(),
+  merge_commit_sha: z.string().nullish(),
   updated_at: z.string(),
   head: End,
   base: End,
@@ -70,10 +71,6 @@ export type Pull = z.infer<typeof Pull>;
 
 export function isBot(user: User): boolean {
   return user?.type === 'Bot' || (user?.login.endsWith('[bot]') ?? false);
-}
-
-export function fingerprint(...values: unknown[]): string {
-  return createHash('sha256').update(JSON.stringify(values)).digest('hex').slice(0, 16);
 }
 
 /** Timestamps count whole seconds, so two versions of an issue are told apart by what they hold. */

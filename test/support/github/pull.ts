@@ -7,6 +7,8 @@ export class Pull extends Issue {
   isPull = true;
   mergedAt = null;
   mergeCommit = null;
+  /** What GitHub says when asked to merge it, such as a rule of the branch. */
+  refusal = undefined;
   reviews = [];
   inlineComments = [];
   #commit;
@@ -81,13 +83,21 @@ export class Pull extends Issue {
     return super.close(who);
   }
 
+  retarget(base, { by = 'boss' } = {}) {
+    this.base = base;
+    return this.record('base_ref_changed', by);
+  }
+
   /** A real merge, which throws on a conflict. Closing keywords work when the base is the default branch. */
   merge({ by = 'boss', squash = false, deleteBranch = false } = {}) {
     const message = `Merge pull request #${this.number}`;
     this.mergeCommit = this.repo.bare.merge(this.base, this.from.gitDir, this.branch, { message, squash });
     this.mergedAt = this.github.now();
     this.record('merged', by).close({ by });
-    if (deleteBranch) this.from.git('branch', '-D', this.branch);
+    if (this.repo.deletesMergedBranches) {
+      for (const child of this.repo.pullsAimedAt(this.branch)) child.retarget(this.base, { by });
+    }
+    if (deleteBranch || this.repo.deletesMergedBranches) this.from.deleteBranch(this.branch);
     if (this.base !== this.repo.defaultBranch) return this;
     for (const [, number] of this.body.matchAll(CLOSING)) this.repo.issue(Number(number))?.close({ by });
     return this;

@@ -12,6 +12,13 @@ export class Repo {
   statusesReadable = true;
   actionsReadable = true;
   draftsAllowed = true;
+  mergeMethods = ['merge', 'squash', 'rebase'];
+  /** Set it false for an older server, which has no `merge-async`. */
+  mergesAsync = true;
+  hasMergeQueue = false;
+  deletesMergedBranches = false;
+  /** The rules of its branches. */
+  rules = [];
   /** Issues and pull requests, which share their numbers. */
   numbered = [];
   labels = [];
@@ -82,6 +89,16 @@ export class Repo {
 
   get branches() {
     return this.git('for-each-ref', '--format=%(refname:short)', 'refs/heads').split('\n');
+  }
+
+  /** As `git push --delete` does, it closes the pull requests that aim at the branch. */
+  deleteBranch(branch, { by = 'boss' } = {}) {
+    for (const pull of this.pullsAimedAt(branch)) pull.record('base_ref_deleted', by).close({ by });
+    this.git('branch', '-D', branch);
+  }
+
+  pullsAimedAt(branch) {
+    return this.pulls.filter(({ isOpen, base }) => isOpen && base === branch);
   }
 
   head(branch = this.defaultBranch) {

@@ -5,6 +5,7 @@ import { commentRoutes } from './routes/comments.ts';
 import { graphqlRoutes } from './routes/graphql.ts';
 import { issueRoutes } from './routes/issues.ts';
 import { jobRoutes } from './routes/jobs.ts';
+import { mergeRoutes } from './routes/merges.ts';
 import { pullRoutes } from './routes/pulls.ts';
 
 const REPO = '/repos/{owner}/{repo}';
@@ -13,6 +14,7 @@ const TABLE = {
   ...commentRoutes,
   ...issueRoutes,
   ...pullRoutes,
+  ...mergeRoutes,
   ...checkRoutes,
   ...jobRoutes,
   ...graphqlRoutes,

@@ -10,7 +10,7 @@ export function listedPullJson(pull, { headers }) {
     ...urls(url, 'comments commits diff issue patch review_comment review_comments statuses'),
     ...sharedJson(pull, headers),
     head: endJson(pull.from, pull.branch, commit),
-    base: endJson(repo, pull.base, repo.head(pull.base)),
+    base: endJson(repo, pull.base, repo.head(pull.base) ?? commit),
     draft: pull.draft,
     merged_at: pull.mergedAt,
     merge_commit_sha: pull.mergeCommit,

@@ -21,8 +21,12 @@ export const accountRoutes = {
 
   'GET ~': ({ repo, login }) => {
     const permissions = { admin: repo.roleOf(login) === 'admin', push: repo.canPush(login), pull: true };
-    return ok({ ...repoJson(repo), permissions });
+    const allows = (method) => repo.mergeMethods.includes(method);
+    const methods = { allow_merge_commit: allows('merge'), allow_squash_merge: allows('squash'), allow_rebase_merge: allows('rebase') };
+    return ok({ ...repoJson(repo), permissions, ...(permissions.push && methods) });
   },
+
+  'GET ~/rules/branches/{branch}': (call) => paged(call, call.repo.rules, (rule) => rule),
 
   'GET ~/collaborators/{username}/permission': ({ github, repo, params, mustPush }) => {
     mustPush();

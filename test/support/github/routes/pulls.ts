@@ -45,7 +45,11 @@ export const pullRoutes = {
   'GET ~/pulls/{pull_number}': (call) => ok(pullJson(call.issue, call)),
 
   'PATCH ~/pulls/{pull_number}': (call) => {
+    const { issue: pull, body, repo, by } = call;
     update(call, 'PullRequest');
+    if (body.base && !pull.isOpen) throw refused('Cannot change the base branch of a closed pull request.');
+    if (body.base && !repo.head(body.base)) throw refused(`Proposed base branch '${body.base}' was not found`);
+    if (body.base && body.base !== pull.base) pull.retarget(body.base, by);
     return ok(pullJson(call.issue, call));
   },
 

@@ -1,22 +1,30 @@
-import { accountConfig } from '../accounts/account-config.ts';
-import { readAccountRow } from '../accounts/rows.ts';
-import { type AccountStoreAddress, openAccounts } from '../accounts/store.ts';
-import { usesOf } from '../config/agent-config.ts';
-import { type InstanceEntry, readRegistry } from '../config/registry.ts';
-import { loadSettings } from '../config/settings.ts';
-import { readLastView } from '../instances/status/last-view.ts';
-import { isPaused, PAUSED } from '../instances/tick/limits.ts';
-import type { Environment } from '../processes/spawn.ts';
-import { RunStore } from '../runs/run-store.ts';
-import { messageOf } from '../text/errors.ts';
-import { trackerOf } from '../trackers/registry.ts';
-import type { AccountRow, InstanceRow, TaskRow } from '../workflow/overview.ts';
-import { spendOf } from '../workflow/run.ts';
-import { byUrgency } from '../workflow/task-rows.ts';
-import type { Status } from './status-text.ts';
+import { accountConfig } from '../../accounts/account-config.ts';
+import { readAccountRow } from '../../accounts/rows.ts';
+import { type AccountStoreAddress, openAccounts } from '../../accounts/store.ts';
+import { usesOf } from '../../config/agent-config.ts';
+import { type InstanceEntry, readRegistry } from '../../config/registry.ts';
+import { loadSettings } from '../../config/settings.ts';
+import type { Environment } from '../../processes/spawn.ts';
+import { RunRows } from '../../runs/run-rows.ts';
+import { RunStore } from '../../runs/run-store.ts';
+import { messageOf } from '../../text/errors.ts';
+import { DAY } from '../../text/time.ts';
+import { trackerOf } from '../../trackers/registry.ts';
+import type { AccountRow, InstanceRow, RunRow, TaskRow } from '../../workflow/overview.ts';
+import { spendOf } from '../../workflow/run.ts';
+import { byUrgency } from '../../workflow/task-rows.ts';
+import { isPaused, PAUSED } from '../tick/limits.ts';
+import { readLastView } from './last-view.ts';
+
+export interface LastKnown {
+  /** `asOf` is when the rows were saved, where they are not live. */
+  instances: (InstanceRow & { asOf?: string })[];
+  accounts: AccountRow[];
+  tasks: TaskRow[];
+}
 
 /** What each instance's last tick left on disk. Settings and accounts are read as they are now. */
-export async function lastKnownStatus(entries: InstanceEntry[], env: Environment): Promise<Omit<Status, 'supervisor'>> {
+export async function lastKnownStatus(entries: InstanceEntry[], env: Environment): Promise<LastKnown> {
   const addresses = new Map<string, AccountStoreAddress>();
   const views = entries.map((entry) => {
     const view = attempt(() => readLastView(entry));
@@ -39,6 +47,20 @@ export async function lastKnownStatus(entries: InstanceEntry[], env: Environment
     accounts: await accountRows(addresses, env),
     tasks: views.flatMap((view) => view.tasks).sort(byUrgency),
   };
+}
+
+/** The runs that were under way at `since` or began later, newest first. None is taken to last longer than two days. */
+export function recentRuns(
+  entries: InstanceEntry[],
+  since: number,
+  report: (problem: string) => void = () => {},
+): RunRow[] {
+  return entries
+    .flatMap(({ name, stateDir }) =>
+      new RunRows(name, new RunStore(stateDir, report)).list(Math.max(0, since - 2 * DAY)),
+    )
+    .filter(({ endedAt }) => !endedAt || Date.parse(endedAt) >= since)
+    .sort((a, b) => (a.startedAt < b.startedAt ? 1 : -1));
 }
 
 /** A lone `ccloop tick` saves the view when its run begins, and the run's figures only in its record. */

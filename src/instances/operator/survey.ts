@@ -1,0 +1,22 @@
+import type { Survey } from '../../merging/plan.ts';
+import type { Situation } from '../../workflow/step.ts';
+import type { InstanceContext } from '../context.ts';
+import { isUnmerged } from '../tick/follow-branches.ts';
+import { examine } from '../tick/plan-tasks.ts';
+
+/** All that a merge must know, with nothing taken from memory. */
+export async function surveyOf(context: InstanceContext): Promise<Survey> {
+  const { tracker, branchChecks, runs } = context;
+  const listed = await tracker.list();
+  const accepted = tracker.accepted?.() ?? [];
+  const running = runs.unfinished().map(({ task }) => task.id);
+  const read: Situation[] = [];
+  for (const task of [...listed.filter(({ state }) => state !== 'todo' && state !== 'blocked'), ...accepted]) {
+    if (task.state === 'review') tracker.pulls?.expire(task.id);
+    read.push(await examine(context, running.includes(task.id) ? { ...task, state: 'running' } : task));
+  }
+  const base = await branchChecks.refreshNow(context, read);
+  const ids = new Set(accepted.map(({ id }) => id));
+  const situations = read.map((situation) => ({ ...situation, branchCheck: branchChecks.of(situation) }));
+  return { base, accepted: ids, situations: situations.filter((one) => !ids.has(one.task.id) || isUnmerged(one)) };
+}

@@ -1,0 +1,68 @@
+// What a tick does about delivered branches: it has git check them, and says what only a person can fix.
+import { knownTrial } from '../../merging/trials.ts';
+import { tellOperator } from '../../notifications/tell-operator.ts';
+import { messageOf } from '../../text/errors.ts';
+import { candidatesAmong } from '../../workflow/readiness.ts';
+import { whyHeld } from '../../workflow/stack.ts';
+import type { MergeOutlook } from '../../workflow/standing.ts';
+import { type Situation, wait } from '../../workflow/step.ts';
+import { isMerged } from '../../workflow/updates.ts';
+import type { InstanceContext } from '../context.ts';
+import { examine, planOfSituation, type TaskPlan, withStep } from './plan-tasks.ts';
+
+export interface Followed {
+  outlook: MergeOutlook;
+  /** A board's finished tasks that are not merged. */
+  accepted: TaskPlan[];
+  /** Whether a check has given a task a run to start. */
+  hasNewRun: boolean;
+}
+
+/** Gives the entries that are not `busy` the step that follows from the checks. */
+export async function followBranches(
+  context: InstanceContext,
+  entries: TaskPlan[],
+  busy: Set<string>,
+): Promise<Followed> {
+  const { branchChecks, tracker } = context;
+  const resting = entries.filter(({ task }) => !busy.has(task.id));
+  const finished: Situation[] = [];
+  for (const task of tracker.accepted?.() ?? []) finished.push(await examine(context, task));
+  const situationsOf = (plans: TaskPlan[]): Situation[] => plans.flatMap(({ situation }) => situation ?? []);
+  await branchChecks
+    .refresh(context, [...situationsOf(resting), ...finished])
+    .catch((error) => context.log('warn', `cannot check the branches in review: ${messageOf(error)}`));
+
+  let hasNewRun = false;
+  for (const entry of resting) {
+    const { situation, step } = entry;
+    if (!situation) continue;
+    if (branchChecks.of(situation) !== situation.branchCheck) {
+      Object.assign(entry, planOfSituation(withStep(context, situation)));
+      hasNewRun ||= entry.step.type === 'run' && step.type !== 'run';
+    }
+    await tellIfHeld(context, situation);
+  }
+  const accepted = finished
+    .map((situation) =>
+      planOfSituation({ ...withStep(context, situation), step: wait('accepted, and not merged yet') }),
+    )
+    .filter(({ situation }) => situation && isUnmerged(situation));
+
+  const { base } = branchChecks;
+  const candidates = base ? candidatesAmong(situationsOf([...resting, ...accepted]), base.branch) : [];
+  const trial = base && candidates.length > 0 ? knownTrial(context, base, candidates) : undefined;
+  return { accepted, hasNewRun, outlook: { base: base?.branch ?? '', candidates, trial } };
+}
+
+/** A finished task whose branch was deleted has been dealt with. */
+export function isUnmerged(situation: Situation): boolean {
+  return Boolean(situation.branchCheck?.head) && !isMerged(situation);
+}
+
+async function tellIfHeld(context: InstanceContext, { task, history, parents }: Situation): Promise<void> {
+  const held = history.owner === context.rules.worker.name && history.pull?.state !== 'merged' && whyHeld(parents);
+  if (!held) return;
+  const notice = { key: `held ${task.id} ${history.round} ${held}`, text: `${task.ref} ${task.title} is ${held}.` };
+  await tellOperator(context, { ...notice, event: 'held', task: task.id, url: history.pull?.url ?? task.url });
+}

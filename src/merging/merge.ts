@@ -1,0 +1,110 @@
+// Carries out a plan that a person has seen.
+import { join } from 'node:path';
+import type { InstanceContext } from '../instances/context.ts';
+import { holderOf, tryClaim } from '../locks/claims.ts';
+import { messageOf, Refusal } from '../text/errors.ts';
+import type { Candidate, MergePlan, MergeResult, Trial } from '../workflow/merge-plan.ts';
+import { candidatesAmong, whyNotReady } from '../workflow/readiness.ts';
+import type { Situation } from '../workflow/step.ts';
+import { isMerged } from '../workflow/updates.ts';
+import { treeOf } from '../workspace/combine.ts';
+import { type Base, fetchBase } from './foundation.ts';
+import { accept, mergeOne } from './merge-one.ts';
+import { awaitsAccept, type Survey } from './plan.ts';
+import { trialOf } from './trials.ts';
+
+type Planned = MergePlan['steps'][number];
+
+/** While a merge is under way, no run moves the branches that it has pinned. */
+export function isMerging(stateDir: string): boolean {
+  return holderOf(lockOf(stateDir)) !== undefined;
+}
+
+export async function merge(
+  context: InstanceContext,
+  plan: MergePlan,
+  takeSurvey: () => Promise<Survey>,
+): Promise<MergeResult> {
+  const held = await tryClaim(lockOf(context.stateDir));
+  if (!held) throw new Refusal(`A merge is under way in ${context.name} already.`);
+  try {
+    return await mergeSteps(context, plan, await takeSurvey());
+  } finally {
+    await held.release();
+  }
+}
+
+async function mergeSteps(context: InstanceContext, plan: MergePlan, survey: Survey): Promise<MergeResult> {
+  const result: MergeResult = { instance: context.name, merged: [], queued: [], failed: [] };
+  const named = ({ id, ref, title }: Planned) => ({ id, ref, title });
+  const fail = (step: Planned, reason: string): void => {
+    result.failed.push({ ...named(step), reason: context.hide(reason) });
+    context.log('warn', `not merged: ${reason}`, { task: step.id });
+  };
+  const pinned = new Map<string, { step: Planned; situation: Situation }>();
+  for (const step of plan.steps) {
+    const situation = survey.situations.find(({ task }) => task.id === step.id);
+    const objection = situation ? whyNotAsShown(situation, step, plan.base, survey.base) : 'it is no longer in review';
+    if (situation && isMerged(situation)) {
+      if (awaitsAccept(survey, situation)) await accept(context, situation, plan.base);
+      result.merged.push(named(step));
+    } else if (objection) fail(step, objection);
+    else if (situation) pinned.set(step.id, { step, situation });
+  }
+
+  const mirror = await context.workspace.mirror();
+  let remaining = candidatesAmong(
+    [...pinned.values()].map(({ situation }) => situation),
+    plan.base,
+  );
+  let { base } = survey;
+  let order: Trial['order'] = [];
+  while (remaining.length > 0) {
+    if (order.length === 0) {
+      const trial = await trialOf(context, base, remaining);
+      for (const step of plan.steps) {
+        const fault = trial.faults.find(({ id }) => id === step.id);
+        if (fault) fail(step, fault.reason);
+      }
+      order = [...trial.order];
+      remaining = remaining.filter(({ id }) => order.some((step) => step.id === id));
+    }
+    const next = order.shift();
+    const candidate = remaining.find(({ id }) => id === next?.id);
+    const entry = next && pinned.get(next.id);
+    if (!next || !candidate || !entry) break;
+
+    const outcome = await mergeOne(context, {
+      situation: entry.situation,
+      candidate,
+      base,
+      method: plan.method,
+      isAccepted: survey.accepted.has(next.id),
+    }).catch((error: unknown) => ({ refused: messageOf(error) }));
+    if (typeof outcome === 'object') fail(entry.step, outcome.refused);
+    else result[outcome].push(named(entry.step));
+    remaining = without(remaining, next.id, outcome === 'merged');
+    base = await fetchBase(context);
+    // After a refusal, or a push by someone else, the rest is a combination that nobody has tested.
+    if ((await treeOf(mirror, base.commit)) !== next.tree) order = [];
+  }
+  return result;
+}
+
+function whyNotAsShown(situation: Situation, { commit }: Planned, shownBase: string, base: Base): string | undefined {
+  if (base.branch !== shownBase) return `the base branch is ${base.branch} now`;
+  const objection = whyNotReady(situation, base.branch);
+  return (
+    objection ?? (situation.branchCheck?.head === commit ? undefined : 'its branch has moved since the plan was shown')
+  );
+}
+
+function without(candidates: Candidate[], gone: string, wasMerged: boolean): Candidate[] {
+  return candidates
+    .filter(({ id }) => id !== gone)
+    .map((one) => (wasMerged ? { ...one, parents: one.parents.filter(({ id }) => id !== gone) } : one));
+}
+
+function lockOf(stateDir: string): string {
+  return join(stateDir, 'locks/merge');
+}

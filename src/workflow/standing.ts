@@ -1,0 +1,80 @@
+// Where a task stands in the morning: its group in the digest, and the facts that tell its work apart.
+import type { Candidate, Fault, Trial } from './merge-plan.ts';
+import type { DeliveryRow, Group, TaskRow } from './overview.ts';
+import { hasCommits, whyNotReady } from './readiness.ts';
+import { isStacked } from './stack.ts';
+import type { Rules, Situation, Step } from './step.ts';
+import { kindOf, type TaskState } from './task.ts';
+import { delivers } from './task-kinds.ts';
+import { isMerged, whyStopped } from './updates.ts';
+
+/** What is known of merging an instance's work together. */
+export interface MergeOutlook {
+  base: string;
+  candidates: Candidate[];
+  trial?: Trial;
+}
+
+export type Standing = Pick<TaskRow, 'group' | 'cause' | 'delivery' | 'reason'>;
+
+/** For a task of which only the state is known. */
+export const GROUP_OF_STATE: Record<TaskState, Group> = {
+  stuck: 'needs-you',
+  review: 'waiting',
+  running: 'under-way',
+  verifying: 'under-way',
+  paused: 'waiting',
+  blocked: 'waiting',
+  todo: 'waiting',
+};
+
+export function standingOf(
+  situation: Situation,
+  step: Step,
+  { base, candidates, trial }: MergeOutlook,
+  rules: Rules,
+): Standing {
+  const { task, history, localState, branchCheck } = situation;
+  const delivery = deliveryOf(situation);
+  const cause = task.state === 'stuck' || task.state === 'paused' ? localState.causeLines?.[0] : undefined;
+  const standing = (group: Group, reason = step.reason): Standing => ({ group, reason, cause, delivery });
+  if (task.state === 'paused' && whyStopped(situation)) return standing('needs-you');
+  if (task.state !== 'review') return standing(GROUP_OF_STATE[task.state]);
+
+  const isIdle = step.type === 'wait' && !step.until;
+  if (isMerged(situation) || delivers(kindOf(task), 'sync')) return standing(isIdle ? 'done' : 'waiting');
+  if (!hasCommits(situation)) return standing(isIdle ? 'needs-you' : 'waiting');
+  const obstacle = whyNotReady(situation, base);
+  if (obstacle && (!isIdle || (!branchCheck && !whyStopped(situation)))) return standing('waiting');
+  if (obstacle) return standing('needs-you', step.reason === history.latest?.summary ? obstacle : step.reason);
+
+  const fault = trial?.faults.find(({ id }) => id === task.id);
+  if (fault) return { ...standing(groupOf(fault, rules), fault.reason), cause: fault.causeLines?.[0] };
+  const order = (trial?.order ?? candidates).findIndex(({ id }) => id === task.id) + 1;
+  return { ...standing('ready'), delivery: { ...delivery, order, tried: trial !== undefined } };
+}
+
+/** A conflict with other work is the agent's to resolve, once that is merged. */
+function groupOf({ kind }: Fault, { fixConflicts }: Rules): Group {
+  return kind === 'tests' || (kind === 'conflict' && !fixConflicts) ? 'needs-you' : 'waiting';
+}
+
+function deliveryOf(situation: Situation): DeliveryRow | undefined {
+  const {
+    history: { delivery, pull, stack },
+    branchCheck,
+  } = situation;
+  if (!hasCommits(situation) || !(delivery ?? pull)) return undefined;
+  const merged = isMerged(situation) || undefined;
+  const parents = branchCheck?.parents.map(({ ref }) => ref) ?? (isStacked(stack) ? stack.parents : []);
+  return {
+    headline: delivery?.headline,
+    tests: delivery?.tests,
+    size: branchCheck?.size,
+    checks: pull?.checks,
+    review: pull?.review ?? delivery?.verdict,
+    conflicts: branchCheck?.conflicts,
+    buildsOn: parents.length > 0 && !merged ? parents : undefined,
+    merged,
+  };
+}
