@@ -98,12 +98,14 @@ function wantedBy({ settings }: InstanceContext, situations: Situation[]): strin
   return fingerprint(settings.BASE_BRANCH, situations.filter(isChecked).map(basisOf).sort());
 }
 
-function basisOf({ task, history: { pull, branch, commit, stack }, parents }: Situation): string {
+function basisOf({ task, history: { pull, branch, commit, stack }, localState, parents }: Situation): string {
   return fingerprint([
     task.id,
     branch,
     commit,
     stack,
+    // An update may have met a newer base than the last check did.
+    localState.updateTried,
     pull?.number,
     pull?.commit,
     pull?.base,

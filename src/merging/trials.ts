@@ -6,7 +6,7 @@ import { withMutex } from '../locks/mutex.ts';
 import { cacheDir } from '../storage/state-dir.ts';
 import { readStoredOr, writeStored } from '../storage/stored.ts';
 import { fingerprint } from '../text/fingerprint.ts';
-import { type Candidate, Trial } from '../workflow/merge-plan.ts';
+import { type Candidate, type Fault, Trial } from '../workflow/merge-plan.ts';
 import type { Check } from '../workflow/run.ts';
 import { treeOf } from '../workspace/combine.ts';
 import type { Base } from './foundation.ts';
@@ -17,7 +17,10 @@ const MOST_TRIALS = 5;
 const MOST_PASSES = 200;
 const PASSED: Check = { passed: true, output: '' };
 
-const Stored = z.object({ trials: z.array(Trial.extend({ key: z.string() })), passed: z.array(z.string()) });
+const Stored = z.object({
+  trials: z.array(Trial.extend({ key: z.string(), heads: z.array(z.string()).default([]) })),
+  passed: z.array(z.string()),
+});
 type Stored = z.infer<typeof Stored>;
 
 export interface TrialOptions {
@@ -29,6 +32,15 @@ export interface TrialOptions {
 export function knownTrial(context: InstanceContext, base: Base, candidates: Candidate[]): Trial | undefined {
   const key = keyOf(context, base, candidates);
   return read(context).trials.find((trial) => trial.key === key);
+}
+
+/** Until there is a current trial, a commit that failed the tests in its last one does not pass for ready. */
+export function earlierFaults(context: InstanceContext, candidates: Candidate[]): Fault[] {
+  const { trials } = read(context);
+  return candidates.flatMap(({ id, head }) => {
+    const last = trials.findLast(({ heads }) => heads.includes(head));
+    return last?.faults.filter((fault) => fault.id === id && fault.kind === 'tests') ?? [];
+  });
 }
 
 export function trialOf(
@@ -45,7 +57,12 @@ export function trialOf(
       ? await testerFor(context, base, candidates, results, options)
       : undefined;
     const found = await tryMerging(await context.workspace.mirror(), base, candidates, test);
-    const trial = { ...found, testRuns: results.size, key: keyOf(context, base, candidates) };
+    const trial = {
+      ...found,
+      testRuns: results.size,
+      key: keyOf(context, base, candidates),
+      heads: candidates.map(({ head }) => head),
+    };
     const { trials, passed } = read(context);
     const others = trials.filter(({ key }) => key !== trial.key);
     writeStored(pathOf(context), { passed, trials: [...others, trial].slice(-MOST_TRIALS) });

@@ -12,7 +12,9 @@ import { isMerged, whyStopped } from './updates.ts';
 export interface MergeOutlook {
   base: string;
   candidates: Candidate[];
+  /** If one has been made for these very commits. */
   trial?: Trial;
+  faults: Fault[];
 }
 
 export type Standing = Pick<TaskRow, 'group' | 'cause' | 'delivery' | 'reason'>;
@@ -31,7 +33,7 @@ export const GROUP_OF_STATE: Record<TaskState, Group> = {
 export function standingOf(
   situation: Situation,
   step: Step,
-  { base, candidates, trial }: MergeOutlook,
+  { base, candidates, trial, faults }: MergeOutlook,
   rules: Rules,
 ): Standing {
   const { task, history, localState, branchCheck } = situation;
@@ -48,7 +50,7 @@ export function standingOf(
   if (obstacle && (!isIdle || (!branchCheck && !whyStopped(situation)))) return standing('waiting');
   if (obstacle) return standing('needs-you', step.reason === history.latest?.summary ? obstacle : step.reason);
 
-  const fault = trial?.faults.find(({ id }) => id === task.id);
+  const fault = faults.find(({ id }) => id === task.id);
   if (fault) return { ...standing(groupOf(fault, rules), fault.reason), cause: fault.causeLines?.[0] };
   const order = (trial?.order ?? candidates).findIndex(({ id }) => id === task.id) + 1;
   return { ...standing('ready'), delivery: { ...delivery, order, tried: trial !== undefined } };

@@ -34,7 +34,21 @@ test('a task becomes a branch and a patch, takes a reply and a rejection, and on
   const terms = ['--acceptance', 'It works', '--output', 'A branch', '--evidence', 'git log', '--body', 'Go on.'];
   const routing = ['--created-by', 'user', '--complexity', 'L1', '--delivery', 'return_result'];
   const create = (id, caps, ...more) =>
-    world.succeed('board', 'create', '--id', id, '--title', id, '--work-key', id, '--required-caps', caps, ...more, ...terms, ...routing);
+    world.succeed(
+      'board',
+      'create',
+      '--id',
+      id,
+      '--title',
+      id,
+      '--work-key',
+      id,
+      '--required-caps',
+      caps,
+      ...more,
+      ...terms,
+      ...routing,
+    );
   await create('foreign', 'another-worker');
   await create('last', 'worker-a', '--depends-on', 'foreign');
 

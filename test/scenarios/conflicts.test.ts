@@ -7,7 +7,10 @@ import { scenario } from '../support/scenario.ts';
 
 async function nightOf(titles, { script = [RESOLVES], ...options } = {}) {
   const world = await scenario();
-  const rules = [...script, ...titles.map((title) => doing(title, title === 'apart' ? 'touch apart' : `echo ${title} >> list`))];
+  const rules = [
+    ...script,
+    ...titles.map((title) => doing(title, title === 'apart' ? 'touch apart' : `echo ${title} >> list`)),
+  ];
   const app = world.instance({ script: rules, files: { list: 'start\n' }, ...options });
   const issues = titles.map((title) => app.queue({ title }));
   await untilQuiet(app);
@@ -15,7 +18,9 @@ async function nightOf(titles, { script = [RESOLVES], ...options } = {}) {
 }
 
 test('of five that touch one file one is merged, and the other four become mergeable with no one’s help', async () => {
-  const { app, pulls } = await nightOf(['a', 'b', 'c', 'd', 'e', 'apart'], { policy: { TEST_COMMAND: 'grep -q start list' } });
+  const { app, pulls } = await nightOf(['a', 'b', 'c', 'd', 'e', 'apart'], {
+    policy: { TEST_COMMAND: 'grep -q start list' },
+  });
   const untouched = pulls.pop();
   const head = untouched.commit;
 
@@ -36,12 +41,16 @@ test('conflicts are only shown with FIX_CONFLICTS=false, and an agent that gives
   const head = pulls[1].commit;
   pulls[0].merge();
 
-  expect(await untilQuiet(app)).toMatchObject([{ group: 'needs-you', reason: 'conflicts with main in list', delivery: { conflicts: ['list'] } }]);
+  expect(await untilQuiet(app)).toMatchObject([
+    { group: 'needs-you', reason: 'conflicts with main in list', delivery: { conflicts: ['list'] } },
+  ]);
   expect(app.agent.calls()).toHaveLength(2);
 
   app.repo.commit('main', { '.ccloop-policy.env': '' });
   app.git('fetch', '--quiet');
-  await expect.poll(() => untilQuiet(app)).toMatchObject([{ group: 'needs-you', reason: expect.stringContaining('the agent did not resolve that') }]);
+  await expect
+    .poll(() => untilQuiet(app))
+    .toMatchObject([{ group: 'needs-you', reason: expect.stringContaining('the agent did not resolve that') }]);
   expect([app.agent.calls().length, pulls[1].commit, issues[1].state]).toEqual([3, head, 'ai-review']);
   expect(issues[1].conversation).toContain('They cannot both hold.');
 });
@@ -81,7 +90,11 @@ test('a rewrite is never forced if nobody asked for it, and never pushed if it d
 
 test('work that is merged into another base than the default branch shows as merged, and frees its place and folder', async () => {
   const world = await scenario();
-  const app = world.instance({ script: [{ steps: [{ commit: 'file-{{call}}' }] }], policy: { BASE_BRANCH: 'develop' }, settings: { MAX_OPEN_REVIEWS: 1 } });
+  const app = world.instance({
+    script: [{ steps: [{ commit: 'file-{{call}}' }] }],
+    policy: { BASE_BRANCH: 'develop' },
+    settings: { MAX_OPEN_REVIEWS: 1 },
+  });
   app.repo.commit('develop', { begun: 'x' });
   const [first, second] = [app.queue(), app.queue()];
   await untilQuiet(app);

@@ -19,8 +19,12 @@ test('two that pass alone and fail together are named, and all but one of them i
   const { world, app, pulls } = await nightOf(['cat', 'dog', 'mouse', 'owl'], { policy: { TEST_COMMAND } });
 
   const { stdout } = await world.succeed('digest');
-  expect(stdout).toContain('Needs you (1)\n  app #3 mouse: the tests fail together with #1: Error: the cat ate the mouse\n');
-  expect(stdout).toMatch(/Ready to merge \(3\)\n {2}app #1 cat: \+0 −0 · tests pass · cat\n.*#2.*\n.*#4[\s\S]*default: \$0\.04 in 4 runs/);
+  expect(stdout).toContain(
+    'Needs you (1)\n  app #3 mouse: the tests fail together with #1: Error: the cat ate the mouse\n',
+  );
+  expect(stdout).toMatch(
+    /Ready to merge \(3\)\n {2}app #1 cat: \+0 −0 · tests pass · cat\n.*#2.*\n.*#4[\s\S]*default: \$0\.04 in 4 runs/,
+  );
 
   await world.supervise();
   const { json } = await world.succeed('merge', '--all', '--yes', '--json');
@@ -31,7 +35,9 @@ test('two that pass alone and fail together are named, and all but one of them i
 });
 
 test('a merge leaves out what is not fit, shows a refusal as it is, and takes no commit that it did not show', async () => {
-  const { world, app, pulls } = await nightOf(['red', 'doubted', 'guarded', 'moved', 'fine'], { policy: { FIX_FAILING_CHECKS: false } });
+  const { world, app, pulls } = await nightOf(['red', 'doubted', 'guarded', 'moved', 'fine'], {
+    policy: { FIX_FAILING_CHECKS: false },
+  });
   const [red, doubted, guarded, moved, fine] = pulls;
   app.repo.mergesAsync = false;
   red.setCheck('unit', 'failure');
@@ -55,9 +61,13 @@ test('a merge leaves out what is not fit, shows a refusal as it is, and takes no
 
 test('the cause of a failure is on the first screen, and DIGEST_AT sends one notification for all instances', async () => {
   const world = await scenario();
-  const failing = 'test ! -f broken || node -e "require(\'fs\').readFileSync(\'/no/config.json\')"';
+  const failing = "test ! -f broken || node -e \"require('fs').readFileSync('/no/config.json')\"";
   const settings = { MAX_ATTEMPTS: 1, NOTIFY_COMMAND: 'cat >> "$SHARED/told"' };
-  const app = world.instance({ script: [doing('broken', 'touch broken')], policy: { TEST_COMMAND: failing }, settings });
+  const app = world.instance({
+    script: [doing('broken', 'touch broken')],
+    policy: { TEST_COMMAND: failing },
+    settings,
+  });
   const other = world.instance({ name: 'other', settings });
   app.queue({ title: 'broken' });
   await untilQuiet(app);
@@ -71,6 +81,9 @@ test('the cause of a failure is on the first screen, and DIGEST_AT sends one not
     instance.set({ DIGEST_AT: new Date(Date.now() - 3_600_000).toTimeString().slice(0, 2).concat(':00') });
     await instance.pass();
   }
-  const told = readFileSync(join(world.shared, 'told'), 'utf8').trim().split('\n').map((line) => JSON.parse(line));
+  const told = readFileSync(join(world.shared, 'told'), 'utf8')
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
   expect(told.filter(({ event }) => event === 'digest')).toMatchObject([{ text: expect.stringContaining(cause) }]);
 });

@@ -29,7 +29,11 @@ test.each(['merge', 'squash'])('a chain of three runs through, and is merged by 
   app.repo.deletesMergedBranches = method === 'merge';
 
   expect(pulls.map(({ base }) => base)).toEqual(['main', 'ai/issue-1', 'ai/issue-2']);
-  expect(pulls.map(changedBy)).toEqual([['count', 'one'], ['count', 'two'], ['count', 'three']]);
+  expect(pulls.map(changedBy)).toEqual([
+    ['count', 'one'],
+    ['count', 'two'],
+    ['count', 'three'],
+  ]);
   expect(pulls[2].body).toContain('Builds on #2');
   expect(rows.map(({ group, delivery }) => [group, delivery.order, delivery.buildsOn])).toEqual([
     ['ready', 1, undefined],
@@ -65,7 +69,10 @@ test('children follow a parent that changes, and one that is squashed with its b
 
   const [second, third] = [pullOf(app, issues[1]), pulls[2]];
   expect([pulls[1].isOpen, second.isOpen, second.base, third.base]).toEqual([false, true, 'main', 'ai/issue-2']);
-  expect([second, third].map(changedBy)).toEqual([['count', 'two'], ['count', 'three']]);
+  expect([second, third].map(changedBy)).toEqual([
+    ['count', 'two'],
+    ['count', 'three'],
+  ]);
   expect(second.body).not.toContain('Builds on');
   expect(app.repo.git('merge-base', before, 'ai/issue-2')).toBe(before);
 
@@ -84,8 +91,14 @@ test('a parent that is closed unmerged holds its children, delivered or not', as
 
   const rows = await untilQuiet(app);
 
-  expect(rows.find(({ id }) => id === '2')).toMatchObject({ group: 'needs-you', reason: expect.stringMatching(/^held: it builds on #1/) });
-  expect([third.state, third.conversation]).toEqual(['ai-blocked', expect.stringContaining('closed without being merged')]);
+  expect(rows.find(({ id }) => id === '2')).toMatchObject({
+    group: 'needs-you',
+    reason: expect.stringMatching(/^held: it builds on #1/),
+  });
+  expect([third.state, third.conversation]).toEqual([
+    'ai-blocked',
+    expect.stringContaining('closed without being merged'),
+  ]);
   expect((await world.ccloop('merge', 2, '--yes')).exitCode).toBe(1);
   expect([app.agent.calls().length, pulls[1].merged]).toEqual([2, false]);
   expect(readFileSync(join(world.shared, 'told'), 'utf8').match(/"event":"held"/g)).toHaveLength(1);
@@ -124,7 +137,37 @@ test('on a board a chain is merged into the checked-out base, but never over unc
   const world = await scenario();
   const app = world.instance({ board: true, script: CHAIN, policy: { MERGE_METHOD: 'squash' } });
   const create = (id, ...more) =>
-    world.succeed('board', 'create', '--root', app.boardRoot, '--id', id, '--title', id.slice(1), '--body', 'Go on.', '--acceptance', 'It works', '--output', 'A branch', '--evidence', 'git log', ...more);
+    world.succeed(
+      'board',
+      'create',
+      '--root',
+      app.boardRoot,
+      '--id',
+      id,
+      ...[
+        '--work-key',
+        id,
+        '--required-caps',
+        'worker-a',
+        '--created-by',
+        'user',
+        '--complexity',
+        'L1',
+        '--delivery',
+        'return_result',
+      ],
+      '--title',
+      id.slice(1),
+      '--body',
+      'Go on.',
+      '--acceptance',
+      'It works',
+      '--output',
+      'A branch',
+      '--evidence',
+      'git log',
+      ...more,
+    );
   await create('1one');
   await create('2two', '--depends-on', '1one');
   await create('3three', '--depends-on', '2two');
@@ -133,7 +176,10 @@ test('on a board a chain is merged into the checked-out base, but never over unc
 
   const first = await world.ccloop('merge', '--all', '--yes');
 
-  expect(first).toMatchObject({ exitCode: 1, stdout: expect.stringMatching(/merged 1one\.[\s\S]*2two two: .*git refused[\s\S]*3three three: it builds on 2two/) });
+  expect(first).toMatchObject({
+    exitCode: 1,
+    stdout: expect.stringMatching(/merged 1one\.[\s\S]*2two two: .*git refused[\s\S]*3three three: it builds on 2two/),
+  });
   expect(readFileSync(join(app.workdir, 'two'), 'utf8')).toBe('mine');
 
   rmSync(join(app.workdir, 'two'));

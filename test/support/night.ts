@@ -14,7 +14,12 @@ export const doing = (title, shell, more = {}) => ({
 /** Keeps the lines of both sides. */
 export const RESOLVES = {
   when: 'has stopped at conflicts',
-  steps: [{ shell: "for f in $(git diff --name-only --diff-filter=U); do grep -vE '^(<{7}|={7}|>{7})' $f > $f.new; mv $f.new $f; done; git commit -qam Resolve" }],
+  steps: [
+    {
+      shell:
+        "for f in $(git diff --name-only --diff-filter=U); do grep -vE '^(<{7}|={7}|>{7})' $f > $f.new; mv $f.new $f; done; git commit -qam Resolve",
+    },
+  ],
 };
 
 /** Ticks in this process until two ticks in a row start nothing. Gives the rows. */

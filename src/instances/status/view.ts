@@ -56,7 +56,7 @@ export class View {
       (row) => (occupied.has(row.id) && before.get(row.id)) || row,
     );
     this.#accepted = rowsOf(context, pass.accepted, pass, Date.now()).map((row) => ({ ...row, actions: [] }));
-    this.#faults = pass.outlook.trial?.faults ?? [];
+    this.#faults = pass.outlook.faults;
     this.#held = [...pass.blockers.values()].find(({ scope }) => scope === 'held')?.reason;
   }
 

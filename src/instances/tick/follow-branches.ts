@@ -1,5 +1,5 @@
 // What a tick does about delivered branches: it has git check them, and says what only a person can fix.
-import { knownTrial } from '../../merging/trials.ts';
+import { earlierFaults, knownTrial } from '../../merging/trials.ts';
 import { tellOperator } from '../../notifications/tell-operator.ts';
 import { messageOf } from '../../text/errors.ts';
 import { candidatesAmong } from '../../workflow/readiness.ts';
@@ -52,7 +52,8 @@ export async function followBranches(
   const { base } = branchChecks;
   const candidates = base ? candidatesAmong(situationsOf([...resting, ...accepted]), base.branch) : [];
   const trial = base && candidates.length > 0 ? knownTrial(context, base, candidates) : undefined;
-  return { accepted, hasNewRun, outlook: { base: base?.branch ?? '', candidates, trial } };
+  const faults = trial?.faults ?? (candidates.length > 0 ? earlierFaults(context, candidates) : []);
+  return { accepted, hasNewRun, outlook: { base: base?.branch ?? '', candidates, trial, faults } };
 }
 
 /** A finished task whose branch was deleted has been dealt with. */

@@ -6,9 +6,9 @@ import { doubling, HOUR, MINUTE, SECOND } from '../../text/time.ts';
 import type { InstanceCore } from '../context.ts';
 import type { ContextLoader } from '../context-loader.ts';
 import type { View } from '../status/view.ts';
-import { PAUSED } from './limits.ts';
 import { BackgroundTrial } from './background-trial.ts';
 import { sendDigestIfDue } from './daily-digest.ts';
+import { PAUSED } from './limits.ts';
 import { type Pass, pass } from './pass.ts';
 import type { Blocker } from './preconditions.ts';
 

@@ -22,7 +22,11 @@ export const accountRoutes = {
   'GET ~': ({ repo, login }) => {
     const permissions = { admin: repo.roleOf(login) === 'admin', push: repo.canPush(login), pull: true };
     const allows = (method) => repo.mergeMethods.includes(method);
-    const methods = { allow_merge_commit: allows('merge'), allow_squash_merge: allows('squash'), allow_rebase_merge: allows('rebase') };
+    const methods = {
+      allow_merge_commit: allows('merge'),
+      allow_squash_merge: allows('squash'),
+      allow_rebase_merge: allows('rebase'),
+    };
     return ok({ ...repoJson(repo), permissions, ...(permissions.push && methods) });
   },
 

@@ -5,7 +5,8 @@ import { found, ok, Rejection } from '../replies.ts';
 function tryMerge({ repo, issue: pull, body, login }) {
   if (!pull.isOpen) return 'Pull Request is not mergeable';
   if (body.sha !== pull.commit) return 'Head branch was modified. Review and try the merge again.';
-  if (!repo.mergeMethods.includes(body.merge_method)) return `${body.merge_method} merges are not allowed on this repository.`;
+  if (!repo.mergeMethods.includes(body.merge_method))
+    return `${body.merge_method} merges are not allowed on this repository.`;
   if (pull.refusal) return pull.refusal;
   try {
     pull.merge({ by: login, squash: body.merge_method !== 'merge' });
@@ -14,7 +15,10 @@ function tryMerge({ repo, issue: pull, body, login }) {
   }
 }
 
-const merged = (pull) => ({ status: 'merged', details: { message: 'Pull request was merged.', sha: pull.mergeCommit } });
+const merged = (pull) => ({
+  status: 'merged',
+  details: { message: 'Pull request was merged.', sha: pull.mergeCommit },
+});
 
 export const mergeRoutes = {
   'PUT ~/pulls/{pull_number}/merge': (call) => {
@@ -35,7 +39,13 @@ export const mergeRoutes = {
     const result = refusal ? { status: 'failed', details: { message: refusal } } : pull.merged ? merged(pull) : queued;
     const uuid = randomUUID();
     pull.mergeRequests = { ...pull.mergeRequests, [uuid]: result };
-    const details = { message: 'Merge request enqueued.', uuid, merge_method: body.merge_method, merge_action: 'default', expected_head_sha: body.sha };
+    const details = {
+      message: 'Merge request enqueued.',
+      uuid,
+      merge_method: body.merge_method,
+      merge_action: 'default',
+      expected_head_sha: body.sha,
+    };
     return { status: 202, body: { status: 'pending', details } };
   },
 
