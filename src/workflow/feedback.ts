@@ -8,7 +8,8 @@ const MOST_DIGESTS = 30;
 
 const REWRITE =
   /\b(?:re-?bas(?:e|ed|ing)|(?:auto)?squash\w*|amend\w*|reword\w*|fixup|force[- ]push\w*|commit (?:message|history)|sign(?:ed)?[- ]?off)|\b(?:one|single|separate|two) commits?\b|变基|(?:压缩|合并|整理|拆分).{0,8}提交|提交(?:信息|说明|历史)/i;
-const FORBIDS = /\b(?:don['’]?t|do not|never|no|without|instead of|rather than|avoid)\b|不要|不用|别|无需|请勿/i;
+const FORBIDS_NEXT = /\b(?:don['’]?t|not|never|no|without|instead of|rather than|avoid)\b|不要|不用|不必|别|无需|请勿/i;
+const FORBIDS_LAST = /(?:n['’]t|\bnot) (?:needed|necessary|required|allowed|wanted)\b|\b(?:unnecessary|forbidden)\b/i;
 
 const WHY_NO_RUN: Record<Exclude<Intent, 'request'>, string> = {
   note: 'it is a /note',
@@ -37,7 +38,10 @@ export function asksForRewrite(feedback: TaskComment[]): boolean {
         .replace(/^\s*>.*/gm, '')
         .split(/[.!?;,。\n]|\bbut\b/),
     )
-    .some((clause) => REWRITE.test(clause) && !FORBIDS.test(clause));
+    .some((clause) => {
+      const at = clause.search(REWRITE);
+      return at >= 0 && !FORBIDS_NEXT.test(clause.slice(0, at)) && !FORBIDS_LAST.test(clause.slice(at));
+    });
 }
 
 /**

@@ -28,7 +28,9 @@ export function whyNotReady(situation: Situation, base: string): string | undefi
   if (pull?.checks === 'failing') return 'its checks fail';
   if (feedbackOf(history, false).length > 0) return 'it has feedback that is not answered yet';
   if (delivery?.tests === 'base-fails' || localState.baseFails) return 'not verified: the tests failed on its base too';
-  return delivery?.verdict === 'unverified' ? 'not verified: the reviewer gave no verdict' : undefined;
+  if (delivery?.verdict !== 'unverified') return undefined;
+  const { cause, summary } = history.latest ?? {};
+  return cause === 'waved-through' || cause === 'unverified' ? summary : 'not verified: the reviewer gave no verdict';
 }
 
 export function hasCommits({ task, history }: Pick<Situation, 'task' | 'history'>): boolean {

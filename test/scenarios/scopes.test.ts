@@ -12,7 +12,7 @@ test('a run whose files cannot be backed up makes way for the next issue, and ca
   const app = world.instance({
     script: [{ nth: 1, steps: [{ write: 'a.txt' }, { end: 'crash' }] }, COMMIT],
   });
-  writeFileSync(join(app.stateDir, 'dirty-worktree-backups'), 'In the way');
+  writeFileSync(join(app.stateDir, 'artifacts'), 'In the way');
   const [broken, next] = [app.queue(), app.queue()];
   await world.supervise();
   await expect.poll(() => next.state).toBe('ai-review');
