@@ -30,6 +30,8 @@ const PURE_PACKAGES = ['zod', 'node:crypto'];
 const FOR_THE_CONSOLE = ['tui/', 'text/', 'workflow/', 'supervisor/protocol.ts', 'supervisor/client.ts'];
 /** Each has `registry.ts`, and a folder for each adapter. */
 const REGISTRIES = ['agents', 'trackers'];
+/** What several adapters share. Only they import it. */
+const SHARED = ['trackers/forge'];
 
 const IMPORT = /^(?:import|export) (type )?[^;]*?\bfrom '([^'\s]+)'|^import '([^'\s]+)'|\bimport\('([^'\s]+)'\)/gm;
 
@@ -48,7 +50,8 @@ function faultOf(file, { specifier, target, isType }) {
   const isPure = PURE.includes(folderOf(file));
   if (!target) return isPure && !PURE_PACKAGES.includes(specifier) && `must stay pure: ${specifier}`;
   const [folder, adapter, inside] = target.split('/');
-  const mayNameAdapter = file === `${folder}/registry.ts` || file.startsWith(`${folder}/${adapter}/`);
+  const isShared = SHARED.includes(`${folder}/${adapter}`) && folderOf(file) === folder;
+  const mayNameAdapter = isShared || file === `${folder}/registry.ts` || file.startsWith(`${folder}/${adapter}/`);
   if (REGISTRIES.includes(folder) && inside && !mayNameAdapter) return `may reach ${target} only through the registry`;
   const isAllowed =
     folderOf(file) === 'tui'

@@ -1,7 +1,7 @@
 // For `npm run chaos -- --break`: each guard, how a copy of the source loses it, and the finding that must then fail.
 const POST_ONCE = {
   guard: 'a comment that has landed is not posted again',
-  file: 'src/trackers/github/writes.ts',
+  file: 'src/trackers/forge/writes.ts',
   text: 'posts.filter((post) => !posted.has(post.key))',
   becomes: 'posts',
   fails: 'duplicate comments',
@@ -13,7 +13,7 @@ export const BREAKS = [
     trial: 'race',
     scale: 0.004,
     guard: 'the earliest claim wins',
-    file: 'src/trackers/github/claim.ts',
+    file: 'src/trackers/forge/claim.ts',
     text: 'earliest?.op === claim.op ? undefined : earliest',
     becomes: 'undefined',
     fails: 'issues without exactly one agent call',

@@ -14,7 +14,7 @@ import { findBlocks } from '../../src/text/blocks.ts';
 import { sentencesOf } from '../../src/text/requests/requests.ts';
 import { splitMarkdown } from '../../src/text/split.ts';
 import { plainText } from '../../src/text/terminal-text.ts';
-import { readEvent } from '../../src/trackers/github/events.ts';
+import { readEvent } from '../../src/trackers/forge/events.ts';
 
 const words = (text) => text.split('¦');
 const ANY = words('\n¦\r\n¦ ¦\t¦"¦\'¦\\¦a¦1¦:¦=¦,¦.¦/¦-¦[¦]¦{¦}¦(¦)¦😀¦结论¦\ud800¦\x1b[¦\x1b]');

@@ -2,7 +2,7 @@ import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { Proxies } from '../../src/http/proxies.ts';
-import { exchange } from '../../src/trackers/github/transport.ts';
+import { exchange } from '../../src/trackers/forge/transport.ts';
 import { needs } from '../support/needs.ts';
 import { httpProxy, listening, socksProxy, tlsFront } from '../support/proxy.ts';
 import { scenario } from '../support/scenario.ts';

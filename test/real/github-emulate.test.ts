@@ -5,7 +5,7 @@ import { createServer } from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
 import * as z from 'zod';
 import { toolPath } from '../../scripts/tools.mjs';
-import { createLabels, inspectRepository } from '../../src/trackers/github/setup.ts';
+import { createLabels, inspectRepository } from '../../src/trackers/forge/setup.ts';
 import { claimed, clientOf, deliveryOf, inAnHour, trackerOf } from './support/github.ts';
 
 const REPO = 'boss/app';

@@ -1,5 +1,5 @@
 import { beforeAll, expect, test } from 'vitest';
-import { createLabels, inspectRepository } from '../../src/trackers/github/setup.ts';
+import { createLabels, inspectRepository } from '../../src/trackers/forge/setup.ts';
 import { simulated } from '../support/github/simulated.ts';
 import { scratch } from '../support/scratch.ts';
 import { claimed, clientOf, deliveryOf, inAnHour, trackerOf } from './support/github.ts';

@@ -2,9 +2,10 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { closeFence, findBlocks, renderBlock } from '../../src/text/blocks.ts';
 import { piecesOf, textOf } from '../../src/text/markdown-pieces.ts';
-import { readDependencies } from '../../src/trackers/github/dependencies.ts';
-import { readEvent } from '../../src/trackers/github/events.ts';
-import { attachmentUrls, mentionedNumbers } from '../../src/trackers/github/mentions.ts';
+import { readDependencies } from '../../src/trackers/forge/dependencies.ts';
+import { readEvent } from '../../src/trackers/forge/events.ts';
+import { attachmentUrls, mentionedNumbers } from '../../src/trackers/forge/mentions.ts';
+import { uploads } from '../../src/trackers/github/uploads.ts';
 import { readMaintenance } from '../../src/workflow/maintenance.ts';
 
 const BLOCK = '<!-- ccloop:depends [1] -->';
@@ -157,5 +158,5 @@ test.each([
   ['https://github.com.example.com/user-attachments/assets/0a1b', false],
   ['https://github.com@example.com/user-attachments/assets/0a1b', false],
 ])('%s is an attachment: %s', (url, expected) => {
-  expect(attachmentUrls(`![a](${url})，见 ${url}.`, HOSTS)).toEqual(expected ? [url] : []);
+  expect(attachmentUrls(`![a](${url})，见 ${url}.`, HOSTS, uploads)).toEqual(expected ? [url] : []);
 });

@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { splitMarkdown } from '../../src/text/split.ts';
 import { plainText } from '../../src/text/terminal-text.ts';
-import { attachmentUrls, mentionedNumbers } from '../../src/trackers/github/mentions.ts';
+import { attachmentUrls, mentionedNumbers } from '../../src/trackers/forge/mentions.ts';
+import { uploads } from '../../src/trackers/github/uploads.ts';
 import { LAST_MESSAGE_FORMAT, readLastMessage } from '../../src/workflow/last-message.ts';
 import { readVerdict } from '../../src/workflow/verdict.ts';
 
@@ -87,5 +88,5 @@ test.each([
 
 test('an upload’s address ends where Chinese prose begins', () => {
   const url = 'https://github.com/user-attachments/assets/693a91f6-7aaa';
-  expect(attachmentUrls(`截图${url}里有报错`, ['github.com'])).toEqual([url]);
+  expect(attachmentUrls(`截图${url}里有报错`, ['github.com'], uploads)).toEqual([url]);
 });

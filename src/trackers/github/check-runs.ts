@@ -1,10 +1,11 @@
 // Check runs, workflow runs and commit statuses, read as one list.
 import * as z from 'zod';
-import { PAGE_SIZE } from './client.ts';
-import type { Freshness } from './reads.ts';
-import type { Repository } from './repository.ts';
+import { hasFailed } from '../forge/checks.ts';
+import type { ForgeClient } from '../forge/client.ts';
+import { hasStatus } from '../forge/failure.ts';
+import type { Freshness } from '../forge/reads.ts';
+import type { Repository } from '../forge/repository.ts';
 
-const FAILED = ['failure', 'error', 'timed_out', 'startup_failure'];
 const REFUSED = [403, 404, 422];
 
 const Optional = z.string().nullish();
@@ -62,15 +63,22 @@ export async function newestChecks(
   return { checks: [...runs, ...statuses.map(checkOfStatus)], readable: checkPages.length + workflowPages.length > 0 };
 }
 
-export function hasFailed({ conclusion }: z.infer<typeof Run>): boolean {
-  return FAILED.includes(conclusion ?? '');
-}
-
 export function seedChecks(repo: Repository, issue: number, commit: string): void {
   const { reads } = repo.notes(issue);
   const paths = pathsOf(repo, commit);
   reads.seed(paths.checkRuns, { check_runs: [] });
   reads.seed(paths.statuses, { statuses: [] });
+}
+
+export async function mayReadChecks(client: ForgeClient, repo: string, branch: string): Promise<boolean> {
+  try {
+    await client.get(`/repos/${repo}/commits/${encodeURIComponent(branch)}/check-runs?per_page=1`, z.unknown());
+    return true;
+  } catch (error) {
+    // An empty repository has no commit to ask about, which says nothing against the token.
+    if (hasStatus(error, 403, 404, 409, 422)) return error.status !== 403;
+    throw error;
+  }
 }
 
 function isLater(run: CheckRun, than: CheckRun): boolean {
@@ -89,10 +97,10 @@ function checkOfStatus({ id, context, state, description, target_url }: z.infer<
   return { kind: 'status', id, name: context, conclusion: state, html_url: target_url, output: { title: description } };
 }
 
-function pathsOf({ path }: Repository, commit: string) {
+function pathsOf({ path, client }: Repository, commit: string) {
   return {
-    checkRuns: `${path}/commits/${commit}/check-runs?per_page=${PAGE_SIZE}`,
-    statuses: `${path}/commits/${commit}/status?per_page=${PAGE_SIZE}`,
-    workflowRuns: `${path}/actions/runs?head_sha=${commit}&per_page=${PAGE_SIZE}`,
+    checkRuns: client.paged(`${path}/commits/${commit}/check-runs`),
+    statuses: client.paged(`${path}/commits/${commit}/status`),
+    workflowRuns: client.paged(`${path}/actions/runs?head_sha=${commit}`),
   };
 }

@@ -1,13 +1,13 @@
 // GitHub Actions leaves a check's output empty. Why it failed is in its annotations and its log.
 import * as z from 'zod';
 import { plainText } from '../../text/terminal-text.ts';
+import { hasFailed } from '../forge/checks.ts';
+import { type Downloader, download, whyNotDownloaded } from '../forge/download.ts';
+import { ForgeError } from '../forge/failure.ts';
+import type { Repository } from '../forge/repository.ts';
+import { Text } from '../forge/shapes.ts';
 import type { FailedJob } from '../tracker.ts';
-import { type Check, hasFailed, newestChecks, Run } from './check-runs.ts';
-import { PAGE_SIZE } from './client.ts';
-import { type Downloader, download, whyNotDownloaded } from './download.ts';
-import { GitHubError } from './failure.ts';
-import type { Repository } from './repository.ts';
-import { Text } from './shapes.ts';
+import { type Check, newestChecks, Run } from './check-runs.ts';
 
 const MOST_JOBS = 5;
 /** Of a log's end. It leaves room for the steps that clean up after the one that failed. */
@@ -43,14 +43,14 @@ export async function failedJobsOf(downloader: Downloader, issue: number, commit
 }
 
 async function jobsOf({ client, path }: Repository, { id }: Check): Promise<Check[]> {
-  const reply = client.get(`${path}/actions/runs/${id}/jobs?per_page=${PAGE_SIZE}`, Jobs);
+  const reply = client.get(client.paged(`${path}/actions/runs/${id}/jobs`), Jobs);
   const { jobs } = await reply.catch(orElse({ jobs: [] }));
   return jobs.filter(hasFailed).map((job) => ({ ...job, kind: 'job' }));
 }
 
 /** Failures come first, so that warnings are what a cut takes. */
 async function annotationsOf({ client, path }: Repository, id: number): Promise<string> {
-  const all = await client.get(`${path}/check-runs/${id}/annotations?per_page=${PAGE_SIZE}`, z.array(Annotation));
+  const all = await client.get(client.paged(`${path}/check-runs/${id}/annotations`), z.array(Annotation));
   const rank = ({ annotation_level: level }: z.infer<typeof Annotation>): number => (level === 'failure' ? 0 : 1);
   return all
     .sort((a, b) => rank(a) - rank(b))
@@ -84,10 +84,10 @@ async function endOf({ body }: Response): Promise<string> {
   return isCut ? kept.replace(/^\S*/, '') : kept;
 }
 
-/** A rate limit is not a `GitHubError`, and is waited out. */
+/** A rate limit is not a `ForgeError`, and is waited out. */
 function orElse<T>(fallback: T): (error: unknown) => T {
   return (error) => {
-    if (error instanceof GitHubError) return fallback;
+    if (error instanceof ForgeError) return fallback;
     throw error;
   };
 }

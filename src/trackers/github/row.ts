@@ -24,8 +24,8 @@ export const github: TrackerRow<typeof options> = {
   ],
   sourceOfOrigin: repositoryAt,
   defaultSource: () => undefined,
-  connect: async () => (await import('./connect.ts')).connect(),
-  setup: async () => (await import('./init-and-doctor.ts')).setup,
+  connect: async () => (await import('../forge/connect.ts')).connect((await import('./forge.ts')).GITHUB),
+  setup: async () => (await import('./setup.ts')).setup,
 };
 
 /** `owner/name`, if the address is on GitHub, under an SSH alias for it, or on the API's own host. */

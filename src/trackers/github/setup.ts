@@ -1,69 +1,13 @@
-import * as z from 'zod';
-import { LEVELS } from '../../workflow/task.ts';
-import { KINDS, TASK_KINDS } from '../../workflow/task-kinds.ts';
-import { type GitHubClient, PAGE_SIZE } from './client.ts';
-import { hasStatus, unless } from './failure.ts';
-import { hasLabel, kindLabel, stateLabel } from './labels.ts';
-import { Label } from './shapes.ts';
+import { forgeSetup } from '../forge/init-and-doctor.ts';
+import type { TrackerSetup } from '../row.ts';
+import { GITHUB } from './forge.ts';
+import { issuesInFlight } from './take-over.ts';
+import { TOKEN_SOURCE } from './token.ts';
 
-const LABELS = [
-  { name: stateLabel('todo'), color: '0e8a16', description: 'Queued for ccloop' },
-  { name: stateLabel('blocked'), color: 'd93f0b', description: 'A dependency is unmet' },
-  { name: stateLabel('running'), color: '1d76db', description: 'A worker has it' },
-  { name: stateLabel('paused'), color: 'fbca04', description: 'Interrupted with progress; its worker continues it' },
-  { name: stateLabel('verifying'), color: '006b75', description: 'With an independent reviewer' },
-  { name: stateLabel('review'), color: '5319e7', description: 'Delivered; waits for a person' },
-  { name: stateLabel('stuck'), color: 'b60205', description: 'No stable result; waits for a person' },
-  ...KINDS.map((kind) => ({ name: kindLabel(kind), color: 'c5def5', description: TASK_KINDS[kind].label })),
-  { name: 'ai-priority:high', color: 'e99695', description: 'Goes ahead of other queued issues' },
-  ...LEVELS.map((level) => ({
-    name: `ai-level:${level}`,
-    color: 'ededed',
-    description: `Needs an agent of level ${level}`,
-  })),
-];
+const NO_TOKEN =
+  'There is no GitHub token. Export GH_TOKEN or run `gh auth login`, then run init again. To do without GitHub, pass --board.';
 
-const Repository = z.object({ default_branch: z.string(), permissions: z.object({ push: z.boolean() }).optional() });
-
-export interface Inspection {
-  login: string;
-  canPush: boolean;
-  defaultBranch: string;
-  missingLabels: string[];
-  checksReadable: boolean;
-}
-
-/** What this token can do in the repository. A bad token and a missing repository throw. */
-export async function inspectRepository(client: GitHubClient, repo: string): Promise<Inspection> {
-  const { default_branch: defaultBranch, permissions } = await client.get(`/repos/${repo}`, Repository);
-  const user = await unless([403], client.get('/user', z.object({ login: z.string() })));
-  const checks = `/repos/${repo}/commits/${encodeURIComponent(defaultBranch)}/check-runs?per_page=1`;
-  return {
-    login: user?.login ?? 'a GitHub App',
-    canPush: permissions?.push ?? false,
-    defaultBranch,
-    missingLabels: (await missingLabels(client, repo)).map(({ name }) => name),
-    checksReadable: await client.get(checks, z.unknown()).then(
-      () => true,
-      (error: unknown) => {
-        // An empty repository has no commit to ask about, which says nothing against the token.
-        if (hasStatus(error, 403, 404, 409, 422)) return error.status !== 403;
-        throw error;
-      },
-    ),
-  };
-}
-
-/** Creates the labels that are missing, and returns their names. */
-export async function createLabels(client: GitHubClient, repo: string): Promise<string[]> {
-  const missing = await missingLabels(client, repo);
-  for (const body of missing) {
-    await unless([422], client.send({ method: 'POST', path: `/repos/${repo}/labels`, body }, Label));
-  }
-  return missing.map(({ name }) => name);
-}
-
-async function missingLabels(client: GitHubClient, repo: string): Promise<typeof LABELS> {
-  const present = await client.all(`/repos/${repo}/labels?per_page=${PAGE_SIZE}`, Label);
-  return LABELS.filter(({ name }) => !hasLabel(present, name));
-}
+export const setup: TrackerSetup = {
+  ...forgeSetup({ forge: GITHUB, tokens: TOKEN_SOURCE, noToken: NO_TOKEN }),
+  inFlight: issuesInFlight,
+};

@@ -3,18 +3,19 @@ import { cacheDir } from '../../storage/state-dir.ts';
 import type { Change } from '../../workflow/change.ts';
 import type { History } from '../../workflow/history.ts';
 import type { TaskState } from '../../workflow/task.ts';
+import { Budgets } from '../forge/budget.ts';
+import { readDependencies } from '../forge/dependencies.ts';
+import { deliversCommits, dispatcherBranch, pullOfBranch } from '../forge/dispatcher-work.ts';
+import { historyOf } from '../forge/history.ts';
+import { stateOf } from '../forge/labels.ts';
+import { pullActivity } from '../forge/pull-activity.ts';
+import { recordChange } from '../forge/record.ts';
+import { Repository } from '../forge/repository.ts';
+import type { Issue } from '../forge/shapes.ts';
+import { threadOf } from '../forge/thread.ts';
 import type { InFlight, TrackerInit } from '../row.ts';
 import { findToken } from '../token.ts';
-import { Budgets } from './budget.ts';
-import { readDependencies } from './dependencies.ts';
-import { deliversCommits, dispatcherBranch, pullOfBranch } from './dispatcher-work.ts';
-import { historyOf } from './history.ts';
-import { stateOf } from './labels.ts';
-import { pullActivity } from './pull-activity.ts';
-import { recordChange } from './record.ts';
-import { Repository } from './repository.ts';
-import type { Issue } from './shapes.ts';
-import { threadOf } from './thread.ts';
+import { GITHUB } from './forge.ts';
 import { TOKEN_SOURCE } from './token.ts';
 
 type Fate = Omit<InFlight, 'ref'>;
@@ -31,6 +32,7 @@ interface Found {
 export async function issuesInFlight(name: string, init: TrackerInit, branches: string[]): Promise<InFlight[]> {
   const { settings, stateDir } = init.target;
   const repo = new Repository({
+    forge: GITHUB,
     repo: name,
     apiUrl: settings.GITHUB_API_URL,
     token: (await findToken(TOKEN_SOURCE, settings, init.env)).value,

@@ -1,17 +1,18 @@
-import { Budgets } from '../../../src/trackers/github/budget.ts';
-import { GitHubClient } from '../../../src/trackers/github/client.ts';
-import { GitHubTracker } from '../../../src/trackers/github/github-tracker.ts';
+import { Budgets } from '../../../src/trackers/forge/budget.ts';
+import { ForgeClient } from '../../../src/trackers/forge/client.ts';
+import { ForgeTracker } from '../../../src/trackers/forge/forge-tracker.ts';
+import { GITHUB } from '../../../src/trackers/github/forge.ts';
 import { scratch } from '../../support/scratch.ts';
 
 export function clientOf(apiUrl, token) {
-  return new GitHubClient({ apiUrl, token, budgets: new Budgets() });
+  return new ForgeClient(GITHUB.api, { apiUrl, token, budgets: new Budgets() });
 }
 
 /** A tracker that remembers nothing, as on a machine of its own. */
 export function trackerOf(apiUrl, token, repo, worker = 'worker-a') {
   const policy = { doneLabels: ['ai-review'], closedIsDone: true, prMergedIsDone: true };
   const own = { budgets: new Budgets(), cacheDir: scratch(), trustedUsers: [], filter: (text) => text };
-  return new GitHubTracker({ apiUrl, token, repo, worker, policy, ...own });
+  return new ForgeTracker({ forge: GITHUB, apiUrl, token, repo, worker, policy, ...own });
 }
 
 export function inAnHour() {

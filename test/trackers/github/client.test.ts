@@ -1,12 +1,14 @@
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import * as z from 'zod';
-import { Budget, Budgets } from '../../../src/trackers/github/budget.ts';
-import { GitHubClient } from '../../../src/trackers/github/client.ts';
-import { createLabels, inspectRepository } from '../../../src/trackers/github/setup.ts';
+import { Budget, Budgets } from '../../../src/trackers/forge/budget.ts';
+import { ForgeClient } from '../../../src/trackers/forge/client.ts';
+import { createLabels, inspectRepository } from '../../../src/trackers/forge/setup.ts';
+import { GITHUB } from '../../../src/trackers/github/forge.ts';
 import { deliver, rig, take } from './rig.ts';
 
-const clientOf = (github) => new GitHubClient({ apiUrl: github.url, token: github.token, budgets: new Budgets() });
+const clientOf = (github) =>
+  new ForgeClient(GITHUB.api, { apiUrl: github.url, token: github.token, budgets: new Budgets() });
 
 test.each([502, 'dropped', 'cut-body', 'too-many-requests'])('a read survives %s', async (fault) => {
   const { github, tracker, queue } = await rig();
@@ -69,7 +71,7 @@ test('the last of the quota is kept for publishing', async () => {
 });
 
 test('new content stops at 80 a minute, and new work a little sooner', async () => {
-  const budget = new Budget();
+  const budget = new Budget(GITHUB.api);
   const create = () => budget.spend(true, async () => 'sent');
   for (let count = 0; count < 72; count++) await create();
   expect(() => budget.keepReserve(true)).toThrow(/80 new/);
@@ -82,9 +84,9 @@ test('polling slows as trackers join a token, and recovers as they close', async
   const { github, worker } = await rig();
   const budgets = new Budgets();
   const trackers = Array.from({ length: 1000 }, () => worker('w', { budgets }));
-  expect((1000 * 60_000) / budgets.pollInterval(15_000, github.url, github.token)).toBeLessThan(900);
+  expect((1000 * 60_000) / budgets.of(GITHUB.api, github.url, github.token).pollInterval(15_000)).toBeLessThan(900);
   for (const tracker of trackers.slice(100)) tracker.close();
-  expect(budgets.pollInterval(15_000, github.url, github.token)).toBe(15_000);
+  expect(budgets.of(GITHUB.api, github.url, github.token).pollInterval(15_000)).toBe(15_000);
 });
 
 test('a renamed repository still takes reads and writes', async () => {
@@ -101,7 +103,8 @@ test('set-up reports what the token can do, and creates only the missing labels'
   repo.checksReadable = false;
   const client = clientOf(github);
   const inspection = await inspectRepository(client, 'acme/app');
-  expect(inspection).toMatchObject({ login: 'bot', canPush: true, defaultBranch: 'main', checksReadable: false });
+  expect(inspection).toMatchObject({ login: 'bot', canPush: true, defaultBranch: 'main' });
+  expect(await GITHUB.checks.mayRead(client, 'acme/app', 'main')).toBe(false);
   expect(inspection.missingLabels).not.toContain('ai-todo');
   expect(await createLabels(client, 'acme/app')).toEqual(inspection.missingLabels);
   expect(repo.findLabel('ai-stuck')).toBeDefined();
@@ -120,7 +123,7 @@ test('a compressed reply is read, and neither a redirect nor a page link takes t
     if (url === '/moved') response.writeHead(302, { location: elsewhere }).end();
     else response.writeHead(200, headers).end(gzipSync('["支付"]'));
   });
-  const client = new GitHubClient({ apiUrl, token: github.token, budgets: new Budgets() });
+  const client = new ForgeClient(GITHUB.api, { apiUrl, token: github.token, budgets: new Budgets() });
   expect(await client.get('/list', z.array(z.string()))).toEqual(['支付']);
   await expect(client.all('/list', z.string())).rejects.toThrow(/gets no token/);
   await expect(client.get('/moved', z.unknown())).rejects.toThrow(/302/);

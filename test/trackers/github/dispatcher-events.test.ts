@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { readEvent } from '../../../src/trackers/github/events.ts';
+import { readEvent } from '../../../src/trackers/forge/events.ts';
 
 const HIDDEN = '<!-- ai-dispatcher:event {"type":"claim","worker":"a"} -->';
 

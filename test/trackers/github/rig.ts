@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { filterOutbound } from '../../../src/secrets/outbound.ts';
-import { Budgets } from '../../../src/trackers/github/budget.ts';
-import { GitHubTracker } from '../../../src/trackers/github/github-tracker.ts';
+import { Budgets } from '../../../src/trackers/forge/budget.ts';
+import { ForgeTracker } from '../../../src/trackers/forge/forge-tracker.ts';
+import { GITHUB } from '../../../src/trackers/github/forge.ts';
 import { simulated } from '../../support/github/simulated.ts';
 import { scratch } from '../../support/scratch.ts';
 
@@ -13,7 +14,8 @@ export async function rig({ lagMs = 150, github: options = {} } = {}) {
   const repo = github.repo('acme/app');
   const dir = scratch();
   const worker = (name = 'worker-a', more = {}) =>
-    new GitHubTracker({
+    new ForgeTracker({
+      forge: GITHUB,
       apiUrl: github.url,
       token: github.token,
       budgets: new Budgets(),

@@ -1,0 +1,83 @@
+import type * as z from 'zod';
+import type { MergeMethod } from '../../workflow/task.ts';
+import type { TrackerSettings } from '../registry.ts';
+import type { FailedJob } from '../tracker.ts';
+import type { Source } from './attachments.ts';
+import type { Check } from './checks.ts';
+import type { ForgeClient } from './client.ts';
+import type { Downloader } from './download.ts';
+import type { Changes, Cursor } from './issues.ts';
+import type { Freshness } from './reads.ts';
+import type { Repository } from './repository.ts';
+import type { IssueEvent, Pull, Review, User } from './shapes.ts';
+
+/** Where one forge differs from another. The rest of this folder is the same for all of them. */
+export interface Forge {
+  api: Api;
+  /** How long after a write a read may still lack it. */
+  lagMs: number;
+
+  /** The issues and pull requests that changed since the cursor, and with `resync` every open one. Nothing if none did. */
+  changes(client: ForgeClient, repo: string, cursor: Cursor, resync: boolean): Promise<Changes | undefined>;
+  mayWrite(client: ForgeClient, repo: string, login: string): Promise<boolean>;
+  /** What the API calls these labels, in a request that adds or removes them. */
+  labelIds(repo: Repository, names: string[]): Promise<(string | number)[]>;
+  /** Below an issue's path: its events, and the issues that block it. */
+  routes: { events: string; blockedBy: string };
+  /** Each reads the forge's own reply, and reads its own result again from the cache. */
+  shapes: { event: z.ZodType<IssueEvent>; review: z.ZodType<Review> };
+  /** Who edited a body, newest first; nothing where there is no telling. */
+  bodyEdits(repo: Repository, kind: 'issue' | 'pullRequest', number: number): Promise<BodyEdit[] | undefined>;
+
+  /** The pull requests from this branch, open or not. */
+  pullsFrom(repo: Repository, branch: string): Promise<Pull[]>;
+  /** The lists that hold a pull request's inline comments, given its reviews. */
+  inlinePaths(repo: Repository, pull: number, reviews: Review[]): string[];
+  /** Whether an inline comment can be answered in its own thread. */
+  repliesInThreads: boolean;
+  mergeMethods(repo: Repository, base: string): Promise<MergeMethod[]>;
+  merge(repo: Repository, pull: number, commit: string, method: MergeMethod): Promise<'merged' | 'queued'>;
+
+  checks: {
+    /** The newest run of each check on a commit. It is not `readable` if the token may be missing some. */
+    newest(repo: Repository, issue: number, commit: string, again?: Freshness['again']): Promise<CheckList>;
+    /** Notes that a commit which was pushed this moment has none. */
+    seed(repo: Repository, issue: number, commit: string): void;
+    failedJobs(downloader: Downloader, issue: number, commit: string): Promise<FailedJob[]>;
+    mayRead(client: ForgeClient, repo: string, branch: string): Promise<boolean>;
+  };
+
+  uploads: {
+    /** Whether the link is to a file that somebody uploaded. `hosts` are the forge's own. */
+    isUpload(link: URL, hosts: readonly string[]): boolean;
+    /** The address from which the token can fetch it. */
+    downloadLink(downloader: Downloader, source: Source, url: string): Promise<string>;
+    /** The hosts to which a download may be sent on. */
+    storage: RegExp;
+  };
+}
+
+/** How a forge is spoken to. */
+export interface Api {
+  name: string;
+  /** The names of its settings. */
+  settings: { repo: string; token: string; url: keyof TrackerSettings };
+  /** How else a token can be had, in words that follow "or". */
+  login?: string;
+  headers: Record<string, string>;
+  page: { parameter: string; size: number };
+  /** How much new content one token may make. */
+  creationLimits: { count: number; within: number; name: string }[];
+  /** The least time between two polls with one token. */
+  pollSpacingMs: number;
+}
+
+export interface BodyEdit {
+  at: string;
+  user: User;
+}
+
+export interface CheckList {
+  checks: Check[];
+  readable: boolean;
+}

@@ -1,0 +1,86 @@
+import type { Settings } from '../../config/settings.ts';
+import type { Environment } from '../../processes/spawn.ts';
+import type { CheckedInstance, Finding } from '../../setup/doctor/finding.ts';
+import type { Step } from '../../setup/init-steps.ts';
+import { messageOf } from '../../text/errors.ts';
+import { shellWord } from '../../text/shell-word.ts';
+import type { TrackerInit, TrackerSetup } from '../row.ts';
+import { findToken, type Token, type TokenSource } from '../token.ts';
+import { Budgets } from './budget.ts';
+import { ForgeClient } from './client.ts';
+import type { Forge } from './forge.ts';
+import { createLabels, inspectRepository } from './setup.ts';
+
+/** A forge, as `init` and `doctor` reach it. */
+export interface ForgeAccess {
+  forge: Forge;
+  tokens: TokenSource;
+  /** What `init` says if it finds no token. */
+  noToken: string;
+}
+
+export function forgeSetup(access: ForgeAccess): TrackerSetup {
+  const names = access.forge.api.settings;
+  const fix = `Check ${names.token}, ${names.repo} and ${names.url} in .env.`;
+  return {
+    initSteps: (repo, init) => labelSteps(access, repo, init),
+    howToQueue: 'Label an issue ai-todo, or run',
+    check: (repo, checked) =>
+      checkAccess(access, repo, checked).catch((error: unknown) => [
+        { check: 'token', status: 'fail', detail: messageOf(error), fix },
+      ]),
+  };
+}
+
+async function labelSteps(
+  { forge, tokens, noToken }: ForgeAccess,
+  repo: string,
+  { target: { settings }, env, dryRun, warn }: TrackerInit,
+): Promise<Step[]> {
+  if (dryRun) return [{ does: `create the labels that ${repo} lacks`, apply() {} }];
+  const client = clientOf(forge, settings, await findToken({ ...tokens, missing: noToken }, settings, env), env);
+  const { login, canPush, missingLabels } = await inspectRepository(client, repo);
+  if (!canPush) warn(`${login} may not write to ${repo}. Put a token with write access in .env.`);
+  if (missingLabels.length === 0) return [];
+  const apply = async () => void (await createLabels(client, repo));
+  return [{ does: `create the labels ${missingLabels.join(', ')}`, apply }];
+}
+
+async function checkAccess(
+  { forge, tokens }: ForgeAccess,
+  repo: string,
+  { settings, env, stateDir }: CheckedInstance,
+): Promise<Finding[]> {
+  const token = await findToken(tokens, settings, env);
+  const client = clientOf(forge, settings, token, env);
+  const { login, canPush, missingLabels, defaultBranch } = await inspectRepository(client, repo);
+  const findings: Finding[] = [{ check: 'token', status: 'ok', detail: `${login}, from ${token.foundIn}` }];
+  if (canPush) {
+    findings.push({ check: 'permissions', status: 'ok', detail: `may write to ${repo}` });
+  } else {
+    const fix = 'Use a token that may write contents, issues and pull requests.';
+    findings.push({ check: 'permissions', status: 'fail', detail: `${login} may not write to ${repo}.`, fix });
+  }
+  if (missingLabels.length === 0) {
+    findings.push({ check: 'labels', status: 'ok', detail: 'all there' });
+  } else {
+    const fix = `Run: ccloop init --state-dir ${shellWord(stateDir)}`;
+    findings.push({ check: 'labels', status: 'fail', detail: `${repo} lacks ${missingLabels.join(', ')}.`, fix });
+  }
+  if (settings.FIX_FAILING_CHECKS && !(await forge.checks.mayRead(client, repo, defaultBranch))) {
+    const detail = 'The token may not read checks, so failing ones go unfixed.';
+    const fix = 'Use a token that may read checks, or set FIX_FAILING_CHECKS=false.';
+    findings.push({ check: 'permissions', status: 'warn', detail, fix });
+  }
+  return findings;
+}
+
+/** For the few requests of one command. */
+function clientOf({ api }: Forge, settings: Settings, token: Token, env: Environment): ForgeClient {
+  return new ForgeClient(api, {
+    apiUrl: String(settings[api.settings.url]),
+    token: token.value,
+    budgets: new Budgets(),
+    env,
+  });
+}
