@@ -13,6 +13,7 @@ import { logs } from './measurements/logs.ts';
 import { requests } from './measurements/requests.ts';
 import { sandbox } from './measurements/sandbox.ts';
 import { status } from './measurements/status.ts';
+import { trialMerge } from './measurements/trial-merge.ts';
 
 /** Each takes `{world, quick}`, and yields its figures. */
 const MEASUREMENTS = {
@@ -23,6 +24,7 @@ const MEASUREMENTS = {
   status,
   logs,
   board,
+  'trial-merge': trialMerge,
   'first-frame': firstFrame,
   console: consoleUnderLoad,
   idle,

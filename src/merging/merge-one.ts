@@ -10,9 +10,10 @@ import type { Candidate } from '../workflow/merge-plan.ts';
 import type { Situation } from '../workflow/step.ts';
 import type { MergeMethod, PullRequest } from '../workflow/task.ts';
 import { advanceBase } from '../workspace/base-branch.ts';
-import { makeCommit, mergeOnto, mergeTrees } from '../workspace/combine.ts';
+import { makeCommit, mergeOnto, mergeTrees, treeOf } from '../workspace/combine.ts';
 import { local } from '../workspace/git.ts';
 import { pushCommit } from '../workspace/push.ts';
+import { replayOnto } from '../workspace/replay.ts';
 import { signCommits } from '../workspace/sign.ts';
 import type { Base } from './foundation.ts';
 
@@ -98,31 +99,34 @@ async function restacked(
 }
 
 async function mergeLocally(context: InstanceContext, merging: Merging): Promise<'merged'> {
-  const {
-    situation,
-    candidate: { head, builtOn },
-    base,
-    method,
-    isAccepted,
-  } = merging;
-  const {
-    task,
-    history: { branch = '', delivery },
-  } = situation;
+  const { situation, candidate, base, isAccepted } = merging;
+  const { head, builtOn } = candidate;
+  const { branch = '' } = situation.history;
   const mirror = await context.workspace.mirror();
   if ((await mirror.clone.git.commitOf(local(branch))) !== head)
     throw new Refusal('Its branch has moved since the plan was shown.');
   const merged = await mergeOnto(mirror, head, base.commit, builtOn);
   if ('conflicts' in merged) throw new Refusal(`It conflicts with ${base.branch}.`);
-  const isSquash = method === 'squash';
-  const message = isSquash ? `${delivery?.headline ?? task.title} (${task.ref})` : `Merge ${task.ref}: ${task.title}`;
-  const commit = await makeCommit(
-    mirror,
-    merged.tree,
-    isSquash ? [base.commit] : [base.commit, head],
-    context.hide(message),
-  );
+  const commit = await commitOf(context, merged.tree, merging);
   await advanceBase(mirror, base.branch, { from: base.commit, commit: await signCommits(mirror, commit), head });
   if (!isAccepted) await accept(context, situation, base.branch);
   return 'merged';
+}
+
+/** What the base branch moves to. Whatever the method, it has the `tree` that was tested. */
+async function commitOf({ workspace, hide }: InstanceContext, tree: string, merging: Merging): Promise<string> {
+  const { situation, candidate, base, method } = merging;
+  const { task, history } = situation;
+  const mirror = await workspace.mirror();
+  switch (method) {
+    case 'merge':
+      return makeCommit(mirror, tree, [base.commit, candidate.head], hide(`Merge ${task.ref}: ${task.title}`));
+    case 'squash':
+      return makeCommit(mirror, tree, [base.commit], hide(`${history.delivery?.headline ?? task.title} (${task.ref})`));
+    case 'rebase': {
+      const tip = await replayOnto(mirror, candidate.head, base.commit, history.stack?.commits ?? []);
+      if (tip && (await treeOf(mirror, tip)) === tree) return tip;
+      throw new Refusal(`Its commits do not apply to ${base.branch} one by one. Set MERGE_METHOD to merge or squash.`);
+    }
+  }
 }

@@ -73,6 +73,13 @@ async function mergeSteps(context: InstanceContext, plan: MergePlan, survey: Sur
     const candidate = remaining.find(({ id }) => id === next?.id);
     const entry = next && pinned.get(next.id);
     if (!next || !candidate || !entry) break;
+    remaining = remaining.filter((one) => one !== candidate);
+    const [parent] = candidate.parents;
+    // Only a merge queue leaves a parent unmerged with no new trial.
+    if (parent) {
+      fail(entry.step, `it builds on ${parent.ref}, which the merge queue has yet to merge; run this again after that`);
+      continue;
+    }
 
     const outcome = await mergeOne(context, {
       situation: entry.situation,
@@ -83,7 +90,9 @@ async function mergeSteps(context: InstanceContext, plan: MergePlan, survey: Sur
     }).catch((error: unknown) => ({ refused: messageOf(error) }));
     if (typeof outcome === 'object') fail(entry.step, outcome.refused);
     else result[outcome].push(named(entry.step));
-    remaining = without(remaining, next.id, outcome === 'merged');
+    // The queue merges in the order of the trial, so that still holds.
+    if (outcome === 'queued') continue;
+    if (outcome === 'merged') remaining = withoutParent(remaining, next.id);
     base = await fetchBase(context);
     // After a refusal, or a push by someone else, the rest is a combination that nobody has tested.
     if ((await treeOf(mirror, base.commit)) !== next.tree) order = [];
@@ -99,10 +108,8 @@ function whyNotAsShown(situation: Situation, { commit }: Planned, shownBase: str
   );
 }
 
-function without(candidates: Candidate[], gone: string, wasMerged: boolean): Candidate[] {
-  return candidates
-    .filter(({ id }) => id !== gone)
-    .map((one) => (wasMerged ? { ...one, parents: one.parents.filter(({ id }) => id !== gone) } : one));
+function withoutParent(candidates: Candidate[], merged: string): Candidate[] {
+  return candidates.map((one) => ({ ...one, parents: one.parents.filter(({ id }) => id !== merged) }));
 }
 
 function lockOf(stateDir: string): string {

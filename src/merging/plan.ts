@@ -29,10 +29,14 @@ export async function planMerge(
   { tasks, retest }: PlanRequest,
 ): Promise<MergePlan> {
   const { base, situations } = survey;
-  const unknown = tasks?.find((id) => !situations.some(({ task }) => task.id === id));
-  if (unknown)
-    throw new Refusal(`${context.name} has no task ${unknown} in review. See: ccloop status ${context.name}`);
-  const ids = tasks && withParents(tasks, situations);
+  const mergedAlready: string[] = [];
+  for (const id of new Set(tasks)) if (await isMergedAlready(context, survey, id)) mergedAlready.push(id);
+  const ids =
+    tasks &&
+    withParents(
+      tasks.filter((id) => !mergedAlready.includes(id)),
+      situations,
+    );
   const isOpen = (one: Situation): boolean => hasCommits(one) && (!isMerged(one) || awaitsAccept(survey, one));
   const chosen = situations.filter((one) => (ids ? ids.has(one.task.id) : one.task.state === 'review' && isOpen(one)));
   const candidates = candidatesAmong(chosen, base.branch);
@@ -50,7 +54,18 @@ export async function planMerge(
     testCommand: context.settings.TEST_COMMAND,
     steps: steps.map((one) => stepOf(one, candidates)),
     leftOut: chosen.filter((one) => !steps.includes(one)).map((one) => ({ ...nameOf(one), reason: whyLeftOut(one) })),
+    mergedAlready: mergedAlready.length > 0 ? mergedAlready : undefined,
   };
+}
+
+/** A command that was interrupted names tasks that it has merged, and that have left the queue since. */
+async function isMergedAlready({ tracker, name }: InstanceContext, survey: Survey, id: string): Promise<boolean> {
+  const situation = survey.situations.find(({ task }) => task.id === id);
+  if (situation) return isMerged(situation) && !awaitsAccept(survey, situation);
+  if (survey.accepted.has(id)) return true;
+  const past = (await tracker.read(id)) === 'closed' ? await tracker.readClosed?.(id) : undefined;
+  if (past && isMerged(past)) return true;
+  throw new Refusal(`${name} has no task ${id} in review. See: ccloop status ${name}`);
 }
 
 /** On a board, work can be in the base while its task is still in review: after a merge by hand, or an interrupted one. */
@@ -73,6 +88,7 @@ function stepOf(situation: Situation, candidates: Candidate[]): MergePlan['steps
     branchCheck?.mergedAs && 'merged already, so it is only accepted',
     parents.length > 0 && `builds on ${parents.join(', ')}`,
     pull?.checks === 'pending' && 'its checks are still running',
+    pull?.checks === 'unreadable' && 'the token may not read its checks',
   ];
   return {
     ...nameOf(situation),
@@ -92,7 +108,6 @@ function withParents(tasks: string[], situations: Situation[]): Set<string> {
 
 async function methodFor({ settings, tracker }: InstanceContext, base: string): Promise<MergeMethod> {
   const { MERGE_METHOD } = settings;
-  if (!tracker.pulls && MERGE_METHOD === 'rebase') throw new Refusal('On a board, MERGE_METHOD is merge or squash.');
   const method = MERGE_METHOD ?? (tracker.pulls ? (await tracker.pulls.methods(base))[0] : 'merge');
   if (!method) throw new Refusal(`The repository allows no way of merging into ${base}. Set MERGE_METHOD to try one.`);
   return method;

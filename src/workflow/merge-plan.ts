@@ -42,6 +42,8 @@ export const MergePlan = z.object({
   /** In order, each pinned to its commit. */
   steps: z.array(Named.extend({ commit: z.string(), pull: PullLink.optional(), note: z.string().optional() })),
   leftOut: z.array(LeftOut),
+  /** The ids of those that were asked for, and need nothing more. */
+  mergedAlready: z.array(z.string()).optional(),
 });
 export type MergePlan = z.infer<typeof MergePlan>;
 

@@ -4,7 +4,8 @@ import type { MergePlan, MergeResult } from './merge-plan.ts';
 
 const LONGEST_TITLE = 60;
 
-export function planLines({ instance, base, method, testCommand, steps, leftOut }: MergePlan): string[] {
+export function planLines(plan: MergePlan): string[] {
+  const { instance, base, method, testCommand, steps, leftOut, mergedAlready } = plan;
   const proof = testCommand
     ? `They pass ${testCommand} together.`
     : 'They merge together. No TEST_COMMAND is set, so nothing was tested.';
@@ -15,6 +16,7 @@ export function planLines({ instance, base, method, testCommand, steps, leftOut 
     ...(steps.length > 0
       ? [`${instance}: merge ${counted(steps.length, 'task')} into ${base}, by ${method}. ${proof}`, ...merging]
       : [`${instance}: nothing is ready to merge.`]),
+    ...(mergedAlready ? [`Merged already: ${mergedAlready.join(', ')}.`] : []),
     ...(leftOut.length > 0 ? ['Left out:', ...leftOut.map(withReason)] : []),
   ];
 }

@@ -2,7 +2,7 @@
 import type { Candidate, Fault, Trial } from './merge-plan.ts';
 import type { DeliveryRow, Group, TaskRow } from './overview.ts';
 import { hasCommits, whyNotReady } from './readiness.ts';
-import { isStacked } from './stack.ts';
+import { isCombinedBranch, isStacked } from './stack.ts';
 import type { Rules, Situation, Step } from './step.ts';
 import { kindOf, type TaskState } from './task.ts';
 import { delivers } from './task-kinds.ts';
@@ -42,6 +42,13 @@ export function standingOf(
   const standing = (group: Group, reason = step.reason): Standing => ({ group, reason, cause, delivery });
   if (task.state === 'paused' && whyStopped(situation)) return standing('needs-you');
   if (task.state !== 'review') return standing(GROUP_OF_STATE[task.state]);
+
+  const { pull } = history;
+  if (pull?.state === 'merged' && isCombinedBranch(pull.base))
+    return standing(
+      'needs-you',
+      `merged into ${pull.base}, which nothing merges; open a pull request from that branch`,
+    );
 
   const isIdle = step.type === 'wait' && !step.until;
   if (isMerged(situation) || delivers(kindOf(task), 'sync')) return standing(isIdle ? 'done' : 'waiting');

@@ -16,12 +16,9 @@ export interface Commit {
 }
 
 /** Parents first. */
-export async function unpublishedCommits(git: Git, head: string): Promise<Commit[]> {
+export async function readCommits(git: Git, range: string[]): Promise<Commit[]> {
   const order = ['--topo-order', '--reverse', '--no-show-signature'];
-  const published = ['--branches', '--glob=refs/ccloop/pushed', '--glob=refs/ccloop/parents'];
-  const fields = splitZ(
-    await git.run(['log', '-z', `--format=${FORMAT}`, ...order, head, '--not', ...published, '--']),
-  );
+  const fields = splitZ(await git.run(['log', '-z', `--format=${FORMAT}`, ...order, ...range, '--']));
   const commits: Commit[] = [];
   while (fields.length > 0) {
     const [id = '', parents = '', tree = ''] = fields.splice(0, 3);
@@ -29,6 +26,10 @@ export async function unpublishedCommits(git: Git, head: string): Promise<Commit
     commits.push({ id, parents: parents.split(' ').filter(Boolean), tree, env, message: fields.shift() ?? '' });
   }
   return commits;
+}
+
+export function unpublishedCommits(git: Git, head: string): Promise<Commit[]> {
+  return readCommits(git, [head, '--not', '--branches', '--glob=refs/ccloop/pushed', '--glob=refs/ccloop/parents']);
 }
 
 /** The arguments of the git command that makes the commit, given its `env`, and its message as input. */

@@ -33,6 +33,11 @@ export async function pushCommit(
     : moveBranch(clone, branch, commit, replacing);
 }
 
+/** Only if it is still at `commit`. */
+export async function deleteRemoteBranch(clone: Clone, branch: string, commit: string): Promise<PushResult> {
+  return clone.remote ? pushToRemote(clone, clone.remote, branch, '', commit) : { pushed: true };
+}
+
 export async function copyToClone(mirror: Mirror, commit: string): Promise<void> {
   const { clone } = mirror;
   await clone.alone(() => clone.git.run([...FETCH, '--no-tags', '--update-shallow', mirror.dir, commit], COPY));
@@ -91,7 +96,7 @@ async function pushToRemote(
   const verdicts = finished.stdout.split('\n').filter((line) => line.startsWith('!'));
   const answer = [...verdicts, finished.stderr].join('\n');
   if (!ANSWERS.find(({ sign }) => sign.test(answer))?.final) throw git.failure(args, { ...finished, stderr: answer });
-  if (answer.includes('[rejected]') && (await isOnRemote(clone, branch, commit))) return { pushed: true };
+  if (commit && answer.includes('[rejected]') && (await isOnRemote(clone, branch, commit))) return { pushed: true };
   return { pushed: false, refusal: quotable(answer.replace(/^!\t\S+\t/gm, '')) };
 }
 

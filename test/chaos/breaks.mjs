@@ -10,6 +10,15 @@ const POST_ONCE = {
 export const BREAKS = [
   { trial: 'kills', scale: 0.01, ...POST_ONCE },
   {
+    trial: 'merges',
+    scale: 0.2,
+    guard: 'git is asked whether a board’s branch is merged',
+    file: 'src/merging/check-branch.ts',
+    text: 'await mergedAs(mirror, head, base.commit)',
+    becomes: 'undefined',
+    fails: 'chains not merged exactly once',
+  },
+  {
     trial: 'race',
     scale: 0.004,
     guard: 'the earliest claim wins',

@@ -5,6 +5,7 @@ import { broken, tabulate } from './findings.ts';
 import { fullDiskTrial, whyNoSmallDisk } from './full-disk.ts';
 import { textTrial } from './generated-text.ts';
 import { killTrial } from './kills.ts';
+import { mergeTrial } from './merges.ts';
 import { raceTrial } from './race.ts';
 
 const slow = { timeout: 240_000 };
@@ -12,6 +13,10 @@ const expectToHold = (findings) => expect(broken(findings), tabulate(findings)).
 
 test('after kills of the supervisor each issue has one run, one pull request and one result', slow, async () => {
   expectToHold(await killTrial({ kills: 6, seed: 1, patienceMs: 120_000 }));
+});
+
+test('kills while a chain is restacked and merged lose no commit, and merge nothing twice', slow, async () => {
+  expectToHold(await mergeTrial({ chains: 1, killsPerStage: 3, seed: 1 }));
 });
 
 test('of four workers that race while lists lag, one delivers each issue', slow, async () => {

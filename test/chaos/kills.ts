@@ -1,7 +1,4 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { listFolder } from '../../src/storage/files.ts';
 import { seeded } from '../support/seeded.ts';
 import { atLeast, exactly, never, noted } from './findings.ts';
 import {
@@ -11,13 +8,13 @@ import {
   deliveredOnce,
   inWorld,
   isSettled,
+  NO_RUN,
   nameOf,
+  phaseOf,
   settle,
-  unlessRemoved,
 } from './trial-world.ts';
 
 const PHASES = ['claiming', 'launching', 'running', 'gathering', 'testing', 'judging', 'publishing', 'recording'];
-const NO_RUN = 'no run';
 /** With this many kills every phase must have been hit. */
 const ENOUGH_FOR_ALL = 100;
 
@@ -101,12 +98,6 @@ function moments({ github }, app, random, count) {
   const chosen = [];
   while (chosen.length < count) chosen.push(...way.filter(() => random() < share));
   return [...chosen.slice(0, count - 1), asLands(comment('result'))];
-}
-
-function phaseOf({ stateDir }) {
-  const [id] = listFolder(join(stateDir, 'runs/open'));
-  const phase = id && unlessRemoved(() => JSON.parse(readFileSync(join(stateDir, 'runs', `${id}.json`), 'utf8')).phase);
-  return phase && phase !== 'done' ? phase : NO_RUN;
 }
 
 function lostFiles({ repo, stateDir }, issues) {

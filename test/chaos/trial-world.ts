@@ -10,6 +10,7 @@ import { startWorld } from '../support/world.ts';
 import { broken, never, noted } from './findings.ts';
 
 const STALL_MS = 120_000;
+export const NO_RUN = 'no run';
 
 /** Commits one file and leaves another untracked. Its issue's title may ask for a report, or for nothing. */
 const AGENT = `
@@ -41,9 +42,9 @@ export async function inWorld(github, trial) {
 }
 
 /** An instance with the shell agent and an account of its own. */
-export function addShellInstance(world, machine, name, settings = {}) {
+export function addShellInstance(world, machine, name, settings = {}, options = {}) {
   const agent = { AGENT_KIND: 'command', CLAUDE_CMD: `sh ${join(world.root, 'agent.sh')} ${name}` };
-  return machine.instance({ name, settings: { ...agent, CLAUDE_ACCOUNT: name, ...settings } });
+  return machine.instance({ ...options, name, settings: { ...agent, CLAUDE_ACCOUNT: name, ...settings } });
 }
 
 /** A token has 80 new comments a minute, so each repository of a big trial has its own. */
@@ -113,6 +114,12 @@ export function backedUp(folder, path) {
   return existsSync(archive)
     ? spawnSync('tar', ['-xOf', archive, `./${path}`], { encoding: 'utf8' }).stdout
     : undefined;
+}
+
+export function phaseOf({ stateDir }) {
+  const [id] = listFolder(join(stateDir, 'runs/open'));
+  const phase = id && unlessRemoved(() => JSON.parse(readFileSync(join(stateDir, 'runs', `${id}.json`), 'utf8')).phase);
+  return phase && phase !== 'done' ? phase : NO_RUN;
 }
 
 /** For reading a folder that a live ccloop is changing. */

@@ -7,6 +7,7 @@ import { atLeast, exactly, noted } from './findings.ts';
 import { fullDiskTrial, whyNoSmallDisk } from './full-disk.ts';
 import { textTrial } from './generated-text.ts';
 import { killTrial } from './kills.ts';
+import { mergeTrial } from './merges.ts';
 import { raceTrial } from './race.ts';
 import { inWorld } from './trial-world.ts';
 
@@ -14,6 +15,10 @@ export const TRIALS = {
   kills: {
     about: 'kill -9 of the supervisor at random moments',
     run: (sized, seed) => killTrial({ kills: sized(300), seed }),
+  },
+  merges: {
+    about: 'kill -9 at random moments of restacking and merging',
+    run: (sized, seed) => mergeTrial({ chains: sized(10), seed }),
   },
   race: {
     about: '4 workers race for issues, with lagging reads',

@@ -1,6 +1,7 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { create } from '../board/boards.ts';
 import { changedBy, dependsOn, doing, pullOf, untilQuiet } from '../support/night.ts';
 import { REPORT } from '../support/reports.ts';
 import { scenario } from '../support/scenario.ts';
@@ -104,6 +105,28 @@ test('a parent that is closed unmerged holds its children, delivered or not', as
   expect(readFileSync(join(world.shared, 'told'), 'utf8').match(/"event":"held"/g)).toHaveLength(1);
 });
 
+test('the branch’s rules choose the method, and a merge queue is given no child before its parent is merged', async () => {
+  const { world, app, pulls } = await chainOf(2, { script: [doing('apart', 'touch apart')] });
+  const apart = app.queue({ title: 'apart' });
+  await untilQuiet(app);
+  app.repo.hasMergeQueue = true;
+  app.repo.rules = [{ type: 'pull_request', parameters: { allowed_merge_methods: ['merge'] } }];
+  app.repo.rules.push({ type: 'required_linear_history' });
+  expect((await world.ccloop('merge', '--all', '--yes')).stderr).toContain('allows no way of merging into main');
+
+  app.repo.rules.shift();
+  const { exitCode, json } = await world.ccloop('merge', '--all', '--yes', '--json');
+
+  expect([exitCode, json.plans[0].method, pulls[1].base]).toEqual([1, 'squash', 'ai/issue-1']);
+  expect(json.results).toMatchObject([
+    {
+      merged: [],
+      queued: [{ ref: '#1' }, { ref: `#${apart.number}` }],
+      failed: [{ ref: '#2', reason: expect.stringContaining('#1, which the merge queue has yet to merge') }],
+    },
+  ]);
+});
+
 test('several parents give their merge and their reports, or a reason to wait', async () => {
   const world = await scenario();
   const app = world.instance({
@@ -131,46 +154,18 @@ test('several parents give their merge and their reports, or a reason to wait', 
 
   await world.succeed('merge', both.number, '--yes');
   expect(app.repo.files('main')).toEqual(expect.arrayContaining(['shared', 'right', 'both']));
+  expect([pull.merged, app.repo.head(`ai-base/${both.number}`)]).toEqual([true, undefined]);
+  expect((await world.succeed('merge', left.number, both.number)).stdout).toContain('Merged already: 1, 5.');
 });
 
 test('on a board a chain is merged into the checked-out base, but never over uncommitted work', async () => {
   const world = await scenario();
-  const app = world.instance({ board: true, script: CHAIN, policy: { MERGE_METHOD: 'squash' } });
-  const create = (id, ...more) =>
-    world.succeed(
-      'board',
-      'create',
-      '--root',
-      app.boardRoot,
-      '--id',
-      id,
-      ...[
-        '--work-key',
-        id,
-        '--required-caps',
-        'worker-a',
-        '--created-by',
-        'user',
-        '--complexity',
-        'L1',
-        '--delivery',
-        'return_result',
-      ],
-      '--title',
-      id.slice(1),
-      '--body',
-      'Go on.',
-      '--acceptance',
-      'It works',
-      '--output',
-      'A branch',
-      '--evidence',
-      'git log',
-      ...more,
-    );
-  await create('1one');
-  await create('2two', '--depends-on', '1one');
-  await create('3three', '--depends-on', '2two');
+  const app = world.instance({ board: true, script: CHAIN, settings: { MERGE_METHOD: 'squash' } });
+  let dependsOn = [];
+  for (const id of ['1one', '2two', '3three']) {
+    await create(app.boardRoot, id, { title: id.slice(1), requiredCaps: ['worker-a'], dependsOn });
+    dependsOn = [id];
+  }
   await untilQuiet(app);
   app.write('two', 'mine');
 
@@ -183,8 +178,9 @@ test('on a board a chain is merged into the checked-out base, but never over unc
   expect(readFileSync(join(app.workdir, 'two'), 'utf8')).toBe('mine');
 
   rmSync(join(app.workdir, 'two'));
-  await world.succeed('merge', '--all', '--yes');
-  expect(app.git('log', '-3', '--format=%s')).toBe('three (3three)\ntwo (2two)\none (1one)');
+  app.set({ MERGE_METHOD: 'rebase' });
+  await world.succeed('merge', '1one', '3three', '--yes');
+  expect(app.git('log', '-3', '--format=%s')).toBe('three\ntwo\none (1one)');
   expect([app.git('status', '--porcelain'), app.git('show', 'main:count')]).toEqual(['', '3']);
   expect(await untilQuiet(app)).toEqual([]);
 });

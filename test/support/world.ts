@@ -13,7 +13,8 @@
  * `world.github` is the simulator (github/simulator.ts), and `app.agent` the scripted agent (scripted-agent.ts).
  * `world.machine('b')` is another HOME on the same GitHub, with the same methods; machine.ts lists them and their options.
  */
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { mkdtempSync, realpathSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { startGitHub } from './github/simulator.ts';
@@ -41,6 +42,7 @@ class World extends Machine {
   async close() {
     await endStragglers(this.root);
     await this.github.close();
-    rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
+    // A runner may still be writing its agent's exit, and `rmSync` does not look into a folder a second time.
+    await rm(this.root, { recursive: true, force: true, maxRetries: 5 });
   }
 }

@@ -1,5 +1,6 @@
 // What is left to do for a task that was closed, or whose work was merged.
 
+import { deleteCombinedBranch } from '../../merging/combined-branch.ts';
 import { cancelSetUp } from '../../runs/setup-command.ts';
 import { confirmedFollowUps } from '../../workflow/feedback.ts';
 import { fileList } from '../../workflow/result-text.ts';
@@ -42,6 +43,7 @@ export async function clearMergedTasks(
     if (!isOver || tried.has(key)) continue;
     tried.add(key);
     await removeFolder(context, task.id, 'merged');
+    await deleteCombinedBranch(context, task.id, async () => situation.history.pull);
   }
 }
 
@@ -56,7 +58,10 @@ async function honourConfirmations(context: InstanceContext, id: string): Promis
 
 async function clearAway(context: InstanceContext, id: string): Promise<void> {
   await removeFolder(context, id, 'closed');
-  context.localStates.forget(id);
+  const { tracker, localStates } = context;
+  localStates.forget(id);
+  if (tracker.pulls)
+    await deleteCombinedBranch(context, id, async () => (await tracker.readClosed?.(id))?.history.pull);
 }
 
 async function removeFolder(context: InstanceContext, id: string, cause: 'closed' | 'merged'): Promise<void> {
