@@ -66,6 +66,9 @@ export async function availability(
     } else if (holder || (leased && !context.host.mayTake(context.name, key))) {
       reasons.push(holder ? `waits for ${key}, in use by ${holder.instance}` : `waits for its turn at ${key}`);
       found.busy = true;
+    } else if (leased && Date.parse(health.wantedUntil ?? '') > now) {
+      reasons.push(`waits for ${key}, which someone is about to attach with`);
+      found.busy = true;
     } else {
       found.free.push(account);
     }

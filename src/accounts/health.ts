@@ -10,6 +10,8 @@ export const AccountHealth = z.object({
   parked: z
     .object({ since: z.string(), reason: z.string(), probeAt: z.string(), only: z.string().optional() })
     .optional(),
+  /** A person waits to attach with it, so no run takes it. */
+  wantedUntil: z.string().optional(),
   /** Results in a row that spent no attempt. */
   failures: z.number(),
   unanswered: z.array(Unanswered).optional(),

@@ -13,6 +13,8 @@ export interface Agent {
   isProgram(name: string): boolean;
   /** The prompt goes on stdin. `env` is added to the agent's environment. */
   invocation(request: AgentRequest): { argv: string[]; env: Record<string, string> };
+  /** Its own program on a conversation, for a person at a terminal. Undefined if it has none. */
+  interactive: ((request: InteractiveRequest) => string[]) | undefined;
   /** `before` is the `sessionTotals` of the run that this one continues. */
   reader(before?: SessionTotals, metering?: Metering): StreamReader;
   /** For runs whose cost it does not report. */
@@ -100,6 +102,10 @@ export interface AgentRequest {
   isConfined?: boolean;
 }
 
+export type InteractiveRequest = Pick<AgentRequest, 'command' | 'model' | 'gatewayUrl' | 'cwd' | 'isConfined'> & {
+  resume: string;
+};
+
 /** A piece of the stream as a person would read it. */
 export interface AgentEvent {
   type: 'said' | 'tool' | 'output' | 'note';
@@ -114,6 +120,8 @@ export interface StreamReader {
   read(line: string): AgentEvent[];
   /** For an agent with `sessionFiles`: the conversation, once it is known, and a reader for its file's lines. */
   sessionFile?(): { session: string; read(line: string): void } | undefined;
+  /** The conversation, once it is known. */
+  session(): string | undefined;
   phase(): Phase;
   /** So far. */
   spend(): Spend;

@@ -27,6 +27,8 @@ export interface Placement {
   privateDir: string;
   /** The conversation that the run continues. */
   resume?: string;
+  /** The folder in which a person will use the agent's interactive program. */
+  attachedIn?: string;
 }
 
 export interface Located {

@@ -21,6 +21,26 @@ export function chooseTask(context: Context, first?: string, second?: string): T
   }
 }
 
+/** Reads `[INSTANCE] ISSUE`. */
+export function requireTask(context: Context, command: string, first?: string, second?: string): Required<Target> {
+  const { entry, task } = chooseTask(context, first, second);
+  if (task) return { entry, task };
+  throw new Refusal(`Name the issue, as in: ccloop ${command} ${entry.name} 12 (a shell drops an unquoted #12).`);
+}
+
+/** Reads `[INSTANCE] ISSUE TEXT…`. */
+export function requireTaskAndText(
+  context: Context,
+  command: string,
+  words: string[],
+): Required<Target> & { text: string } {
+  const used = chooseTask(context, words[0]).task ? 1 : 2;
+  const target = requireTask(context, command, ...words.slice(0, used));
+  const text = words.slice(used).join(' ').trim();
+  if (text) return { ...target, text };
+  throw new Refusal(`Give the text, as in: ccloop ${command} ${target.entry.name} ${target.task} 'Use Postgres'`);
+}
+
 /** Reads `[INSTANCE] ISSUE…`. */
 export function chooseTasks(context: Context, [first, ...rest]: string[]): { entry: InstanceEntry; tasks: string[] } {
   const { entry, task } = chooseTask(context, first);

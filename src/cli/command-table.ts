@@ -29,6 +29,21 @@ export const COMMANDS: Record<string, Entry> = {
   },
   logs: { summary: 'Print or follow the logs', load: () => import('./commands/logs.ts') },
   add: { summary: 'Queue a task', load: () => import('./commands/add.ts') },
+  show: {
+    summary: 'Show an issue: its state, question, folder, branch and history',
+    load: () => import('./commands/show.ts'),
+  },
+  diff: { summary: 'Print what an issue’s branch changes, or its report', load: () => import('./commands/diff.ts') },
+  reply: {
+    summary: 'Answer a question, correct a running agent, or give feedback',
+    load: () => import('./commands/reply.ts'),
+  },
+  attach: {
+    summary: 'Take an issue over, in the agent’s own program or a shell',
+    load: () => import('./commands/attach.ts'),
+  },
+  accept: { summary: 'Accept a board task’s work', load: () => import('./commands/accept.ts') },
+  reject: { summary: 'Send a board task’s work back', load: () => import('./commands/reject.ts') },
   reopen: { summary: 'Queue an issue afresh', load: () => import('./commands/reopen.ts') },
   unblock: { summary: 'Queue a blocked issue despite its dependencies', load: () => import('./commands/unblock.ts') },
   stop: { summary: 'End a running agent, keeping a backup', load: () => import('./commands/stop.ts') },

@@ -1,10 +1,9 @@
-import { Refusal } from '../text/errors.ts';
-import { chooseTask } from './choose-task.ts';
+import { chooseTask, requireTask } from './choose-task.ts';
 import { type Define, examples } from './command.ts';
 import { perform } from './send-action.ts';
 
 interface IssueAction {
-  type: 'reopen' | 'unblock' | 'stop' | 'pause' | 'unpause';
+  type: 'reopen' | 'unblock' | 'stop' | 'pause' | 'unpause' | 'accept';
   /** What it does when no issue is named. Without this, one must be. */
   ofInstance?: 'pause-instance' | 'unpause-instance';
   explanation: string;
@@ -22,9 +21,13 @@ export function issueAction({ type, ofInstance, explanation }: IssueAction): Def
       .addHelpText('after', `\n${explanation}\n${examples(...samples)}`)
       .action((first: string | undefined, second: string | undefined, { json }: { json?: boolean }) => {
         const { entry, task } = chooseTask(context, first, second);
-        if (task) return perform(context, entry, { type, instance: entry.name, task }, json);
-        if (ofInstance) return perform(context, entry, { type: ofInstance, instance: entry.name }, json);
-        throw new Refusal(`Name the issue, as in: ccloop ${type} ${entry.name} 12 (a shell drops an unquoted #12).`);
+        if (!task && ofInstance) return perform(context, entry, { type: ofInstance, instance: entry.name }, json);
+        return perform(
+          context,
+          entry,
+          { type, instance: entry.name, task: requireTask(context, type, first, second).task },
+          json,
+        );
       });
   };
 }

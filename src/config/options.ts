@@ -52,6 +52,7 @@ export const MACHINE_OPTIONS = {
   MAX_ATTEMPTS: { type: count(1), default: '3', help: 'Attempts at a task before it is stuck.' },
   RETRY_DELAY_SECONDS: { type: seconds(0), default: '30', help: 'The wait before the second attempt. It doubles after that.' },
   MAX_FOLLOW_UPS: { type: count(0), default: '10', help: 'Runs that feedback may start, for one issue in one day.' },
+  MAX_QUESTIONS: { type: count(0), default: '3', help: 'Questions that the agent may ask about one issue. After that it must decide.' },
   POLL_INTERVAL_SECONDS: { type: seconds(1), default: '15', help: 'The time between looks at the tracker, 1 or more.' },
   MAX_PARALLEL: { type: count(1), default: '1', help: 'Runs of this instance at one time.' },
   SANDBOX: { type: flag, default: 'on', help: '`on` or `off`. With `off`, agents and commands can do whatever you can.' },

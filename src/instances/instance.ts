@@ -12,17 +12,25 @@ import { LocalStateStore } from '../runs/local-state-store.ts';
 import { RunManager } from '../runs/run-manager.ts';
 import { RunRows } from '../runs/run-rows.ts';
 import { RunStore } from '../runs/run-store.ts';
-import { messageOf, Refusal } from '../text/errors.ts';
+import { messageOf } from '../text/errors.ts';
 import { SECOND } from '../text/time.ts';
 import type { MergePlan, MergeResult } from '../workflow/merge-plan.ts';
-import type { ActionResult, InstanceAction, InstanceRow, TaskDetail, TaskRow } from '../workflow/overview.ts';
+import type {
+  ActionResult,
+  InstanceAction,
+  InstanceRow,
+  ShownTask,
+  TaskDetail,
+  TaskRow,
+} from '../workflow/overview.ts';
 import type { Task } from '../workflow/task.ts';
-import type { InstanceCore } from './context.ts';
+import type { InstanceContext, InstanceCore } from './context.ts';
 import { ContextLoader } from './context-loader.ts';
 import type { Host } from './host.ts';
 import { act } from './operator/act.ts';
-import { detailOf, diffOf } from './operator/inspect.ts';
+import { detailOf, diffOf, shownTask } from './operator/inspect.ts';
 import { surveyOf } from './operator/survey.ts';
+import { readTask } from './operator/task-actions.ts';
 import { View } from './status/view.ts';
 import { type PlannedStep, planOf } from './tick/pass.ts';
 import { Ticker, type TickResult } from './tick/ticker.ts';
@@ -130,11 +138,28 @@ export class Instance {
   }
 
   async detail(id: string): Promise<TaskDetail> {
-    return detailOf(await this.#loader.current(), this.#task(id), this.runRows, this.#view.faultOf(id));
+    return detailOf(await this.#loader.current(), await this.#task(id), this.runRows, this.#view.faultOf(id));
+  }
+
+  async show(id: string): Promise<ShownTask> {
+    const context = await this.#loader.current();
+    const task = await readTask(context, id);
+    const detail = await detailOf(context, task, this.runRows, this.#view.faultOf(task.id));
+    return shownTask(
+      context,
+      task,
+      detail,
+      this.taskRows().find((row) => row.id === task.id),
+    );
+  }
+
+  /** For a command that works in the task's folder itself. */
+  context(): Promise<InstanceContext> {
+    return this.#loader.current();
   }
 
   async diff(id: string): Promise<string> {
-    return diffOf(await this.#loader.current(), this.#task(id));
+    return diffOf(await this.#loader.current(), await this.#task(id));
   }
 
   row(): InstanceRow {
@@ -168,10 +193,8 @@ export class Instance {
     await (await this.#ownership)?.release();
   }
 
-  #task(id: string): Task {
-    const task = this.#view.task(id);
-    if (!task) throw new Refusal(`${this.name} has no open task ${id}.`);
-    return task;
+  async #task(id: string): Promise<Task> {
+    return this.#view.task(id) ?? readTask(await this.#loader.current(), id);
   }
 
   /** Whoever drives the instance ends the run. If nobody does, this process takes that on. */

@@ -18,7 +18,7 @@ export interface Channels {
 export interface Notice {
   /** Names the event. A key is sent once, across restarts and processes. */
   key: string;
-  event: 'review' | 'stuck' | 'parked' | 'budget' | 'base' | 'digest' | 'held';
+  event: 'review' | 'question' | 'stuck' | 'parked' | 'budget' | 'base' | 'digest' | 'held';
   text: string;
   task?: string;
   url?: string;

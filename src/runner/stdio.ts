@@ -23,7 +23,7 @@ export function openStdio(dir: string): Stdio {
 }
 
 /** What the user's shell left open, such as the lock of `flock 200`, would be open inside the sandbox too. */
-function closeInherited(): void {
+export function closeInherited(): void {
   for (const name of readdirSync('/proc/self/fdinfo')) {
     const path = `/proc/self/fdinfo/${name}`;
     if (Number(name) <= 2 || !existsSync(path)) continue;

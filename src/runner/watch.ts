@@ -22,6 +22,8 @@ export interface AgentWatch extends Watch {
   estimate: Estimate;
   /** Hears every few seconds what the agent has used so far. */
   onSpend?(spend: Spend): void;
+  /** Hears of the conversation, once the agent has named it. */
+  onSession?(session: string): void;
   onEvent(event: AgentEvent): void;
 }
 
@@ -32,10 +34,14 @@ export async function watchAgent(dir: string, agent: Agent, options: AgentWatch)
   const reader = agent.reader(before, { estimate, promptBytes: sizeOf(join(dir, 'prompt')) });
   const session = new SessionFollower(reader, agent.sessionFiles, record?.sessionFolder);
   let events = 0;
+  let named: string | undefined;
   const stream = new LineFollower(join(dir, 'stream'), (line) => {
     for (const event of reader.read(line)) {
       if (events <= MOST_EVENTS) options.onEvent(events++ < MOST_EVENTS ? event : ENOUGH);
     }
+    if (named) return;
+    named = reader.session();
+    if (named) options.onSession?.(named);
   });
   let toldAt = performance.now();
   const exit = await waitForEnd(dir, options, () => {

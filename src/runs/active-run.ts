@@ -56,6 +56,12 @@ export class ActiveRun {
     return { signal: this.signal, stopRequested: () => this.interruption?.reason };
   }
 
+  /** Each start of the agent has its own. */
+  get agentFolder(): string {
+    const restarts = this.run.corrections?.restarts;
+    return this.folder(restarts ? `agent-${restarts}` : 'agent');
+  }
+
   folder(name: string): string {
     return join(runDir(this.context.stateDir, this.run.id), name);
   }

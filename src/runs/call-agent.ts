@@ -8,12 +8,13 @@ import { routeOf } from '../agents/model-routes.ts';
 import { estimator } from '../agents/prices.ts';
 import { type AgentConfig, accountKey } from '../config/agent-config.ts';
 import type { InstanceContext } from '../instances/context.ts';
+import type { Environment } from '../processes/spawn.ts';
 import type { Limits } from '../runner/limits.ts';
 import { type Runner, runnerState, spawnRunner } from '../runner/runner.ts';
 import { scrubRunner } from '../runner/scrub.ts';
 import { type Watch, watchAgent } from '../runner/watch.ts';
 import { MINUTE } from '../text/time.ts';
-import type { AgentResult } from '../workflow/agent-result.ts';
+import type { AgentKind, AgentResult } from '../workflow/agent-result.ts';
 import { afterSandbox, confineAgent } from './confine-agent.ts';
 
 export interface Call extends Pick<AgentRequest, 'cwd' | 'readableDirs' | 'resume' | 'answerOnly'> {
@@ -29,40 +30,48 @@ const QUESTION_TURNS = 3;
 
 /** Spawns an agent's runner and hands it the lease. The agent itself waits for `start()`. */
 export async function readyAgent(context: InstanceContext, call: Call): Promise<Runner> {
-  const { settings, host } = context;
   const { agentConfig, lease, dir, prompt, limits, ...request } = call;
-  const { agent, command, model, extraArgs } = agentConfig;
-  const { provider } = agent;
-  const invocation = agent.invocation({
+  const { agent } = agentConfig;
+  const { argv, env } = agent.invocation({
     ...request,
-    command,
-    model,
-    extraArgs,
-    gatewayUrl: provider && routeOf(settings.MODEL_ROUTES, provider).token && context.env[provider.gatewayUrlVariable],
-    isConfined: context.sandbox.options.isOn,
-    allowedTools: settings.AGENT_ALLOWED_TOOLS,
-    maxTurns: call.answerOnly ? QUESTION_TURNS : settings.MAX_TURNS,
+    ...settingsFor(context, agentConfig),
+    maxTurns: call.answerOnly ? QUESTION_TURNS : context.settings.MAX_TURNS,
   });
-  const { configDir, apiKeyEnv } = loginOf(host.config(), settings, agent.kind, lease.account);
-  const login = { kind: agent.kind, account: lease.account, configDir, apiKeyEnv, pass: settings.AGENT_ENV_PASS };
-  const env = {
-    ...agentEnvironment(context.env, {
-      ...login,
-      routes: settings.MODEL_ROUTES,
-      withhold: keyVariables(context.host.config()),
-    }),
-    ...invocation.env,
-  };
-
-  const confined = confineAgent(context, call, { argv: invocation.argv, cwd: call.cwd, env });
+  const program = { argv, cwd: call.cwd, env: { ...environmentFor(context, agent.kind, lease.account), ...env } };
+  const confined = confineAgent(context, call, program);
   const runner = await spawnRunner(dir, { ...confined, input: prompt, limits: { ...limits, agent: agent.kind } });
   try {
-    await lease.lock?.handTo(runner, { keep: call.answerOnly });
+    // The caller keeps its part, so that nobody takes the account between two starts of one run.
+    await lease.lock?.handTo(runner, { keep: true });
   } catch (error) {
     runner.abort();
     throw error;
   }
   return runner;
+}
+
+export function settingsFor(
+  { settings, env, sandbox }: InstanceContext,
+  { agent: { provider }, command, model, extraArgs }: AgentConfig,
+): Pick<AgentRequest, 'command' | 'model' | 'extraArgs' | 'gatewayUrl' | 'isConfined' | 'allowedTools'> {
+  return {
+    command,
+    model,
+    extraArgs,
+    gatewayUrl: provider && routeOf(settings.MODEL_ROUTES, provider).token && env[provider.gatewayUrlVariable],
+    isConfined: sandbox.options.isOn,
+    allowedTools: settings.AGENT_ALLOWED_TOOLS,
+  };
+}
+
+export function environmentFor(
+  { settings, env, host }: InstanceContext,
+  kind: AgentKind,
+  account: string,
+): Environment {
+  const { configDir, apiKeyEnv } = loginOf(host.config(), settings, kind, account);
+  const login = { kind, account, configDir, apiKeyEnv, pass: settings.AGENT_ENV_PASS };
+  return agentEnvironment(env, { ...login, routes: settings.MODEL_ROUTES, withhold: keyVariables(host.config()) });
 }
 
 /** One short question under a lease that the caller keeps. An answer that is already in `dir` is not paid for again. */

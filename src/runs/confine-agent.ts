@@ -15,7 +15,7 @@ const LoginRecord = z.object({ uncovered: Uncovered });
 /** Puts an agent in the sandbox, with its task's folder, its login and the user's settings for it. */
 export function confineAgent(
   { sandbox, workspace }: InstanceContext,
-  call: Call,
+  call: Omit<Call, 'lease' | 'prompt' | 'limits'> & { isAttached?: boolean },
   program: Program,
 ): Confined & { sessionFolder?: string } {
   const { agentConfig, dir, cwd, resume } = call;
@@ -27,7 +27,13 @@ export function confineAgent(
 
   const privateDir = folders.privateDir ?? throwAwayHome(dir);
   mkdirSync(privateDir, { recursive: true, mode: 0o700 });
-  const placement = { env: program.env, home: sandbox.view.home, privateDir: realOf(privateDir), resume };
+  const placement = {
+    env: program.env,
+    home: sandbox.view.home,
+    privateDir: realOf(privateDir),
+    resume,
+    attachedIn: call.isAttached ? cwd : undefined,
+  };
   const { env, programs, uncovered, ...needs } = agentConfig.agent.needs(placement, program.argv);
   if (uncovered.length > 0) writeStored(loginRecord(dir), { uncovered });
   const confined = sandbox.confine(

@@ -2,12 +2,12 @@ import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { listFolder } from '../storage/files.ts';
 import { readStoredOr, writeStored } from '../storage/stored.ts';
-import type { AgentResult } from '../workflow/agent-result.ts';
+import { type AgentResult, NEVER_STARTED } from '../workflow/agent-result.ts';
 import { blankLocalState, LocalState } from '../workflow/local-state.ts';
-import { afterLaunch, afterOutcome, afterSetAside } from '../workflow/local-state-changes.ts';
+import { afterAttach, afterLaunch, afterOutcome, afterSetAside } from '../workflow/local-state-changes.ts';
 import type { Outcome, Run } from '../workflow/run.ts';
 
-/** `tasks/<id>.json`, and every change that is made to it. Only the process that drives the instance makes any. */
+/** `tasks/<id>.json`, and every change that is made to it. Only the process that drives the instance makes any, or one that is attached to the task. */
 export class LocalStateStore {
   readonly #folder: string;
   readonly #report: (problem: string) => void;
@@ -69,6 +69,18 @@ export class LocalStateStore {
   /** If a person only paused the task, the next run gets the backup back. */
   withdrawn(run: Run, backup: string): void {
     this.#change(run, (state) => ({ ...state, backup }));
+  }
+
+  detached(task: string, left: Parameters<typeof afterAttach>[1]): void {
+    const state = this.read(task);
+    if (state) writeStored(this.#path(task), afterAttach(state, left));
+  }
+
+  /** The next run delivers the work with no agent. `remarks` then count as answered. */
+  finishedByHand(task: string, remarks: string[]): void {
+    const state = this.read(task);
+    const ending = { ...NEVER_STARTED, kind: 'completed', detail: '' } as const;
+    if (state) writeStored(this.#path(task), { ...state, unpushed: { ending, remarks } });
   }
 
   checksPassed(task: string): void {

@@ -17,7 +17,7 @@ import type { Task } from '../workflow/task.ts';
 const PendingWrite = z.object({ task: TaskName, change: Change });
 type PendingWrite = z.infer<typeof PendingWrite>;
 
-const NEWS = { stuck: 'is stuck', review: 'is ready for review', held: 'needs you' };
+const NEWS = { question: 'needs an answer', stuck: 'is stuck', review: 'is ready for review', held: 'needs you' };
 
 /** Moves a task between runs. The change is on disk first, so that a later tick finishes it after a failure or a crash. */
 export async function move(
@@ -75,7 +75,7 @@ export async function recordAndAnnounce(
 function eventOf({ cause, from, to }: Change): keyof typeof NEWS | undefined {
   if (to === from || cause === 'restacked') return undefined;
   if (cause === 'unresolved') return 'held';
-  return to === 'stuck' || (to === 'review' && cause !== 'postponed') ? to : undefined;
+  return to === 'stuck' || to === 'question' || (to === 'review' && cause !== 'postponed') ? to : undefined;
 }
 
 async function send(context: InstanceContext, write: PendingWrite): Promise<'recorded' | 'void'> {

@@ -13,7 +13,7 @@ export interface RunCost {
 
 export function costOf(run: Run | undefined): RunCost | undefined {
   if (!run) return undefined;
-  const { agent, startedAt, endedAt, chargedAt = endedAt ?? startedAt, summaries, ending } = run;
+  const { agent, startedAt, endedAt, chargedAt = endedAt ?? startedAt, summaries, corrections, ending } = run;
   const day = (time: string): string => dayOf(Date.parse(time));
   return {
     agent,
@@ -21,6 +21,7 @@ export function costOf(run: Run | undefined): RunCost | undefined {
     cost: spendOf(run),
     charges: [
       ...(summaries ? [{ ...summaries, day: day(startedAt) }] : []),
+      ...(corrections ? [{ ...corrections.spend, day: day(corrections.stoppedAt) }] : []),
       ...(ending ? [{ ...ending.spend, day: day(chargedAt) }] : []),
     ],
   };

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { InstanceContext } from '../instances/context.ts';
 import { stopRunner } from '../runner/runner.ts';
+import { listFolder } from '../storage/files.ts';
 import { messageOf } from '../text/errors.ts';
 import { doubling, MINUTE, SECOND } from '../text/time.ts';
 import { isSameTracker, trackerOf } from '../trackers/registry.ts';
@@ -84,7 +85,8 @@ export class RunManager {
         this.take(context, run);
       } else {
         // Without its record, nothing that an agent still does could ever be published.
-        await stopRunner(join(runDir(context.stateDir, id), 'agent'));
+        const dir = runDir(context.stateDir, id);
+        for (const name of listFolder(dir)) if (name.startsWith('agent')) await stopRunner(join(dir, name));
         context.runs.close(id);
       }
     }

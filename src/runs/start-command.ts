@@ -34,7 +34,7 @@ export async function throwIfCommandNeverStarted(context: InstanceContext, dir: 
   if (neverStarted(dir) && !(await runTrial(confineCommand(context, ':', cwd))).ok) throwIfNeverStarted(context, dir);
 }
 
-function confineCommand(context: InstanceContext, line: string, cwd: string, variables = {}): Confined {
+export function confineCommand(context: InstanceContext, line: string, cwd: string, variables = {}): Confined {
   // It runs the agent's code, and so gets no more than the agent does.
   const env = withoutCredentials(context.env, context.settings.AGENT_ENV_PASS, keyVariables(context.host.config()));
   const program = { argv: ['/bin/sh', '-c', line], cwd, env: { ...env, ...variables } };

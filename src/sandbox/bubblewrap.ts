@@ -1,8 +1,11 @@
 import type { Rule } from './access.ts';
 import { isFolder, sourceOf, type Table } from './table.ts';
 
+/** Keeps a program from typing into the terminal that ccloop was started in. */
+export const NO_TERMINAL = '--new-session';
+
 const ISOLATION = [
-  ...['--unshare-user', '--unshare-pid', '--unshare-ipc', '--new-session', '--die-with-parent'],
+  ...['--unshare-user', '--unshare-pid', '--unshare-ipc', NO_TERMINAL, '--die-with-parent'],
   // Otherwise root mounts a read-only folder again, and writes to it.
   ...['--cap-drop', 'ALL'],
 ];

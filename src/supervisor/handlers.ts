@@ -25,6 +25,7 @@ export function handlersOf(instanceSet: InstanceSet, overview: Overview, drain: 
     planMerge: ({ instance, ...request }) => instanceOf(instance).planMerge(request),
     merge: (plan) => instanceOf(plan.instance).merge(plan),
     detail: ({ instance, id }) => instanceOf(instance).detail(id),
+    show: ({ instance, id }) => instanceOf(instance).show(id),
     diff: async ({ instance, id }) => ({ text: await instanceOf(instance).diff(id) }),
     runs: ({ instance }) =>
       entries(instance)

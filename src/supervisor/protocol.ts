@@ -9,6 +9,7 @@ import {
   InstanceRow,
   LogLine,
   RunRow,
+  ShownTask,
   Tally,
   TaskDetail,
   TaskRow,
@@ -77,6 +78,7 @@ export const METHODS = {
   },
   merge: { params: MergePlan, result: MergeResult },
   detail: { params: ById, result: TaskDetail },
+  show: { params: ById, result: ShownTask },
   diff: { params: ById, result: Text },
   /** Newest first. */
   runs: { params: OfInstance, result: z.array(RunRow) },

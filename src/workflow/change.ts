@@ -8,6 +8,7 @@ export const RESULT_CAUSES = [
   'answered', // feedback got an answer and no new commit; back to review
   'restacked', // git alone brought in what its parents changed; back to review
   'unresolved', // the agent left its conflicts unresolved; back to review
+  'asked', // the agent needs an answer; to question
   'interrupted', // paused with progress, failing tests included
   'postponed', // the account failed, not the task; paused, or back where it was claimed from
   'failed', // stuck, dead letters included
@@ -27,6 +28,8 @@ export const STATE_CAUSES = [
   'waved-through', // verifying to review, because no reviewer is eligible
   'follow-ups', // the state stays
   'retargeted', // it aims at another branch now; the state stays
+  'replied', // its question has an answer; to paused
+  'corrected', // its running agent has taken up a message; the state stays
   'reopen',
   'waive',
   'pause',

@@ -24,6 +24,9 @@ export interface History {
   stack?: Stack;
   /** The last change recorded in this generation, other than the outcome of follow-up issues. */
   latest?: Pick<Change, 'cause' | 'to' | 'summary'> & { at: string };
+  /** When its agent last asked a question, and how many it has asked in this generation. */
+  askedAt?: string;
+  questions?: number;
   /** Whether ccloop set the present `blocked`, and so may lift it. */
   blockedByCcloop: boolean;
   /** The state that a person's `blocked` was added beside. */

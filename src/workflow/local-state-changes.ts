@@ -1,7 +1,7 @@
 import { dayOf, doubling, HOUR, isoTime, SECOND } from '../text/time.ts';
 import { paragraphs } from '../text/words.ts';
 import { causeLinesOf } from './cause-lines.ts';
-import type { LocalState } from './local-state.ts';
+import type { LocalState, Withheld } from './local-state.ts';
 import { proposalOf } from './pull-text.ts';
 import { fileList } from './result-text.ts';
 import { failsByItself, type Outcome, type Run } from './run.ts';
@@ -13,6 +13,21 @@ const SHORTEST_DELAY_AFTER_NO_REPLY = 3 * SECOND;
 
 export function afterSetAside(state: LocalState): LocalState {
   return { ...state, briefing: paragraphs(SET_ASIDE, state.briefing), unpushed: undefined };
+}
+
+export function afterAttach(
+  state: LocalState,
+  left: Pick<LocalState, 'branch' | 'backup'> & { withheld?: Withheld },
+): LocalState {
+  const { branch, backup, withheld } = left;
+  return {
+    ...state,
+    branch,
+    backup,
+    wasAttached: true,
+    withheld: withheld ? [...(state.withheld ?? []), withheld] : state.withheld,
+    unpushed: undefined,
+  };
 }
 
 // Both rules below set absolute values, so that applying one again after a crash changes nothing.
@@ -82,9 +97,11 @@ function workOf(state: LocalState, run: Run, outcome: Outcome): Partial<LocalSta
     conversation:
       agent && ending?.session
         ? { id: ending.session, agent: agent.kind, account: agent.account, totals: ending.sessionTotals }
-        : state.conversation,
+        : ((run.corrections && run.resumes) ?? state.conversation),
     backup: clean ? undefined : evidence.backup?.id,
     briefing: briefing ?? (settled ? undefined : state.briefing),
+    wasAttached: settled ? undefined : state.wasAttached,
+    question: questionAfter(state, run, outcome),
     withheld: settled ? undefined : (evidence.withheld ?? state.withheld),
     proposal: proposalOf(run, ending),
     baseFails: outcome.delivery ? evidence.tests?.failingBase !== undefined : state.baseFails,
@@ -92,4 +109,10 @@ function workOf(state: LocalState, run: Run, outcome: Outcome): Partial<LocalSta
     stranded: outcome.refused || evidence.objection !== undefined || (outcome.push ? undefined : state.stranded),
     unpushed: outcome.refused && clean && !failsByItself(evidence) ? { ending, remarks: run.remarks } : undefined,
   };
+}
+
+/** It is kept until a run has ended by itself, since one that was called off may not have read the answer. */
+function questionAfter(state: LocalState, { question, remarks }: Run, { cause }: Outcome): LocalState['question'] {
+  if (cause === 'asked' && question) return { text: question, seen: remarks };
+  return ['postponed', 'paused', 'stopped'].includes(cause) ? state.question : undefined;
 }

@@ -34,6 +34,10 @@ export const LocalState = z.object({
   backup: z.string().optional(),
   /** What the next run is told of the last. */
   briefing: z.string().optional(),
+  /** The question that the next run is to get the answer to, and the comments that the asking run had seen. */
+  question: z.object({ text: z.string(), seen: z.array(z.string()) }).optional(),
+  /** Whether a person has worked in its folder since the last delivery. */
+  wasAttached: z.boolean().optional(),
   /** Since the last delivery. */
   withheld: z.array(Withheld).optional(),
   /** The last title and the last body that any run proposed. */
@@ -42,7 +46,7 @@ export const LocalState = z.object({
   baseFails: z.boolean().optional(),
   /** Whether the branch has commits that the remote or a hook refused. */
   stranded: z.boolean().optional(),
-  /** A finished run whose push or pull request was refused. Its work needs delivering again, not doing again. */
+  /** Work that needs delivering, and no agent: its push or pull request was refused, or a person has finished it. */
   unpushed: z.object({ ending: AgentResult, remarks: z.array(z.string()) }).optional(),
   /** Whether a report of this worker has suggested follow-up issues. */
   suggested: z.boolean().optional(),

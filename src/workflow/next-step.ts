@@ -2,6 +2,7 @@ import { clockTime, dayOf } from '../text/time.ts';
 import { counted } from '../text/words.ts';
 import { confirmedFollowUps, feedbackOf, unlistedRequests } from './feedback.ts';
 import type { History } from './history.ts';
+import { answersIn } from './questions.ts';
 import { ineligibility } from './reviewers.ts';
 import { type Rules, type RunStep, record, type Situation, type Step, wait } from './step.ts';
 import { kindOf, reaches, type Task } from './task.ts';
@@ -29,6 +30,8 @@ export function nextStep(situation: Situation, rules: Rules, now: number): Step 
       return expiry(history, now) ?? whenRunningElsewhere(history, rules, now);
     case 'paused':
       return whenPaused(situation, rules, now);
+    case 'question':
+      return whenAsking(situation, rules);
     case 'verifying':
       return whenVerifying(situation, rules, now);
     case 'review':
@@ -88,6 +91,13 @@ function whenPaused(situation: Situation, rules: Rules, now: number): Step {
   return stopped
     ? wait(stopped)
     : work(situation, rules, now, { reason: 'to be resumed', trigger: localState.trigger });
+}
+
+function whenAsking({ history, localState }: Situation, rules: Rules): Step {
+  const { owner, latest } = history;
+  const [answer] = owner === rules.worker.name ? answersIn(history, localState) : [];
+  if (!answer) return wait(!owner ? OWNERLESS : latest?.to === 'question' ? latest.summary : 'waits for a reply');
+  return record({ cause: 'replied', to: 'paused', summary: `${answer.author} has answered, so the agent goes on.` });
 }
 
 function whenVerifying(situation: Situation, rules: Rules, now: number): Step {

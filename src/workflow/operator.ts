@@ -37,11 +37,16 @@ const OBJECTIONS: Record<TaskAction, (situation: TaskSituation, now: number) => 
   },
   unpause({ state, history, run }) {
     if (run) return 'is running already';
-    if (state !== 'paused' && state !== 'stuck') return `is ${state}, not paused or stuck`;
+    if (!['paused', 'stuck', 'question'].includes(state)) return `is ${state}, not paused or stuck`;
     if (!history?.owner) return 'has no owner to resume it; reopen it instead';
-    return unless(state === 'paused' || history.branch || history.backup, 'has no work to resume; reopen it instead');
+    return unless(state !== 'stuck' || history.branch || history.backup, 'has no work to resume; reopen it instead');
   },
   stop: ({ state, run }) => unless(run || state === 'running', `is ${state}, not running`),
+  attach({ state, history, run }) {
+    if (run) return unless(run === 'author', 'is in a short run of ccloop’s own; attach when that has ended');
+    if (state === 'running') return 'runs elsewhere; attach there';
+    return unless(history?.owner && state !== 'todo' && state !== 'blocked', 'has not been worked on yet');
+  },
   reply: () => undefined,
   sync: ({ history }) => unless(history?.pull?.state === 'open', 'has no open pull request'),
   'follow-ups': ({ history }) =>

@@ -12,6 +12,9 @@ import { delivers } from './task-kinds.ts';
 
 const SHORTEST_HEADLINE = 15;
 const LONGEST_HEADLINE = 160;
+const LONGEST_QUESTION_LINE = 200;
+
+export const HELD_FOR_A_PERSON = { to: 'paused', summary: 'Held: the operator has attached to it.' } as const;
 
 /** Judges an author's run by git, the tests and the report, never by what the agent claims. */
 export function judgeAuthor(run: Run, ending: AgentResult, interruption?: Interruption): Outcome {
@@ -21,6 +24,7 @@ export function judgeAuthor(run: Run, ending: AgentResult, interruption?: Interr
   if (interruption?.type === 'pause') {
     return { cause: 'paused', to: 'paused', summary: 'Paused by the operator.', ...unspent };
   }
+  if (interruption?.type === 'attach') return { ...HELD_FOR_A_PERSON, attempts: run.attempt - 1, cause: 'paused' };
   const { problem } = run.evidence;
   if (problem) return failed(run, problem.summary, problem.text);
   if (interruption || isAccountFailure(ending)) {
@@ -28,6 +32,7 @@ export function judgeAuthor(run: Run, ending: AgentResult, interruption?: Interr
     const summary = `Postponed: ${interruption?.reason ?? ending.detail}.`;
     return { cause: 'postponed', to: progressed ? 'paused' : run.from, summary, ...unspent, push: push && progressed };
   }
+  if (run.question !== undefined) return asked(run, run.question);
   if (ending.kind !== 'completed') {
     if (!delivers(run.kind, 'commits') || run.evidence.commits.length === 0)
       return failed(run, `No commit was made: the agent ${ending.detail}.`);
@@ -53,6 +58,23 @@ export function stopped(run: Run): Outcome {
 
 export function failed(run: Run, summary: string, text?: string): Outcome {
   return { cause: 'failed', to: 'stuck', summary, text, attempts: run.attempt };
+}
+
+function asked(run: Run, question: string): Outcome {
+  const quote = question.replace(/^/gm, '> ');
+  if (!run.questionsLeft) {
+    const briefing = 'You ended with a question, and nobody will answer it. Decide, and say what you decided.';
+    return unfinished(run, 'The agent asked more questions than MAX_QUESTIONS allows', quote, briefing);
+  }
+  const line = head(question.replace(/\s+/g, ' '), LONGEST_QUESTION_LINE);
+  return {
+    cause: 'asked',
+    to: 'question',
+    summary: `The agent asks: ${line}`,
+    text: paragraphs(line === question ? '' : quote, 'Reply here, and it goes on with your answer.'),
+    attempts: run.attempt - 1,
+    push: mayPush(run),
+  };
 }
 
 function judgeCode(run: Run, ending: AgentResult): Outcome {
@@ -179,7 +201,9 @@ function attemptsAfterSuccess(run: Run): number {
   return run.trigger === 'checks' ? run.attempt : 0;
 }
 
-function mayPush({ kind, evidence, update }: Run): boolean {
+function mayPush({ kind, evidence, update, question, pull }: Run): boolean {
+  // What may be the wrong guess stays out of a pull request that someone could merge.
+  if (question !== undefined && pull) return false;
   const hasWork = update ? evidence.commit !== undefined && !evidence.isUnmerged : evidence.commits.length > 0;
   return delivers(kind, 'commits') && hasWork && !evidence.objection;
 }

@@ -14,6 +14,7 @@ export const TASK_ACTIONS = [
   'pause',
   'unpause',
   'stop',
+  'attach',
   'reply',
   'sync',
   'follow-ups',
@@ -85,6 +86,11 @@ export const TaskDetail = z.object({
   timeline: z.array(z.object({ at: z.string(), text: z.string() })),
   blockers: z.array(z.string()),
   branch: z.string().optional(),
+  /** Its folder on this machine, and its agent's conversation. */
+  folder: z.string().optional(),
+  conversation: z.string().optional(),
+  /** The whole question, while it waits for an answer. */
+  question: z.string().optional(),
   checks: z.string().optional(),
   /** The lines of output that show why it failed. */
   causeLines: z.array(z.string()).optional(),
@@ -96,6 +102,12 @@ export const TaskDetail = z.object({
   spend: Spend,
 });
 export type TaskDetail = z.infer<typeof TaskDetail>;
+
+export const ShownTask = TaskDetail.extend(
+  TaskRow.pick({ instance: true, id: true, ref: true, title: true, state: true, reason: true, url: true, pull: true })
+    .shape,
+);
+export type ShownTask = z.infer<typeof ShownTask>;
 
 export const InstanceRow = z.object({
   name: z.string(),
@@ -188,7 +200,11 @@ const task = z.string();
 
 /** What the operator can ask of one instance. */
 export const InstanceAction = z.discriminatedUnion('type', [
-  z.object({ type: z.enum(['reopen', 'unblock', 'pause', 'unpause', 'stop', 'sync', 'accept']), instance, task }),
+  z.object({
+    type: z.enum(['reopen', 'unblock', 'pause', 'unpause', 'stop', 'attach', 'sync', 'accept']),
+    instance,
+    task,
+  }),
   z.object({ type: z.enum(['reply', 'reject']), instance, task, text: z.string().trim().min(1) }),
   /** With no numbers: all of them. */
   z.object({ type: z.literal('follow-ups'), instance, task, numbers: z.array(z.number()).optional() }),
@@ -204,5 +220,9 @@ export const ActionResult = z.object({
   message: z.string(),
   /** The id of the task that it made. */
   task: z.string().optional(),
+  /** After a reply: the run that is being corrected with it. */
+  run: z.string().optional(),
+  /** After a reply that starts nothing by itself: the action that would go on with it. */
+  offer: z.enum(['unpause', 'reopen']).optional(),
 });
 export type ActionResult = z.infer<typeof ActionResult>;

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { AgentKind, AgentResult, NO_SPEND, Spend, totalSpend } from './agent-result.ts';
 import { Change } from './change.ts';
+import { Corrections } from './corrections.ts';
 import { Conversation, PullProposal, Trigger, Withheld } from './local-state.ts';
 import { Stack } from './stack.ts';
 import { PullLink, TaskState } from './task.ts';
@@ -9,8 +10,14 @@ import { TaskKind } from './task-kinds.ts';
 export const Role = z.enum(['author', 'reviewer', 'maintenance']);
 export type Role = z.infer<typeof Role>;
 
-/** A request that a run end early. `suspend` pauses the whole instance; `withdraw` means that the task moved on. */
-export const Interruption = z.object({ type: z.enum(['pause', 'stop', 'suspend', 'withdraw']), reason: z.string() });
+/**
+ * A request that a run end early. `attach` is a pause that publishes nothing; `suspend` pauses the whole instance;
+ * `withdraw` means that the task moved on.
+ */
+export const Interruption = z.object({
+  type: z.enum(['pause', 'attach', 'stop', 'suspend', 'withdraw']),
+  reason: z.string(),
+});
 export type Interruption = z.infer<typeof Interruption>;
 
 /** The settings that a run started with and keeps, whichever process finishes it. */
@@ -127,7 +134,13 @@ const RunFields = z.object({
   expiresAt: z.string(),
   agent: z.object({ kind: AgentKind, account: z.string() }).optional(),
   resumes: Conversation.optional(),
-  /** How many events in its log came from a resume that found its conversation gone. */
+  /** How many more questions its agent may ask, and the one that it ended with. */
+  questionsLeft: z.number().optional(),
+  question: z.string().optional(),
+  /** Its agent's conversation, as soon as the agent names it. */
+  session: z.string().optional(),
+  corrections: Corrections.optional(),
+  /** How many events in its log came from earlier starts of its agent. */
   staleEvents: z.number().optional(),
   /** Where the work lies, and the commit that it began at. */
   place: z.object({ dir: z.string(), commit: z.string() }).optional(),
@@ -202,7 +215,8 @@ function inPhase<P extends string>(phase: P) {
 }
 
 export function spendOf(run: Run): Spend {
-  return totalSpend([run.ending?.spend ?? run.spendSoFar ?? NO_SPEND, run.summaries ?? NO_SPEND]);
+  const spends = [run.ending?.spend ?? run.spendSoFar, run.summaries, run.corrections?.spend];
+  return totalSpend(spends.map((spend) => spend ?? NO_SPEND));
 }
 
 /** The state that the task is in for as long as the run's claim holds. */

@@ -21,6 +21,7 @@ export type Standing = Pick<TaskRow, 'group' | 'cause' | 'delivery' | 'reason'>;
 
 /** For a task of which only the state is known. */
 export const GROUP_OF_STATE: Record<TaskState, Group> = {
+  question: 'needs-you',
   stuck: 'needs-you',
   review: 'waiting',
   running: 'under-way',

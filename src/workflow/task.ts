@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { DEFAULT_KIND, TaskKind } from './task-kinds.ts';
 
 /** In the order of the console: what needs a person comes first. */
-export const STATES = ['stuck', 'review', 'running', 'verifying', 'paused', 'blocked', 'todo'] as const;
+export const STATES = ['question', 'stuck', 'review', 'running', 'verifying', 'paused', 'blocked', 'todo'] as const;
 export const TaskState = z.enum(STATES);
 export type TaskState = z.infer<typeof TaskState>;
 

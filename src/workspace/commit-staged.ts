@@ -17,6 +17,8 @@ export interface CommitRequest {
   title: string;
   /** What the project says about commit messages. */
   guidance?: string;
+  /** Whether new files are work even beside commits, and no scratch files. */
+  keepsNewFiles?: boolean;
   /** Runs a shell command in the task's folder as the project's code is run. It is called only if there are hooks. */
   runWithHooks(command: string): Promise<void>;
 }

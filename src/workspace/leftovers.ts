@@ -28,7 +28,8 @@ export async function commitLeftovers(
     status = await checkout.status();
   }
 
-  const isLeft = !isClean(status) && (status.edits.length > 0 || [position.start, position.base].includes(status.head));
+  const isUncommitted = [position.start, position.base].includes(status.head);
+  const isLeft = !isClean(status) && (status.edits.length > 0 || isUncommitted || request.keepsNewFiles);
   const due = isLeft || isMerging(checkout);
   const skipped = due ? await commit(checkout, status, position, request) : [];
   if (status.branch !== position.branch) {

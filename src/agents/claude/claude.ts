@@ -21,6 +21,7 @@ export const claude: Agent = {
   kind: 'claude',
   isProgram: (name) => /^claude(?![a-z])/i.test(name),
   invocation: (request) => ({ argv: argvOf(request), env: UNATTENDED }),
+  interactive: ({ command, model, resume }) => [...command, ...option('--model', model), '--resume', resume],
   reader: (before, { estimate } = UNMETERED) => new ClaudeReader(before, estimate),
   prices: PRICES,
   reportsTokens: true,

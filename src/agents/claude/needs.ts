@@ -48,7 +48,11 @@ export function claudeNeeds(placement: Placement): Needs {
   // Claude Code rewrites this file at every start, so it gets a copy, without the user's other projects.
   const stateText = orNothing(() => readLossyText(join(isMoved ? outside : home, '.claude.json')));
   const { projects: _, ...state } = parsed(State, stateText ?? '{}') ?? {};
-  const copy: Rule = { kind: 'file', path: join(isMoved ? inside : home, '.claude.json'), text: JSON.stringify(state) };
+  const copy: Rule = {
+    kind: 'file',
+    path: join(isMoved ? inside : home, '.claude.json'),
+    text: JSON.stringify({ ...state, ...firstStartAnswers(placement) }),
+  };
 
   return {
     rules: [...ownFolderRules(FOLDER, placement), ...(login ? login.rules : []), copy],
@@ -61,6 +65,16 @@ export function claudeNeeds(placement: Placement): Needs {
     endpoints: [...MODEL.map((host) => `https://${host}`), ...gateways.map(([, address]) => String(address))],
     uncovered: login ? login.uncovered : [],
     keychain,
+  };
+}
+
+/** The copy is made anew for each start, so these questions would be asked every time, and their default is to exit. */
+function firstStartAnswers({ attachedIn, env }: Placement): object {
+  if (!attachedIn) return {};
+  return {
+    hasCompletedOnboarding: true,
+    projects: { [attachedIn]: { hasTrustDialogAccepted: true } },
+    customApiKeyResponses: { approved: env.ANTHROPIC_API_KEY ? [env.ANTHROPIC_API_KEY.slice(-20)] : [], rejected: [] },
   };
 }
 

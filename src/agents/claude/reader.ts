@@ -24,7 +24,7 @@ export class ClaudeReader implements StreamReader {
   /** The messages that ended earlier turns. */
   private readonly finalMessages: string[] = [];
   private cwd?: string;
-  private session?: string;
+  private sessionId?: string;
   private model?: string;
   private windows?: UsageWindows;
 
@@ -35,6 +35,10 @@ export class ClaudeReader implements StreamReader {
 
   read(line: string): AgentEvent[] {
     return readJsonLine(line, ClaudeEvent, (event) => this.readEvent(event));
+  }
+
+  session(): string | undefined {
+    return this.sessionId;
   }
 
   phase(): Phase {
@@ -53,7 +57,7 @@ export class ClaudeReader implements StreamReader {
     return {
       ...reason,
       text: finalText([...this.finalMessages, (reason.kind === 'completed' && result?.result) || this.lastWords]),
-      session: canContinue(reason) ? (result?.session_id ?? this.session) : undefined,
+      session: canContinue(reason) ? (result?.session_id ?? this.sessionId) : undefined,
       model: this.model,
       windows: this.windows,
       deniedTools: [...this.denied],
@@ -91,7 +95,7 @@ export class ClaudeReader implements StreamReader {
     switch (event.subtype) {
       case 'init':
         this.isInTurn = true;
-        this.session = event.session_id;
+        this.sessionId = event.session_id;
         this.model = event.model;
         this.cwd = event.cwd;
         return [];

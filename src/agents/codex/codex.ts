@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { type Agent, type AgentRequest, UNATTENDED, UNMETERED } from '../agent.ts';
+import { type Agent, type AgentRequest, type InteractiveRequest, UNATTENDED, UNMETERED } from '../agent.ts';
 import { option, setsOption } from '../command-line.ts';
 import { codexNeeds, FOLDER } from './needs.ts';
 import { PRICES } from './prices.ts';
@@ -23,6 +23,7 @@ export const codex: Agent = {
   kind: 'codex',
   isProgram: (name) => /^codex(?![a-z])/i.test(name),
   invocation: (request) => ({ argv: argvOf(request), env: { ...UNATTENDED, ...cachesOf(request) } }),
+  interactive: interactiveArgv,
   reader: (before, { estimate } = UNMETERED) => new CodexReader(before, estimate),
   prices: PRICES,
   reportsTokens: true,
@@ -58,6 +59,21 @@ function argvOf(request: AgentRequest): string[] {
     ...extraArgs,
     ...option('resume', request.resume),
     '-',
+  ];
+}
+
+function interactiveArgv({ command, model, gatewayUrl, cwd, isConfined, resume }: InteractiveRequest): string[] {
+  const own = command.includes('exec') ? command.slice(0, command.indexOf('exec')) : command;
+  // In the sandbox it would ask about the folder at every start, and could not save the answer.
+  const trusted = `projects={${JSON.stringify(cwd)}={trust_level="trusted"}}`;
+  return [
+    ...own,
+    // The daemon would hold the thread for a minute after the person has left.
+    ...['resume', '--no-daemon'],
+    ...option('-c', gatewayUrl && `openai_base_url=${JSON.stringify(gatewayUrl)}`),
+    ...(isConfined ? ['-c', trusted, '-s', 'danger-full-access'] : []),
+    ...option('-m', model),
+    resume,
   ];
 }
 

@@ -39,7 +39,7 @@ export class CodexReader implements StreamReader {
   private readonly openTools = new Set<string>();
   private toolCalls = 0;
   private lastWords = '';
-  private session?: string;
+  private sessionId?: string;
 
   constructor(before: SessionTotals | undefined, estimate: Estimate) {
     this.meter = new Meter(before, estimate);
@@ -51,11 +51,15 @@ export class CodexReader implements StreamReader {
   }
 
   sessionFile(): { session: string; read(line: string): void } | undefined {
-    return this.session ? { session: this.session, read: (line) => this.meter.readSessionLine(line) } : undefined;
+    return this.sessionId ? { session: this.sessionId, read: (line) => this.meter.readSessionLine(line) } : undefined;
   }
 
   spend(): Spend {
     return this.meter.spend(this.toolCalls + (this.evidence.turn === 'completed' ? 1 : 0));
+  }
+
+  session(): string | undefined {
+    return this.sessionId;
   }
 
   phase(): Phase {
@@ -68,7 +72,7 @@ export class CodexReader implements StreamReader {
     return {
       ...reason,
       text: this.lastWords,
-      session: canContinue(reason) ? this.session : undefined,
+      session: canContinue(reason) ? this.sessionId : undefined,
       deniedTools: [],
       spend: this.spend(),
       sessionTotals: canContinue(reason) ? this.meter.sessionTotals : undefined,
@@ -78,7 +82,7 @@ export class CodexReader implements StreamReader {
   private readEvent(event: z.infer<typeof CodexEvent>): AgentEvent[] {
     switch (event.type) {
       case 'thread.started':
-        this.session = event.thread_id;
+        this.sessionId = event.thread_id;
         return [];
       case 'item.started':
       case 'item.completed':

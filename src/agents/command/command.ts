@@ -19,6 +19,7 @@ export function plainCommand(wrapped: Agent): Agent {
       argv: [...request.command, ...request.extraArgs],
       env: { ...UNATTENDED, ...(request.model && { AGENT_MODEL: request.model }) },
     }),
+    interactive: undefined,
     reader: (_, metering = UNMETERED) => reader(metering),
     prices: wrapped.prices,
     reportsTokens: false,
@@ -46,6 +47,7 @@ function reader({ estimate, promptBytes }: Metering): StreamReader {
       if (answer.length > 2 * LONGEST_ANSWER) answer = tail(answer, LONGEST_ANSWER);
       return said(line);
     },
+    session: () => undefined,
     // Such a program may well print nothing until it is done.
     phase: () => 'in-tool',
     spend,

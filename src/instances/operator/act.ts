@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { enterInLedger, type LedgerWriter } from '../../ledger/enter.ts';
+import { isFolderTaken } from '../../runs/attached.ts';
 import { isSettingUp } from '../../runs/setup-command.ts';
 import { listFolder } from '../../storage/files.ts';
 import { isWithin } from '../../storage/paths.ts';
@@ -81,7 +82,7 @@ function refuseIfInUse(core: InstanceCore, folder: string): void {
   if (!isWithin(folder, root)) return;
   const task = listFolder(root).find((name) => isWithin(folder, join(root, name))) ?? '';
   const isRunning = core.runs.unfinished().some((run) => run.task.id === task && usesWorkspace(run));
-  if (task.startsWith('.') || isRunning || (task && isSettingUp(core, task))) {
+  if (task.startsWith('.') || isRunning || (task && (isSettingUp(core, task) || isFolderTaken(core.stateDir, task)))) {
     throw new Refusal(`Nothing was restored, since a run is at work in ${folder}. Pause its task first.`);
   }
 }

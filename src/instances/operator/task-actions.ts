@@ -1,18 +1,22 @@
 import { randomUUID } from 'node:crypto';
 import type { Subject } from '../../runs/active-run.ts';
+import { isAttached } from '../../runs/attached.ts';
 import { move } from '../../runs/pending-writes.ts';
 import { renderBlock } from '../../text/blocks.ts';
 import { messageOf, Refusal } from '../../text/errors.ts';
 import { paragraphs } from '../../text/words.ts';
 import { uncreatedFollowUps } from '../../workflow/feedback.ts';
-import { countsOf } from '../../workflow/next-step.ts';
+import { countsOf, isHeld } from '../../workflow/next-step.ts';
 import { objectionTo } from '../../workflow/operator.ts';
+import { HELD_FOR_A_PERSON } from '../../workflow/outcome.ts';
 import type { ActionResult, InstanceAction } from '../../workflow/overview.ts';
 import type { Run } from '../../workflow/run.ts';
 import type { Move } from '../../workflow/step.ts';
+import type { Task } from '../../workflow/task.ts';
 import type { InstanceContext } from '../context.ts';
 import { createFollowUps } from '../follow-ups.ts';
 import type { AwaitRun } from './act.ts';
+import { reply } from './reply.ts';
 
 type OnTask = Extract<InstanceAction, { task: string }>;
 
@@ -22,6 +26,15 @@ export async function actOnTask(context: InstanceContext, action: OnTask, awaitR
   // Ending a live run must work while the tracker is out of reach.
   if (run && (action.type === 'stop' || (action.type === 'pause' && run.role === 'author'))) {
     return interrupt(context, run, action.type, awaitRun);
+  }
+  if (run?.role === 'author' && action.type === 'attach') {
+    context.runs.interrupt(run.id, { type: 'attach', reason: 'held for the operator' });
+    // It may have been about to deliver, so where it ends is looked at below.
+    if (!(await awaitRun(run.id))) throw new Refusal(`${run.task.ref} is still being stopped. Try again in a moment.`);
+    return actOnTask(context, action, awaitRun);
+  }
+  if ((action.type === 'unpause' || action.type === 'reopen') && isAttached(context.stateDir, action.task)) {
+    throw new Refusal('Someone is attached to it. Leave that program first.');
   }
 
   const subject = await readSubject(context, action.task);
@@ -51,6 +64,11 @@ export async function actOnTask(context: InstanceContext, action: OnTask, awaitR
         { cause: 'pause', to: 'paused', summary: 'Paused by the operator.' },
         'is held until it is unpaused',
       );
+    case 'attach':
+      if (history.owner !== context.rules.worker.name)
+        throw new Refusal(`${task.ref} is ${history.owner}’s. Attach there.`);
+      if (task.state === 'paused' && isHeld(history)) return { message: `${task.ref} is held.` };
+      return moved({ ...HELD_FOR_A_PERSON, cause: 'pause' }, 'is held');
     case 'unpause': {
       const reset = { attempts: 0, rejections: 0, expiries: 0 };
       const summary = 'Unpaused by the operator.';
@@ -66,10 +84,7 @@ export async function actOnTask(context: InstanceContext, action: OnTask, awaitR
         'is rejected',
       );
     case 'reply':
-      await tracker.reply(task.id, action.text, randomUUID());
-      return {
-        message: `Replied on ${task.ref}.${task.state === 'stuck' ? ' It stays stuck until it is resumed or reopened.' : ''}`,
-      };
+      return reply(context, subject, action.text);
     case 'sync':
       return queueSync(context, subject);
     case 'follow-ups': {
@@ -80,11 +95,16 @@ export async function actOnTask(context: InstanceContext, action: OnTask, awaitR
   }
 }
 
-export async function readSubject({ tracker, name }: InstanceContext, id: string): Promise<Subject> {
+export async function readSubject(context: InstanceContext, id: string): Promise<Subject> {
+  const task = await readTask(context, id);
+  return { task, history: await context.tracker.history(task) };
+}
+
+export async function readTask({ tracker, name }: InstanceContext, id: string): Promise<Task> {
   const task = await tracker.read(id);
   if (task === 'closed') throw new Refusal(`${name} has no open task ${id}. See: ccloop status ${name}`);
   if (task === 'unlisted') throw new Refusal(`${id} is in none of ccloop's states. Label it ai-todo to queue it.`);
-  return { task, history: await tracker.history(task) };
+  return task;
 }
 
 async function interrupt(

@@ -1,7 +1,9 @@
+import { unreadMessages } from '../../runs/inbox.ts';
 import type { RetryState } from '../../runs/run-manager.ts';
+import { clockTime } from '../../text/time.ts';
 import { allowedActions } from '../../workflow/operator.ts';
 import type { TaskRow } from '../../workflow/overview.ts';
-import { type Run, spendOf, stateDuring } from '../../workflow/run.ts';
+import { type Run, spendOf, stateDuring, wantsAccount } from '../../workflow/run.ts';
 import { GROUP_OF_STATE, standingOf } from '../../workflow/standing.ts';
 import { kindOf } from '../../workflow/task.ts';
 import type { InstanceContext } from '../context.ts';
@@ -70,7 +72,8 @@ export function duringRun(
 ): TaskRow {
   const state = run.phase === 'claiming' ? run.from : stateDuring(run);
   const who = run.role === 'reviewer' ? 'being reviewed' : DOING.running;
-  const doing = run.phase === 'running' ? `${who} on ${run.agent?.account}` : DOING[run.phase];
+  const doing =
+    correcting(context, run, now) ?? (run.phase === 'running' ? `${who} on ${run.agent?.account}` : DOING[run.phase]);
   return {
     ...row,
     state,
@@ -82,9 +85,17 @@ export function duringRun(
     owner: context.rules.worker.name,
     pull: run.pull,
     run: run.id,
-    spend: run.spendSoFar || run.ending ? spendOf(run) : undefined,
+    spend: run.spendSoFar || run.ending || run.corrections ? spendOf(run) : undefined,
     actions: allowedActions({ state, run: run.role, supportsAcceptReject: context.tracker.supportsAcceptReject }, now),
   };
+}
+
+function correcting({ stateDir }: InstanceContext, run: Run, now: number): string | undefined {
+  const { corrections, agent } = run;
+  if (run.phase === 'running' && unreadMessages(stateDir, run).length > 0) return 'stopping the agent for a message';
+  if (!corrections || !wantsAccount(run)) return undefined;
+  if (!corrections.takenUpAt) return 'resuming the agent with a message';
+  return `took up the message at ${clockTime(Date.parse(corrections.takenUpAt), now)}, and works on ${agent?.account}`;
 }
 
 /** Until the next pass, a finished run's task is where its result put it. */

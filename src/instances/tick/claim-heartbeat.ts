@@ -1,4 +1,5 @@
 import type { ActiveRun } from '../../runs/active-run.ts';
+import { fillInbox } from '../../runs/inbox.ts';
 import { isClosedByMerge } from '../../runs/phases/withdrawing.ts';
 import { messageOf } from '../../text/errors.ts';
 import { isoTime, MINUTE } from '../../text/time.ts';
@@ -10,7 +11,7 @@ import type { InstanceContext } from '../context.ts';
 export const CLAIM_GRACE = 30 * MINUTE;
 const RENEW_WITHIN = 15 * MINUTE;
 
-/** Keeps the claims of live runs alive, and ends a run whose task was closed or relabelled. */
+/** Keeps the claims of live runs alive, passes on what people have said to them, and ends a run whose task was closed or relabelled. */
 export async function renewClaims(context: InstanceContext, activeRuns: ActiveRun[], tasks: Task[]): Promise<void> {
   for (const active of activeRuns) {
     const listed = tasks.find((task) => task.id === active.run.task.id);
@@ -20,17 +21,16 @@ export async function renewClaims(context: InstanceContext, activeRuns: ActiveRu
   }
 }
 
-async function checkClaim(
-  { tracker, runs }: InstanceContext,
-  active: ActiveRun,
-  listed: Task | undefined,
-): Promise<void> {
+async function checkClaim(context: InstanceContext, active: ActiveRun, listed: Task | undefined): Promise<void> {
+  const { tracker, runs } = context;
   const { id, task, phase, expiresAt } = active.run;
   if (phase === 'claiming' || phase === 'withdrawing' || phase === 'done' || active.run.closedByMerge) return;
 
   // The list is only a hint, and may lag; what decides is a fresh read.
-  const inPlace =
-    listed?.state === stateDuring(active.run) && (await tracker.history(listed)).round === active.run.round;
+  const history = listed?.state === stateDuring(active.run) ? await tracker.history(listed) : undefined;
+  const inPlace = history?.round === active.run.round;
+  // Before its first prompt is written, a run has seen nothing.
+  if (inPlace && (active.run.phase === 'running' || active.run.corrections)) fillInbox(context, active.run, history);
   if (!inPlace) {
     const isLive = (): boolean => usesWorkspace(active.run) && !active.interruption;
     if (isLive() && (await hasMovedOn(active)) && isLive()) {

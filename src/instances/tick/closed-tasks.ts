@@ -1,6 +1,7 @@
 // What is left to do for a task that was closed, or whose work was merged.
 
 import { deleteCombinedBranch } from '../../merging/combined-branch.ts';
+import { isFolderTaken } from '../../runs/attached.ts';
 import { cancelSetUp } from '../../runs/setup-command.ts';
 import { confirmedFollowUps } from '../../workflow/feedback.ts';
 import { fileList } from '../../workflow/result-text.ts';
@@ -23,7 +24,7 @@ export async function clearClosedTasks(
   const listed = new Set(tasks.map((task) => task.id));
   for (const id of new Set([...context.workspace.tasks(), ...context.localStates.tasks()])) {
     if (listed.has(id)) unlisted.delete(id);
-    if (listed.has(id) || spared.includes(id) || unlisted.has(id)) continue;
+    if (listed.has(id) || spared.includes(id) || unlisted.has(id) || isFolderTaken(context.stateDir, id)) continue;
     const isClosed = (await context.tracker.read(id)) === 'closed';
     if (isClosed) await honourConfirmations(context, id);
     unlisted.add(id);

@@ -1,6 +1,7 @@
 import { restoreSpend } from '../../accounts/restore-spend.ts';
 import { tellOperator } from '../../notifications/tell-operator.ts';
 import { probe } from '../../runs/account-probe.ts';
+import { tidyAfterDeadTerminals } from '../../runs/attached.ts';
 import { flushOutbox } from '../../runs/pending-writes.ts';
 import type { RunManager } from '../../runs/run-manager.ts';
 import { messageOf } from '../../text/errors.ts';
@@ -43,6 +44,7 @@ export async function pass({ loader, manager, maxStarts, earlier, unlisted }: Pa
   const context = await loader.current();
   await manager.adopt(context);
   manager.driveAgain(context, (retry) => retry.retryAt <= Date.now());
+  await tidyAfterDeadTerminals(context);
   const pending = await flushOutbox(context);
   const failures = [...pending.values()];
 

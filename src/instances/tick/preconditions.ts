@@ -2,6 +2,7 @@ import { availability } from '../../accounts/availability.ts';
 import { type AgentConfig, accountKey } from '../../config/agent-config.ts';
 import { isMerging } from '../../merging/merge.ts';
 import { findProgram } from '../../processes/find-program.ts';
+import { isFolderTaken } from '../../runs/attached.ts';
 import { isSettingUp } from '../../runs/setup-command.ts';
 import type { LocalState } from '../../workflow/local-state.ts';
 import type { RunStep } from '../../workflow/step.ts';
@@ -46,6 +47,7 @@ export async function checkPreconditions(
   const { settings, workspace, host } = context;
   if (step.trigger === 'update' && isMerging(context.stateDir))
     return { reason: 'waits for the merge that is under way', scope: 'task' };
+  if (isFolderTaken(context.stateDir, task.id)) return { reason: 'someone is attached to it', scope: 'task' };
   if (load.running.length >= settings.MAX_PARALLEL)
     return { reason: `no free slot: ${load.running.join(', ')} ${load.running.length > 1 ? 'are' : 'is'} running` };
   const hold = limitReached(context, task, step, load.openReviews) ?? (await sandboxProblem(context));

@@ -142,6 +142,7 @@ function newRun(
     expiresAt: isoTime(now + timeoutMs + CLAIM_GRACE),
     agent,
     resumes: role === 'author' && localState.conversation?.agent === agent?.kind ? localState.conversation : undefined,
+    questionsLeft: Math.max(0, settings.MAX_QUESTIONS - (history.questions ?? 0)),
     reviewed: task.state === 'paused' && trigger !== 'task' ? localState.reviewed : undefined,
     pull: superseded ? undefined : link,
     earlierPulls: superseded ? [...history.earlierPulls, link] : history.earlierPulls,

@@ -22,6 +22,7 @@ export async function gather(active: ActiveRun): Promise<Progress> {
   const { proposal, noChange } = readLastMessage(ending.text);
   const leftovers = {
     title: proposal.title ?? task.title,
+    keepsNewFiles: localStates.of(run).wasAttached,
     guidance: settings.COMMIT_GUIDANCE,
     async runWithHooks(command: string): Promise<void> {
       objection = await commitWithHooks(active, command);
@@ -61,7 +62,8 @@ export async function gather(active: ActiveRun): Promise<Progress> {
     // A report does not rest on the repository.
     problem: damage && branch ? damageProblem(damage) : undefined,
   };
-  const goesOut = interruption?.type !== 'stop' && hasWorkToPush({ ...run, evidence });
+  const goesOut =
+    interruption?.type !== 'stop' && interruption?.type !== 'attach' && hasWorkToPush({ ...run, evidence });
   return { evidence, stack, phase: goesOut ? 'testing' : 'judging' };
 }
 

@@ -15,16 +15,19 @@ import { readPullTemplate } from '../prompts/pull-template.ts';
 import { readReferences } from '../prompts/references.ts';
 import { reviewerPrompt } from '../prompts/reviewer-prompt.ts';
 import { outwaitSummaries } from '../prompts/summaries.ts';
+import { prepareRestart } from '../restart.ts';
 import { stackAt } from '../stacked.ts';
 
 type Prepared = Pick<Call, 'cwd' | 'readableDirs' | 'prompt'>;
 
 /** From a won claim to a started agent. */
 export async function launch(active: ActiveRun): Promise<Progress> {
-  const { context, run, agentConfig } = active;
-  if (runnerState(active.folder('agent')) !== 'unstarted') return { phase: 'running' };
+  const { context, run } = active;
+  if (runnerState(active.agentFolder) !== 'unstarted') return { phase: 'running' };
   await outwaitSummaries(active);
   if (active.interruption) return { phase: 'gathering' };
+  const { corrections } = run;
+  if (corrections) return startAgent(active, () => prepareRestart(active, corrections));
   const subject = await active.readSubject();
   if (!subject) return { phase: 'withdrawing', withdrawn: 'It was closed or relabelled.' };
 
@@ -34,13 +37,18 @@ export async function launch(active: ActiveRun): Promise<Progress> {
   if (!run.agent && unpushed) {
     const { setAside } = await openWorkspace(active, subject);
     if (setAside) return { phase: 'judging', evidence: { ...run.evidence, problem: conflictProblem(setAside) } };
-    active.log('info', 'trying the refused delivery again; the agent is not run');
+    active.log('info', 'delivering the work as it stands; the agent is not run');
     return { phase: 'gathering', ending: { ...unpushed.ending, spend: NO_SPEND }, remarks: unpushed.remarks };
   }
   if (run.update?.byGit) {
     await openWorkspace(active, subject);
     return withoutAgent(active);
   }
+  return startAgent(active, () => (run.role === 'reviewer' ? prepareReviewer : prepareAuthor)(active, subject));
+}
+
+async function startAgent(active: ActiveRun, prepare: () => Promise<Prepared | undefined>): Promise<Progress> {
+  const { context, run, agentConfig } = active;
   if (!run.agent || agentConfig?.agent.kind !== run.agent.kind) return active.suspend('its agent’s settings changed');
 
   const { kind, account } = run.agent;
@@ -54,7 +62,7 @@ export async function launch(active: ActiveRun): Promise<Progress> {
   }
 
   const { lease } = active;
-  const prepared = await (run.role === 'reviewer' ? prepareReviewer(active, subject) : prepareAuthor(active, subject));
+  const prepared = await prepare();
   if (!prepared) return withoutAgent(active);
   // Preparing takes time, and a summary may have met the account's limit.
   const unavailable = await whyUnavailable(context, accountKey(kind, account));
@@ -65,7 +73,7 @@ export async function launch(active: ActiveRun): Promise<Progress> {
     ...prepared,
     agentConfig,
     lease,
-    dir: active.folder('agent'),
+    dir: active.agentFolder,
     resume: run.resumes?.id,
     limits: { timeoutMs: run.terms.timeoutMs, stallMs: run.terms.stallMs },
   });
@@ -79,7 +87,12 @@ export async function launch(active: ActiveRun): Promise<Progress> {
     throw error;
   }
   active.log('info', `${kind} ${run.resumes ? 'resumed' : 'started'} on ${account}, attempt ${run.attempt}`);
-  await enterInLedger(context, 'launch', `${run.id}-launch`, { task: run.task.id, run: run.id, kind, account });
+  await enterInLedger(context, 'launch', `${run.id}-launch${run.corrections?.restarts ?? ''}`, {
+    task: run.task.id,
+    run: run.id,
+    kind,
+    account,
+  });
   return {};
 }
 

@@ -7,42 +7,65 @@ import { accountKey } from '../../config/agent-config.ts';
 import { hasLostLease, runnerState } from '../../runner/runner.ts';
 import { scrubRunner } from '../../runner/scrub.ts';
 import { watchAgent } from '../../runner/watch.ts';
-import { isoTime } from '../../text/time.ts';
+import { isoTime, SECOND } from '../../text/time.ts';
 import { counted, dollars } from '../../text/words.ts';
-import { NO_SPEND, type Spend } from '../../workflow/agent-result.ts';
-import type { RunIn } from '../../workflow/run.ts';
-import type { ActiveRun, Progress } from '../active-run.ts';
+import { type AgentResult, isAccountFailure, NO_SPEND } from '../../workflow/agent-result.ts';
+import { authorsOf, type Message } from '../../workflow/corrections.ts';
+import { questionIn } from '../../workflow/questions.ts';
+import type { Run, RunIn } from '../../workflow/run.ts';
+import type { ActiveRun, Progress, RunChange } from '../active-run.ts';
 import { afterSandbox } from '../confine-agent.ts';
+import { unreadMessages } from '../inbox.ts';
+import { announceTakenUp, stoppedForMessages } from '../restart.ts';
+
+const FOR_A_MESSAGE = 'was stopped for a message';
+/** Until a resumed agent speaks, nobody knows whether its conversation holds the last message. It does no harm meanwhile. */
+const PATIENCE_WITH_A_RESTART = 30 * SECOND;
 
 /** Follows the agent to its end, whether this process started it or adopted it. */
 export async function follow(active: ActiveRun, run: RunIn<'running'>): Promise<Progress> {
   const { context } = active;
-  const dir = active.folder('agent');
+  const dir = active.agentFolder;
   if (runnerState(dir) === 'unstarted') return { phase: 'launching' };
 
   let alreadyLogged = context.logFile.agentEvents(run.id) - (run.staleEvents ?? 0);
   const agent = agentOf(run.agent.kind);
+  const unread = (): Message[] => unreadMessages(context.stateDir, active.run);
+  let hasSpoken = false;
+  // An agent with no conversation may print nothing until it is done.
+  let announced = run.resumes ? undefined : announceTakenUp(active);
+  const patientUntil = Date.now() + PATIENCE_WITH_A_RESTART;
+  const mayStop = (): boolean => !run.corrections || announced !== undefined || Date.now() > patientUntil;
   const watched = await watchAgent(dir, agent, {
-    ...active.watch,
+    signal: active.signal,
+    stopRequested: () => active.interruption?.reason ?? (mayStop() && unread().length > 0 ? FOR_A_MESSAGE : undefined),
     before: run.resumes?.totals,
     estimate: estimator(agent.prices, context.host.config().prices, active.agentConfig?.model),
-    onSpend: (spend) => saveSpend(active, spend),
+    onSpend: (spendSoFar) =>
+      isDeepStrictEqual(spendSoFar, active.run.spendSoFar ?? NO_SPEND) || trySave(active, { spendSoFar }),
+    onSession: (session) => trySave(active, { session }),
     onEvent(event) {
       if (event.type === 'note') {
         if (alreadyLogged <= 0) active.log('info', event.text);
-      } else if (alreadyLogged-- <= 0) active.log(event.type, event.text);
+        return;
+      }
+      if (alreadyLogged-- <= 0) active.log(event.type, event.text);
+      hasSpoken = true;
+      announced ??= announceTakenUp(active);
     },
   });
   // Its parent died before it told the runner to start.
   if (runnerState(dir) === 'unstarted') return { phase: 'launching' };
 
   const ended = afterSandbox(context, dir, watched);
-  const call = { id: `${run.id}${run.resumes ? '-resumed' : ''}`, task: `${context.name} ${run.task.id}` };
+  const id = [run.id, run.corrections?.restarts, run.resumes && 'resumed'].filter(Boolean).join('-');
+  const call = { id, task: `${context.name} ${run.task.id}` };
   if (['interrupted', 'unanswered'].includes(ended.kind) && hasLostLease(dir))
     active.suspend('its lease on the account lock server was lost');
   const result = await recordUsage(context, accountKey(run.agent.kind, run.agent.account), call, ended);
   context.localStates.charged(run, result);
-  await active.releaseLease();
+  const restarts = !active.interruption && !isAccountFailure(result) && unread().length > 0;
+  if (!restarts && result.kind !== 'stale-session') await active.releaseLease();
   await scrubRunner(dir, context.hide);
 
   if (result.kind === 'stale-session' && run.resumes) {
@@ -55,6 +78,11 @@ export async function follow(active: ActiveRun, run: RunIn<'running'>): Promise<
       staleEvents: context.logFile.agentEvents(run.id),
     };
   }
+  if (restarts) {
+    active.log('info', `stopped for a message from ${authorsOf(unread())}`);
+    return stoppedForMessages(active, run, result, hasSpoken);
+  }
+  await announced;
   const { turns, costUsd, estimatedUsd } = result.spend;
   active.log(
     'info',
@@ -64,15 +92,20 @@ export async function follow(active: ActiveRun, run: RunIn<'running'>): Promise<
     phase: 'gathering',
     spendSoFar: undefined,
     chargedAt: isoTime(Date.now()),
-    ending: { ...result, text: context.hide(result.text), detail: context.hide(result.detail) },
+    ...endingOf(run, { ...result, text: context.hide(result.text), detail: context.hide(result.detail) }),
   };
 }
 
-function saveSpend(active: ActiveRun, spendSoFar: Spend): void {
-  if (isDeepStrictEqual(spendSoFar, active.run.spendSoFar ?? NO_SPEND)) return;
+/** An agent that asks has not completed its work: what it left uncommitted is kept for it, and nothing is tested. */
+function endingOf({ role }: Run, ending: AgentResult): Pick<Run, 'ending' | 'question'> {
+  const question = role === 'author' && ending.kind === 'completed' ? questionIn(ending.text) : undefined;
+  return question ? { question, ending: { ...ending, kind: 'interrupted', detail: 'asked a question' } } : { ending };
+}
+
+function trySave(active: ActiveRun, change: RunChange): void {
   try {
-    active.save({ spendSoFar });
+    active.save(change);
   } catch {
-    // A full disk may cost the figure, but the agent must still be watched.
+    // A full disk may cost what is only shown, but the agent must still be watched.
   }
 }

@@ -1,11 +1,20 @@
 import { paragraphs } from '../../text/words.ts';
 import { LAST_MESSAGE_FORMAT } from '../../workflow/last-message.ts';
+import { QUESTION_FORMAT } from '../../workflow/questions.ts';
 import { fileList } from '../../workflow/result-text.ts';
 import { AGENT_TASK_KINDS, type Deliverable, TASK_KINDS, type TaskKind } from '../../workflow/task-kinds.ts';
 
-export const GROUND_RULES = `You are working unattended: nobody can answer a question, so decide, and say what you decided.
+const MAY_ASK = `You are working unattended. Decide small things yourself, and say what you decided. Ask only where a wrong guess would waste the work, since an answer may take hours. To ask, end your last message with this, in place of anything else that it should end with. Your work so far is kept, and you go on with the answer.
 
-- Answer in the language of the task.
+${QUESTION_FORMAT}`;
+
+const MUST_DECIDE = 'You are working unattended: nobody can answer a question, so decide, and say what you decided.';
+
+export function groundRules(mayAsk: boolean): string {
+  return paragraphs(mayAsk ? MAY_ASK : MUST_DECIDE, GROUND_RULES);
+}
+
+const GROUND_RULES = `- Answer in the language of the task.
 - Finish long commands in the foreground. Whatever still runs when you stop is ended.
 - Do not push, open pull requests, post comments or change labels. ccloop does that with what you leave.
 - Keep account names, secrets, and reusable login or attack commands out of what you report.

@@ -1,6 +1,6 @@
 import { head, paragraphs } from '../../text/words.ts';
 import type { Task } from '../../workflow/task.ts';
-import { GROUND_RULES } from './instructions.ts';
+import { groundRules } from './instructions.ts';
 import { quoted, section, taskSection } from './sections.ts';
 
 const LONGEST_WORK = 200_000;
@@ -16,7 +16,7 @@ export function reviewerPrompt(task: Task, work: { diff: string } | { report: st
   const [about, text] = 'diff' in work ? ['The diff', work.diff] : ['The report', work.report];
   const cut = text.length > LONGEST_WORK ? 'It is cut short here; the checkout has the rest.' : '';
   return paragraphs(
-    section('How to work', GROUND_RULES, REVIEW),
+    section('How to work', groundRules(false), REVIEW),
     taskSection(task),
     section('The work', quoted('work', about, head(text, LONGEST_WORK)), cut),
   );

@@ -19,7 +19,7 @@ export function taskSection(task: Task): string {
   return section('The task', quoted('task', `${task.ref}: ${task.title}`, task.body));
 }
 
-export function quotedComment({ source, author, at, location, text }: TaskComment): string {
+export function quotedComment({ source, author, at, location, text }: Omit<TaskComment, 'id'>): string {
   return quoted(
     'comment',
     `${source} by ${author}, ${at}${location ? `, on ${location}` : ''}`,

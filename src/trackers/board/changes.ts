@@ -69,11 +69,14 @@ function planOf(task: BoardTask, change: Change, identities: Identities): Planne
       return [['sweep', identities.worker]];
     case 'follow-ups':
     case 'retargeted':
+    case 'replied':
+    case 'corrected':
       return [['note', identities.worker]];
     case 'delivered':
     case 'answered':
     case 'restacked':
     case 'unresolved':
+    case 'asked':
     case 'interrupted':
     case 'postponed':
     case 'failed':
@@ -107,8 +110,11 @@ function planToReach({ state }: BoardTask, change: Change, { worker }: Identitie
     case 'stuck':
       if (status === 'blocked' || status === 'dlq') break;
       return [[status !== 'claimed' ? 'refuse' : by === OPERATOR ? 'stop' : 'block', by, { reason: change.summary }]];
+    case 'question':
     case 'paused':
       if (idle === 'paused') break;
+      if (status === 'blocked' || status === 'dlq')
+        return [['revive', OPERATOR, { executor: { name: self.name, model: self.model } }]];
       return status === 'claimed'
         ? [['pause', by]]
         : [

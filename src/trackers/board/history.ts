@@ -29,6 +29,7 @@ export function historyOf(task: BoardTask, worker: string, now: number): History
   const generation = trail.filter(({ seq }) => seq >= state.life);
   const changes = generation.flatMap(({ params }) => params.change ?? []);
   const last = <K extends keyof Change>(key: K) => changes.findLast((change) => change[key] !== undefined)?.[key];
+  const questions = generation.filter(({ params }) => params.change?.cause === 'asked');
   const spelled = (name: string) => (sameName(name, worker) ? worker : name);
   const { executor, lease } = state;
   // Work that awaits review never expires on a board, so a reviewer's lease that ran out is simply gone.
@@ -46,6 +47,8 @@ export function historyOf(task: BoardTask, worker: string, now: number): History
     backup: last('backup'),
     ...deliveryIn(changes),
     latest: generation.flatMap(latestOf).at(-1),
+    askedAt: questions.at(-1)?.at,
+    questions: questions.length,
     blockedByCcloop: false,
     earlierPulls: [],
     comments: commentsOf(task),

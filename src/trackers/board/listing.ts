@@ -15,7 +15,11 @@ export function shownState({ state, trail }: BoardTask, { waits, hasReviewer }: 
     case 'open':
       return waits ? 'blocked' : 'todo';
     case 'claimed':
-      return state.idle ? 'paused' : 'running';
+      if (!state.idle) return 'running';
+      // To the board, and to other agents, a task with a question is paused.
+      return trail.findLast(({ params }) => params.remark === undefined)?.params.change?.to === 'question'
+        ? 'question'
+        : 'paused';
     case 'awaiting_review': {
       const said = trail.findLast(({ action, params }) => action === 'submit' || params.change)?.params.change;
       return (said ? said.to === 'verifying' : hasReviewer) ? 'verifying' : 'review';

@@ -34,6 +34,8 @@ type Recorded = Pick<
   | 'delivery'
   | 'stack'
   | 'latest'
+  | 'askedAt'
+  | 'questions'
   | 'answered'
   | 'earlierPulls'
 >;
@@ -43,6 +45,7 @@ export function recordedIn(generation: string[], entries: Entry[]): Recorded {
   const changes = entries.filter((entry) => isChange(entry) && generation.includes(entry.round));
   const last = <K extends keyof Entry>(key: K) => changes.findLast((entry) => entry[key] !== undefined)?.[key];
   const latest = changes.findLast(({ cause }) => cause !== 'follow-ups');
+  const questions = changes.filter(({ cause }) => cause === 'asked');
   const earlier = entries.flatMap(({ pull, round }) => (pull && !generation.includes(round) ? [pull] : []));
   return {
     attempts: last('attempts') ?? 0,
@@ -54,6 +57,8 @@ export function recordedIn(generation: string[], entries: Entry[]): Recorded {
     ...deliveryIn(changes),
     latest: latest?.cause &&
       latest.to && { cause: latest.cause, to: latest.to, summary: latest.summary, at: latest.at },
+    askedAt: questions.at(-1)?.at,
+    questions: questions.length,
     answered: [...new Set(entries.flatMap(({ answered }) => answered ?? []))],
     earlierPulls: [...new Map(earlier.map((pull) => [pull.number, pull])).values()],
   };

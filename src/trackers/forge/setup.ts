@@ -13,6 +13,7 @@ const LABELS = [
   { name: stateLabel('paused'), color: 'fbca04', description: 'Interrupted with progress; its worker continues it' },
   { name: stateLabel('verifying'), color: '006b75', description: 'With an independent reviewer' },
   { name: stateLabel('review'), color: '5319e7', description: 'Delivered; waits for a person' },
+  { name: stateLabel('question'), color: 'd876e3', description: 'The agent has asked something; reply to go on' },
   { name: stateLabel('stuck'), color: 'b60205', description: 'No stable result; waits for a person' },
   ...KINDS.map((kind) => ({ name: kindLabel(kind), color: 'c5def5', description: TASK_KINDS[kind].label })),
   { name: 'ai-priority:high', color: 'e99695', description: 'Goes ahead of other queued issues' },

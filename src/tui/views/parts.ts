@@ -13,6 +13,7 @@ export interface Details {
 export type Describe = (store: Store, width: number) => Details | undefined;
 
 export const STATE_COLOURS: Record<TaskState, Colour | undefined> = {
+  question: 'magenta',
   stuck: 'red',
   review: 'magenta',
   running: 'green',

@@ -1,4 +1,4 @@
-const STATE_LABEL = /^ai-(?:todo|blocked|running|paused|verifying|review|stuck)$/i;
+const STATE_LABEL = /^ai-(?:todo|blocked|running|paused|verifying|review|stuck|question)$/i;
 
 /** An issue as people use it and as a test reads it. Every action takes `{by: login}` last. */
 export class Issue {
