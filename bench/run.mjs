@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { build } from 'esbuild';
+import { externalPackages } from '../scripts/external-packages.mjs';
 
 const outfile = join(import.meta.dirname, '../node_modules/.cache/ccloop-bench.mjs');
 
@@ -18,7 +19,7 @@ await build({
   bundle: true,
   format: 'esm',
   platform: 'node',
-  packages: 'external',
+  ...externalPackages,
   plugins: [{ name: 'addresses', setup: (bundler) => bundler.onLoad({ filter: /\.(ts|mjs)$/ }, keepAddresses) }],
 });
 await import(pathToFileURL(outfile));

@@ -9,6 +9,7 @@ import { pathToFileURL } from 'node:url';
 import { Argument, InvalidArgumentError, program } from 'commander';
 import { build } from 'esbuild';
 import { BREAKS } from '../test/chaos/breaks.mjs';
+import { externalPackages } from './external-packages.mjs';
 
 const root = join(import.meta.dirname, '..');
 const NAMES = [...new Set(BREAKS.map(({ trial }) => trial))];
@@ -103,7 +104,7 @@ function bundleTrials(copy) {
     entryPoints: [join(copy, 'test/chaos/run-trial.ts')],
     outfile: join(copy, 'run-trial.mjs'),
     bundle: true,
-    packages: 'external',
+    ...externalPackages,
     format: 'esm',
     platform: 'node',
     plugins: [{ name: 'in-place', setup: (bundler) => bundler.onLoad({ filter: /\.ts$/ }, inPlace) }],

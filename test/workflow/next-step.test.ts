@@ -20,18 +20,28 @@ const CLOSED = { pull: { number: 2, state: 'closed' } };
 const REQUEST = { comments: [said('Make it blue')] };
 const RED = { comments: [said('lint: failure', 'checks')] };
 
-function situationOf(state, { task, history, local, blockers = [], rules }) {
+function situationOf(state, { task, history, local, blockers = [], rules, ...more }) {
   return {
     task: { id: '1', state, kinds: [], level: 'L2', ...task },
     history: { owner: 'me', attempts: 0, expiries: 0, rejections: 0, comments: [], answered: [], ...history },
     localState: { ...blankLocalState({ life: '1', round: '1' }), ...local },
     blockers,
-    rules: { worker: WORKER, reviewer: REVIEWER, maxAttempts: 3, maxFeedbackRuns: 1, fixFailingChecks: true, ...rules },
+    ...more,
+    rules: {
+      fixConflicts: true,
+      worker: WORKER,
+      reviewer: REVIEWER,
+      maxAttempts: 3,
+      maxFeedbackRuns: 1,
+      fixFailingChecks: true,
+      ...rules,
+    },
   };
 }
 
 function inWords(step) {
-  if (step.type === 'run') return `run ${step.role} for ${step.trigger}, attempt ${step.attempt}`;
+  if (step.type === 'run')
+    return `run ${step.role} for ${step.trigger}, attempt ${step.attempt}${step.byGit ? ', by git' : ''}`;
   if (step.type === 'record') return `${step.move.cause} to ${step.move.to}: ${step.reason}`;
   return step.type === 'wait' ? `wait: ${step.reason}` : `create ${step.numbers}`;
 }
@@ -136,6 +146,31 @@ when('review', [
   ['creates them once', { history: { proposal: proposal({ approved: [1], created: [1] }) } }, 'wait: waits for a person'],
   ['creates those that a reply confirms', { history: { comments: [said('create follow-up 1')], proposal: proposal({ replies: ['create follow-up 1'] }) } }, 'create 1'],
   ['says that a number is not listed', { history: { comments: [said('create follow-up 4')], proposal: proposal({ replies: ['create follow-up 4'] }) } }, 'follow-ups to review: Nothing was created', { answered: ['create follow-up 4'] }],
+]);
+
+const checked = (more) => ({ branchCheck: { head: 'h', target: 'main', targetKey: 'new', parents: [], ...more } });
+const tried = (by, targetKey = 'new') => ({ updateTried: { by, targetKey } });
+const CONFLICTS = checked({ conflicts: ['a.txt'] });
+const BEHIND = checked({ isBehind: true });
+const STACKED = { stack: { branch: 'ai/issue-1', commits: ['c'], parents: ['#1'] } };
+
+// biome-ignore format: a table
+when('review', [
+  ['is left alone if it merges cleanly', checked(), 'wait: waits for a person'],
+  ['has the agent resolve conflicts', CONFLICTS, 'run author for update, attempt 1'],
+  ['only shows them if that is off', { ...CONFLICTS, rules: { fixConflicts: false } }, 'wait: conflicts with main in a.txt'],
+  ['asks once for a commit of the base', { ...CONFLICTS, local: tried('agent') }, /^wait: .*the agent did not resolve that/],
+  ['asks again for the next', { ...CONFLICTS, local: { ...tried('agent', 'old'), attempts: 1 } }, 'run author for update, attempt 2'],
+  ['is a dead letter if conflicts stay', { ...CONFLICTS, local: { attempts: 3 } }, /^refused to stuck: .*did not resolve its conflicts/],
+  ['keeps conflicts to the day’s limit', { ...CONFLICTS, local: feedbackRunOn(NOW) }, /^wait: conflicts .*waits for tomorrow/],
+  ['answers a request before conflicts', { ...CONFLICTS, history: REQUEST }, 'run author for feedback'],
+  ['resolves conflicts before failing checks', { ...CONFLICTS, history: RED }, 'run author for update'],
+  ['leaves conflicts to its owner', { ...CONFLICTS, history: { owner: 'other' } }, 'wait: waits for a person'],
+  ['follows a parent by git, whatever the limits', { ...BEHIND, local: { ...feedbackRunOn(NOW), attempts: 3 }, rules: { fixConflicts: false } }, /for update.*by git$/],
+  ['has the agent follow where git could not', { ...BEHIND, local: tried('git') }, /for update, attempt 1$/],
+  ['is retargeted when its parent is merged', { ...checked(), history: STACKED }, 'retargeted to review', { stack: { branch: 'main', parents: [] } }],
+  ['is held by a parent that was closed', { ...BEHIND, history: REQUEST, parents: [{ ref: '#1', work: { state: 'dropped' } }] }, 'wait: held: it builds on #1'],
+  ['shows that it is merged', { ...CONFLICTS, history: { pull: { state: 'merged', base: 'develop' } } }, 'wait: merged into develop'],
 ]);
 
 // biome-ignore format: a table
