@@ -19,11 +19,11 @@ const { openTerminal } = await import(bundled);
 
 const env = { PATH: process.env.PATH, HOME: home, LANG: 'C.UTF-8' };
 const demo = [process.execPath, join(root, 'dist/ccloop.js'), 'demo'];
-const terminal = await openTerminal(demo, { env, columns: 132, rows: 32 });
+const terminal = await openTerminal(demo, { env, columns: 124, rows: 30 });
 try {
-  await terminal.sees(/running +api +A3/, /verifying +web +W3/);
-  await terminal.select('A1');
-  await terminal.sees('Timeline', / 1\ds │/);
+  await terminal.sees(/ready +api +A4/);
+  await terminal.press('7');
+  await terminal.sees('conflicts with D2', /W1 .*✓review/, /Under way\s[\s\S]*A5/, /Last 12h +~?\$/);
   writeFileSync(join(root, 'docs/console.svg'), screenPicture(await terminal.styledScreen()));
   await terminal.press('q');
   await terminal.ended();

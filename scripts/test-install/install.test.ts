@@ -10,7 +10,7 @@ import { scenario } from '../../test/support/scenario.ts';
 const ROOT = join(import.meta.dirname, '../..');
 /** What npm needs of this shell to reach the registry. The rest of the environment is built from nothing. */
 const FOR_NPM = /^(?:npm_config_(?:cache|userconfig|globalconfig|registry)|node_extra_ca_certs|(?:https?|no)_proxy)$/i;
-const DEMO_ENDED = /No terminal[\s\S]*review/;
+const DEMO_ENDED = /No terminal[\s\S]*Ready to merge/;
 
 test('a tarball works when installed globally', async () => {
   const { world, run, clone } = await freshClone();

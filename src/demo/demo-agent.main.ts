@@ -8,7 +8,14 @@ import { runProgram, runShell } from '../processes/spawn.ts';
 import { readText } from '../storage/files.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../text/time.ts';
 import { counted } from '../text/words.ts';
-import { DEFAULT_RUNS, PASSING_REVIEW, SCRIPTED_TASKS, type ScriptedRun, type Step } from './scripted-tasks.ts';
+import {
+  DEFAULT_RUNS,
+  PASSING_REVIEW,
+  RESOLUTION,
+  SCRIPTED_TASKS,
+  type ScriptedRun,
+  type Step,
+} from './scripted-tasks.ts';
 
 const COST_OF_A_TURN = 0.04;
 
@@ -25,6 +32,7 @@ for (const step of run.steps) await perform(step);
 finish(run);
 
 function chooseRun(prompt: string): ScriptedRun {
+  if (prompt.includes('has stopped at conflicts')) return RESOLUTION;
   const id = /<task>\n([\w-]+):/.exec(prompt)?.[1];
   const task = SCRIPTED_TASKS.find((one) => one.id === id);
   const reviewing = prompt.includes('You are an independent reviewer');

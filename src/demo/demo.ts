@@ -10,6 +10,7 @@ import { connect } from '../supervisor/client.ts';
 import type { Snapshot } from '../supervisor/protocol.ts';
 import { startSupervisor } from '../supervisor/supervisor.ts';
 import { Refusal } from '../text/errors.ts';
+import { type Digest, digestOf } from '../workflow/digest.ts';
 import { createDemoHome, type DemoHome, type DemoOptions } from './demo-home.ts';
 
 export interface Demo {
@@ -17,7 +18,7 @@ export interface Demo {
   /** Its `CCLOOP_HOME` leads to the demo's supervisor. */
   env: Environment;
   /** Waits until nothing moves any more. */
-  end(): Promise<Snapshot>;
+  end(): Promise<Digest>;
   /** Ends every process that the demo started, and removes its folder. */
   close(): Promise<void>;
 }
@@ -49,7 +50,7 @@ export async function startDemo(outer: Environment, options: DemoOptions): Promi
   }
 }
 
-async function untilSettled(env: Environment): Promise<Snapshot> {
+async function untilSettled(env: Environment): Promise<Digest> {
   const client = await connect(env);
   if (!client) throw new Error('The demo’s supervisor does not answer.');
   try {
@@ -57,7 +58,8 @@ async function untilSettled(env: Environment): Promise<Snapshot> {
       const snapshot = await client.call('snapshot', {});
       const failing = snapshot.instances.find(({ health }) => health === 'failing' || health === 'held');
       if (failing) throw new Error(`The demo's instance ${failing.name} cannot go on: ${failing.reason}`);
-      if (isSettled(snapshot)) return snapshot;
+      if (isSettled(snapshot))
+        return digestOf(snapshot, await client.call('runs', {}), Date.parse(snapshot.supervisor.startedAt));
       await sleep(100);
     }
   } finally {
@@ -67,6 +69,7 @@ async function untilSettled(env: Environment): Promise<Snapshot> {
 
 function isSettled({ instances, tasks, accounts }: Snapshot): boolean {
   if (instances.some(({ health }) => health === 'starting') || tasks.some(({ run }) => run)) return false;
+  if (tasks.some(({ group, delivery }) => group === 'ready' && !delivery?.tried)) return false;
   const isUnavailable = accounts.some(({ state }) => state === 'parked' || state === 'resting');
   return isUnavailable || tasks.every(({ state }) => state === 'review' || state === 'stuck' || state === 'blocked');
 }

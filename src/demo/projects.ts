@@ -13,6 +13,8 @@ done
 echo "all passed"
 `;
 
+export const GUIDE = '# Guide\n\nSign in, then create a webhook.\n';
+
 /** Small enough to read at a glance, and real enough for a real agent to work on. */
 export const PROJECTS: Project[] = [
   {
@@ -46,7 +48,7 @@ export const PROJECTS: Project[] = [
     reviewed: false,
     files: {
       'README.md': '# docs\n\nThe manual. Start with [the guide](guide.md), or [the reference](reference.md).\n',
-      'guide.md': '# Guide\n\nSign in, then create a webhook.\n',
+      'guide.md': GUIDE,
     },
   },
 ];

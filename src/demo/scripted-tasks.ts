@@ -1,4 +1,5 @@
 import type { TaskKind } from '../workflow/task-kinds.ts';
+import { GUIDE } from './projects.ts';
 
 export type Step =
   | { say: string }
@@ -117,8 +118,7 @@ export const SCRIPTED_TASKS: ScriptedTask[] = [
       change(
         'src/limits.js',
         "export const LIMIT = 100;\n\nexport const headers = (used) => ({ 'X-RateLimit-Remaining': LIMIT - used });\n",
-        'Add rate limit headers',
-        { browse: 25 },
+        'Report the requests that remain',
       ),
     ],
   },
@@ -128,7 +128,14 @@ export const SCRIPTED_TASKS: ScriptedTask[] = [
     title: 'Document the rate limit',
     body: 'Say in README.md what the limit is and which headers report it.',
     dependsOn: ['A3'],
-    runs: [change('README.md', '# api\n\nA client may make 100 requests.\n', 'Document the rate limit', { browse: 6 })],
+    runs: [
+      change(
+        'README.md',
+        '# api\n\nA client may make 100 requests. X-RateLimit-Remaining counts them down.\n',
+        'Explain the limit and its header',
+        { read: 'src/limits.js' },
+      ),
+    ],
   },
   {
     project: 'api',
@@ -139,9 +146,19 @@ export const SCRIPTED_TASKS: ScriptedTask[] = [
       change(
         'src/audit.js',
         'export const listEntries = (entries, page = 0) => entries.slice(page * 50, (page + 1) * 50);\n',
-        'Paginate the audit log',
-        { browse: 25 },
+        'Return 50 entries a page',
+        { browse: 45 },
       ),
+    ],
+  },
+  {
+    project: 'api',
+    id: 'A6',
+    title: 'Document webhook retries',
+    body: 'Say in WEBHOOKS.md how often a delivery is tried.',
+    dependsOn: ['A1'],
+    runs: [
+      change('WEBHOOKS.md', '# Webhooks\n\nA delivery is tried three times.\n', 'Document retries', { browse: 6 }),
     ],
   },
   {
@@ -200,6 +217,20 @@ export const SCRIPTED_TASKS: ScriptedTask[] = [
     kind: 'test',
     runs: [{ steps: [{ shell: "grep -on '([a-z]*.md)' *.md" }, { shell: 'ls' }], result: { text: LINK_REPORT } }],
   },
+  {
+    project: 'docs',
+    id: 'D2',
+    title: 'Explain signing out',
+    body: 'Say at the end of guide.md how to sign out.',
+    runs: [change('guide.md', `${GUIDE}\nTo sign out, open the account menu.\n`, 'Point to the account menu')],
+  },
+  {
+    project: 'docs',
+    id: 'D3',
+    title: 'Explain API keys',
+    body: 'Say at the end of guide.md where to get an API key.',
+    runs: [change('guide.md', `${GUIDE}\nAPI keys are under Settings.\n`, 'Point to the settings')],
+  },
 ];
 
 /** For a task that the user adds. */
@@ -216,6 +247,18 @@ export const DEFAULT_RUNS: Record<'code' | 'report', ScriptedRun> = {
       text: '## Conclusion\n\nThis task was not really looked into, because the demo’s agent is a script that cannot read it.\n\n## Findings\n\nThe script ran `git ls-files` in the checkout and read a few of the files that it listed. A real agent would report here what it ran and what the results were.\n\n## Risks\n\nNothing in this report answers the task. Run `ccloop demo --agent claude` for a real one.',
     },
   },
+};
+
+export const RESOLUTION: ScriptedRun = {
+  steps: [
+    { say: 'Both sides added lines in one place. I’ll keep both.' },
+    { browse: 6 },
+    {
+      shell: `for file in $(git diff --name-only --diff-filter=U); do sed -E '/^(<{7}|={7}|>{7})/d' "$file" > .kept; mv .kept "$file"; done`,
+    },
+    { commit: 'Keep both sides' },
+  ],
+  result: { text: 'I kept the lines of both sides.' },
 };
 
 export const PASSING_REVIEW = verdict('The change does what the task asks.', 'PASS', { browse: 4 });

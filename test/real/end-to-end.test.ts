@@ -160,8 +160,8 @@ test('the demo with Claude and no terminal runs to its end, and leaves no folder
   const { stdout } = await world.succeed('demo', '--agent', 'claude', { env: { TMPDIR } });
 
   expect(stdout).toContain('The agent is claude.');
-  expect(stdout).toMatch(/review .*The reviewer passed/);
-  expect(stdout).not.toMatch(/ (todo|running|paused|verifying) {2}/);
+  expect(stdout).toMatch(/web W\d .*reviewer passed/);
+  expect(stdout).not.toContain('Under way');
   expect(readdirSync(TMPDIR).filter((name) => name.startsWith('ccloop'))).toEqual([]);
   expect(existsSync(world.ccloopHome)).toBe(false);
 });

@@ -31,7 +31,7 @@ test('a stuck issue is reopened with r and y, logs while its agent runs, and rea
   expect([issue.state, app.agent.calls()[1].endedAt]).toEqual(['ai-running', undefined]);
 
   app.agent.release('go');
-  await terminal.sees(/▸ review +app +#1/, 'PR #2', 'c reply');
+  await terminal.sees(/▸ ready +app +#1/, 'PR #2', 'c reply');
   expect([issue.state, app.repo.pulls.length]).toEqual(['ai-review', 1]);
 
   await terminal.press('d');
@@ -44,7 +44,7 @@ test('a stuck issue is reopened with r and y, logs while its agent runs, and rea
 
   const base = app.repo.commit('main', { 'new.txt': 'x' });
   await terminal.resize(160, 48);
-  await terminal.sees(/▸ review +app +#1/, 'Yes, on Safari too.', 'S sync');
+  await terminal.sees(/▸ ready +app +#1/, 'Yes, on Safari too.', 'S sync');
   await terminal.press('S');
   await terminal.sees('Sync PR #2 with main');
   await expect.poll(() => app.repo.git('merge-base', 'main', app.repo.pulls[0].branch)).toBe(base);

@@ -4,9 +4,10 @@ import { NAMED_AGENTS } from '../../agents/registry.ts';
 import { type Demo, startDemo } from '../../demo/demo.ts';
 import type { DemoOptions } from '../../demo/demo-home.ts';
 import { messageOf } from '../../text/errors.ts';
+import { plainText } from '../../text/terminal-text.ts';
+import { digestText } from '../../workflow/digest.ts';
 import { type Context, type Define, examples } from '../command.ts';
 import { withProgress } from '../progress.ts';
-import { formatTable } from '../table.ts';
 
 export const define: Define = (command, context) => {
   command
@@ -41,9 +42,5 @@ async function watch(demo: Demo, context: Context): Promise<void> {
 
 async function report(demo: Demo, context: Context, agent: DemoOptions['agent']): Promise<void> {
   context.print(`No terminal, so the demo runs to its end. The agent is ${agent ?? 'a script'}.\n`);
-  const { tasks } = await demo.end();
-  const rows = tasks
-    .toSorted((a, b) => (a.id < b.id ? -1 : 1))
-    .map(({ instance, ref, title, state, reason }) => [instance, ref, state, title, reason]);
-  context.print(formatTable(rows));
+  context.print(plainText(digestText(await demo.end(), Date.now())));
 }

@@ -1,7 +1,7 @@
 import type { Store, View } from '../store/store.ts';
 
 /** Where a binding applies. Several apply at once, such as `Issues`, `Lists` and `Everywhere`. */
-export type KeyScope = View | 'Lists' | 'Everywhere' | 'Questions' | 'Text entry';
+export type KeyScope = Exclude<View, 'Digest'> | 'Lists' | 'Everywhere' | 'Questions' | 'Text entry';
 
 export interface Binding {
   keys: readonly string[];
@@ -19,4 +19,5 @@ export interface Binding {
   run(store: Store, key: string): void;
 }
 
+export const YES_OR_NO = 'Press y to go ahead, or n to leave it.';
 export const ONE_AT_A_TIME = 'This works on one row at a time. Esc drops the marks.';

@@ -1,9 +1,9 @@
 import type { Input } from '../screen/keyboard.ts';
 import { isTooSmall } from '../screen/smallest.ts';
 import type { Store } from '../store/store.ts';
-import type { Binding, KeyScope } from './binding.ts';
-import { typeIn } from './entry-keys.ts';
-import { KEYMAP } from './keymap.ts';
+import { type Binding, type KeyScope, YES_OR_NO } from './binding.ts';
+import { isAsking, typeIn } from './entry-keys.ts';
+import { KEYMAP, scopeOf } from './keymap.ts';
 
 export function dispatch(store: Store, input: Input): void {
   if (store.message?.tone !== 'pending') store.message = undefined;
@@ -25,7 +25,7 @@ export function dispatch(store: Store, input: Input): void {
   } else if (store.dialog?.kind === 'form') {
     if (typed) typeIn(store, key);
   } else {
-    store.say(store.dialog ? 'Press y to go ahead, or n to leave it.' : whyUnbound(store, key));
+    store.say(whyUnbound(store, key));
   }
 }
 
@@ -44,10 +44,12 @@ export function whyDisabled(store: Store, binding: Binding): string | undefined 
 function scopesOf({ dialog, reader, view }: Store): KeyScope[] {
   if (dialog) return [dialog.kind === 'form' ? 'Text entry' : 'Questions'];
   if (reader?.of === 'help') return ['Everywhere'];
-  return reader || view === 'Logs' ? [view, 'Everywhere'] : [view, 'Lists', 'Everywhere'];
+  const own = scopeOf(view);
+  return reader || view === 'Logs' ? [own, 'Everywhere'] : [own, 'Lists', 'Everywhere'];
 }
 
 function whyUnbound(store: Store, key: string): string {
+  if (store.dialog) return isAsking(store) ? YES_OR_NO : 'Esc closes this.';
   const name = key === ' ' ? 'Space' : key;
   if (store.reader) return `${name} does nothing here. Esc goes back.`;
   const scopes = KEYMAP.filter(({ keys }) => keys.includes(key)).flatMap((binding) => binding.scopes);

@@ -6,6 +6,10 @@ import { directionOf } from './move-keys.ts';
 const scopes = ['Text entry'] as const;
 const ERASES = { Backspace: 'previous', Delete: 'next', 'Ctrl-W': 'word', 'Ctrl-U': 'all' } as const;
 
+export function isAsking({ dialog }: Store): boolean {
+  return dialog?.kind !== 'form' && dialog?.yes !== undefined;
+}
+
 export const ENTRY_KEYS: Binding[] = [
   {
     keys: ['y', 'Y'],
@@ -14,10 +18,11 @@ export const ENTRY_KEYS: Binding[] = [
     help: 'Go ahead. Enter never does',
     hint: 'yes',
     acts: true,
+    disabled: (store) => (isAsking(store) ? undefined : 'There is nothing here to agree to. Esc closes it.'),
     run: (store) => {
       const { dialog } = store;
       store.dialog = undefined;
-      if (dialog?.kind === 'confirm') dialog.yes();
+      if (dialog?.kind !== 'form') dialog?.yes?.();
     },
   },
   {
@@ -25,10 +30,10 @@ export const ENTRY_KEYS: Binding[] = [
     shown: 'n Enter Esc',
     scopes: ['Questions'],
     help: 'Leave it',
-    hint: 'no',
+    hint: (store) => (isAsking(store) ? 'no' : 'close'),
     run: (store) => {
+      if (isAsking(store)) store.say('Nothing was done.');
       store.dialog = undefined;
-      store.say('Nothing was done.');
     },
   },
   {

@@ -18,23 +18,23 @@ export interface Verb {
 }
 
 export function actOnIssues(store: Store, { types, doing, asks }: Verb): void {
-  const chosen = store.issues.targets.flatMap((task) => {
+  const chosen = store.tasks.targets.flatMap((task) => {
     const type = types.find((each) => task.actions.includes(each));
     return type ? [{ task, request: requestFor(store, task, { type, instance: task.instance, task: task.id }) }] : [];
   });
   const yes = () => {
-    store.issues.clearMarks();
+    store.tasks.clearMarks();
     const requests = chosen.map(({ request }) => request);
     void perform(store, doing, requests);
   };
   if (!asks) {
-    const { hasJustFallen, marked } = store.issues;
+    const { hasJustFallen, marked } = store.tasks;
     if (hasJustFallen && marked.length === 0) store.say('The selection has just moved, so nothing was done.');
     else yes();
     return;
   }
   const only = chosen.length === 1 ? chosen[0]?.task : undefined;
-  const skipped = store.issues.targets.length - chosen.length;
+  const skipped = store.tasks.targets.length - chosen.length;
   confirm(store, {
     title: `${asks.verb} ${only ? nameOf(only) : counted(chosen.length, 'issue')}?`,
     subject: only?.title ?? listed(chosen.map(({ request }) => request.name)),
@@ -44,7 +44,7 @@ export function actOnIssues(store: Store, { types, doing, asks }: Verb): void {
 }
 
 export function writeTo(store: Store, type: 'reply' | 'reject'): void {
-  const task = store.issues.selected;
+  const task = store.tasks.selected;
   if (!task) return;
   const effect = task.state === 'review' ? 'This sends it back to the agent' : 'The agent reads this on its next run';
   const [title, doing, placeholder] =
@@ -65,7 +65,7 @@ export function writeTo(store: Store, type: 'reply' | 'reject'): void {
 }
 
 export function createFollowUps(store: Store): void {
-  const task = store.issues.selected;
+  const task = store.tasks.selected;
   const items = task && store.detailOf(task).value?.followUps;
   if (!task || !items) return;
   const open = items.flatMap(({ created }, index) => (created ? [] : [index + 1]));
@@ -88,7 +88,7 @@ export function createFollowUps(store: Store): void {
 
 export function newTask(store: Store): void {
   const names = store.overview.instances.map(({ name }) => name);
-  const near = store.view === 'Instances' ? store.instances.selected?.name : store.issues.selected?.instance;
+  const near = store.view === 'Instances' ? store.instances.selected?.name : store.tasks.selected?.instance;
   const instance = new ChoiceField('Instance', names, near ?? names[0] ?? '');
   const kind = new ChoiceField('Kind', KINDS, DEFAULT_KIND);
   const title = new TextField('Title', { placeholder: 'What should be done?' });
@@ -104,7 +104,7 @@ export function newTask(store: Store): void {
         action: { type: 'add', ...fields },
         name: fields.instance,
       });
-      if (result?.task) store.issues.seek(keyOf({ instance: fields.instance, id: result.task }));
+      if (result?.task) store.tasks.seek(keyOf({ instance: fields.instance, id: result.task }));
     },
   });
 }

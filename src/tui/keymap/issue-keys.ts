@@ -10,7 +10,10 @@ export const ISSUE_KEYS: Binding[] = [
   verb('a', 'Accept the work (on a board)', "Only a board's task in review can be accepted", {
     types: ['accept'],
     doing: 'Accepting',
-    asks: { verb: 'Accept', consequence: 'The task is done and leaves the list. Its branch stays for you to merge.' },
+    asks: {
+      verb: 'Accept',
+      consequence: 'The task is done and leaves the issues. Its commits wait in the digest until you merge them.',
+    },
   }),
   {
     ...offered('R', ['reject'], "Only a board's task in review can be rejected", selection),
@@ -43,7 +46,7 @@ export const ISSUE_KEYS: Binding[] = [
     ...offered('f', ['follow-ups'], 'Only a report that suggests follow-ups has any to create', selection),
     help: 'Create the follow-up issues that its report suggests',
     run: (store) => {
-      const task = store.issues.selected;
+      const task = store.tasks.selected;
       if (task && store.detailOf(task).value) createFollowUps(store);
       else store.say('Its follow-ups are still loading. Try again in a moment.');
     },
@@ -71,7 +74,7 @@ export const NEW_TASK: Binding = {
 
 function verb(key: string, help: string, rule: string, action: Verb): Binding {
   return {
-    ...offered(key, action.types, rule, (store) => store.issues.targets),
+    ...offered(key, action.types, rule, (store) => store.tasks.targets),
     help,
     run: (store) => actOnIssues(store, action),
   };
@@ -84,7 +87,7 @@ function offered(key: string, types: TaskAction[], rule: string, targets: (store
     const tasks = targets(store);
     const busy = tasks.find((task) => store.pending.has(keyOf(task)));
     if (busy) return `An action on ${nameOf(busy)} is still under way.`;
-    if (targets === selection && store.issues.marked.length > 0) return ONE_AT_A_TIME;
+    if (targets === selection && store.tasks.marked.length > 0) return ONE_AT_A_TIME;
     if (first(store)) return undefined;
     if (!tasks[0]) return 'No issue is selected.';
     return tasks.length > 1
@@ -97,17 +100,19 @@ function offered(key: string, types: TaskAction[], rule: string, targets: (store
     if (type === 'reopen' && (state === 'todo' || state === 'blocked')) return undefined;
     // Where a verdict is due, the room goes to the diff.
     if (type === 'reopen' && targets(store)[0]?.actions.includes('accept')) return undefined;
+    // Work that is ready wants merging, and the room goes to that and to the diff.
+    if (type !== 'reject' && type !== 'reply' && targets(store)[0]?.group === 'ready') return undefined;
     // A reply does not move it.
     if (type === 'reply' && state === 'stuck') return undefined;
     const word = type === 'unpause' && state === 'stuck' ? 'resume' : type;
     // The marks may be off the screen.
-    return word && store.issues.marked.length > 0 ? `${word} marked` : word;
+    return word && store.tasks.marked.length > 0 ? `${word} marked` : word;
   };
   return { keys: [key], scopes, acts: true, hint, disabled } as const;
 }
 
-function selection({ issues }: Store): TaskRow[] {
-  return issues.selected ? [issues.selected] : [];
+function selection({ tasks }: Store): TaskRow[] {
+  return tasks.selected ? [tasks.selected] : [];
 }
 
 function causeOf({ state }: TaskRow, refused: TaskAction[]): string {

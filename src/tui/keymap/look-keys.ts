@@ -42,7 +42,7 @@ export const LOOK_KEYS: Binding[] = [
     help: 'The diff, or the report',
     hint: (store) => {
       if (store.reader?.of === 'diff' || isUntouched(store)) return undefined;
-      return store.view === 'Issues' && isReport(store.issues.selected) ? 'report' : 'diff';
+      return store.showsTasks && isReport(store.tasks.selected) ? 'report' : 'diff';
     },
     disabled: needsSelection,
     run: (store) => read(store, 'diff'),
@@ -75,7 +75,7 @@ export const LOOK_KEYS: Binding[] = [
     run: (store) => {
       const row = store.list?.selected;
       if (!row) return;
-      const text = (store.view === 'Issues' && urlOf(store)) || ('id' in row ? row.id : row.name);
+      const text = (store.showsTasks && urlOf(store)) || ('id' in row ? row.id : row.name);
       store.host.copy(text);
       store.say(`Copied ${text}`, 'done');
     },
@@ -103,8 +103,8 @@ export function read(store: Store, of: 'details' | 'diff' | 'help'): void {
   store.reader = open?.of === of ? open.under : { of, scroll: new Scroll(), under: of === 'help' ? open : undefined };
 }
 
-function isUntouched({ view, issues }: Store): boolean {
-  return view === 'Issues' && !hasRun(issues.selected);
+function isUntouched({ showsTasks, tasks }: Store): boolean {
+  return showsTasks && !hasRun(tasks.selected);
 }
 
 function needsSelection({ list }: Store): string | undefined {

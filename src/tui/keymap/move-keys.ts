@@ -1,10 +1,14 @@
 import { messageOf } from '../../text/errors.ts';
 import { turnIssueTab, turnLogTab } from '../store/selection.ts';
 import { type Store, VIEWS } from '../store/store.ts';
-import type { Binding } from './binding.ts';
+import { type Binding, YES_OR_NO } from './binding.ts';
 import { read } from './look-keys.ts';
 
 const scopes = ['Everywhere'] as const;
+const scrolling: Pick<Binding, 'scopes' | 'disabled'> = {
+  scopes: ['Everywhere', 'Questions'],
+  disabled: ({ dialog }) => (dialog?.kind === 'confirm' ? YES_OR_NO : undefined),
+};
 const BACKWARDS = ['k', 'Up', 'PageUp', 'g', 'Home', 'Left', 'Shift-Tab'];
 
 export function directionOf(key: string): number {
@@ -18,12 +22,13 @@ export const MOVE_KEYS: Binding[] = [
     scopes: ['Issues', 'Logs'],
     help: 'The next tab, or the one before',
     hint: ({ view }) => (view === 'Logs' ? 'instance' : undefined),
-    disabled: ({ reader }) => reader && 'Esc goes back to the list and its tabs.',
+    disabled: ({ reader, view }) =>
+      view === 'Digest' ? 'The digest has no tabs.' : reader && 'Esc goes back to the list and its tabs.',
     run: (store, key) => (store.view === 'Logs' ? turnLogTab : turnIssueTab)(store, directionOf(key)),
   },
   {
     keys: VIEWS.map((_, index) => `${index + 1}`),
-    shown: '1 to 6',
+    shown: `1 to ${VIEWS.length}`,
     scopes,
     help: VIEWS.join(', '),
     run: (store, key) => {
@@ -33,19 +38,19 @@ export const MOVE_KEYS: Binding[] = [
   },
   {
     keys: ['j', 'k', 'Down', 'Up'],
-    scopes,
+    ...scrolling,
     help: 'Down and up',
     run: ({ movable }, key) => movable.move(directionOf(key)),
   },
   {
     keys: ['PageDown', 'PageUp'],
-    scopes,
+    ...scrolling,
     help: 'A page down and up',
     run: ({ movable }, key) => movable.move(directionOf(key) * Math.max(1, movable.page - 1)),
   },
   {
     keys: ['g', 'G', 'Home', 'End'],
-    scopes,
+    ...scrolling,
     help: 'To the top and to the bottom',
     run: ({ movable }, key) => movable.move(directionOf(key) * Infinity),
   },

@@ -1,5 +1,5 @@
 import { plainText } from '../../text/terminal-text.ts';
-import { clamp } from './scroll.ts';
+import { clamp, type Scroll } from './scroll.ts';
 
 /** A question for y or N. `yes` holds what was named, so nothing that moves meanwhile can change its aim. */
 export interface Confirmation {
@@ -8,6 +8,15 @@ export interface Confirmation {
   subject: string;
   consequence: string;
   yes(): void;
+}
+
+/** A text that may be longer than the screen. It is a question once it has a `yes`. */
+export interface Listing {
+  kind: 'listing';
+  title: string;
+  lines: string[];
+  scroll: Scroll;
+  yes?(): void;
 }
 
 export interface Form {
@@ -25,7 +34,8 @@ export interface Form {
   cancelled?(): void;
 }
 
-export type Dialog = Confirmation | Form;
+export type Dialog = Confirmation | Listing | Form;
+
 export type Field = TextField | ChoiceField;
 
 /** GitHub takes no longer body or comment. */

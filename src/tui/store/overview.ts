@@ -1,5 +1,6 @@
 import type { Changes, Snapshot } from '../../supervisor/protocol.ts';
-import type { AccountRow, InstanceRow, Tally, TaskRow } from '../../workflow/overview.ts';
+import { groupOf, inMergeOrder } from '../../workflow/digest.ts';
+import type { AccountRow, Group, InstanceRow, Tally, TaskRow } from '../../workflow/overview.ts';
 import { byUrgency, compareText, tally } from '../../workflow/task-rows.ts';
 import { lastResult } from './last-result.ts';
 
@@ -10,6 +11,14 @@ export function keyOf(row: { instance: string; id: string }): string {
 /** As people say it: `api #212`. */
 export function nameOf(row: { instance: string; ref: string }): string {
   return `${row.instance} ${row.ref}`;
+}
+
+/** Its state, but work in review is told apart. */
+export function stateWord({ state, group, delivery }: TaskRow) {
+  if (state !== 'review') return state;
+  if (delivery?.merged) return 'merged';
+  if (delivery?.conflicts) return 'conflict';
+  return group === 'ready' ? 'ready' : state;
 }
 
 /** What the supervisor last said. It stays when the supervisor goes. */
@@ -23,6 +32,7 @@ export class Overview {
   /** The supervisor's counts, for as long as only the first tasks are here. */
   #firstTally: Tally | undefined;
   readonly #tally = lastResult(tally);
+  readonly #digest = lastResult(inGroups);
   readonly #tallyByInstance = lastResult(tallyByInstance);
 
   /** Made at its first use, which comes after the first frame. */
@@ -76,6 +86,10 @@ export class Overview {
     return this.#firstTally ?? this.#tally(this.tasks);
   }
 
+  get digest(): Grouped {
+    return this.#digest(this.tasks, this.instances);
+  }
+
   countsOf(instance: string): Tally['states'] {
     return (this.hasAllTasks && this.#tallyByInstance(this.tasks).get(instance)?.states) || {};
   }
@@ -85,6 +99,20 @@ export class Overview {
     const rows = this.instances.filter(({ name }) => (instance ?? name) === name);
     return rows.map(({ revision }) => revision).join();
   }
+}
+
+interface Grouped {
+  /** One group after another, without what is done. */
+  tasks: TaskRow[];
+  groups: Record<Group, TaskRow[]>;
+}
+
+function inGroups(tasks: readonly TaskRow[], instances: readonly InstanceRow[]): Grouped {
+  const groups: Grouped['groups'] = { 'needs-you': [], ready: [], 'under-way': [], waiting: [], done: [] };
+  for (const task of [...tasks, ...instances.flatMap(({ accepted = [] }) => accepted)])
+    groups[groupOf(task)].push(task);
+  groups.ready.sort(inMergeOrder);
+  return { groups, tasks: [groups['needs-you'], groups.ready, groups['under-way'], groups.waiting].flat() };
 }
 
 function tallyByInstance(tasks: readonly TaskRow[]): Map<string, Tally> {

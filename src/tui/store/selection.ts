@@ -21,7 +21,8 @@ export function subjectOf(store: Store): Subject | undefined {
   });
   switch (store.view) {
     case 'Issues':
-      return store.issues.selected && ofTask(store.issues.selected.instance, store.issues.selected.id);
+    case 'Digest':
+      return store.tasks.selected && ofTask(store.tasks.selected.instance, store.tasks.selected.id);
     case 'Instances':
       return store.instances.selected && ofTask(store.instances.selected.name);
     case 'Accounts': {
@@ -48,7 +49,7 @@ export function isReport(task: TaskRow | undefined): boolean {
 }
 
 export function urlOf(store: Store): string | undefined {
-  const task = store.issues.selected;
+  const task = store.tasks.selected;
   return task?.pull?.url ?? task?.url;
 }
 

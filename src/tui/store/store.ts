@@ -1,5 +1,6 @@
 import { SECOND } from '../../text/time.ts';
 import type { AccountRow, BackupRow, InstanceRow, RunRow, TaskRow } from '../../workflow/overview.ts';
+import { rowText } from '../../workflow/row-text.ts';
 import type { ConsoleOptions } from '../console.ts';
 import type { Size } from '../screen/layout.tsx';
 import { diffLines, proseLines } from '../screen/long-text.ts';
@@ -8,12 +9,12 @@ import type { Dialog } from './dialog.ts';
 import { lastResult } from './last-result.ts';
 import { List } from './list.ts';
 import { LogFeed, LogStream } from './log-feed.ts';
-import { keyOf, nameOf, Overview } from './overview.ts';
+import { keyOf, nameOf, Overview, stateWord } from './overview.ts';
 import { Query } from './query.ts';
 import type { Movable, Scroll } from './scroll.ts';
 import { SupervisorConnection } from './supervisor-connection.ts';
 
-export const VIEWS = ['Issues', 'Instances', 'Accounts', 'Backups', 'Runs', 'Logs'] as const;
+export const VIEWS = ['Issues', 'Instances', 'Accounts', 'Backups', 'Runs', 'Logs', 'Digest'] as const;
 export type View = (typeof VIEWS)[number];
 
 /** What the store needs of the world outside the socket. */
@@ -71,7 +72,13 @@ export class Store {
     rows: () => this.overview.tasks,
     isPartial: () => !this.overview.hasAllTasks,
     keyOf,
-    wordsOf: (task) => `${task.state} ${nameOf(task)} ${task.title} ${task.reason} ${task.kind}`,
+    wordsOf: wordsOfTask,
+  });
+  readonly digest = new List<TaskRow>({
+    rows: () => this.overview.digest.tasks,
+    isPartial: () => !this.overview.hasAllTasks,
+    keyOf,
+    wordsOf: wordsOfTask,
   });
   readonly instances = new List<InstanceRow>({
     rows: () => this.overview.instances,
@@ -100,7 +107,7 @@ export class Store {
     this.host = host;
     const link = new SupervisorConnection(options.env, {
       snapshot: (snapshot) => {
-        for (const list of [this.issues, this.instances, this.accounts, this.backups, this.runs]) list.seekSelection();
+        for (const list of Object.values(this.#lists)) list.seekSelection();
         this.overview.replace(snapshot);
         host.redraw();
       },
@@ -126,11 +133,23 @@ export class Store {
     };
   }
 
+  get #lists() {
+    const { issues, instances, accounts, backups, runs, digest } = this;
+    return { Issues: issues, Instances: instances, Accounts: accounts, Backups: backups, Runs: runs, Digest: digest };
+  }
+
   /** The present view's list. The log view has none. */
   get list() {
-    const { issues, instances, accounts, backups, runs } = this;
-    const lists = { Issues: issues, Instances: instances, Accounts: accounts, Backups: backups, Runs: runs };
-    return this.view === 'Logs' ? undefined : lists[this.view];
+    return this.view === 'Logs' ? undefined : this.#lists[this.view];
+  }
+
+  get showsTasks(): boolean {
+    return this.view === 'Issues' || this.view === 'Digest';
+  }
+
+  /** The list that the keys for issues act on. */
+  get tasks(): List<TaskRow> {
+    return this.view === 'Digest' ? this.digest : this.issues;
   }
 
   get reader(): Reader | undefined {
@@ -143,6 +162,7 @@ export class Store {
   }
 
   get movable(): Movable {
+    if (this.dialog?.kind === 'listing') return this.dialog.scroll;
     return this.reader?.scroll ?? this.list ?? this.log;
   }
 
@@ -189,3 +209,7 @@ export class Store {
 }
 
 const NO_ROWS = [] as const;
+
+function wordsOfTask(task: TaskRow): string {
+  return `${task.state} ${stateWord(task)} ${nameOf(task)} ${task.title} ${rowText(task)} ${task.kind}`;
+}

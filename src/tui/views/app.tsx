@@ -8,6 +8,7 @@ import { Accounts } from './accounts.tsx';
 import { Backups } from './backups.tsx';
 import { bannerLines, footerLine, headerLine, statusLines } from './bars.ts';
 import { dialogContent } from './dialog.ts';
+import { Digest } from './digest.tsx';
 import { Instances } from './instances.tsx';
 import { Issues } from './issues.tsx';
 import { Logs } from './logs.tsx';
@@ -16,7 +17,17 @@ import { Reader } from './reader.tsx';
 import { Runs } from './runs.tsx';
 import type { Shape } from './shape.ts';
 
-const BODIES = { Issues, Instances, Accounts, Backups, Runs, Logs, reader: Reader, 'no supervisor': NoSupervisor };
+const BODIES = {
+  Issues,
+  Instances,
+  Accounts,
+  Backups,
+  Runs,
+  Logs,
+  Digest,
+  reader: Reader,
+  'no supervisor': NoSupervisor,
+};
 
 export function app(store: Store, shape: Shape): ReactNode {
   if (shape.showing === 'too small') return <TooSmall {...shape} />;

@@ -23,7 +23,8 @@ export function headerLine({ overview, view, options }: Store, width: number): L
     [[bold('ccloop '), ...tabs(' ')], facts(running, `${spent} today`)],
     [tabs(' '), facts(running, `${spent} today`)],
     [tabs(''), facts(running, spent)],
-    [tabs(''), facts(running)],
+    [tabs(''), facts(`${spent} today`)],
+    [tabs(''), facts(spent)],
     [tabs(''), facts()],
   ];
   const fitting = choices.find(([left, right]) => widthOf(left) + widthOf(right) < width);
@@ -55,11 +56,21 @@ export function statusLines(store: Store, width: number): Line[] {
   const { message, overview } = store;
   if (message) return hanging(MARKS[message.tone], message.text, width).slice(0, 3);
   const notice = overview.supervisor?.notice ? [gap(2), tinted(overview.supervisor.notice, 'magenta')] : [];
-  return [spread(troubleLine(store, width - widthOf(notice)), notice, width)];
+  return [spread(troubleLine(store, width - widthOf(notice)) ?? digestPointer(store), notice, width)];
+}
+
+function digestPointer({ dialog, overview, view }: Store): Line {
+  if (dialog || view !== 'Issues' || !overview.hasAllTasks) return [];
+  const { 'needs-you': needy, ready } = overview.digest.groups;
+  const text = dotted(
+    needy.length > 0 && `${needy.length} ${needy.length === 1 ? 'needs' : 'need'} you`,
+    ready.length > 0 && `${ready.length} ready to merge`,
+  );
+  return text ? [span(text), dim(` (press ${VIEWS.indexOf('Digest') + 1})`)] : [];
 }
 
 /** Whatever is wrong in a view that is not on the screen. */
-function troubleLine({ dialog, overview, view }: Store, width: number): Line {
+function troubleLine({ dialog, overview, view }: Store, width: number): Line | undefined {
   const troubles = [
     ...overview.accounts
       .filter(({ state }) => state === 'parked' || state === 'unreachable')
@@ -72,7 +83,7 @@ function troubleLine({ dialog, overview, view }: Store, width: number): Line {
       })),
   ].filter((trouble) => trouble.view !== view);
   const [first] = troubles;
-  if (!first || dialog) return [];
+  if (!first || dialog || view === 'Digest') return undefined;
   const pointer = dim(
     `${troubles.length > 1 ? ` and ${troubles.length - 1} more` : ''} (press ${VIEWS.indexOf(first.view) + 1})`,
   );

@@ -1,8 +1,9 @@
-import type { Fill } from '../screen/layout.tsx';
-import { bold, dim, fit, gap, type Line, span, widthOf, wrap } from '../screen/text.ts';
-import { type ChoiceField, type Dialog, type Field, TextField } from '../store/dialog.ts';
+import type { Content, Fill } from '../screen/layout.tsx';
+import { bold, dim, fit, gap, joined, type Line, span, widthOf, wrap } from '../screen/text.ts';
+import { type ChoiceField, type Dialog, type Field, type Listing, TextField } from '../store/dialog.ts';
 import { clamp } from '../store/scroll.ts';
 import type { Store } from '../store/store.ts';
+import { scrollNote } from './parts.ts';
 
 const MOST_ROWS = 6;
 
@@ -10,12 +11,32 @@ export function dialogContent(store: Store): Fill {
   return ({ width, height }) => {
     const { dialog } = store;
     if (!dialog) return { lines: [] };
+    if (dialog.kind === 'listing') return listingContent(dialog, width, height);
     const note = dialog.kind === 'confirm' ? [bold('y/N')] : undefined;
     return { title: [bold(dialog.title)], note, lines: aroundCaret(dialogLines(dialog, width), height) };
   };
 }
 
+function listingContent(listing: Listing, width: number, height: number): Content {
+  const { title, scroll, yes } = listing;
+  const all = dialogLines(listing, width);
+  const lines = scroll.visible(all, height);
+  const position = all.length > height ? [dim(scrollNote(scroll, all.length))] : [];
+  const note = joined(
+    [position, yes ? [bold('y/N')] : []].filter((part) => part.length > 0),
+    dim(' · '),
+  );
+  return { title: [bold(title)], note, lines };
+}
+
+/** What is indented belongs to the line above, and keeps its indent when it wraps. */
+function listingLines(text: string, width: number): Line[] {
+  if (!text.startsWith(' ')) return wrap(text, width, { bold: true });
+  return wrap(text.trimStart(), width - 5).map((line, row) => [gap(row === 0 ? 2 : 5), ...line]);
+}
+
 export function dialogLines(dialog: Dialog, width: number): Line[] {
+  if (dialog.kind === 'listing') return dialog.lines.flatMap((text) => listingLines(text, width));
   if (dialog.kind === 'confirm') {
     return [...wrap(dialog.subject, width, { bold: true }).slice(0, 2), ...wrap(dialog.consequence, width)];
   }

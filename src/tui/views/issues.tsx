@@ -1,8 +1,7 @@
 import type { TaskRow } from '../../workflow/overview.ts';
 import type { TaskState } from '../../workflow/task.ts';
 import { type Content, type Size, Strip } from '../screen/layout.tsx';
-import { dim, fit, type Line, span, tinted, widthOf } from '../screen/text.ts';
-import { keyOf } from '../store/overview.ts';
+import { dim, fit, type Line, span, widthOf } from '../screen/text.ts';
 import { issueTabs } from '../store/selection.ts';
 import type { Store } from '../store/store.ts';
 import { tabLine } from './bars.ts';
@@ -12,6 +11,7 @@ import { logPreview } from './logs.tsx';
 import { ago, STATE_COLOURS } from './parts.ts';
 import type { ViewProps } from './shape.ts';
 import { type Column, table, widest } from './table.ts';
+import { stateCell, whyCell } from './task-cells.ts';
 
 const SHORT_NAMES: Partial<Record<TaskState, string>> = { running: 'run', verifying: 'verify', blocked: 'block' };
 
@@ -48,27 +48,21 @@ function stateTabs(store: Store, width: number): Line {
 }
 
 function issueTable(store: Store, size: Size): Content {
-  const { overview, issues, pending } = store;
-  const why = (task: TaskRow): Line => {
-    const doing = pending.get(keyOf(task));
-    if (doing) return [tinted(`${doing.split(' ')[0]?.toLowerCase()}…`, 'cyan')];
-    const pull = task.pull && !task.reason.includes(`#${task.pull.number}`) ? `PR #${task.pull.number} ` : '';
-    return [span(pull), dim(task.reason)];
-  };
+  const { overview, issues } = store;
   const nameWidth = widest(overview.instances, 1);
   const columns: Column<TaskRow>[] = [
     {
       title: 'state',
-      width: overview.tally.states.verifying ? 9 : 7,
-      cell: ({ state }) => tinted(state, STATE_COLOURS[state]),
+      width: overview.tally.states.verifying ? 9 : overview.tally.states.review ? 8 : 7,
+      cell: stateCell,
     },
     {
       title: 'issue',
       width: Math.max(5, nameWidth + 1 + Math.min(12, overview.tally.longestRef)),
       cell: ({ instance, ref }) => [...fit([span(instance)], nameWidth), span(` ${ref}`)],
     },
-    { title: 'title', share: 5, most: widestTitle(overview.tasks), cell: ({ title }) => span(title) },
-    { title: 'why', share: 6, from: 70, cell: why },
+    { title: 'title', share: 4, most: widestTitle(overview.tasks), cell: ({ title }) => span(title) },
+    { title: 'why', share: 6, from: 70, cell: (task) => whyCell(store, task) },
     { title: 'for', width: 3, align: 'right', cell: ({ since }) => dim(ago(store, since)) },
   ];
   return table(store, size, { list: issues, columns, empty: whyNone(store), denseBelow: 90 });

@@ -51,7 +51,7 @@ function bottomRows({ shape: { rows, listRows, wide, dialogRows }, below, belowR
   return rows >= (wide ? 18 : 26) && share >= 3 ? share : 0;
 }
 
-function headOfDetails(store: Store, describe: Describe, inset?: Fill): Fill {
+export function headOfDetails(store: Store, describe: Describe, inset?: Fill): Fill {
   return ({ width, height }) => {
     const details = describe(store, width);
     if (!details) return { lines: [] };

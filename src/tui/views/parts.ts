@@ -3,6 +3,7 @@
 import { clockTime } from '../../text/time.ts';
 import type { TaskState } from '../../workflow/task.ts';
 import { type Colour, dim, hanging, type Line, type Style, span } from '../screen/text.ts';
+import type { Scroll } from '../store/scroll.ts';
 import type { Store } from '../store/store.ts';
 
 /** Everything about one row: the side pane shows its start, and Enter shows all of it. */
@@ -45,6 +46,10 @@ export function facts(width: number, entries: [label: string, value: string | un
   const given = entries.filter(([, value]) => value);
   const labelWidth = Math.max(0, ...given.map(([label]) => label.length)) + 2;
   return given.flatMap(([label, value = '', style]) => hanging([dim(label.padEnd(labelWidth))], value, width, style));
+}
+
+export function scrollNote({ top, page }: Scroll, total: number): string {
+  return `${top + 1}-${Math.min(total, top + page)} of ${total} · j k scroll`;
 }
 
 export function section(title: string, lines: readonly Line[]): Line[] {

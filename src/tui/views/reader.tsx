@@ -1,5 +1,5 @@
 import type { Binding } from '../keymap/binding.ts';
-import { bindingsOf, KEY_SCOPES, keysOf } from '../keymap/keymap.ts';
+import { bindingsOf, KEY_SCOPES, keysOf, scopeOf } from '../keymap/keymap.ts';
 import { type Content, Pane, type Size } from '../screen/layout.tsx';
 import { bold, dim, fit, hanging, span, wrap } from '../screen/text.ts';
 import { nameOf } from '../store/overview.ts';
@@ -9,13 +9,14 @@ import { describeAccount } from './accounts.tsx';
 import { describeBackup } from './backups.tsx';
 import { describeInstance } from './instances.tsx';
 import { describeIssue } from './issue-details.ts';
-import { type Describe, section } from './parts.ts';
+import { type Describe, scrollNote, section } from './parts.ts';
 import { describeRun } from './runs.tsx';
 import type { ViewProps } from './shape.ts';
 import { awaited } from './table.ts';
 
 const DETAILS: Partial<Record<View, Describe>> = {
   Issues: describeIssue,
+  Digest: describeIssue,
   Instances: describeInstance,
   Accounts: describeAccount,
   Backups: describeBackup,
@@ -29,17 +30,17 @@ export function Reader({ store }: ViewProps) {
 
 function readerContent(store: Store, { width, height }: Size): Content {
   const { reader, view } = store;
-  const ofIssueDiff = reader?.of === 'diff' && view === 'Issues';
+  const ofIssueDiff = reader?.of === 'diff' && store.showsTasks;
   const describe = reader?.of === 'help' ? describeKeys : ofIssueDiff ? describeDiff : DETAILS[view];
   const details = describe?.(store, width);
   if (!reader || !details) return { lines: [[span('It has left the list. Esc goes back.')]] };
   const lines = reader.scroll.visible(details.lines, height);
-  const position = `${reader.scroll.top + 1}-${reader.scroll.top + lines.length} of ${details.lines.length} · j k scroll`;
+  const position = scrollNote(reader.scroll, details.lines.length);
   return { title: [bold(details.title)], note: details.lines.length > height ? [dim(position)] : undefined, lines };
 }
 
 const describeDiff: Describe = (store, width) => {
-  const task = store.issues.selected;
+  const task = store.tasks.selected;
   if (!task) return undefined;
   const answer = store.queries.diff.read(
     { instance: task.instance, id: task.id },
@@ -57,7 +58,7 @@ const describeDiff: Describe = (store, width) => {
 const describeKeys: Describe = ({ view, options }, width) => {
   const inColumns = width >= 130;
   const columnWidth = inColumns ? Math.floor(width / 2) - 2 : width;
-  const sections = [view, ...KEY_SCOPES.filter((scope) => scope !== view)].map((scope) => {
+  const sections = [scopeOf(view), ...KEY_SCOPES.filter((scope) => scope !== scopeOf(view))].map((scope) => {
     const bindings = bindingsOf(scope).filter(({ acts }) => !(acts && options.readOnly));
     const keyWidth = Math.max(...bindings.map((binding) => keysOf(binding).length)) + 2;
     const label = (binding: Binding) => [span(keysOf(binding).padEnd(keyWidth), { colour: 'cyan' })];

@@ -30,13 +30,15 @@ interface Table<Row> {
   answer?: Answer<unknown>;
 }
 
-const MARKER = 2;
+type Frame<Row> = Omit<Table<Row>, 'columns'>;
+
+export const MARKER = 2;
 
 /** Formats only the rows that show. */
 export function table<Row>(store: Store, { width, height }: Size, spec: Table<Row>): Content {
   const { list } = spec;
-  const heading = { title: titleOf(spec), note: noteOf(list) };
-  if (list.rows.length === 0) return { ...heading, lines: [[], ...wrap(whyEmpty(store, spec), width)] };
+  const frame = frameOf(store, width, spec);
+  if (list.rows.length === 0) return frame;
 
   const spacing = gap(width >= (spec.denseBelow ?? 70) ? 2 : 1);
   const columns = spec.columns.filter(({ from = 0 }) => width >= from);
@@ -48,13 +50,28 @@ export function table<Row>(store: Store, { width, height }: Size, spec: Table<Ro
     );
 
   const header = height > 2 ? [[gap(MARKER), ...across(({ title }) => dim(title.toUpperCase()))]] : [];
-  const { selected } = list;
-  const rows = list.visible(height - header.length).map((row) => {
-    const mark = span(list.isMarked(row) ? '*' : ' ', { bold: true, colour: 'cyan' });
-    const line = [span(row === selected ? '▸' : ' '), mark, ...across(({ cell }) => cell(row))];
-    return row === selected ? line.map((part) => ({ ...part, style: { inverse: true } })) : line;
-  });
-  return { ...heading, lines: [...header, ...rows] };
+  const rows = list.visible(height - header.length).map((row) =>
+    rowLine(
+      list,
+      row,
+      across(({ cell }) => cell(row)),
+    ),
+  );
+  return { ...frame, lines: [...header, ...rows] };
+}
+
+/** The texts in a list's border and, if it has no rows, why not. */
+export function frameOf<Row>(store: Store, width: number, spec: Frame<Row>): Content {
+  const lines = spec.list.rows.length === 0 ? [[], ...wrap(whyEmpty(store, spec), width)] : [];
+  return { title: titleOf(spec), note: noteOf(spec.list), lines };
+}
+
+/** The row's cells, after the signs of selection and mark. */
+export function rowLine<Row>(list: List<Row>, row: Row, cells: Line): Line {
+  const isSelected = row === list.selected;
+  const mark = span(list.isMarked(row) ? '*' : ' ', { bold: true, colour: 'cyan' });
+  const line = [span(isSelected ? '▸' : ' '), mark, ...cells];
+  return isSelected ? line.map((part) => ({ ...part, style: { inverse: true } })) : line;
 }
 
 /** The width of a column of short names. */
@@ -74,7 +91,7 @@ function widthsOf<Row>(columns: Column<Row>[], available: number): number[] {
   });
 }
 
-function titleOf<Row>({ title, list }: Table<Row>): Line | undefined {
+function titleOf<Row>({ title, list }: Frame<Row>): Line | undefined {
   const parts = [...(title ? [[bold(title)]] : []), ...(list.filter ? [[tinted(`/${list.filter}`, 'cyan')]] : [])];
   return parts.length > 0 ? joined(parts, gap(1)) : undefined;
 }
@@ -87,7 +104,7 @@ function noteOf<Row>({ marked, position, rows, isPartial }: List<Row>): Line {
   ];
 }
 
-function whyEmpty<Row>(store: Store, { list, empty, answer }: Table<Row>): string {
+function whyEmpty<Row>(store: Store, { list, empty, answer }: Frame<Row>): string {
   if (!store.overview.supervisor) return 'Connecting to the supervisor…';
   if (list.isPartial) return awaited(store, {});
   if (answer && !answer.value) return awaited(store, answer);
