@@ -27,7 +27,7 @@ test('a stuck issue is reopened with r and y, logs while its agent runs, and rea
   await terminal.press('r');
   await terminal.sees('Reopen app #1?');
   await terminal.press('y');
-  await terminal.sees(/▸ running +app +#1/, '正在修复', '1 running');
+  await terminal.sees(/▸ running +app +#1/, '正在修复', 'Running 1');
   expect([issue.state, app.agent.calls()[1].endedAt]).toEqual(['ai-running', undefined]);
 
   app.agent.release('go');

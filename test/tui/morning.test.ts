@@ -51,7 +51,7 @@ test('at 80x24 rows tell work apart, and the digest groups them and takes the ke
   await terminal.press('7');
   const screen = await terminal.sees(
     /Needs you[\s\S]*#1 [\s\S]*ENOENT[\s\S]*in this order.*\n.*#3 +Summary of 3.*\n.*#2 .*✓approved.*\n.*T1[\s\S]*Waiting.*\n.*#4/,
-    /Last 12h +\$[\d.]+ in 8 runs · account-a \$/,
+    /Last 12h +\$[\d.]+ in 9 runs · account-a \$/,
   );
   expect(screen).not.toContain('#5');
   await terminal.press('j', 'Enter');

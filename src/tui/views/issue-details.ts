@@ -24,7 +24,7 @@ export const describeIssue: Describe = (store, width) => {
     ...wrap(task.title, width, { bold: true }),
     ...facts(width, [
       ['Why', task.group === 'ready' ? readiness(task) : task.reason, { colour: colourOf(task) }],
-      ['Cause', (detail?.causeLines ?? (task.cause ? [task.cause] : [])).join('\n')],
+      ['Cause', task.run ? undefined : (detail?.causeLines ?? (task.cause ? [task.cause] : [])).join('\n')],
       ['Did', delivery?.headline === task.title ? undefined : delivery?.headline],
       ['Change', delivery && dotted(...deliveryFacts(delivery))],
       [
