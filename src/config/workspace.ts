@@ -1,6 +1,6 @@
 import type { Environment } from '../processes/spawn.ts';
 import { TRACKERS, trackerOf } from '../trackers/registry.ts';
-import { tokenInSettings } from '../trackers/token.ts';
+import { gitLoginOf, tokenInSettings } from '../trackers/token.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import { sandboxOf } from './sandbox.ts';
 import type { Settings } from './settings.ts';
@@ -19,5 +19,6 @@ export function workspaceOf(stateDir: string, settings: Settings, env: Environme
     pass: settings.AGENT_ENV_PASS,
   });
   workspace.policy = settings;
+  workspace.logIn(gitLoginOf(row.token, settings, env));
   return workspace;
 }

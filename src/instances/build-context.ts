@@ -10,7 +10,7 @@ import { cacheDir } from '../storage/state-dir.ts';
 import { SECOND } from '../text/time.ts';
 import { TRACKER_OPTIONS, trackerOf, trackerSettingsOf } from '../trackers/registry.ts';
 import type { TrackerConnection } from '../trackers/row.ts';
-import { findToken } from '../trackers/token.ts';
+import { findToken, gitLoginOf } from '../trackers/token.ts';
 import type { Rules } from '../workflow/step.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { InstanceContext, InstanceCore } from './context.ts';
@@ -46,6 +46,7 @@ export class ContextBuilder {
     };
     const workspace = this.workspaceFor(settings, extraEnv);
     workspace.policy = settings;
+    workspace.logIn(gitLoginOf(row.token, settings, env, token));
     const secrets = [token ?? [], this.#secretsOf(settings, env), await workspace.learnCopiedSecrets()].flat();
     const hide = secretHider(secrets);
     const { tracker, pollIntervalMs } = await this.#trackerFor(settings, rules, { token, secrets, env });

@@ -54,7 +54,10 @@ export class BranchChecks {
     // A fetch that fails is not repeated at every tick either.
     const askedAt = Date.now();
     this.#loaded = { ...before, wanted, askedAt, changedAt: wanted === before.wanted ? before.changedAt : askedAt };
-    const base = await fetchBase(context);
+    const base = await fetchBase(
+      context,
+      situations.filter(isChecked).map(({ history }) => history.pull?.base),
+    );
     const mirror = await context.workspace.mirror();
     const tips = await mirror.git.refs('refs/heads');
     const tipOf = (branch = '') => tips.get(`refs/heads/${branch}`)?.commit;

@@ -31,10 +31,10 @@ export async function baseBranchOf({ settings, workspace }: InstanceContext): Pr
   return settings.BASE_BRANCH ?? workspace.defaultBranch();
 }
 
-/** Fetches, and gives the repository's base branch as it now is. */
-export async function fetchBase(context: InstanceContext): Promise<Base> {
+/** Fetches, with these branches too, and gives the repository's base branch as it now is. */
+export async function fetchBase(context: InstanceContext, others: (string | undefined)[] = []): Promise<Base> {
   const mirror = await context.workspace.mirror();
-  await mirror.clone.fetch();
+  await context.workspace.fetch(...others);
   const branch = await baseBranchOf(context);
   await mirror.update(branch);
   return { branch, commit: await mirror.startOf(branch) };

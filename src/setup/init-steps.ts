@@ -9,6 +9,8 @@ import { appendLines, writeText } from '../storage/files.ts';
 import { makeHome } from '../storage/home.ts';
 import { Refusal } from '../text/errors.ts';
 import { trackerOf } from '../trackers/registry.ts';
+import { gitLoginOf } from '../trackers/token.ts';
+import { withLogin } from '../workspace/login.ts';
 import { askGit, clone, keepOutOfGit } from './clone.ts';
 import type { InitOptions, Target } from './init-target.ts';
 import { ENV_HEADER, policyTemplate } from './templates.ts';
@@ -21,7 +23,9 @@ export interface Step {
 
 export function cloneSteps({ needsClone, settings }: Target, { cloneUrl }: InitOptions, env: Environment): Step[] {
   if (!needsClone || !cloneUrl) return [];
-  return [{ does: `clone into ${settings.WORKDIR}`, apply: () => clone(cloneUrl, settings.WORKDIR, env) }];
+  const apply = () =>
+    clone(cloneUrl, settings.WORKDIR, withLogin(env, gitLoginOf(trackerOf(settings).row.token, settings, env)));
+  return [{ does: `clone into ${settings.WORKDIR}`, apply }];
 }
 
 export function stateSteps(target: Target, options: InitOptions, env: Environment): Step[] {

@@ -1,5 +1,6 @@
 import type { Settings } from '../config/settings.ts';
 import type { Environment } from '../processes/spawn.ts';
+import type { GitLogin } from '../workspace/login.ts';
 
 /** Where a tracker's token is looked for, in this order. */
 export interface TokenSource<Name = string> {
@@ -7,6 +8,8 @@ export interface TokenSource<Name = string> {
   variables: string[];
   /** A program that may have stored a login. */
   program?: { name: string; token(settings: Settings, env: Environment): Promise<string | undefined> };
+  /** The site, such as `https://github.com`, at which git may log in with it. */
+  gitSite(settings: Settings): string;
   /** What to say if there is none. */
   missing: string;
 }
@@ -25,6 +28,17 @@ export async function findToken(source: TokenSource, settings: Settings, env: En
   const stored = await program?.token(settings, env);
   if (program && stored) return { value: stored, foundIn: program.name };
   throw new Error(source.missing);
+}
+
+/** Without `found`, it is the token that can be had with no program's help. */
+export function gitLoginOf(
+  source: TokenSource | undefined,
+  settings: Settings,
+  env: Environment,
+  found?: string,
+): GitLogin | undefined {
+  const token = source && (found ?? tokenInSettings(source, settings) ?? tokenInVariables(source, env));
+  return token ? { site: source.gitSite(settings), token } : undefined;
 }
 
 export function tokenInSettings({ setting }: TokenSource, settings: Record<string, unknown>): string | undefined {

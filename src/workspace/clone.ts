@@ -5,9 +5,16 @@ import type { Environment } from '../processes/spawn.ts';
 import type { Decode } from '../storage/decode.ts';
 import { homeOf } from '../storage/home.ts';
 import { MINUTE } from '../text/time.ts';
+import { combinedBranch } from '../workflow/stack.ts';
 import { FETCH, Git, local, splitZ } from './git.ts';
 
 export const TRANSFER = { timeoutMs: 5 * MINUTE };
+
+const OWN_BRANCHES = ['ai/*', combinedBranch('*')];
+
+function isOwnBranch(name: string): boolean {
+  return OWN_BRANCHES.some((pattern) => name.startsWith(pattern.slice(0, -1)));
+}
 
 /** The user's clone. It has their address and login for the remote, so fetches and pushes go through it. */
 export class Clone {
@@ -44,11 +51,30 @@ export class Clone {
     return this.remote ? `refs/remotes/${this.remote}/${branch}` : local(branch);
   }
 
-  async fetch(): Promise<void> {
-    if (!this.remote) return;
-    // The refspec is spelled out because a single-branch clone would fetch no task's branch.
-    const args = [...FETCH, '--prune', '--no-tags', this.remote, `+${local('*')}:${this.published('*')}`];
-    await this.alone(() => this.git.run(args, TRANSFER));
+  /** Fetches ccloop's own branches and these. All of them might not fit: on macOS two may differ only in case. */
+  async fetch(...branches: string[]): Promise<void> {
+    const { git, remote } = this;
+    if (!remote) return;
+    const wanted = new Set([...OWN_BRANCHES, ...branches.filter((name) => !isOwnBranch(name))]);
+    await this.alone(async () => {
+      for (;;) {
+        const refspecs = [...wanted].map((name) => `+${local(name)}:${this.published(name)}`);
+        const args = [...FETCH, '--prune', '--no-tags', remote, ...refspecs];
+        const finished = await git.attempt(args, TRANSFER);
+        if (finished.ok) return;
+        const gone = /couldn't find remote ref refs\/heads\/(\S+)/.exec(finished.stderr)?.[1];
+        if (!gone || !wanted.delete(gone)) throw git.failure(args, finished);
+        await git.run(['update-ref', '-d', this.published(gone)]);
+      }
+    });
+  }
+
+  /** Throws if there is no commit that work could start from. */
+  async requireCommits(): Promise<void> {
+    const { git, remote } = this;
+    if (await git.run(['ls-remote', '--heads', remote ?? '.'], TRANSFER)) return;
+    const [place, fix] = remote ? [`The repository at ${remote}`, 'Push'] : [git.dir, 'Make'];
+    throw new Error(`${place} has no commits. ${fix} a first one, such as a README.`);
   }
 
   async listFiles(branch: string, folders: string[]): Promise<string[]> {

@@ -7,7 +7,7 @@ import { combinedBranch } from '../workflow/stack.ts';
 import type { Clone } from './clone.ts';
 import { FETCH, type Git, local, splitZ } from './git.ts';
 import type { ScanRules } from './scan.ts';
-import { formatConfig, type Template } from './template.ts';
+import { formatConfig, isTrue, type Template } from './template.ts';
 
 const COMMIT_ID = /^[0-9a-f]{40,64}$/;
 const TASK_BRANCHES = 'ai/*';
@@ -67,8 +67,19 @@ export class Mirror {
     const known = clone.remote ? undefined : await clone.git.refs(...branches.map(local));
     const names = known ? [TASK_BRANCHES, ...branches.filter((name) => known.has(local(name)))] : ['*'];
     const refspecs = names.map((name) => `+${clone.published(name)}:${local(name)}`);
-    const own = ['HEAD', combinedBranch('*')];
-    await this.fetchFromClone(['--prune'], [...new Set(refspecs), ...own.map((name) => `^${clone.published(name)}`)]);
+    const left = ['HEAD', combinedBranch('*'), ...(await this.#clashing(branches))];
+    await this.fetchFromClone(['--prune'], [...new Set(refspecs), ...left.map((name) => `^${clone.published(name)}`)]);
+  }
+
+  /** Where the file system ignores case, the branches that nobody asked for and that differ from another only in that. */
+  async #clashing(wanted: string[]): Promise<string[]> {
+    const { clone, template } = this;
+    if (!clone.remote || !isTrue(template.clone['core.ignorecase'])) return [];
+    const prefix = clone.published('');
+    const names = [...(await clone.git.refs(prefix)).keys()].map((ref) => ref.slice(prefix.length));
+    const folded = names.map((name) => name.toLowerCase());
+    const clashes = (name: string): boolean => folded.indexOf(name) !== folded.lastIndexOf(name);
+    return names.filter((name) => clashes(name.toLowerCase()) && !wanted.includes(name));
   }
 
   async fetchFromClone(options: string[], refspecs: string[]): Promise<void> {
@@ -82,6 +93,7 @@ export class Mirror {
     const refs = await this.git.refs(local(base), parentRef(base));
     const commit = (refs.get(local(base)) ?? refs.get(parentRef(base)))?.commit;
     if (commit) return commit;
+    await this.clone.requireCommits();
     const place = this.clone.remote ?? this.clone.git.dir;
     throw new Error(`${place} has no branch ${base} with a commit on it. Make one, or set BASE_BRANCH.`);
   }

@@ -1,3 +1,4 @@
+import type { Finished } from '../processes/spawn.ts';
 import { type Clone, TRANSFER } from './clone.ts';
 import { FETCH, local, quotable, splitLines } from './git.ts';
 import { deliverLargeFiles } from './lfs.ts';
@@ -15,6 +16,12 @@ const ANSWERS: { sign: RegExp; final: boolean }[] = [
   { sign: /Permission to \S+ denied|Write access to repository not granted|returned error: 403/, final: true },
   { sign: /not allowed to push|marked as read.only|repository was archived/, final: true },
 ];
+
+const NO_LOGIN = /could not read (?:Username|Password)|Authentication failed|Permission denied \(/;
+const PUSH_OPTIONS = ['--porcelain', '--no-follow-tags', '--recurse-submodules=no'];
+
+export const PUSH_FIX =
+  "Let the token write the repository's contents, or give git a login that may: an SSH key, or `gh auth setup-git`.";
 
 /**
  * Pushes one of the mirror's commits to one branch of the remote, or on a board of the clone. It rewrites the branch
@@ -36,6 +43,21 @@ export async function pushCommit(
 /** Only if it is still at `commit`. */
 export async function deleteRemoteBranch(clone: Clone, branch: string, commit: string): Promise<PushResult> {
   return clone.remote ? pushToRemote(clone, clone.remote, branch, '', commit) : { pushed: true };
+}
+
+/**
+ * Why the remote would take no push of this new branch from this login. It sends no commit, so the remote's own rules
+ * for branches have no say. A remote that cannot be reached throws.
+ */
+export async function pushProblem(clone: Clone, base: string, branch: string): Promise<string | undefined> {
+  const { git, remote } = clone;
+  if (!remote) return undefined;
+  const args = ['push', '--dry-run', ...PUSH_OPTIONS, remote, `${clone.published(base)}:${local(branch)}`];
+  const finished = await git.attempt(args, TRANSFER);
+  if (finished.ok) return undefined;
+  const answer = answerIn(finished);
+  if (!isFinal(answer) && !NO_LOGIN.test(answer)) throw git.failure(args, { ...finished, stderr: answer });
+  return `git may not push ${branch} to ${remote}: ${quotable(answer).replace(/\s+/g, ' ')}`;
 }
 
 export async function copyToClone(mirror: Mirror, commit: string): Promise<void> {
@@ -88,21 +110,27 @@ async function pushToRemote(
 ): Promise<PushResult> {
   const { git } = clone;
   const lease = replacing ? [`--force-with-lease=${local(branch)}:${replacing}`] : [];
-  const options = ['--porcelain', '--no-follow-tags', '--recurse-submodules=no', ...lease];
-  const args = ['push', ...options, remote, `${commit}:${local(branch)}`];
+  const args = ['push', ...PUSH_OPTIONS, ...lease, remote, `${commit}:${local(branch)}`];
   const finished = await clone.alone(() => git.attempt(args, TRANSFER));
   if (finished.ok) return { pushed: true };
 
-  const verdicts = finished.stdout.split('\n').filter((line) => line.startsWith('!'));
-  const answer = [...verdicts, finished.stderr].join('\n');
-  if (!ANSWERS.find(({ sign }) => sign.test(answer))?.final) throw git.failure(args, { ...finished, stderr: answer });
+  const answer = answerIn(finished);
+  if (!isFinal(answer)) throw git.failure(args, { ...finished, stderr: answer });
   if (commit && answer.includes('[rejected]') && (await isOnRemote(clone, branch, commit))) return { pushed: true };
   return { pushed: false, refusal: quotable(answer.replace(/^!\t\S+\t/gm, '')) };
 }
 
+function answerIn({ stdout, stderr }: Finished): string {
+  return [...stdout.split('\n').filter((line) => line.startsWith('!')), stderr].join('\n');
+}
+
+function isFinal(answer: string): boolean {
+  return ANSWERS.find(({ sign }) => sign.test(answer))?.final ?? false;
+}
+
 /** True when a push is repeated after a crash, and someone has built on the first one meanwhile. */
 async function isOnRemote(clone: Clone, branch: string, commit: string): Promise<boolean> {
-  await clone.fetch();
+  await clone.fetch(branch);
   const head = await clone.git.commitOf(clone.published(branch));
   return head !== undefined && clone.git.isAncestor(commit, head);
 }

@@ -9,6 +9,9 @@ import type { Git } from './git.ts';
 
 export const LARGEST_FILE = 10 * 1024 * 1024;
 
+/** Bounded, since a regular expression cannot repeat a group millions of times. */
+const WIDE_TEXT = /(?:[\t-~]\0{1,3}){7,100000}[\t-~]?/g;
+
 export interface ScanRules {
   /** ccloop's own. No pushed commit may hold one of these values. */
   secrets: string[];
@@ -48,19 +51,33 @@ export async function gainsSecret(
   { secrets, allows }: ScanRules,
 ): Promise<boolean> {
   if (!allows(path) && isUnreadableSecretFile(path, text)) return true;
+  const readable = withWideText(text);
   const lines = allows(path)
-    ? linesOf(secrets.filter((secret) => text.includes(secret.trim())))
-    : linesOf([...secretsIn(text, secrets), ...secretLinesIn(path, text)]);
+    ? linesOf(secrets.filter((secret) => readable.includes(secret.trim())))
+    : linesOf([...secretsIn(readable, secrets), ...secretLinesIn(path, readable)]);
   if (lines.length === 0 || commits.length === 0) return lines.length > 0;
   const grep = ['grep', '--text', '--only-matching', '-h', '--no-color', '-F', '-f', '-', ...commits, '--'];
   const { stdout } = await git.attempt(grep, { input: lines.join('\n') });
-  return lines.some((line) => !stdout.includes(line));
+  const known = [stdout];
+  // git does not search UTF-16, so the file's own earlier versions are read.
+  for (const commit of readable === text ? [] : commits)
+    known.push(withWideText((await git.attempt(['cat-file', 'blob', `${commit}:${path}`])).stdout));
+  return lines.some((line) => !known.some((earlier) => earlier.includes(line)));
+}
+
+/** Adds what stands in it as UTF-16 or UTF-32. That needs no byte order mark, and may be only a part, as in a log. */
+function withWideText(text: string): string {
+  if (!text.includes('\0')) return text;
+  const wide = text.match(WIDE_TEXT) ?? [];
+  return [text, ...wide.map((part) => part.replaceAll('\0', ''))].join('\n');
 }
 
 /** For a blob that is too large to read into memory. */
 export async function holdsOwnSecret(git: Git, blob: string, { secrets }: ScanRules): Promise<boolean> {
-  const input = linesOf(secrets).join('\n');
-  return input !== '' && git.holds(['grep', '--text', '--quiet', '-F', '-f', '-', blob, '--'], { input });
+  // In UTF-16 a zero byte stands between the characters.
+  const patternOf = (line: string) => [...line].map((one) => one.replace(/[$()*+.?[\\^{|]/, '\\$&')).join('[^ -~]?');
+  const input = linesOf(secrets).map(patternOf).join('\n');
+  return input !== '' && git.holds(['grep', '--text', '--quiet', '-E', '-f', '-', blob, '--'], { input });
 }
 
 /** git looks at one line at a time. */

@@ -20,10 +20,11 @@ import { prePushCommand } from './hooks.ts';
 import { type Inspection, inspect } from './inspect.ts';
 import { copyOut } from './keep.ts';
 import { missingLfs } from './lfs.ts';
+import { type GitLogin, withLogin } from './login.ts';
 import { Mirror, mirrorDir, workRef } from './mirror.ts';
 import { Notes } from './notes.ts';
 import { type OpenCheckout, type OpenRequest, open, prepare, repair } from './open.ts';
-import { checkedOutBranch, type PushResult, pushCommit, pushWork } from './push.ts';
+import { checkedOutBranch, type PushResult, pushCommit, pushProblem, pushWork } from './push.ts';
 import { type RebaseRequest, rebaseOntoBase } from './rebase-onto.ts';
 import { privateDirOf, type Removed, remove } from './remove.ts';
 import { type Rewrite, type RewriteRequest, settleRewrite } from './rewrite.ts';
@@ -50,6 +51,7 @@ export interface WorkspaceOptions {
 }
 
 export interface WorkspacePolicy {
+  BASE_BRANCH?: string;
   SETUP_COMMAND?: string;
   COPY_FILES?: readonly string[];
   ALLOW_FILES?: readonly string[];
@@ -67,6 +69,7 @@ export class Workspace {
   readonly #options: WorkspaceOptions;
   readonly #root: string;
   readonly #defaultBranch = new DefaultBranch();
+  #login?: GitLogin;
   #clone?: Clone;
   #template?: Template;
   #copiedSecrets: string[] = [];
@@ -92,15 +95,34 @@ export class Workspace {
     };
   }
 
-  async fetch(): Promise<void> {
+  /** Only git in the user's clone and in the mirror gets it, never a program in a task's folder. */
+  logIn(login: GitLogin | undefined): void {
+    if (login?.token !== this.#login?.token) this.#clone = undefined;
+    this.#login = login;
+  }
+
+  /** Fetches the default branch, the base, ccloop's own branches, and these. */
+  async fetch(...branches: (string | undefined)[]): Promise<void> {
     const clone = await this.clone();
-    await Promise.all([this.#defaultBranch.ask(clone), clone.fetch()]);
+    const names = [await this.#defaultBranch.ask(clone), this.policy.BASE_BRANCH, ...branches];
+    await clone.fetch(...names.filter((name) => name !== undefined));
+  }
+
+  /** Why the task's branch could not be pushed. Call it after a fetch. */
+  async pushProblem(task: string, base: string): Promise<string | undefined> {
+    const mirror = await this.mirror();
+    const { clone } = mirror;
+    if (!clone.remote) return undefined;
+    // A base that is missing has its own message.
+    const exists = await clone.git.commitOf(clone.published(base));
+    return exists && pushProblem(clone, base, await mirror.freeBranch(task));
   }
 
   async defaultBranch(): Promise<string> {
     const clone = await this.clone();
     const branch = (await this.#defaultBranch.known(clone)) ?? (await this.#defaultBranch.ask(clone));
     if (branch) return branch;
+    await clone.requireCommits();
     throw new Error(`The default branch of ${this.#options.workdir} cannot be told. Set BASE_BRANCH.`);
   }
 
@@ -268,7 +290,7 @@ export class Workspace {
 
   async sync(task: string, request: SyncRequest): Promise<Synced> {
     if (request.branch === request.base) throw new Refusal(neverPushed(request.base, 'base'));
-    await this.fetch();
+    await this.fetch(request.branch, request.base);
     return syncWithBase(await this.checkout(task), request);
   }
 
@@ -280,7 +302,7 @@ export class Workspace {
   }
 
   async rebaseOntoBase(task: string, request: RebaseRequest): Promise<string | undefined> {
-    await this.fetch();
+    await this.fetch(request.base);
     const mirror = await this.mirror();
     await mirror.update(request.base);
     return rebaseOntoBase(mirror, this.#gitIn(this.throwAwayOf(task)), request);
@@ -313,7 +335,7 @@ export class Workspace {
 
   async clone(): Promise<Clone> {
     const { workdir, remote, env } = this.#options;
-    this.#clone ??= await Clone.find(workdir, remote, env);
+    this.#clone ??= await Clone.find(workdir, remote, withLogin(env, this.#login));
     return this.#clone;
   }
 
@@ -321,7 +343,10 @@ export class Workspace {
     const { stateDir, env, token } = this.#options;
     const clone = await this.clone();
     const template = await this.#templateOf(clone);
-    const secrets = [...secretValues({ ...env, TRACKER_TOKEN: token }), ...this.#copiedSecrets];
+    const secrets = [
+      ...secretValues({ ...env, TRACKER_TOKEN: token, GIT_TOKEN: this.#login?.token }),
+      ...this.#copiedSecrets,
+    ];
     return new Mirror(stateDir, clone, template, scanRules(secrets, this.policy.ALLOW_FILES ?? []));
   }
 

@@ -7,6 +7,7 @@ export const TOKEN_SOURCE: TokenSource<'GH_TOKEN'> = {
   setting: 'GH_TOKEN',
   variables: ['GH_TOKEN', 'GITHUB_TOKEN'],
   program: { name: 'gh', token: tokenOfGh },
+  gitSite: ({ GITHUB_API_URL }) => new URL(GITHUB_API_URL).origin.replace('://api.', '://'),
   missing: "There is no GitHub token. Set GH_TOKEN in the instance's .env, or run: gh auth login",
 };
 
