@@ -32,6 +32,8 @@ export interface Availability {
   busy: boolean;
   /** Parked, and due for another try. */
   toProbe: string[];
+  /** Whether the settings are wrong for every one. */
+  isMisconfigured: boolean;
   /** Why none is free. */
   reason: string;
   /** When the first rest ends. */
@@ -46,16 +48,21 @@ export async function availability(
   now: number,
 ): Promise<Availability> {
   const store = await context.accounts();
-  const found: Availability = { free: [], busy: false, toProbe: [], reason: '' };
+  const wrongSetting = (account: string) =>
+    missingKey(context, accountKey(kind, account)) ?? misspelling(context, account);
+  const found: Availability = {
+    free: [],
+    busy: false,
+    toProbe: [],
+    isMisconfigured: accounts.every(wrongSetting),
+    reason: '',
+  };
   const reasons: string[] = [];
   for (const account of accounts) {
     const key = accountKey(kind, account);
     const health = asSeenBy(context.name, withRestoredSpend(context, key, await store.health(key), now));
     const unavailable =
-      unavailableReason(key, health, now) ??
-      overBudget(context, key, health, now) ??
-      missingKey(context, key) ??
-      misspelling(context, account);
+      unavailableReason(key, health, now) ?? overBudget(context, key, health, now) ?? wrongSetting(account);
     const leased = needsLease(kind, context.settings);
     const holder = leased ? await store.holder(key) : undefined;
     if (unavailable) {

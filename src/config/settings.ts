@@ -117,6 +117,18 @@ export function parseSettings(
   };
 }
 
+/** Where notifications go, read from a `.env` whose other lines may be wrong. */
+export function readNotifySettings(stateDir: string, env: Environment) {
+  const file = join(stateDir, '.env');
+  const { assignments, variables } = inScope(readAssignments(file, readLossyText(file) ?? ''), env);
+  const read = (name: 'NOTIFY_COMMAND' | 'NOTIFY_WEBHOOK_URL') => {
+    const line = assignments.findLast(({ key }) => optionName(key) === name);
+    return line?.value.trim() ? blaming(line, () => OPTIONS[name].type(line.value, { ...line, folder: stateDir })) : undefined;
+  };
+  const settings = { NOTIFY_COMMAND: read('NOTIFY_COMMAND'), NOTIFY_WEBHOOK_URL: read('NOTIFY_WEBHOOK_URL') };
+  return { settings, variables };
+}
+
 /** A policy cannot set what belongs to the machine. */
 function counts({ key, inPolicy }: Scoped): boolean {
   return !inPolicy || optionName(key) in POLICY_OPTIONS;

@@ -98,6 +98,7 @@ export class Instance {
   async tickAndWait(): Promise<TickResult> {
     const result = await this.tick({ maxStarts: 1 });
     await this.idle();
+    if (this.#manager.retries.length > 0) await this.#ticker.reportHalts();
     if (this.#ticker.hasUnseenTrial) await this.tick({ maxStarts: 0 });
     return result.waitsForSetup && result.started === 0 && !result.failure ? this.tickAndWait() : result;
   }

@@ -1,10 +1,8 @@
-import { createHash } from 'node:crypto';
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import * as z from 'zod';
 import { Proxies } from '../http/proxies.ts';
 import { type Environment, runShell } from '../processes/spawn.ts';
-import { hasCode, messageOf } from '../text/errors.ts';
-import { isoTime, SECOND } from '../text/time.ts';
+import { messageOf } from '../text/errors.ts';
+import { SECOND } from '../text/time.ts';
 import { tail } from '../text/words.ts';
 
 export interface Channels {
@@ -15,44 +13,30 @@ export interface Channels {
   env: Environment;
 }
 
-export interface Notice {
-  /** Names the event. A key is sent once, across restarts and processes. */
-  key: string;
-  event: 'review' | 'question' | 'stuck' | 'parked' | 'budget' | 'base' | 'digest' | 'held';
-  text: string;
-  task?: string;
-  url?: string;
-}
+export const Message = z.object({
+  event: z.enum(['review', 'question', 'stuck', 'parked', 'budget', 'base', 'digest', 'held', 'halted', 'resumed']),
+  text: z.string(),
+  task: z.string().optional(),
+  url: z.string().optional(),
+  instance: z.string(),
+  at: z.string(),
+});
+export type Message = z.infer<typeof Message>;
+
+export const Channel = z.enum(['command', 'webhook']);
+export type Channel = z.infer<typeof Channel>;
 
 const DEADLINE = 15 * SECOND;
 
-/** Tells the operator. Gives what went wrong, if anything did; a notice that fails is not sent again. */
-export async function notify(channels: Channels, { key, ...notice }: Notice): Promise<string | undefined> {
-  const { stateDir, instance, command, webhookUrl, env } = channels;
-  if (!command && !webhookUrl) return undefined;
-  try {
-    if (!isFirstTime(stateDir, key)) return undefined;
-    const message = { ...notice, instance, at: isoTime(Date.now()) };
-    const problems = await Promise.all([
-      command && tellCommand(command, message, { cwd: stateDir, env }),
-      webhookUrl && tellWebhook(webhookUrl, { ...message, text: slackText(notice) }, env),
-    ]);
-    return problems.filter(Boolean).join(' ') || undefined;
-  } catch (error) {
-    return `No notification was sent: ${messageOf(error)}`;
-  }
+export function channelsIn({ command, webhookUrl }: Channels): Channel[] {
+  return Channel.options.filter((channel) => (channel === 'command' ? command : webhookUrl));
 }
 
-function isFirstTime(stateDir: string, key: string): boolean {
-  const folder = join(stateDir, 'notified');
-  mkdirSync(folder, { recursive: true });
-  try {
-    writeFileSync(join(folder, createHash('sha256').update(key).digest('hex')), '', { flag: 'wx' });
-    return true;
-  } catch (error) {
-    if (hasCode(error, 'EEXIST')) return false;
-    throw error;
-  }
+/** Gives what went wrong, if anything did. A channel that is no longer set takes anything. */
+export async function send(channels: Channels, channel: Channel, message: Message): Promise<string | undefined> {
+  const { stateDir, command, webhookUrl, env } = channels;
+  if (channel === 'command') return command && tellCommand(command, message, { cwd: stateDir, env });
+  return webhookUrl && tellWebhook(webhookUrl, { ...message, text: slackText(message) }, env);
 }
 
 async function tellCommand(command: string, message: object, where: { cwd: string; env: Environment }) {
@@ -78,7 +62,7 @@ async function tellWebhook(url: string, message: object, env: Environment) {
 }
 
 /** Escaped, so that a title holding `<!channel>` calls nobody. */
-function slackText({ text, url }: Pick<Notice, 'text' | 'url'>): string {
+function slackText({ text, url }: Message): string {
   const whole = url && !text.includes(url) ? `${text}\n${url}` : text;
   return whole.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
 }

@@ -1,15 +1,23 @@
+import type { Settings } from '../config/settings.ts';
 import type { InstanceContext } from '../instances/context.ts';
-import { type Notice, notify } from './channels.ts';
+import type { Channels } from './channels.ts';
+import { type Notice, notify, sendUnsent } from './outbox.ts';
 
-export async function tellOperator(context: InstanceContext, notice: Notice): Promise<void> {
-  const { name: instance, stateDir, settings, env } = context;
-  const channels = {
-    instance,
-    stateDir,
-    env,
-    command: settings.NOTIFY_COMMAND,
-    webhookUrl: settings.NOTIFY_WEBHOOK_URL,
-  };
-  const problem = await notify(channels, { ...notice, text: context.hide(`${instance}: ${notice.text}`) });
-  if (problem) context.log('warn', problem);
+/** As much of an instance as it takes to send a notice. One whose settings are broken still has this. */
+export interface Sender extends Pick<InstanceContext, 'name' | 'stateDir' | 'env' | 'hide' | 'log'> {
+  settings: Pick<Settings, 'NOTIFY_COMMAND' | 'NOTIFY_WEBHOOK_URL'>;
+}
+
+export async function tellOperator(sender: Sender, notice: Notice): Promise<void> {
+  const problem = await notify(channelsOf(sender), { ...notice, text: sender.hide(`${sender.name}: ${notice.text}`) });
+  if (problem) sender.log('warn', problem);
+}
+
+export async function retryNotices(sender: Sender): Promise<void> {
+  const problem = await sendUnsent(channelsOf(sender));
+  if (problem) sender.log('warn', problem);
+}
+
+function channelsOf({ name: instance, stateDir, settings, env }: Sender): Channels {
+  return { instance, stateDir, env, command: settings.NOTIFY_COMMAND, webhookUrl: settings.NOTIFY_WEBHOOK_URL };
 }

@@ -3,6 +3,8 @@ import { join } from 'node:path';
 import { leaseAccount } from '../accounts/availability.ts';
 import { type AgentConfig, accountKey } from '../config/agent-config.ts';
 import type { InstanceContext } from '../instances/context.ts';
+import { wasNotified } from '../notifications/outbox.ts';
+import { tellOperator } from '../notifications/tell-operator.ts';
 import { stopRunner } from '../runner/runner.ts';
 import { listFolder } from '../storage/files.ts';
 import { cacheDir } from '../storage/state-dir.ts';
@@ -24,9 +26,16 @@ export async function probe(context: InstanceContext, agentConfig: AgentConfig, 
     // Booked before it starts, like every launch: a probe that crashes is not repeated at once.
     const probeAt = isoTime(Date.now() + PROBE_SPACING);
     const store = await context.accounts();
-    await store.update(key, (health) => ({ ...health, parked: health.parked && { ...health.parked, probeAt } }));
+    const { parked } = await store.update(key, (health) => ({
+      ...health,
+      parked: health.parked && { ...health.parked, probeAt },
+    }));
     const ending = await askAgent(context, { agentConfig, lease, dir, prompt: 'Reply with the one word: OK' });
-    if (ending.kind === 'completed') context.log('info', `${key} works again.`);
+    if (ending.kind !== 'completed') return;
+    const text = `${key} works again.`;
+    context.log('info', text);
+    const wasTold = parked && wasNotified(context.stateDir, `parked ${key} ${parked.since}`);
+    if (wasTold) await tellOperator(context, { key: `resumed ${key} ${parked.since}`, event: 'resumed', text });
   } finally {
     await lease.lock?.release();
     rmSync(dir, { recursive: true, force: true });

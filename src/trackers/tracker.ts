@@ -36,6 +36,9 @@ export interface Tracker {
   context(task: Task, folder: string): Promise<TaskContext>;
   pull(number: number): Promise<PullRequest | undefined>;
 
+  /** Why no pull request could be opened, as far as that can be told before there is one. */
+  deliveryProblem?(): Promise<string | undefined>;
+
   /** Reads the task afresh, claims it and, for an author, sets it running. The same `op` again wins again. */
   claim(task: Task, claim: Claim): Promise<ClaimResult>;
   /** Extends whatever lease this worker has on the task. */
@@ -52,6 +55,8 @@ export interface Tracker {
   create(task: NewTask): Promise<Pick<Task, 'id' | 'ref' | 'url'> & { duplicate?: boolean }>;
   /** Adds the operator's words as a trusted comment. */
   reply(id: string, text: string, op: string): Promise<void>;
+  /** Says something in ccloop's own voice, where tasks have comments. It changes no state and starts no run. */
+  announce?(id: string, text: string, op: string): Promise<void>;
 
   quota(): InstanceRow['quota'];
 }

@@ -26,6 +26,8 @@ export const LocalState = z.object({
   round: z.string(),
   attempts: z.number(),
   trigger: Trigger,
+  /** The last run that was begun here, by which its claim is known if its record is lost. */
+  run: z.string().optional(),
   branch: z.string().optional(),
   /** The commit that was in review when the present follow-up began. */
   reviewed: z.string().optional(),

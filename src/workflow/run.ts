@@ -132,6 +132,8 @@ const RunFields = z.object({
   terms: SettingsSnapshot,
   startedAt: z.string(),
   expiresAt: z.string(),
+  /** Whether its task has been told that it cannot go on. */
+  announced: z.boolean().optional(),
   agent: z.object({ kind: AgentKind, account: z.string() }).optional(),
   resumes: Conversation.optional(),
   /** How many more questions its agent may ask, and the one that it ended with. */

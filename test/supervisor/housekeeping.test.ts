@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { formatTable } from '../../src/cli/table.ts';
-import { notify } from '../../src/notifications/channels.ts';
+import { notify } from '../../src/notifications/outbox.ts';
 import { pruneRuns } from '../../src/runs/prune.ts';
 import { writeText } from '../../src/storage/files.ts';
 import { openJournal } from '../../src/supervisor/journal.ts';

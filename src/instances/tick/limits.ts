@@ -28,7 +28,7 @@ export function limitReached(
   const { MAX_OPEN_REVIEWS } = context.settings;
   if (step.role === 'maintenance' || step.byGit) return lowDisk(context);
   if (task.state === 'todo' && MAX_OPEN_REVIEWS !== undefined && openReviews >= MAX_OPEN_REVIEWS) {
-    return `held back: ${counted(openReviews, 'open review')}, and MAX_OPEN_REVIEWS is ${MAX_OPEN_REVIEWS}`;
+    return `held back: ${counted(openReviews, 'open review')}, and MAX_OPEN_REVIEWS is ${MAX_OPEN_REVIEWS}; merge or close one`;
   }
   return spentBudget(context) ?? lowDisk(context);
 }
@@ -52,7 +52,7 @@ function lowDisk({ stateDir, settings, host }: InstanceContext): string | undefi
       .map(({ bavail, bsize }) => (bavail * bsize) / 2 ** 20),
   );
   if (freeMb >= minFreeDiskMb) return undefined;
-  return `held back: ${Math.floor(freeMb)} MB of disk is free, and minFreeDiskMb is ${minFreeDiskMb}`;
+  return `held back: ${Math.floor(freeMb)} MB of disk is free, and minFreeDiskMb is ${minFreeDiskMb}; free some space`;
 }
 
 function pauseFile(stateDir: string): string {

@@ -6,15 +6,19 @@ import { isFolderTaken } from '../../runs/attached.ts';
 import { isSettingUp } from '../../runs/setup-command.ts';
 import type { LocalState } from '../../workflow/local-state.ts';
 import type { RunStep } from '../../workflow/step.ts';
-import type { Task } from '../../workflow/task.ts';
+import { kindOf, type Task } from '../../workflow/task.ts';
+import { delivers } from '../../workflow/task-kinds.ts';
+import { PUSH_FIX } from '../../workspace/push.ts';
 import type { InstanceContext } from '../context.ts';
-import { limitReached, sandboxProblem } from './limits.ts';
+import { limitReached, sandboxProblem, spentBudget } from './limits.ts';
 
 /** Why a run cannot start just now. */
 export interface Blocker {
   reason: string;
   /** `task`: others may go ahead of it. `held`: the instance needs a person. */
   scope?: 'task' | 'held' | 'machine' | 'setup';
+  /** Waiting will not end it, so the operator is told. */
+  needsPerson?: boolean;
   /** The accounts that it would use if they were free and well. */
   accounts?: string[];
   until?: number;
@@ -50,14 +54,15 @@ export async function checkPreconditions(
   if (isFolderTaken(context.stateDir, task.id)) return { reason: 'someone is attached to it', scope: 'task' };
   if (load.running.length >= settings.MAX_PARALLEL)
     return { reason: `no free slot: ${load.running.join(', ')} ${load.running.length > 1 ? 'are' : 'is'} running` };
-  const hold = limitReached(context, task, step, load.openReviews) ?? (await sandboxProblem(context));
-  if (hold) return { reason: hold, scope: 'held' };
-
-  const problem = await workspace.problem();
-  if (problem) return { reason: problem, scope: 'held' };
+  const hold =
+    limitReached(context, task, step, load.openReviews) ??
+    (await sandboxProblem(context)) ??
+    (await workspace.problem());
+  // A spent budget ends by itself, and has a notification of its own.
+  if (hold) return { ...held(hold), needsPerson: hold !== spentBudget(context) };
   const obstacle =
     step.role === 'reviewer' || isSettingUp(context, task.id) ? undefined : await workspace.obstacle(task.id);
-  if (obstacle) return { reason: obstacle, scope: 'task' };
+  if (obstacle) return { reason: obstacle, scope: 'task', needsPerson: true };
 
   const agentConfig = step.role === 'reviewer' ? context.reviewer : context.author;
   if (!agentConfig || step.role === 'maintenance' || step.byGit || (step.role === 'author' && localState?.unpushed))
@@ -65,16 +70,37 @@ export async function checkPreconditions(
   requireProgram(context, agentConfig);
 
   const { kind } = agentConfig.agent;
-  const { free, toProbe, reason, until } = await availability(context, kind, agentConfig.accounts, Date.now());
+  const { free, toProbe, reason, until, isMisconfigured } = await availability(
+    context,
+    kind,
+    agentConfig.accounts,
+    Date.now(),
+  );
   const probe = { agentConfig, accounts: toProbe };
-  if (free.length === 0)
-    return { reason, until, probe, accounts: agentConfig.accounts.map((account) => accountKey(kind, account)) };
+  const accounts = agentConfig.accounts.map((account) => accountKey(kind, account));
+  if (free.length === 0) return { reason, until, probe, accounts, needsPerson: isMisconfigured };
   const refusal = host.refusal(context.name);
   if (refusal) return { reason: refusal, scope: 'machine' };
 
   // A conversation can be resumed only under the login that holds it.
   const home = localState?.conversation?.account;
   return { agent: { agentConfig, accounts: free.toSorted((a, b) => Number(b === home) - Number(a === home)) } };
+}
+
+/** What would fail after the claim, and can be told only after a fetch. */
+export async function checkDelivery(
+  { workspace, tracker }: InstanceContext,
+  { task, step }: Candidate,
+  base: string,
+): Promise<Blocker | undefined> {
+  if (step.role === 'reviewer' || delivers(kindOf(task), 'report')) return undefined;
+  const refused = await workspace.pushProblem(task.id, base);
+  const problem = refused ? `${refused} ${PUSH_FIX}` : await tracker.deliveryProblem?.();
+  return problem ? held(problem) : undefined;
+}
+
+export function held(reason: string): Blocker {
+  return { reason, scope: 'held', needsPerson: true };
 }
 
 function requireProgram(

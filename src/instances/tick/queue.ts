@@ -69,7 +69,7 @@ export async function workQueue(context: InstanceContext, entries: TaskPlan[], t
       blocker ??= await offer(entry);
     } catch (error) {
       result.failure ??= context.hide(messageOf(error));
-      blocker = { reason: context.hide(messageOf(error)) };
+      blocker = { reason: context.hide(messageOf(error)), needsPerson: true };
       if (error instanceof SetupFailure) held = blocker;
     }
     if (!blocker) continue;

@@ -1,6 +1,7 @@
 import { leaseFirstFree } from '../../accounts/availability.ts';
 import { accountKey } from '../../config/agent-config.ts';
 import { promptFileProblem } from '../../config/prompt-file.ts';
+import { baseBranchOf } from '../../merging/foundation.ts';
 import { type RunBase, runBaseFor } from '../../merging/run-base.ts';
 import type { RunManager } from '../../runs/run-manager.ts';
 import { newRunId } from '../../runs/run-store.ts';
@@ -12,7 +13,7 @@ import { kindOf } from '../../workflow/task.ts';
 import type { InstanceContext } from '../context.ts';
 import type { ContextLoader } from '../context-loader.ts';
 import { CLAIM_GRACE } from './claim-heartbeat.ts';
-import type { Blocker, Ready } from './preconditions.ts';
+import { type Blocker, checkDelivery, held, type Ready } from './preconditions.ts';
 
 /** Finding out whether a task's parents fit together takes a fetch. */
 const POLLS_BETWEEN_TRIES = 20;
@@ -29,13 +30,16 @@ export async function start(
   plan: Plan,
   ready: Ready,
 ): Promise<Blocker | undefined> {
-  await (await loader.current()).workspace.fetch();
+  const before = await loader.current();
+  await before.workspace.fetch(plan.history.pull?.base);
   // The fetch may have brought a new policy.
   loader.invalidate();
   const context = await loader.current();
+  if (context.settings.BASE_BRANCH !== before.settings.BASE_BRANCH) await context.workspace.fetch();
   // After the fetch, which may have brought the file.
-  const held = await heldByPromptFile(context, plan, ready);
-  if (held) return held;
+  const hold =
+    (await heldByPromptFile(context, plan, ready)) ?? (await checkDelivery(context, plan, await baseBranchOf(context)));
+  if (hold) return hold;
   const runBase = await runBaseFor(context, plan);
   if ('problem' in runBase) {
     const until = Date.now() + POLLS_BETWEEN_TRIES * context.pollIntervalMs();
@@ -63,7 +67,7 @@ export async function heldByPromptFile(
   ready: Ready,
 ): Promise<Blocker | undefined> {
   const reason = ready.agent && plan.step.role === 'author' ? await promptFileProblem(context) : undefined;
-  return reason ? { reason, scope: 'held' } : undefined;
+  return reason ? held(reason) : undefined;
 }
 
 async function begin(
@@ -90,7 +94,7 @@ async function begin(
       base,
       agent && lease && { kind: agent.agentConfig.agent.kind, account: lease.account },
     );
-    context.localStates.runPlanned(task.id, localState);
+    context.localStates.runPlanned(task.id, { ...localState, run: run.id });
     context.runs.begin(run);
     manager.take(context, run, { subject: { task, history }, lease });
     taken = true;

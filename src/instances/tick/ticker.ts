@@ -8,6 +8,7 @@ import type { ContextLoader } from '../context-loader.ts';
 import type { View } from '../status/view.ts';
 import { BackgroundTrial } from './background-trial.ts';
 import { sendDigestIfDue } from './daily-digest.ts';
+import { reportHalts, type TickFindings } from './halts.ts';
 import { PAUSED } from './limits.ts';
 import { type Pass, pass } from './pass.ts';
 import type { Blocker } from './preconditions.ts';
@@ -45,6 +46,7 @@ export class Ticker {
   #blockers = new Map<string, Blocker>();
   #failures = 0;
   #failure: string | undefined;
+  #seen: TickFindings | undefined;
   #tidiedAt = 0;
   #hasTakenOver = false;
 
@@ -65,6 +67,14 @@ export class Ticker {
     const tick = this.#last.then(() => this.#tick(maxStarts));
     this.#last = tick;
     return tick;
+  }
+
+  /** Tells the operator what has stopped work since the last time, and what no longer does. Never throws. */
+  async reportHalts(): Promise<void> {
+    if (!this.#seen) return;
+    await reportHalts(this.#core, this.#loader.context, this.#manager, this.#seen).catch((error) =>
+      this.#core.logFile.write({ kind: 'warn', text: `Cannot tell the operator: ${messageOf(error)}` }),
+    );
   }
 
   async #tick(maxStarts: number): Promise<TickResult> {
@@ -101,6 +111,8 @@ export class Ticker {
     const result = { ...this.#resultOf(latest), started, failure: this.#failure };
     this.#view.ticked(result.nextInMs, this.#failure);
     if (latest || this.#failures === 1) this.#view.save();
+    this.#seen = { pass: latest, failure };
+    await this.reportHalts();
     const { context } = this.#loader;
     if (context) await sendDigestIfDue(context, Date.now()).catch((error) => context.log('warn', messageOf(error)));
     return result;

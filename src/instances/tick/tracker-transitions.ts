@@ -5,6 +5,7 @@ import { isoTime } from '../../text/time.ts';
 import { VERIFYING_HOLD } from '../../workflow/result-text.ts';
 import type { InstanceContext } from '../context.ts';
 import { createFollowUps } from '../follow-ups.ts';
+import { releaseLostRun } from './lost-runs.ts';
 import type { TaskPlan } from './plan-tasks.ts';
 
 /** Carries out a step that only writes to the tracker. True if it did. */
@@ -20,6 +21,7 @@ export async function applyTransition(context: InstanceContext, { task, step, si
   if (step.type === 'follow-ups') return (await createFollowUps(context, { task, history }, step.numbers)).length > 0;
 
   if (owner !== context.rules.worker.name) return false;
+  if (await releaseLostRun(context, situation)) return true;
   if (task.state === 'verifying' && lease && Date.parse(lease.expiresAt) - Date.now() < VERIFYING_HOLD / 2) {
     await context.tracker.renew(task.id, isoTime(Date.now() + VERIFYING_HOLD));
   }
