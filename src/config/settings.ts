@@ -121,9 +121,11 @@ export function parseSettings(
 export function readNotifySettings(stateDir: string, env: Environment) {
   const file = join(stateDir, '.env');
   const { assignments, variables } = inScope(readAssignments(file, readLossyText(file) ?? ''), env);
-  const read = (name: 'NOTIFY_COMMAND' | 'NOTIFY_WEBHOOK_URL') => {
+  const read = (name: string): string | undefined => {
     const line = assignments.findLast(({ key }) => optionName(key) === name);
-    return line?.value.trim() ? blaming(line, () => OPTIONS[name].type(line.value, { ...line, folder: stateDir })) : undefined;
+    const value =
+      line?.value.trim() && blaming(line, () => OPTIONS[name]?.type(line.value, { ...line, folder: stateDir }));
+    return value ? String(value) : undefined;
   };
   const settings = { NOTIFY_COMMAND: read('NOTIFY_COMMAND'), NOTIFY_WEBHOOK_URL: read('NOTIFY_WEBHOOK_URL') };
   return { settings, variables };

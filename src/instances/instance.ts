@@ -24,7 +24,12 @@ import type {
   TaskRow,
 } from '../workflow/overview.ts';
 import type { Task } from '../workflow/task.ts';
+
+
+import { type BaseTrial, tryBase } from './base-trial.ts';
 import type { InstanceContext, InstanceCore } from './context.ts';
+
+
 import { ContextLoader } from './context-loader.ts';
 import type { Host } from './host.ts';
 import { act } from './operator/act.ts';
@@ -115,6 +120,10 @@ export class Instance {
 
   async plan(): Promise<PlannedStep[]> {
     return planOf(await new ContextLoader(this.#core, true).current());
+  }
+
+  async tryBase(): Promise<BaseTrial> {
+    return tryBase(this.#loader);
   }
 
   async act(action: InstanceAction): Promise<ActionResult> {

@@ -14,7 +14,7 @@ const LoginRecord = z.object({ uncovered: Uncovered });
 
 /** Puts an agent in the sandbox, with its task's folder, its login and the user's settings for it. */
 export function confineAgent(
-  { sandbox, workspace }: InstanceContext,
+  { sandbox, workspace }: Pick<InstanceContext, 'sandbox' | 'workspace'>,
   call: Omit<Call, 'lease' | 'prompt' | 'limits'> & { isAttached?: boolean },
   program: Program,
 ): Confined & { sessionFolder?: string } {

@@ -1,9 +1,12 @@
 import { authorOf } from '../config/agent-config.ts';
 import { writeAssignment } from '../config/env-file.ts';
 import type { Environment } from '../processes/spawn.ts';
+import { serviceEnvironment } from '../supervisor/service/environment.ts';
 import { messageOf, Refusal } from '../text/errors.ts';
 import { trackerOf } from '../trackers/registry.ts';
 import { planAdoption } from './dispatcher-adoption.ts';
+import { diagnose } from './doctor/doctor.ts';
+import type { Finding } from './doctor/finding.ts';
 import { appendToEnv, cloneSteps, policySteps, registrySteps, type Step, stateSteps } from './init-steps.ts';
 import { findTarget, type InitOptions, type Target } from './init-target.ts';
 import { otherWarnings, twinWarnings, unusedPolicyWarnings } from './init-warnings.ts';
@@ -15,6 +18,7 @@ export interface InitContext {
   cwd: string;
   print(text: string): void;
   warn(text: string): void;
+  printFindings(findings: Finding[]): void;
   /** Shows that slow work goes on. */
   progress<T>(label: string, work: () => Promise<T>): Promise<T>;
   /** True where there is nobody to ask. */
@@ -76,18 +80,24 @@ export async function init(options: InitOptions, context: InitContext): Promise<
       : []),
   ]);
 
-  if (service?.lingers === false) warn(`${NO_LINGERING} ${LINGERING_FIX}`);
-  if (options.dryRun) print('This was a dry run: nothing was changed.');
-  else
-    print(
-      `${changes > 0 ? 'Done.' : 'Already set up: nothing was changed.'}\n${nextSteps(target, howToQueue, service)}`,
-    );
+  if (options.dryRun) {
+    if (service?.lingers === false) warn(`${NO_LINGERING} ${LINGERING_FIX}`);
+    return print('This was a dry run: nothing was changed.');
+  }
+  print(`${changes > 0 ? 'Done.' : 'Already set up: nothing was changed.'}\n${nextSteps(target, howToQueue, service)}`);
+
+  const { name, stateDir } = target;
+  const findings = await context.progress('Checking the set-up', async () =>
+    diagnose([{ name, stateDir }], { shell: env, service: await context.service.status() }),
+  );
+  // What there is to say of the service has been said.
+  context.printFindings(findings.filter(({ check, status }) => status !== 'ok' && check !== 'service'));
 }
 
 /** A service does not inherit this shell's variables. */
 async function tokenSteps(target: Target, env: Environment, warn: InitContext['warn']): Promise<Step[]> {
   try {
-    const token = tokenFromShell(target, env);
+    const token = tokenFromShell(target, env, (await serviceEnvironment(env)).env);
     if (!token || token.value === (await token.source.program?.token(target.settings, env))) return [];
     const apply = () => appendToEnv(target, writeAssignment(token.source.setting, token.value));
     const { name } = trackerOf(target.settings).row;
@@ -104,5 +114,5 @@ function nextSteps({ name }: Target, howToQueue: string, service: ServiceState |
   else if (!service.answers) lines.push(`No service manager answers, so no service was installed. ${WITHOUT_SERVICE}`);
   else if (service.installed && !service.running)
     lines.push('The service is stopped. Start it with: ccloop service install');
-  return [...lines, 'Check the set-up with `ccloop doctor`, and watch with `ccloop ui`.'].join('\n');
+  return [...lines, 'Try the setup and tests with `ccloop doctor --trial`, and watch with `ccloop ui`.'].join('\n');
 }

@@ -49,10 +49,10 @@ export async function deleteRemoteBranch(clone: Clone, branch: string, commit: s
  * Why the remote would take no push of this new branch from this login. It sends no commit, so the remote's own rules
  * for branches have no say. A remote that cannot be reached throws.
  */
-export async function pushProblem(clone: Clone, base: string, branch: string): Promise<string | undefined> {
+export async function pushProblem(clone: Clone, commit: string, branch: string): Promise<string | undefined> {
   const { git, remote } = clone;
   if (!remote) return undefined;
-  const args = ['push', '--dry-run', ...PUSH_OPTIONS, remote, `${clone.published(base)}:${local(branch)}`];
+  const args = ['push', '--dry-run', ...PUSH_OPTIONS, remote, `${commit}:${local(branch)}`];
   const finished = await git.attempt(args, TRANSFER);
   if (finished.ok) return undefined;
   const answer = answerIn(finished);

@@ -114,8 +114,8 @@ export class Workspace {
     const { clone } = mirror;
     if (!clone.remote) return undefined;
     // A base that is missing has its own message.
-    const exists = await clone.git.commitOf(clone.published(base));
-    return exists && pushProblem(clone, base, await mirror.freeBranch(task));
+    const commit = await clone.git.commitOf(clone.published(base));
+    return commit && pushProblem(clone, commit, await mirror.freeBranch(task));
   }
 
   async defaultBranch(): Promise<string> {

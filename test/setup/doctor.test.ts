@@ -53,7 +53,7 @@ test('what only this shell has is a warning for cron and a failure for the servi
   const shell = { env: { MINE: world.github.token } };
   const unattended = async () =>
     (await world.ccloop('doctor', '--json', shell)).json
-      .filter(({ detail }) => /this shell only|^For /.test(detail))
+      .filter(({ detail }) => /this shell only|no GitHub token|HOOK/.test(detail))
       .map(({ check, status }) => `${check} ${status}`);
   expect(await unattended()).toEqual(['token warn']);
   await world.succeed('service', 'install');

@@ -11,6 +11,7 @@ import { shellWord } from '../../text/shell-word.ts';
 import { TRACKERS } from '../../trackers/registry.ts';
 import { folder, like } from '../arguments.ts';
 import { type Context, type Define, examples } from '../command.ts';
+import { describeFindings } from '../findings-text.ts';
 import { withProgress } from '../progress.ts';
 
 export const define: Define = (command, context) => {
@@ -42,6 +43,7 @@ export const define: Define = (command, context) => {
         {
           ...context,
           confirm,
+          printFindings: (findings) => context.print(`\nDoctor's findings:\n${describeFindings(findings)}`),
           progress: withProgress,
           service: { status: () => serviceStatus(env), install: () => install(context) },
         },

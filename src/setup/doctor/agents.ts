@@ -2,11 +2,14 @@ import { type AgentConfig, accountKey, accountStoreOf, agentConfigsOf } from '..
 import { addressKey } from '../../instances/plain-host.ts';
 import { findProgram } from '../../processes/find-program.ts';
 import { checkBilling, checkCredentials } from './credentials.ts';
-import { type CheckedInstance, type Finding, fail, ok, warn } from './finding.ts';
+import { type CheckedInstance, type Finding, fail, isFailure, ok, warn } from './finding.ts';
 import { checkLogin, type Login } from './logins.ts';
 
-export async function checkAgents(checked: CheckedInstance): Promise<{ findings: Finding[]; logins: Login[] }> {
-  const { settings, env, extraEnv, service } = checked;
+export async function checkAgents(
+  checked: CheckedInstance,
+  { sandboxWorks }: { sandboxWorks: boolean },
+): Promise<{ findings: Finding[]; logins: Login[] }> {
+  const { settings, env, shell, service } = checked;
   const lockAddress = addressKey(accountStoreOf(settings));
   const findings: Finding[] = [];
   const logins: Login[] = [];
@@ -16,27 +19,24 @@ export async function checkAgents(checked: CheckedInstance): Promise<{ findings:
     const path = findProgram(program, env);
     if (!path) {
       findings.push(
-        fail(
-          'agent',
-          `${program} was not found, or cannot be run.`,
-          `Install it, or correct ${commandSetting} in .env.`,
-        ),
+        service && findProgram(program, shell)
+          ? fail('service PATH', `The service cannot find ${program}.`, 'From this shell, run: ccloop service install')
+          : fail(
+              'agent',
+              `${program} was not found, or cannot be run.`,
+              `Install it, or correct ${commandSetting} in .env.`,
+            ),
       );
       continue;
     }
     findings.push(ok('agent', `${agent.kind}: ${path}`));
-    if (service && !findProgram(program, { PATH: extraEnv.PATH ?? service.path })) {
-      findings.push(
-        fail('service PATH', `The service cannot find ${program}.`, 'From this shell, run: ccloop service install'),
-      );
-    }
     findings.push(...checkBudget(checked, agentConfig));
     for (const account of accounts) {
       const { billing, byKey } = checkBilling(checked, agentConfig, account);
       findings.push(billing);
-      if (byKey || !agent.login.check) continue;
-      const { finding, identity } = await checkLogin(checked, agentConfig, agent.login.check, account);
-      findings.push(finding);
+      if (!agent.login.check || !sandboxWorks || isFailure(billing)) continue;
+      const { finding, identity } = await checkLogin(checked, agentConfig, agent.login.check, { account, byKey });
+      if (finding) findings.push(finding);
       if (identity) logins.push({ account: accountKey(agent.kind, account), identity, lockAddress });
     }
   }

@@ -9,14 +9,14 @@ const PAYING_KEYS = PROVIDERS.flatMap(({ payingKeys }) => payingKeys);
 const LOGIN_TOKENS = PROVIDERS.flatMap(({ loginTokens }) => loginTokens);
 
 export function checkBilling(checked: CheckedInstance, { agent }: AgentConfig, account: string) {
-  const { config, settings, env, extraEnv, service } = checked;
+  const { config, settings, env, shell } = checked;
   const [token] = providersOf(agent).flatMap((provider) => routeOf(settings.MODEL_ROUTES, provider).token ?? []);
   const named = providersOf(agent)
     .flatMap(({ payingKeys }) => payingKeys)
-    .find((name) => env[name] && settings.AGENT_ENV_PASS.includes(name));
+    .find((name) => (env[name] || shell[name]) && settings.AGENT_ENV_PASS.includes(name));
   const key = token ?? loginOf(config, settings, agent.kind, account).apiKeyEnv ?? named;
   if (!key) return { byKey: false, billing: ok('billing', `${account} uses its login`) };
-  const lacks = !env[key] ? 'which is not set' : service && !extraEnv[key] && 'which the service does not inherit';
+  const lacks = !env[key] && (shell[key] ? 'which the service does not inherit' : 'which is not set');
   const billing = lacks
     ? fail('billing', `${account} takes its key from ${key}, ${lacks}.`, `Set ${key} in .env.`)
     : ok('billing', `${account} pays by the ${token ? "gateway's or cloud's own token" : 'API key'} in ${key}`);
@@ -24,7 +24,7 @@ export function checkBilling(checked: CheckedInstance, { agent }: AgentConfig, a
 }
 
 /** An agent that works in the user's shell may be living on a variable that it will not get from ccloop. */
-export function checkCredentials({ config, settings, env, extraEnv, service }: CheckedInstance): Finding[] {
+export function checkCredentials({ config, settings, env, shell, extraEnv }: CheckedInstance): Finding[] {
   const agentConfigs = agentConfigsOf(settings);
   const accountKeys = agentConfigs.flatMap(({ accounts }) =>
     accounts.flatMap((name) => config.accounts[name]?.apiKeyEnv ?? []),
@@ -34,7 +34,7 @@ export function checkCredentials({ config, settings, env, extraEnv, service }: C
     .map((provider) => routeOf(settings.MODEL_ROUTES, provider));
   const given = [...settings.AGENT_ENV_PASS, ...accountKeys, ...routes.flatMap(({ variables }) => variables)];
   // What stands in .env has a warning of its own among the settings.
-  const withheld = withheldNames(env, given).filter((name) => !(name in extraEnv));
+  const withheld = withheldNames({ ...shell, ...env }, given).filter((name) => !(name in extraEnv));
   const logins = [...PAYING_KEYS, ...LOGIN_TOKENS].filter((name) => withheld.includes(name));
   const others = withheld.filter((name) => !logins.includes(name));
 
@@ -44,7 +44,7 @@ export function checkCredentials({ config, settings, env, extraEnv, service }: C
     findings.push(ok('credentials', `withheld unless named in AGENT_ENV_PASS: ${others.sort().join(', ')}`));
   }
   for (const name of LOGIN_TOKENS) {
-    if (service && env[name] && settings.AGENT_ENV_PASS.includes(name) && !extraEnv[name]) {
+    if (shell[name] && !env[name] && settings.AGENT_ENV_PASS.includes(name)) {
       findings.push(fail('credentials', `The service does not inherit ${name}.`, `Set ${name} in .env.`));
     }
   }

@@ -1,44 +1,61 @@
 import { type InstanceEntry, readRegistry } from '../../config/registry.ts';
 import { loadSettings } from '../../config/settings.ts';
+import { workspaceOf } from '../../config/workspace.ts';
 import { findProgram } from '../../processes/find-program.ts';
 import { type Environment, runProgram } from '../../processes/spawn.ts';
+import { serviceEnvironment } from '../../supervisor/service/environment.ts';
 import { messageOf } from '../../text/errors.ts';
 import { MINUTE } from '../../text/time.ts';
 import { trackerOf } from '../../trackers/registry.ts';
+import { findToken, gitLoginOf } from '../../trackers/token.ts';
 import { policiesOf } from '../policies-of.ts';
 import { LINGERING_FIX, NO_LINGERING, type ServiceState, WITHOUT_SERVICE } from '../service-state.ts';
 import { checkAgents } from './agents.ts';
-import { attempt, type CheckedInstance, type Finding, fail, ok, warn } from './finding.ts';
+import { attempt, type CheckedInstance, type Finding, fail, isFailure, ok, warn } from './finding.ts';
 import { type Login, sharedLogins } from './logins.ts';
 import { checkSandbox } from './sandbox.ts';
+import { checkByTrial } from './trial.ts';
 import { checkUnattended } from './unattended.ts';
 import { checkWorkdir } from './workdir.ts';
 
-/** Looks at the machine and at each instance. It changes nothing, and runs no model. */
-export async function diagnose(entries: InstanceEntry[], env: Environment, service: ServiceState): Promise<Finding[]> {
-  const findings = [await checkGit(env), checkTar(env), ...checkService(service)];
+export interface DoctorOptions {
+  shell: Environment;
+  service: ServiceState;
+  /** Also runs each instance's setup and tests on its base. */
+  trial?: boolean;
+}
+
+/** Looks at the machine and at each instance, as the service would if one is installed. It runs no model. */
+export async function diagnose(entries: InstanceEntry[], { shell, service, trial }: DoctorOptions): Promise<Finding[]> {
+  const ofService = await serviceEnvironment(shell);
+  const env = service.installed ? ofService.env : shell;
+  const findings = [await checkGit(shell), checkTar(shell), ...checkService(service)];
   if (entries.length === 0)
     findings.push(warn('instances', 'There is no instance yet.', 'In a clone, run: ccloop init'));
   const logins: Login[] = [];
   for (const entry of entries) {
-    const own = await attempt('settings', 'Fix it, then run doctor again.', async () => {
-      const { checked, settled } = await loadInstance(entry, env, service);
-      const agents = await checkAgents(checked);
+    const fix = service.installed
+      ? "Fix it. The service has none of this shell's variables."
+      : 'Fix it, then run doctor again.';
+    const own = await attempt('settings', fix, async () => {
+      const { checked, settled } = await loadInstance(entry, env, shell, service);
+      const sandbox = await attempt('sandbox', 'Check that /tmp can be written to.', () => checkSandbox(checked));
+      const agents = await checkAgents(checked, { sandboxWorks: !sandbox.some(isFailure) });
       logins.push(...agents.logins);
       const workdir = await attempt('workdir', 'Check WORKDIR in .env.', () => checkWorkdir(checked));
-      const access = [...(await checkTracker(checked)), ...(await checkUnattended(checked))];
-      const sandbox = await attempt('sandbox', 'Check that /tmp can be written to.', () => checkSandbox(checked));
-      return [...settled, ...sandbox, ...workdir, ...access, ...agents.findings];
+      const access = [...(await checkTracker(checked)), ...(await checkUnattended(checked, ofService))];
+      const found = [...settled, ...sandbox, ...workdir, ...access, ...agents.findings];
+      return trial ? [...found, ...(await checkByTrial(checked, env, found.some(isFailure)))] : found;
     });
     findings.push(...own.map((finding) => ({ instance: entry.name, ...finding })));
   }
   return [...findings, ...sharedLogins(logins)];
 }
 
-async function loadInstance(entry: InstanceEntry, shell: Environment, service: ServiceState) {
+async function loadInstance(entry: InstanceEntry, outer: Environment, shell: Environment, service: ServiceState) {
   const { stateDir } = entry;
-  const { settings: machine, extraEnv } = loadSettings(stateDir, shell);
-  const env = { ...shell, ...extraEnv };
+  const { settings: machine, extraEnv } = loadSettings(stateDir, outer);
+  const env = { ...outer, ...extraEnv };
   const { policy, displaced, found } = await policiesOf(stateDir, machine, env).then(
     ({ policy, displaced }) => ({
       policy,
@@ -51,12 +68,19 @@ async function loadInstance(entry: InstanceEntry, shell: Environment, service: S
       found: fail('policy', messageOf(error), 'Check WORKDIR in .env.'),
     }),
   );
-  const { settings, warnings } = loadSettings(stateDir, shell, policy, displaced);
+  const { settings, warnings } = loadSettings(stateDir, outer, policy, displaced);
   const config = readRegistry(shell);
+  const workspace = workspaceOf(stateDir, settings, env);
+  const source = trackerOf(settings).row.token;
+  // The tracker's check says so if there is none.
+  const token = source && (await findToken(source, settings, env).catch(() => undefined));
+  workspace.logIn(gitLoginOf(source, settings, env, token?.value));
   const checked: CheckedInstance = {
     ...entry,
     settings,
     env,
+    shell,
+    workspace,
     extraEnv,
     config,
     service: service.installed ? service : undefined,

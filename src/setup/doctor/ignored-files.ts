@@ -1,6 +1,5 @@
 import { basename } from 'node:path';
 import { POLICY_FILES } from '../../config/settings.ts';
-import { workspaceOf } from '../../config/workspace.ts';
 import { git } from '../clone.ts';
 import { type CheckedInstance, type Finding, ok, warn } from './finding.ts';
 
@@ -18,9 +17,9 @@ const NOT_FOR_TESTS =
   /(?:^|[/._-])(?:prod|production|staging|example|sample|bak|backup|old|orig|swp)(?:[/._-]|$)|(?:^|\/)\.(?:claude|codex|cursor|idea|vscode)\//i;
 
 /** Tasks start from a commit, so they lack whatever git ignores in the workdir, unless it is copied in. */
-export async function checkIgnoredFiles({ stateDir, settings, env }: CheckedInstance): Promise<Finding[]> {
+export async function checkIgnoredFiles({ settings, env, workspace }: CheckedInstance): Promise<Finding[]> {
   const commands = [settings.SETUP_COMMAND, settings.TEST_COMMAND, settings.MAINTENANCE_TEST_COMMAND].join(' ');
-  const copied = await workspaceOf(stateDir, settings, env).filesToCopy();
+  const copied = await workspace.filesToCopy();
   const findings = copied.length > 0 ? [ok('copied files', some(copied).join(', '))] : [];
   if (!commands.trim()) return findings;
 

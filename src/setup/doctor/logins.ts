@@ -1,11 +1,19 @@
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { loginOf } from '../../accounts/account-config.ts';
 import type { LoginCheck } from '../../agents/agent.ts';
 import { agentEnvironment } from '../../agents/environment.ts';
 import type { AgentConfig } from '../../config/agent-config.ts';
-import { runProgram } from '../../processes/spawn.ts';
+import type { Environment } from '../../processes/spawn.ts';
+import { confineAgent } from '../../runs/confine-agent.ts';
+import { runTrial } from '../../sandbox/probe.ts';
 import { shellWord } from '../../text/shell-word.ts';
-import { SECOND } from '../../text/time.ts';
+import { tail } from '../../text/words.ts';
 import { type CheckedInstance, type Finding, fail, ok, warn } from './finding.ts';
+
+const CANNOT_START =
+  /^(?:bwrap|sandbox-exec): |No such file|not found|Cannot find|can.?t open|cannot open|Permission denied|not permitted/im;
 
 export interface Login {
   account: string;
@@ -14,14 +22,16 @@ export interface Login {
   lockAddress: string;
 }
 
+/** Asks the agent from inside the sandbox, which also shows that it starts there. One that pays by a key needs no login. */
 export async function checkLogin(
   checked: CheckedInstance,
-  { agent, command }: AgentConfig,
+  agentConfig: AgentConfig,
   check: LoginCheck,
-  account: string,
-) {
+  { account, byKey }: { account: string; byKey: boolean },
+): Promise<{ finding?: Finding; identity?: string }> {
+  const { agent, command } = agentConfig;
   const { kind, login } = agent;
-  const { settings, config, stateDir } = checked;
+  const { settings, config } = checked;
   const env = agentEnvironment(checked.env, {
     ...loginOf(config, settings, kind, account),
     kind,
@@ -29,10 +39,15 @@ export async function checkLogin(
     routes: settings.MODEL_ROUTES,
     pass: settings.AGENT_ENV_PASS,
   });
-  const [program = '', ...args] = command;
-  const status = check.read(
-    await runProgram(program, [...args, ...check.statusArgs], { env, cwd: stateDir, timeoutMs: 20 * SECOND }),
-  );
+  const [program = ''] = command;
+  const answer = await runConfined(checked, agentConfig, [...command, ...check.statusArgs], env);
+  const status = check.read(answer);
+  if (!answer.ok && CANNOT_START.test(answer.stderr)) {
+    const [hint = `Try it by hand. If it needs files outside the repository, name them in SANDBOX_READ.`] =
+      checked.workspace.sandbox.hints(answer.stderr);
+    return { finding: fail('agent', `${program} does not start: ${tail(answer.stderr.trim(), 300)}`, hint) };
+  }
+  if (byKey) return {};
 
   const folder = env[login.folderVariable];
   const prefix = folder ? `${login.folderVariable}=${shellWord(folder)} ` : '';
@@ -48,6 +63,18 @@ export async function checkLogin(
     finding: ok('login', `${account} is logged in${status.email ? ` as ${status.email}` : ''}`),
     identity: status.email ? `${status.email} ${status.orgId}` : `${program} ${folder}`,
   };
+}
+
+async function runConfined({ workspace }: CheckedInstance, agentConfig: AgentConfig, argv: string[], env: Environment) {
+  const dir = realpathSync(mkdtempSync(join(tmpdir(), 'ccloop-doctor-')));
+  const cwd = join(dir, 'empty');
+  try {
+    mkdirSync(cwd);
+    const call = { agentConfig, dir, cwd, readableDirs: [], answerOnly: true };
+    return await runTrial(confineAgent({ workspace, sandbox: workspace.sandbox }, call, { argv, cwd, env }));
+  } finally {
+    rmSync(dir, { recursive: true, force: true });
+  }
 }
 
 /** Runs take turns by an account's name and store, so one login under two of either can run twice at once. */

@@ -1,25 +1,31 @@
 import { statfsSync } from 'node:fs';
 import { promptFileProblem } from '../../config/prompt-file.ts';
 import { POLICY_FILES } from '../../config/settings.ts';
-import { workspaceOf } from '../../config/workspace.ts';
-import { hideSecrets } from '../../secrets/secrets.ts';
-import { trackerOf } from '../../trackers/registry.ts';
-import { askGit, git } from '../clone.ts';
+import { askGit } from '../clone.ts';
 import { hasOldCronEntry, OLD_CRON_ENTRY, OLD_CRON_FIX } from '../dispatcher.ts';
 import { unusedPolicy } from '../subfolders.ts';
 import { attempt, type CheckedInstance, type Finding, fail, ok, warn } from './finding.ts';
 import { checkIgnoredFiles } from './ignored-files.ts';
+import { checkRemote } from './remote.ts';
 
 export async function checkWorkdir(checked: CheckedInstance): Promise<Finding[]> {
   const { settings, env, stateDir } = checked;
   const { WORKDIR } = settings;
   if (!(await askGit(WORKDIR, ['rev-parse', '--verify', '--quiet', 'HEAD'], env))) {
-    return [fail('workdir', `${WORKDIR} is not a git clone with a commit.`, 'Clone it, or correct WORKDIR in .env.')];
+    return (await askGit(WORKDIR, ['rev-parse', '--git-dir'], env))
+      ? [
+          fail(
+            'workdir',
+            `${WORKDIR} has no commits.`,
+            'Make a first one, such as a README, and push it; or pull if there is one.',
+          ),
+        ]
+      : [fail('workdir', `${WORKDIR} is not a git clone.`, 'Clone it, or correct WORKDIR in .env.')];
   }
   return [
     ok('workdir', WORKDIR),
     await checkIdentity(checked),
-    ...(await checkBase(checked)),
+    ...(await attempt('origin', 'Check the remote origin of WORKDIR.', () => checkRemote(checked))),
     ...(await checkFiles(checked)),
     ...(await attempt('ignored files', 'Check COPY_FILES and .worktreeinclude.', () => checkIgnoredFiles(checked))),
     ...checkPolicy(checked),
@@ -37,21 +43,8 @@ async function checkIdentity({ settings, env }: CheckedInstance): Promise<Findin
   return warn('git identity', "git has no name and e-mail, so commits carry ccloop's own.", fix);
 }
 
-async function checkBase({ settings, env }: CheckedInstance): Promise<Finding[]> {
-  const { WORKDIR, BASE_BRANCH } = settings;
-  const remote = trackerOf(settings).row.hasRemote ? 'origin' : '.';
-  const ref = BASE_BRANCH ? `refs/heads/${BASE_BRANCH}` : 'HEAD';
-  const { ok: answered, stdout, stderr } = await git(WORKDIR, ['ls-remote', remote, ref], env);
-  if (!answered) {
-    const fix = 'Make `git fetch origin` work there without a prompt: an SSH key, or `gh auth setup-git`.';
-    return [fail('origin', hideSecrets(stderr.trim(), []), fix)];
-  }
-  const base = BASE_BRANCH ?? 'the default branch';
-  return [stdout ? ok('base branch', base) : fail('base branch', `${base} does not exist.`, 'Correct BASE_BRANCH.')];
-}
-
-async function checkFiles({ stateDir, settings, env }: CheckedInstance): Promise<Finding[]> {
-  const problem = await workspaceOf(stateDir, settings, env).problem();
+async function checkFiles({ workspace }: CheckedInstance): Promise<Finding[]> {
+  const problem = await workspace.problem();
   const [cause = '', ...fix] = problem?.split('; ') ?? [];
   return problem ? [fail('checkout', `${capitalised(cause)}.`, `${capitalised(fix.join('; '))}.`)] : [];
 }
@@ -70,8 +63,8 @@ function checkPolicy({ settings }: CheckedInstance): Finding[] {
   return findings;
 }
 
-async function checkPromptFile({ stateDir, settings, env }: CheckedInstance): Promise<Finding[]> {
-  const problem = await promptFileProblem({ settings, workspace: workspaceOf(stateDir, settings, env) });
+async function checkPromptFile({ settings, workspace }: CheckedInstance): Promise<Finding[]> {
+  const problem = await promptFileProblem({ settings, workspace });
   return problem ? [fail('prompt file', problem, 'Fix the file or PROMPT_APPEND_FILE. Work is held until then.')] : [];
 }
 

@@ -29,7 +29,8 @@ export async function claimIssue(repo: Repository, number: number, task: Task, c
     const reason = (await objectionTo(repo, before, claim, task.state)) ?? editOf(task, before.issue);
     if (reason) return { won: false, reason };
     repo.client.budget.keepReserve(true);
-    const { op, round, role, expiresAt: expires_at } = claim;
+    const { op, round, role } = claim;
+    const expires_at = repo.client.clock.toForge(claim.expiresAt);
     const event = { type: 'claim', worker: repo.worker, op, round, role, from: task.state, expires_at } as const;
     const summary = `${repo.worker} is ${role === 'author' ? 'working on' : 'having its reviewer check'} this.`;
     await postOnce(repo, before, eventPosts(event, repo.filter(summary)));
@@ -54,7 +55,9 @@ export async function isStillClaimed(repo: Repository, number: number, claim: Cl
   if (!thread?.state || thread.round !== claim.round) return false;
   if (thread.ending) return thread.lease?.op === claim.op;
   return (
-    thread.state === STATE_WHILE_CLAIMED[claim.role] && ownClaim(thread, claim) !== undefined && !rivalOf(thread, claim)
+    thread.state === STATE_WHILE_CLAIMED[claim.role] &&
+    ownClaim(thread, claim) !== undefined &&
+    !rivalOf(repo, thread, claim)
   );
 }
 
@@ -75,8 +78,9 @@ export async function abandonIssue(
     await removeState(repo, repo.issues.known(number) ?? thread.issue, STATE_WHILE_CLAIMED[claim.role]);
 }
 
-export async function renewLease(repo: Repository, number: number, expiresAt: string): Promise<void> {
+export async function renewLease(repo: Repository, number: number, until: string): Promise<void> {
   const thread = await freshThread(repo, number);
+  const expiresAt = repo.client.clock.toForge(until);
   const lease = thread?.lease?.worker === repo.worker ? thread.lease : undefined;
   const comment = thread?.comments.find(({ id }) => id === lease?.commentId);
   if (!thread || !comment || lease?.expires_at === expiresAt) return;
@@ -91,8 +95,8 @@ async function whyLost(repo: Repository, thread: Thread, claim: Claim, from: Tas
   if (!own) return thread.owner && thread.owner !== repo.worker ? `${thread.owner} has it` : 'the claim has ended';
   const hasWon =
     thread.state === 'running' && hasLabel(thread.issue.labels, stateLabel(STATE_WHILE_CLAIMED[claim.role]));
-  if (hasWon && !rivalOf(thread, claim)) return undefined;
-  return isLive(own, Date.now()) ? objectionTo(repo, thread, claim, from) : 'the claim has expired';
+  if (hasWon && !rivalOf(repo, thread, claim)) return undefined;
+  return isLive(own, repo.client.clock.now()) ? objectionTo(repo, thread, claim, from) : 'the claim has expired';
 }
 
 async function objectionTo(
@@ -103,7 +107,7 @@ async function objectionTo(
 ): Promise<string | undefined> {
   const { state, owner } = thread;
   if (thread.round !== claim.round) return 'it was queued again';
-  const rival = rivalOf(thread, claim);
+  const rival = rivalOf(repo, thread, claim);
   if (rival) return `${rival.worker} claimed it first`;
   if (!state) return thread.issue.state === 'open' ? 'its state label was removed' : 'it was closed';
   if (state !== from || !CLAIMABLE[claim.role].includes(state)) return `it is ${state} now`;
@@ -123,8 +127,8 @@ function ownClaim({ open }: Thread, claim: Claim): Entry | undefined {
 }
 
 /** Claims are told apart by op, never by login or worker: those may be shared. */
-function rivalOf({ open }: Thread, claim: Claim): Entry | undefined {
-  const earliest = open.find((entry) => isLive(entry, Date.now()));
+function rivalOf({ client }: Repository, { open }: Thread, claim: Claim): Entry | undefined {
+  const earliest = open.find((entry) => isLive(entry, client.clock.now()));
   return earliest?.op === claim.op ? undefined : earliest;
 }
 

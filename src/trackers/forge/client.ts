@@ -4,6 +4,7 @@ import { Proxies } from '../../http/proxies.ts';
 import type { Environment } from '../../processes/spawn.ts';
 import { messageOf } from '../../text/errors.ts';
 import type { Budget, Budgets } from './budget.ts';
+import { ForgeClock } from './clock.ts';
 import { complaintIn, ForgeError, refusal } from './failure.ts';
 import type { Api } from './forge.ts';
 
@@ -41,6 +42,7 @@ export class ForgeClient {
   readonly apiUrl: string;
   readonly budget: Budget;
   readonly proxies: Proxies;
+  readonly clock = new ForgeClock();
   readonly #token: string;
 
   constructor(api: Api, { apiUrl, token, budgets, env = {} }: ClientOptions) {
@@ -115,6 +117,7 @@ export class ForgeClient {
     );
     if (reply instanceof Error) return reply;
 
+    this.clock.observe(reply.headers.date);
     const complaint = reply.status >= 300 ? complaintIn(reply.data) : '';
     const limited = this.budget.observe(reply.status, reply.headers, complaint);
     if (reply.status === 304) return undefined;

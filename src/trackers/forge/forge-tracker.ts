@@ -14,11 +14,12 @@ import type { DonePolicy } from './dependencies.ts';
 import { unless } from './failure.ts';
 import { historyOf } from './history.ts';
 import { isQueuedAndBlocked } from './labels.ts';
-import { BODY_LIMIT, markedPost } from './posts.ts';
+import { answerPosts, BODY_LIMIT, markedPost } from './posts.ts';
 import { pullRequestOf } from './pull-activity.ts';
 import { ForgePulls } from './pulls.ts';
 import { recordChange } from './record.ts';
 import { Repository, type RepositoryOptions } from './repository.ts';
+import { creationProblem } from './setup.ts';
 import { type Issue, Pull } from './shapes.ts';
 import { nameOf, taskOf } from './task.ts';
 import { freshThread, threadOf } from './thread.ts';
@@ -35,6 +36,7 @@ export class ForgeTracker implements Tracker {
   readonly #repo: Repository;
   readonly #options: ForgeTrackerOptions;
   #listed?: string;
+  #mayDeliver = false;
 
   constructor(options: ForgeTrackerOptions) {
     this.#options = options;
@@ -93,6 +95,14 @@ export class ForgeTracker implements Tracker {
     return pull && pullRequestOf(pull);
   }
 
+  async deliveryProblem(): Promise<string | undefined> {
+    const { forge, client, name } = this.#repo;
+    if (this.#mayDeliver || !forge.narrowTokens?.test(this.#options.token)) return undefined;
+    const problem = await creationProblem(client, name, 'pulls');
+    this.#mayDeliver = !problem;
+    return problem;
+  }
+
   claim(task: Task, claim: Claim): Promise<ClaimResult> {
     return this.#about(task.id, (repo, number) => claimIssue(repo, number, task, claim));
   }
@@ -128,6 +138,13 @@ export class ForgeTracker implements Tracker {
       const thread = await freshThread(repo, number);
       if (!thread) throw new Refusal(`${repo.name} has no issue #${number}.`);
       await postOnce(repo, thread, [markedPost('reply', op, repo.filter(text))]);
+    });
+  }
+
+  announce(id: string, text: string, op: string): Promise<void> {
+    return this.#about(id, async (repo, number) => {
+      const thread = await freshThread(repo, number);
+      if (thread) await postOnce(repo, thread, answerPosts(op, repo.filter(text)));
     });
   }
 

@@ -17,6 +17,11 @@ export interface Forge {
   /** How long after a write a read may still lack it. */
   lagMs: number;
 
+  /** Tokens that may be refused a pull request although they may push and comment. */
+  narrowTokens?: RegExp;
+  /** What the server at the API's address is, if it is known to be something else. */
+  otherKind?(client: ForgeClient): Promise<string | undefined>;
+
   /** The issues and pull requests that changed since the cursor, and with `resync` every open one. Nothing if none did. */
   changes(client: ForgeClient, repo: string, cursor: Cursor, resync: boolean): Promise<Changes | undefined>;
   mayWrite(client: ForgeClient, repo: string, login: string): Promise<boolean>;

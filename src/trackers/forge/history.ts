@@ -37,7 +37,12 @@ export async function historyOf(repo: Repository, issue: Issue): Promise<History
     round: thread.round,
     generation: generation[0] ?? NO_ROUND,
     owner: thread.owner,
-    lease: lease && { worker: lease.worker, op: lease.op, expiresAt: expiryOf(lease), login: claimant?.login },
+    lease: lease && {
+      worker: lease.worker,
+      op: lease.op,
+      expiresAt: repo.client.clock.toLocal(expiryOf(lease)),
+      login: claimant?.login,
+    },
     blockedByCcloop: isBlockedByCcloop(thread),
     beneathBlock:
       thread.state === 'blocked' ? RESTING.find((state) => statesOf(issue.labels).includes(state)) : undefined,

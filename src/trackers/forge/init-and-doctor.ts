@@ -9,7 +9,7 @@ import { findToken, type Token, type TokenSource } from '../token.ts';
 import { Budgets } from './budget.ts';
 import { ForgeClient } from './client.ts';
 import type { Forge } from './forge.ts';
-import { createLabels, inspectRepository } from './setup.ts';
+import { createLabels, creationProblem, inspectRepository } from './setup.ts';
 
 /** A forge, as `init` and `doctor` reach it. */
 export interface ForgeAccess {
@@ -53,13 +53,22 @@ async function checkAccess(
 ): Promise<Finding[]> {
   const token = await findToken(tokens, settings, env);
   const client = clientOf(forge, settings, token, env);
+  const { name, settings: names } = forge.api;
+  const other = await forge.otherKind?.(client);
+  if (other) {
+    const fix = `Correct ${names.url} in .env, or make an instance for that tracker: ccloop init --help`;
+    return [{ check: 'tracker', status: 'fail', detail: `${client.apiUrl} is ${other}, not ${name}.`, fix }];
+  }
   const { login, canPush, missingLabels, defaultBranch } = await inspectRepository(client, repo);
   const findings: Finding[] = [{ check: 'token', status: 'ok', detail: `${login}, from ${token.foundIn}` }];
-  if (canPush) {
+  const problem = canPush
+    ? ((await creationProblem(client, repo, 'issues')) ?? (await creationProblem(client, repo, 'pulls')))
+    : `${login} may not write to ${repo}.`;
+  if (!problem) {
     findings.push({ check: 'permissions', status: 'ok', detail: `may write to ${repo}` });
   } else {
     const fix = 'Use a token that may write contents, issues and pull requests.';
-    findings.push({ check: 'permissions', status: 'fail', detail: `${login} may not write to ${repo}.`, fix });
+    findings.push({ check: 'permissions', status: 'fail', detail: problem, fix });
   }
   if (missingLabels.length === 0) {
     findings.push({ check: 'labels', status: 'ok', detail: 'all there' });

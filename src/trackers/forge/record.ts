@@ -24,7 +24,7 @@ export async function recordChange(repo: Repository, number: number, change: Cha
   if (!thread) return 'void';
 
   let entry = landed(thread, change);
-  if (!entry && hasMovedOn(thread, change)) return 'void';
+  if (!entry && hasMovedOn(thread, change, repo.client.clock.now())) return 'void';
   if (!entry || entry.op === change.op) await postOnce(repo, thread, await postsOf(repo, thread, change));
   if (!entry && ANYONES.includes(change.cause)) {
     thread = (await freshThread(repo, number, { events: 'now' })) ?? thread;
@@ -44,8 +44,8 @@ function landed({ entries, state, round }: Thread, change: Change): Entry | unde
   return changes.find(({ op }) => op === change.op) ?? (isUnfinished ? last : undefined);
 }
 
-function hasMovedOn({ state, round, issue, lease }: Thread, change: Change): boolean {
-  if (change.cause === 'expired' && lease && isLive(lease, Date.now())) return true;
+function hasMovedOn({ state, round, issue, lease }: Thread, change: Change, now: number): boolean {
+  if (change.cause === 'expired' && lease && isLive(lease, now)) return true;
   const isUnlisted = !state && issue.state === 'open' && !issue.pull_request;
   return round !== change.round || (state !== change.from && !(isUnlisted && change.cause === 'reopen'));
 }
@@ -81,6 +81,7 @@ async function postsOf(repo: Repository, thread: Thread, change: Change): Promis
   ];
   const waived = change.cause === 'waive' ? await waiverOf(repo, thread.issue) : undefined;
   const work = change.work?.headline ? { ...change.work, headline: repo.filter(change.work.headline) } : change.work;
-  const event = { ...eventOf({ ...change, work }, repo.worker), op, report_in: reportIn, waived };
+  const holdUntil = change.holdUntil && repo.client.clock.toForge(change.holdUntil);
+  const event = { ...eventOf({ ...change, work, holdUntil }, repo.worker), op, report_in: reportIn, waived };
   return eventPosts(event, repo.filter(change.summary), sections.filter(Boolean).join('\n\n'));
 }

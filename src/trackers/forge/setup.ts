@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { LEVELS } from '../../workflow/task.ts';
 import { KINDS, TASK_KINDS } from '../../workflow/task-kinds.ts';
 import type { ForgeClient } from './client.ts';
-import { unless } from './failure.ts';
+import { hasStatus, unless } from './failure.ts';
 import { hasLabel, kindLabel, stateLabel } from './labels.ts';
 import { Label } from './shapes.ts';
 
@@ -43,6 +43,25 @@ export async function inspectRepository(client: ForgeClient, repo: string): Prom
     defaultBranch,
     missingLabels: (await missingLabels(client, repo)).map(({ name }) => name),
   };
+}
+
+/**
+ * Why the token may not create one of these. A repository tells only its user's role, so this asks to create an empty one,
+ * which is refused either way: as forbidden, or as invalid.
+ */
+export function creationProblem(
+  client: ForgeClient,
+  repo: string,
+  what: 'issues' | 'pulls',
+): Promise<string | undefined> {
+  return client.send({ method: 'POST', path: `/repos/${repo}/${what}`, body: {} }, z.unknown()).then(
+    () => undefined,
+    (error: unknown) => {
+      if (hasStatus(error, 400, 422)) return undefined;
+      if (hasStatus(error, 403, 404, 410)) return error.message;
+      throw error;
+    },
+  );
 }
 
 /** Creates the labels that are missing, and returns their names. */

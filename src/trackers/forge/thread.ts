@@ -68,7 +68,7 @@ export async function threadOf(repo: Repository, issue: Issue, again: Rereading 
     notes.changed();
   }
   return {
-    ...ownershipOf(ofRound, statesOf(issue.labels), Date.now()),
+    ...ownershipOf(ofRound, statesOf(issue.labels), repo.client.clock.now()),
     ...{ issue, state, round, queueings, events, comments, entries, posted, lags, readAt },
     untrusted: all.filter((comment) => !isBot(comment.user) && !comments.includes(comment)).length,
     listed: new Set(listed.map(({ id }) => id)),

@@ -5,6 +5,7 @@ import { bodyEdits } from './body-edits.ts';
 import { changesSince } from './changes.ts';
 import { mayReadChecks, newestChecks, seedChecks } from './check-runs.ts';
 import { failedJobsOf } from './failed-jobs.ts';
+import { otherKind } from './other-kind.ts';
 import { mayWrite } from './permission.ts';
 import { mergeMethods, mergePull, pullsFrom } from './pulls.ts';
 import { uploads } from './uploads.ts';
@@ -25,6 +26,8 @@ export const GITHUB: Forge = {
   },
   // GitHub promises nothing; about 4 s has been reported.
   lagMs: 5 * SECOND,
+  narrowTokens: /^(?:github_pat|ghs|ghu)_/,
+  otherKind,
   changes: changesSince,
   mayWrite,
   labelIds: async (_, names) => names,

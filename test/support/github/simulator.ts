@@ -20,6 +20,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Attachments } from './attachments.ts';
 import { Faults } from './faults.ts';
+import { isForGit, serveGit } from './git-http.ts';
 import { Repo } from './repo.ts';
 import { serve } from './server.ts';
 import { tally } from './traffic.ts';
@@ -28,8 +29,10 @@ import { tally } from './traffic.ts';
 export async function startGitHub({ dir = undefined, port = 0, ...options } = {}) {
   const github = Object.assign(new GitHub(dir), options);
   const storage = (request, response) => github.attachments.serveStorage(request, response);
-  const site = (request, response) =>
-    request.url.startsWith('/storage/') ? storage(request, response) : serve(github, request, response);
+  const site = (request, response) => {
+    if (request.url.startsWith('/storage/')) return storage(request, response);
+    return (isForGit(request) ? serveGit : serve)(github, request, response);
+  };
   github.url = await github.listen(site, port);
   github.storageUrl = github.foreignStorage ? await github.listen(storage) : `${github.url}/storage`;
   return github;
@@ -57,6 +60,8 @@ export class GitHub extends Faults {
   repos = [];
   attachments = new Attachments(this);
   tokens = new Map();
+  /** Tokens that may not push over HTTP, whatever their users' roles. */
+  readOnlyTokens = new Set();
   token = this.tokenOf('bot');
 
   #users = new Map();

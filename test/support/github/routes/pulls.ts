@@ -6,6 +6,7 @@ const refused = (message) => invalid('PullRequest', { code: 'custom', message })
 
 function open(call) {
   const { github, repo, body, login } = call;
+  if (!body.head) throw invalid('PullRequest', { field: 'head', code: 'missing_field' });
   const [branch, owner = repo.owner] = body.head.split(':').reverse();
   const from = github.findRepo(`${owner}/${repo.name}`);
   checkText('Issue', 'title', body.title, { required: true });
