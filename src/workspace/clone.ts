@@ -5,16 +5,12 @@ import type { Environment } from '../processes/spawn.ts';
 import type { Decode } from '../storage/decode.ts';
 import { homeOf } from '../storage/home.ts';
 import { MINUTE } from '../text/time.ts';
-import { combinedBranch } from '../workflow/stack.ts';
 import { FETCH, Git, local, splitZ } from './git.ts';
 
 export const TRANSFER = { timeoutMs: 5 * MINUTE };
 
-const OWN_BRANCHES = ['ai/*', combinedBranch('*')];
-
-function isOwnBranch(name: string): boolean {
-  return OWN_BRANCHES.some((pattern) => name.startsWith(pattern.slice(0, -1)));
-}
+/** The tasks' branches, those that combine them, and one named `ai`, which would stand in their way. */
+const OWN_PREFIX = 'ai';
 
 /** The user's clone. It has their address and login for the remote, so fetches and pushes go through it. */
 export class Clone {
@@ -55,7 +51,7 @@ export class Clone {
   async fetch(...branches: string[]): Promise<void> {
     const { git, remote } = this;
     if (!remote) return;
-    const wanted = new Set([...OWN_BRANCHES, ...branches.filter((name) => !isOwnBranch(name))]);
+    const wanted = new Set([`${OWN_PREFIX}*`, ...branches.filter((name) => !name.startsWith(OWN_PREFIX))]);
     await this.alone(async () => {
       for (;;) {
         const refspecs = [...wanted].map((name) => `+${local(name)}:${this.published(name)}`);

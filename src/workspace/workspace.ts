@@ -104,7 +104,9 @@ export class Workspace {
   /** Fetches the default branch, the base, ccloop's own branches, and these. */
   async fetch(...branches: (string | undefined)[]): Promise<void> {
     const clone = await this.clone();
-    const names = [await this.#defaultBranch.ask(clone), this.policy.BASE_BRANCH, ...branches];
+    if (!clone.remote) return;
+    const defaultBranch = (await this.#defaultBranch.ask(clone)) ?? (await this.#defaultBranch.known(clone));
+    const names = [defaultBranch, this.policy.BASE_BRANCH, ...branches];
     await clone.fetch(...names.filter((name) => name !== undefined));
   }
 
