@@ -25,10 +25,8 @@ import type {
 } from '../workflow/overview.ts';
 import type { Task } from '../workflow/task.ts';
 
-
 import { type BaseTrial, tryBase } from './base-trial.ts';
 import type { InstanceContext, InstanceCore } from './context.ts';
-
 
 import { ContextLoader } from './context-loader.ts';
 import type { Host } from './host.ts';
