@@ -21,9 +21,11 @@ const env = { PATH: process.env.PATH, HOME: home, LANG: 'C.UTF-8' };
 const demo = [process.execPath, join(root, 'dist/ccloop.js'), 'demo'];
 const terminal = await openTerminal(demo, { env, columns: 124, rows: 30 });
 try {
-  await terminal.sees(/ready +api +A4/);
-  await terminal.press('7');
-  await terminal.sees('conflicts with D2', /W1 .*✓review/, /Under way\s[\s\S]*A5/, /Last 12h +~?\$/);
+  await terminal.sees(/stuck +api +A2/);
+  await terminal.sees(/ready +api +A3/);
+  await terminal.sees(/running +api +A5/);
+  await terminal.press('7', 'g');
+  await terminal.sees('conflicts with D2', 'tried together', /Under way\s[\s\S]*A5/, /Last 12h +~?\$/);
   writeFileSync(join(root, 'docs/console.svg'), screenPicture(await terminal.styledScreen()));
   await terminal.press('q');
   await terminal.ended();

@@ -140,13 +140,14 @@ export const SCRIPTED_TASKS: ScriptedTask[] = [
   {
     project: 'api',
     id: 'A5',
-    title: 'Paginate the audit log',
-    body: 'listEntries in src/audit.js returns everything. Give it a page number, with 50 entries a page.',
+    title: 'Refuse requests over the limit',
+    body: 'Add src/refuse.js: over the documented limit, answer 429 with the rate limit headers.',
+    dependsOn: ['A4'],
     runs: [
       change(
-        'src/audit.js',
-        'export const listEntries = (entries, page = 0) => entries.slice(page * 50, (page + 1) * 50);\n',
-        'Return 50 entries a page',
+        'src/refuse.js',
+        "import { headers, LIMIT } from './limits.js';\n\nexport const refuse = (used) => used > LIMIT && { status: 429, headers: headers(LIMIT) };\n",
+        'Answer 429 over the limit',
         { browse: 45 },
       ),
     ],
