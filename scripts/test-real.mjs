@@ -4,7 +4,7 @@ import { spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { ensureRelease, ensureTools, FORMAT_1, REAL_TEST_TOOLS } from './tools.mjs';
+import { ensureGitea, ensureRelease, ensureTools, FORMAT_1, REAL_TEST_TOOLS } from './tools.mjs';
 
 const root = join(import.meta.dirname, '..');
 const PATH = `${dirname(process.execPath)}:/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin`;
@@ -20,13 +20,14 @@ if (trial.status !== 0) {
 
 ensureTools(REAL_TEST_TOOLS);
 ensureRelease(FORMAT_1);
+const GITEA = ensureGitea();
 
 const HOME = mkdtempSync(join(tmpdir(), 'ccloop-real-'));
 const { CI, TERM, NO_COLOR } = process.env;
 const vitest = [join(root, 'node_modules/vitest/vitest.mjs'), 'run', '--config', 'vitest.real.config.ts'];
 const { status } = isolated([process.execPath, ...vitest, ...process.argv.slice(2)], {
   cwd: root,
-  env: { PATH, HOME, LANG: 'C.UTF-8', TZ: 'UTC', CI, TERM, NO_COLOR },
+  env: { PATH, HOME, LANG: 'C.UTF-8', TZ: 'UTC', CI, TERM, NO_COLOR, GITEA },
   stdio: 'inherit',
 });
 rmSync(HOME, { recursive: true, force: true });

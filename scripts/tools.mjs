@@ -1,14 +1,16 @@
 // Programs that only `npm run test:real` and the benchmarks need. They are large, so they are no dependencies of the
 // project: each is installed into the ignored .tools/ when it is first asked for.
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 export const TOOLS = fileURLToPath(new URL('../.tools', import.meta.url));
 
 /** The last release that stored format 1. */
 export const FORMAT_1 = '2b6a63d';
+
+const GITEA_VERSION = '1.25.5';
 
 export const REAL_TEST_TOOLS = {
   '@anthropic-ai/claude-code': '2.1.358',
@@ -49,6 +51,27 @@ export function ensureRelease(commit) {
 
 export function releaseProgram(commit) {
   return join(TOOLS, `release-${commit}`, 'dist/ccloop.js');
+}
+
+/** The pinned Gitea from conda-forge, else one on the PATH. Nothing if neither can be had. */
+export function ensureGitea() {
+  const prefix = join(TOOLS, `gitea-${GITEA_VERSION}`);
+  const pinned = join(prefix, 'bin/gitea');
+  if (!existsSync(pinned)) {
+    console.error(`Installing Gitea ${GITEA_VERSION} into ${prefix}, if micromamba is there`);
+    const create = [
+      'create',
+      '--yes',
+      '--quiet',
+      '--prefix',
+      prefix,
+      '--channel',
+      'conda-forge',
+      `gitea=${GITEA_VERSION}`,
+    ];
+    spawnSync('micromamba', create, { stdio: ['ignore', 2, 2] });
+  }
+  return [pinned, ...(process.env.PATH ?? '').split(delimiter).map((dir) => join(dir, 'gitea'))].find(existsSync);
 }
 
 export function toolPath(...parts) {

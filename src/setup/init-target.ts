@@ -102,7 +102,7 @@ async function findProject(options: InitOptions, env: Environment, cwd: string):
   const toClone = cloneUrl && listFolder(folder).length === 0;
   const workdir = toClone ? folder : await topOfClone(folder, env);
   const origin = toClone ? cloneUrl : await originOf(workdir, env);
-  return { workdir, tracker: trackerForClone(workdir, origin, trackerFlags) };
+  return { workdir, tracker: await trackerForClone(workdir, origin, trackerFlags, options.dryRun ? undefined : env) };
 }
 
 async function topOfClone(folder: string, env: Environment): Promise<string> {
@@ -139,7 +139,7 @@ function newEnvText({ workdir, tracker }: Project, stateDir: string, options: In
   return envTemplate({
     WORKER_ID: options.workerId ?? asName(hostname().split('.')[0] ?? '').toLowerCase(),
     WORKDIR: workdir,
-    ...newTrackerSettings(tracker, options.trackerFlags, stateDir),
+    ...newTrackerSettings(tracker, stateDir),
     CLAUDE_CMD: options.workerCmd ?? (existsSync(wrapper) ? wrapper : 'claude'),
     // The workdir's account file would win over the one that init writes.
     CLAUDE_ACCOUNT: readAccountFile(workdir) && options.claudeAccount,

@@ -6,11 +6,11 @@ import { findProgram } from '../processes/find-program.ts';
 import type { Environment } from '../processes/spawn.ts';
 import { isSameFolder } from '../storage/paths.ts';
 import { shellWord } from '../text/shell-word.ts';
-import { FALLBACK, isSameTracker, TRACKERS, trackerOf } from '../trackers/registry.ts';
+import { FALLBACK, isSameTracker, trackerOf } from '../trackers/registry.ts';
 import { askGit, originOf } from './clone.ts';
 import { hasOldCronEntry, OLD_CRON_ENTRY, OLD_CRON_FIX, oldWorkers } from './dispatcher.ts';
 import type { InitOptions, Target } from './init-target.ts';
-import { trackerOfFlags } from './init-tracker.ts';
+import { chosenBy } from './init-tracker.ts';
 import { policiesOf } from './policies-of.ts';
 import { policiesIn, subfoldersUpFrom, unusedPolicy } from './subfolders.ts';
 
@@ -71,7 +71,7 @@ async function cloneWarnings(target: Target, { trackerFlags }: InitOptions, env:
   if (!(await askGit(WORKDIR, ['rev-parse', '--verify', '--quiet', 'HEAD'], env))) {
     warnings.push(`${WORKDIR} has no commit yet, and work needs one to start from.`);
   }
-  const fellBack = trackerOf(target.settings).row === FALLBACK.row && !trackerOfFlags(trackerFlags);
+  const fellBack = trackerOf(target.settings).row === FALLBACK.row && chosenBy(trackerFlags).length === 0;
   if (fellBack && (await originOf(WORKDIR, env))) warnings.push(FALLBACK.warning);
   return warnings;
 }
@@ -115,12 +115,10 @@ function overruledOptions({ settings, stateDir, isNew }: Target, options: InitOp
 /** A flag that chooses another tracker is refused, and so needs no warning. */
 function trackerPairs(settings: Settings, { trackerFlags }: InitOptions): Pair[] {
   const kept: Record<string, unknown> = settings;
-  const flags = TRACKERS.flatMap(({ flags, selectedBy }) => flags.filter(({ setting }) => setting !== selectedBy));
-  return flags.map(({ usage, setting }) => [
-    usage.replace(/ .*/, ''),
-    trackerFlags[setting]?.toString(),
-    String(kept[setting]),
-  ]);
+  const { flags, selectedBy } = trackerOf(settings).row;
+  return flags
+    .filter(({ setting }) => setting !== selectedBy)
+    .map(({ usage, setting }) => [usage.replace(/ .*/, ''), trackerFlags[setting]?.toString(), String(kept[setting])]);
 }
 
 async function overruledBase(target: Target, { baseBranch }: InitOptions, env: Environment): Promise<string[]> {

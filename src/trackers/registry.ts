@@ -1,17 +1,18 @@
 // The only file that names a concrete tracker. To add one, give it a folder with a row, and list the row here.
 import type { Settings } from '../config/settings.ts';
 import { board } from './board/row.ts';
+import { gitea } from './gitea/row.ts';
 import { github } from './github/row.ts';
 import type { TrackerRow } from './row.ts';
 
-const ROWS = [github, board] as const;
+const ROWS = [github, gitea, board] as const;
 
 export const TRACKERS: readonly TrackerRow[] = ROWS;
 
 /** Where `init` keeps tasks if no flag chooses a tracker, and no tracker knows the clone's `origin`. */
 export const FALLBACK: { row: TrackerRow; warning: string } = {
   row: board,
-  warning: 'origin is not on github.com, so tasks live on a file board. GitHub Enterprise needs --api-url.',
+  warning: 'origin is not on github.com, so tasks live on a file board. GitHub Enterprise or Gitea needs --api-url.',
 };
 
 type OptionsOf<Rows> = Rows extends readonly [{ options: infer First }, ...infer Rest]
@@ -45,6 +46,8 @@ export interface SelectedTracker {
 /** Settings that were loaded select exactly one, so this throws only while they are being read. */
 export function trackerOf(settings: Readonly<Record<string, unknown>>): SelectedTracker {
   const [row, second] = TRACKERS.filter(({ selectedBy }) => settings[selectedBy]);
+  const lacking = row?.needs?.find((name) => !settings[name]);
+  if (row && !second && lacking) throw new Error(`set ${lacking} beside ${row.selectedBy}`);
   if (row && !second) return { row, source: String(settings[row.selectedBy]) };
   const choices = (row && second ? [row, second] : TRACKERS).map(({ selectedBy }) => selectedBy).join(' or ');
   throw new Error(`set ${choices}${second ? ', not both' : ''}`);

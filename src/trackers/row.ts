@@ -22,14 +22,24 @@ export interface TrackerRow<Options extends Record<string, Option> = Record<stri
   options: Options;
   /** The one of them that holds the source. An instance sets it for exactly one tracker. */
   selectedBy: Name;
+  /** Those that must then be set too. */
+  needs?: Name[];
   token: TokenSource<Name> | undefined;
   /** Whether branches are fetched from `origin` and pushed there. If not, they stay in the user's clone. */
   hasRemote: boolean;
   /** Where it keeps tasks on this machine. Runs cannot see these folders. */
   folders(source: string): string[];
 
-  /** Its flags of `ccloop init`, by the setting that each stands for. The flag for `selectedBy` chooses this tracker. */
-  flags: { setting: Name; usage: string; help: string }[];
+  /**
+   * Its flags of `ccloop init`, by the setting that each stands for. The flag for `selectedBy` chooses this tracker. One
+   * without `help` is shared with an earlier tracker.
+   */
+  flags: { setting: Name; usage: string; help?: string }[];
+  /**
+   * For a tracker that may be on any host: its settings, if the flags or `origin` point to it. Only then is it chosen.
+   * Given an environment, it may ask the server.
+   */
+  recognise?(origin: string, flags: TrackerFlags, env?: Environment): Promise<TrackerFlags | undefined>;
   /** The source that the address of a clone's `origin` names, if that is one of this tracker's. */
   sourceOfOrigin(address: string, flags: TrackerFlags): string | undefined;
   /** The source of a new instance for which neither a flag nor `origin` names one. */

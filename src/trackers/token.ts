@@ -5,7 +5,10 @@ import type { GitLogin } from '../workspace/login.ts';
 /** Where a tracker's token is looked for, in this order. */
 export interface TokenSource<Name = string> {
   setting: Name;
+  /** Looked for in the settings, then in the environment. */
   variables: string[];
+  /** Tokens that are plainly for another host, and are never sent to this one. */
+  foreign?: RegExp;
   /** A program that may have stored a login. */
   program?: { name: string; token(settings: Settings, env: Environment): Promise<string | undefined> };
   /** The site, such as `https://github.com`, at which git may log in with it. */
@@ -41,11 +44,20 @@ export function gitLoginOf(
   return token ? { site: source.gitSite(settings), token } : undefined;
 }
 
-export function tokenInSettings({ setting }: TokenSource, settings: Record<string, unknown>): string | undefined {
-  const value = settings[setting];
-  return typeof value === 'string' ? value : undefined;
+export function tokenInSettings(source: TokenSource, settings: Record<string, unknown>): string | undefined {
+  return firstOwn(
+    source,
+    [source.setting, ...source.variables].map((name) => settings[name]),
+  );
 }
 
-export function tokenInVariables({ variables }: TokenSource, env: Environment): string | undefined {
-  return variables.map((name) => env[name]?.trim()).find(Boolean);
+export function tokenInVariables(source: TokenSource, env: Environment): string | undefined {
+  return firstOwn(
+    source,
+    source.variables.map((name) => env[name]?.trim()),
+  );
+}
+
+function firstOwn({ foreign }: TokenSource, values: unknown[]): string | undefined {
+  return values.filter((value) => typeof value === 'string').find((value) => value && !foreign?.test(value));
 }

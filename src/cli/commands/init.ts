@@ -18,7 +18,7 @@ export const define: Define = (command, context) => {
   const { env } = context;
   const name = like(types.identifier, context);
   const trackerOptions = trackerOptionsOf(context);
-  for (const option of trackerOptions.values()) command.addOption(option);
+  for (const option of new Set(trackerOptions.values())) command.addOption(option);
   command
     .option('--workdir <dir>', 'the clone to work from (default: this one)', folder(context))
     .option('--worker-id <id>', "this worker's name in claims (default: the host's name)", name)
@@ -63,14 +63,16 @@ function trackerOptionsOf(context: Context): Map<string, Option> {
   const choosing: string[] = [];
   for (const { flags, options, selectedBy } of TRACKERS) {
     for (const { setting, usage, help } of flags) {
-      const option = new Option(usage, help);
+      const shared = [...all.values()].find((option) => option.flags === usage);
+      const option = shared ?? new Option(usage, help);
+      all.set(setting, option);
+      if (shared) continue;
       const type = options[setting]?.type;
       if (type && option.required) option.argParser(like(type, context));
       if (setting === selectedBy) {
         option.conflicts([...choosing]);
         choosing.push(option.attributeName());
       }
-      all.set(setting, option);
     }
   }
   return all;

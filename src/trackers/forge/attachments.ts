@@ -22,7 +22,8 @@ export async function saveAttachments(
   const { uploads } = downloader.repo.forge;
   const attachments: Attachment[] = [];
   for (const source of sources) {
-    const urls = attachmentUrls(source.text, downloader.hosts, uploads).filter(
+    const linked = attachmentUrls(source.text, downloader.hosts, uploads);
+    const urls = [...new Set([...linked, ...((await uploads.unlinked?.(downloader.repo, source)) ?? [])])].filter(
       (url) => !attachments.some((done) => done.url === url),
     );
     for (const url of urls) {

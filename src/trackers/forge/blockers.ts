@@ -112,7 +112,7 @@ async function linksOf({ repo, reads }: Reader, issue: Issue, inRepo = repo.name
   const path = repo.client.paged(`/repos/${inRepo}/issues/${issue.number}/${repo.forge.routes.blockedBy}`);
   const linked = await reads.list(path, Issue, { stamp: contentOf(issue) + issue.updated_at, absent: [404, 410] });
   return linked.map(({ number, html_url }) => {
-    const linkedRepo = /([^/]+\/[^/]+)\/(?:issues|pull)\/\d+$/.exec(html_url)?.[1];
+    const linkedRepo = /([^/]+\/[^/]+)\/(?:issues|pulls?)\/\d+$/.exec(html_url)?.[1];
     return local(repo, { type: 'issue', state: 'closed', number, repo: linkedRepo, isLink: true });
   });
 }

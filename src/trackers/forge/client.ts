@@ -7,6 +7,7 @@ import type { Budget, Budgets } from './budget.ts';
 import { ForgeClock } from './clock.ts';
 import { complaintIn, ForgeError, refusal } from './failure.ts';
 import type { Api } from './forge.ts';
+import type { Exchange } from './transport.ts';
 
 const RETRY_PAUSES = [50, 200, 600];
 
@@ -122,7 +123,7 @@ export class ForgeClient {
     const limited = this.budget.observe(reply.status, reply.headers, complaint);
     if (reply.status === 304) return undefined;
     if (reply.status >= 300) return limited ?? refusal(this.api, request, reply.status, reply.headers, complaint);
-    const { data, error } = schema.safeParse(reply.data);
+    const { data, error } = schema.safeParse(this.api.translate ? this.api.translate(url, reply.data) : reply.data);
     if (error) {
       const fault = z.prettifyError(error).split('\n', 2).join('').replace(/\s+/g, ' ');
       return new ForgeError(`${this.api.name}'s answer to ${request} cannot be read (${fault}).`, 0);
@@ -130,8 +131,12 @@ export class ForgeClient {
     return {
       data,
       etag: reply.headers.etag,
-      next: /<([^<>]+)>;\s*rel="next"/.exec(reply.headers.link ?? '')?.[1],
+      next: this.api.nextPage ? this.api.nextPage(url, reply) : linkedPage(reply),
       at: Date.parse(reply.headers.date ?? '') || 0,
     };
   }
+}
+
+export function linkedPage({ headers }: Exchange): string | undefined {
+  return /<([^<>]+)>;\s*rel="next"/.exec(headers.link ?? '')?.[1];
 }

@@ -23,7 +23,7 @@ export async function createIssue(repo: Repository, task: NewTask): Promise<Issu
   if (issue) return issue;
 
   const title = head(repo.filter(task.title).replace(/\s+/g, ' ').trim(), LONGEST_TITLE);
-  const labels = await repo.forge.labelIds(repo, [stateLabel('todo'), kindLabel(task.kind)]);
+  const labels = await repo.forge.labels.toAdd(repo, [stateLabel('todo'), kindLabel(task.kind)]);
   const call = { method: 'POST', path: `${repo.path}/issues`, body: { title, body, labels }, creates: true } as const;
   const { data: created, at } = await inDoubt(notes, key, () => repo.client.send(call, Issue));
   repo.trust.learnSelf(created.user);

@@ -36,7 +36,7 @@ async function open(repo: Repository, issue: number, delivery: Delivery): Promis
     seedActivity(repo, issue, pull);
     return pull;
   } catch (error) {
-    if (!hasStatus(error, 422)) throw error;
+    if (!hasStatus(error, ...repo.forge.pullRefusals)) throw error;
     if (!/already exists/i.test(error.message))
       throw new Refusal(`No pull request can be opened from ${delivery.branch}. ${error.message}`);
     const adopted = await adopt(repo, issue, delivery);

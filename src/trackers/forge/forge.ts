@@ -1,4 +1,4 @@
-import type * as z from 'zod';
+import type { Finding } from '../../setup/doctor/finding.ts';
 import type { MergeMethod } from '../../workflow/task.ts';
 import type { TrackerSettings } from '../registry.ts';
 import type { FailedJob } from '../tracker.ts';
@@ -9,13 +9,16 @@ import type { Downloader } from './download.ts';
 import type { Changes, Cursor } from './issues.ts';
 import type { Freshness } from './reads.ts';
 import type { Repository } from './repository.ts';
-import type { IssueEvent, Pull, Review, User } from './shapes.ts';
+import type { Pull, Review, User } from './shapes.ts';
+import type { Exchange } from './transport.ts';
 
 /** Where one forge differs from another. The rest of this folder is the same for all of them. */
 export interface Forge {
   api: Api;
   /** How long after a write a read may still lack it. */
   lagMs: number;
+  /** What `doctor` should say of this forge alone. */
+  findings?(client: ForgeClient, repo: string): Promise<Finding[]>;
 
   /** Tokens that may be refused a pull request although they may push and comment. */
   narrowTokens?: RegExp;
@@ -25,17 +28,20 @@ export interface Forge {
   /** The issues and pull requests that changed since the cursor, and with `resync` every open one. Nothing if none did. */
   changes(client: ForgeClient, repo: string, cursor: Cursor, resync: boolean): Promise<Changes | undefined>;
   mayWrite(client: ForgeClient, repo: string, login: string): Promise<boolean>;
-  /** What the API calls these labels, in a request that adds or removes them. */
-  labelIds(repo: Repository, names: string[]): Promise<(string | number)[]>;
+  /** What the API calls labels, in a request that adds them and in those that take one off an issue. */
+  labels: {
+    toAdd(repo: Repository, names: string[]): Promise<(string | number)[]>;
+    toRemove(repo: Repository, issue: number, name: string): Promise<(string | number)[]>;
+  };
   /** Below an issue's path: its events, and the issues that block it. */
   routes: { events: string; blockedBy: string };
-  /** Each reads the forge's own reply, and reads its own result again from the cache. */
-  shapes: { event: z.ZodType<IssueEvent>; review: z.ZodType<Review> };
-  /** Who edited a body, newest first; nothing where there is no telling. */
+  /** Who edited a body, or may have, newest first; nothing where there is no telling. */
   bodyEdits(repo: Repository, kind: 'issue' | 'pullRequest', number: number): Promise<BodyEdit[] | undefined>;
 
   /** The pull requests from this branch, open or not. */
   pullsFrom(repo: Repository, branch: string): Promise<Pull[]>;
+  /** The statuses with which it refuses to open one. */
+  pullRefusals: number[];
   /** The lists that hold a pull request's inline comments, given its reviews. */
   inlinePaths(repo: Repository, pull: number, reviews: Review[]): string[];
   /** Whether an inline comment can be answered in its own thread. */
@@ -55,6 +61,8 @@ export interface Forge {
   uploads: {
     /** Whether the link is to a file that somebody uploaded. `hosts` are the forge's own. */
     isUpload(link: URL, hosts: readonly string[]): boolean;
+    /** The uploads of an issue or comment to which its text has no whole link. */
+    unlinked?(repo: Repository, source: Source): Promise<string[]>;
     /** The address from which the token can fetch it. */
     downloadLink(downloader: Downloader, source: Source, url: string): Promise<string>;
     /** The hosts to which a download may be sent on. */
@@ -71,6 +79,10 @@ export interface Api {
   login?: string;
   headers: Record<string, string>;
   page: { parameter: string; size: number };
+  /** The address of the page after this one, where a Link header cannot be relied on. */
+  nextPage?(url: URL, reply: Exchange): string | undefined;
+  /** Puts a reply in the form of `shapes.ts`, which is GitHub's. */
+  translate?(url: URL, data: unknown): unknown;
   /** How much new content one token may make. */
   creationLimits: { count: number; within: number; name: string }[];
   /** The least time between two polls with one token. */

@@ -81,7 +81,7 @@ async function checkAccess(
     const fix = 'Use a token that may read checks, or set FIX_FAILING_CHECKS=false.';
     findings.push({ check: 'permissions', status: 'warn', detail, fix });
   }
-  return findings;
+  return [...findings, ...((await forge.findings?.(client, repo)) ?? [])];
 }
 
 /** For the few requests of one command. */

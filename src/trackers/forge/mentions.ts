@@ -6,7 +6,7 @@ const LINK_OR_NUMBER = new RegExp(
   `${LINK.source}|(?<=^|[^\\w&/.#-]|\\b(?:[Ii]ssue|PR|pr)|#\\d{1,9}/)([\\w-]{1,39}/[\\w.-]{1,100})?[#＃](\\d{1,9})(?!\\w)`,
   'g',
 );
-const ISSUE_PATH = /^\/([^/]+\/[^/]+)\/(?:issues|pull)\/(\d{1,9})(?!\w)/;
+const ISSUE_PATH = /^\/([^/]+\/[^/]+)\/(?:issues|pulls?)\/(\d{1,9})(?!\w)/;
 
 /** Chinese prose follows it with no space. */
 const ASSET = /^[!-~]{1,200}\/assets\/[\w/-]{1,100}(?=[^!-~])/;

@@ -7,7 +7,7 @@ import { isByPerson, isTaskComment, taskCommentOf } from './comments.ts';
 import { markOf } from './issues.ts';
 import type { Freshness } from './reads.ts';
 import type { Repository } from './repository.ts';
-import { Comment, InlineComment, isBot, Pull, type Review } from './shapes.ts';
+import { Comment, InlineComment, IssueEvent, isBot, Pull, Review } from './shapes.ts';
 import { pathOf, type Thread } from './thread.ts';
 
 type Activity = Pick<History, 'pull' | 'comments' | 'untrusted'>;
@@ -27,7 +27,7 @@ export async function pullActivity(repo: Repository, thread: Thread, number: num
     const awaitsEdits = thread.state === 'review' && reads.remembered(path, item).some(isByPerson);
     return reads.list(path, item, awaitsEdits ? { ...freshness, again: 'age' } : freshness);
   };
-  const reviews = await read(paths.reviews, repo.forge.shapes.review);
+  const reviews = await read(paths.reviews, Review);
   const inline: InlineComment[] = [];
   for (const path of repo.forge.inlinePaths(repo, number, reviews)) inline.push(...(await read(path, InlineComment)));
   const said = [
@@ -66,7 +66,7 @@ export async function readPull(repo: Repository, issue: number, number: number):
 export async function hasLostBase(repo: Repository, issue: number, pull: Pull): Promise<true | undefined> {
   if (pull.state === 'open' || pull.merged_at || !isStackBranch(pull.base.ref)) return undefined;
   const path = pathOf(repo, pull, 'events');
-  const events = await repo.notes(issue).reads.list(path, repo.forge.shapes.event, freshnessOf(repo, pull.number));
+  const events = await repo.notes(issue).reads.list(path, IssueEvent, freshnessOf(repo, pull.number));
   return (
     events.findLast(({ event }) => event === 'base_ref_deleted' || event === 'reopened')?.event ===
       'base_ref_deleted' || undefined

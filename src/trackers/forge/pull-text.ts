@@ -8,7 +8,7 @@ import type { Delivery } from '../tracker.ts';
 import { BODY_LIMIT } from './posts.ts';
 import { postOnPull } from './pull-comments.ts';
 import type { Repository } from './repository.ts';
-import { isBot, Text, User } from './shapes.ts';
+import { IssueEvent, isBot, Text, User } from './shapes.ts';
 import { pathOf } from './thread.ts';
 
 const PullText = z.object({ number: z.number(), title: z.string(), body: Text, user: User });
@@ -82,7 +82,7 @@ async function isOwnTitle(repo: Repository, issue: number, pull: PullText, stamp
   const known = [stamp?.title, ...repo.notes(issue).data.pullTitles];
   if (known.includes(fingerprint(pull.title))) return true;
   if (stamp || !repo.trust.isSelf(pull.user)) return false;
-  const events = await repo.client.all(pathOf(repo, pull, 'events'), repo.forge.shapes.event);
+  const events = await repo.client.all(pathOf(repo, pull, 'events'), IssueEvent);
   return !events.some(({ event }) => event === 'renamed');
 }
 

@@ -6,7 +6,7 @@ import { hasStatus, unless } from './failure.ts';
 import { hasLabel, kindLabel, stateLabel } from './labels.ts';
 import { Label } from './shapes.ts';
 
-const LABELS = [
+export const LABELS = [
   { name: stateLabel('todo'), color: '0e8a16', description: 'Queued for ccloop' },
   { name: stateLabel('blocked'), color: 'd93f0b', description: 'A dependency is unmet' },
   { name: stateLabel('running'), color: '1d76db', description: 'A worker has it' },

@@ -46,6 +46,7 @@ export const Review = z.object({
   body: Text,
   state: z.string(),
   submitted_at: z.string().nullish(),
+  comments_count: z.number().optional(),
 });
 export type Review = z.infer<typeof Review>;
 

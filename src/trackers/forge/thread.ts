@@ -8,7 +8,7 @@ import { keyIn } from './posts.ts';
 import type { Freshness } from './reads.ts';
 import type { Repository } from './repository.ts';
 import { NO_ROUND, type Queueing, roundAt } from './rounds.ts';
-import { Comment, contentOf, type Issue, type IssueEvent, isBot } from './shapes.ts';
+import { Comment, contentOf, type Issue, IssueEvent, isBot } from './shapes.ts';
 
 /** One issue with its comments and events. */
 export interface Thread extends Ownership {
@@ -44,7 +44,7 @@ export async function threadOf(repo: Repository, issue: Issue, again: Rereading 
   const readAt = current?.readAt ?? Date.now();
   const [commentsPath, eventsPath] = [pathOf(repo, issue, 'comments'), pathOf(repo, issue, 'events')];
   if (!current && issue.comments === 0) notes.reads.seed(commentsPath, []);
-  const events = await notes.reads.list(eventsPath, repo.forge.shapes.event, { again: current ? again.events : 'now' });
+  const events = await notes.reads.list(eventsPath, IssueEvent, { again: current ? again.events : 'now' });
   const listed = await notes.reads.list(commentsPath, Comment, {
     again: current || issue.comments === 0 ? again.comments : 'now',
   });

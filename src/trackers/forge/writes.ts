@@ -45,7 +45,7 @@ export async function addLabel(repo: Repository, issue: Issue, label: string): P
   if (label === stateLabel('todo')) repo.notes(issue.number).reads.forget(pathOf(repo, issue, 'events'));
   const path = `${repo.path}/issues/${issue.number}/labels`;
   const { at } = await repo.client.send(
-    { method: 'POST', path, body: { labels: await repo.forge.labelIds(repo, [label]) } },
+    { method: 'POST', path, body: { labels: await repo.forge.labels.toAdd(repo, [label]) } },
     z.array(z.unknown()),
   );
   wrote(repo, issue, at, ({ labels }) => ({ labels: hasLabel(labels, label) ? labels : [...labels, label] }));
@@ -53,10 +53,12 @@ export async function addLabel(repo: Repository, issue: Issue, label: string): P
 
 export async function removeState(repo: Repository, issue: Issue, state: TaskState): Promise<void> {
   for (const label of issue.labels.filter((name) => sameLabel(name, stateLabel(state)))) {
-    const [id = label] = await repo.forge.labelIds(repo, [label]);
-    const path = `${repo.path}/issues/${issue.number}/labels/${encodeURIComponent(id)}`;
-    const reply = await unless([404], repo.client.send({ method: 'DELETE', path }, z.unknown()));
-    wrote(repo, issue, reply?.at ?? 0, ({ labels }) => ({ labels: labels.filter((name) => name !== label) }));
+    let at = 0;
+    for (const id of await repo.forge.labels.toRemove(repo, issue.number, label)) {
+      const path = `${repo.path}/issues/${issue.number}/labels/${encodeURIComponent(id)}`;
+      at = (await unless([404], repo.client.send({ method: 'DELETE', path }, z.unknown())))?.at ?? at;
+    }
+    wrote(repo, issue, at, ({ labels }) => ({ labels: labels.filter((name) => name !== label) }));
   }
 }
 

@@ -1,6 +1,5 @@
 import { HOUR, MINUTE, SECOND } from '../../text/time.ts';
 import type { Forge } from '../forge/forge.ts';
-import { IssueEvent, Review } from '../forge/shapes.ts';
 import { bodyEdits } from './body-edits.ts';
 import { changesSince } from './changes.ts';
 import { mayReadChecks, newestChecks, seedChecks } from './check-runs.ts';
@@ -30,11 +29,11 @@ export const GITHUB: Forge = {
   otherKind,
   changes: changesSince,
   mayWrite,
-  labelIds: async (_, names) => names,
+  labels: { toAdd: async (_, names) => names, toRemove: async (_, __, name) => [name] },
   routes: { events: 'events', blockedBy: 'dependencies/blocked_by' },
-  shapes: { event: IssueEvent, review: Review },
   bodyEdits,
   pullsFrom,
+  pullRefusals: [422],
   inlinePaths: ({ client, path }, pull) => [client.paged(`${path}/pulls/${pull}/comments`)],
   repliesInThreads: true,
   mergeMethods,

@@ -5,7 +5,7 @@ import { TOKEN_SOURCE } from './token.ts';
 
 // biome-ignore format: a table reads best with one row a line
 const options = {
-  REPO: { type: repository, help: 'The GitHub repository, as `owner/name`. Set this or `BOARD_ROOT`.' },
+  REPO: { type: repository, help: 'The GitHub repository, as `owner/name`. Set this, `GITEA_REPO` or `BOARD_ROOT`.' },
   GH_TOKEN: { type: secret, alias: 'GITHUB_TOKEN', otherwise: "the environment's `GH_TOKEN` or `GITHUB_TOKEN`, then `gh auth token`", help: 'The token for the API and for attachments.' },
   GITHUB_API_URL: { type: baseUrl, default: 'https://api.github.com', help: "The API's address. Git always uses the workdir's `origin`." },
 } satisfies Record<string, Option>;
@@ -19,8 +19,16 @@ export const github: TrackerRow<typeof options> = {
   hasRemote: true,
   folders: () => [],
   flags: [
-    { setting: 'REPO', usage: '--repo <owner/name>', help: 'the GitHub repository (default: that of origin)' },
-    { setting: 'GITHUB_API_URL', usage: '--api-url <url>', help: "GitHub Enterprise's API" },
+    {
+      setting: 'REPO',
+      usage: '--repo <owner/name>',
+      help: 'the repository on GitHub or Gitea (default: that of origin)',
+    },
+    {
+      setting: 'GITHUB_API_URL',
+      usage: '--api-url <url>',
+      help: "the API of GitHub Enterprise, or Gitea's, which ends in /api/v1",
+    },
   ],
   sourceOfOrigin: repositoryAt,
   defaultSource: () => undefined,
