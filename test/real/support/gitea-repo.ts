@@ -76,6 +76,15 @@ export class GiteaRepo {
     const { apiUrl, tokens } = this.gitea;
     const policy = { doneLabels: ['ai-review'], closedIsDone: true, prMergedIsDone: true };
     const own = { budgets: new Budgets(), cacheDir: scratch(), trustedUsers: [], filter: (text) => text };
-    return new ForgeTracker({ forge: GITEA, apiUrl, token: tokens.bot, repo: this.fullName, worker, policy, ...own, ...more });
+    return new ForgeTracker({
+      forge: GITEA,
+      apiUrl,
+      token: tokens.bot,
+      repo: this.fullName,
+      worker,
+      policy,
+      ...own,
+      ...more,
+    });
   }
 }
