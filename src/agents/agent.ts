@@ -86,6 +86,8 @@ export interface Needs {
 export interface AgentRequest {
   command: string[];
   model?: string;
+  /** How hard the model should think, as one lower-case word such as `high`. An agent without the notion ignores it. */
+  effort?: string;
   extraArgs: string[];
   /** For a program that takes its address from its own settings, and would send the gateway's token there. */
   gatewayUrl?: string;
@@ -102,7 +104,10 @@ export interface AgentRequest {
   isConfined?: boolean;
 }
 
-export type InteractiveRequest = Pick<AgentRequest, 'command' | 'model' | 'gatewayUrl' | 'cwd' | 'isConfined'> & {
+export type InteractiveRequest = Pick<
+  AgentRequest,
+  'command' | 'model' | 'effort' | 'gatewayUrl' | 'cwd' | 'isConfined'
+> & {
   resume: string;
 };
 

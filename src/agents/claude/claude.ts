@@ -21,7 +21,13 @@ export const claude: Agent = {
   kind: 'claude',
   isProgram: (name) => /^claude(?![a-z])/i.test(name),
   invocation: (request) => ({ argv: argvOf(request), env: UNATTENDED }),
-  interactive: ({ command, model, resume }) => [...command, ...option('--model', model), '--resume', resume],
+  interactive: ({ command, model, effort, resume }) => [
+    ...command,
+    ...option('--model', model),
+    ...option('--effort', effort),
+    '--resume',
+    resume,
+  ],
   reader: (before, { estimate } = UNMETERED) => new ClaudeReader(before, estimate),
   prices: PRICES,
   reportsTokens: true,
@@ -55,6 +61,7 @@ function argvOf(request: AgentRequest): string[] {
     ...request.readableDirs.flatMap((dir) => ['--add-dir', dir]),
     ...['--max-turns', String(request.maxTurns)],
     ...option('--model', request.model),
+    ...option('--effort', request.effort),
     ...option('--resume', request.resume),
     ...extraArgs,
   ];

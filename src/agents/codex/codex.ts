@@ -57,12 +57,21 @@ function argvOf(request: AgentRequest): string[] {
       : ['--add-dir', join(request.cwd, '.git')]),
     ...(setsOption(own, '-m', '--model') ? [] : option('-m', request.model)),
     ...extraArgs,
+    ...effortOption(request.effort),
     ...option('resume', request.resume),
     '-',
   ];
 }
 
-function interactiveArgv({ command, model, gatewayUrl, cwd, isConfined, resume }: InteractiveRequest): string[] {
+function interactiveArgv({
+  command,
+  model,
+  effort,
+  gatewayUrl,
+  cwd,
+  isConfined,
+  resume,
+}: InteractiveRequest): string[] {
   const own = command.includes('exec') ? command.slice(0, command.indexOf('exec')) : command;
   // In the sandbox it would ask about the folder at every start, and could not save the answer.
   const trusted = `projects={${JSON.stringify(cwd)}={trust_level="trusted"}}`;
@@ -73,8 +82,13 @@ function interactiveArgv({ command, model, gatewayUrl, cwd, isConfined, resume }
     ...option('-c', gatewayUrl && `openai_base_url=${JSON.stringify(gatewayUrl)}`),
     ...(isConfined ? ['-c', trusted, '-s', 'danger-full-access'] : []),
     ...option('-m', model),
+    ...effortOption(effort),
     resume,
   ];
+}
+
+function effortOption(effort?: string): string[] {
+  return option('-c', effort && `model_reasoning_effort=${JSON.stringify(effort)}`);
 }
 
 /** Inside ccloop's sandbox, Codex's own fails every command for root. A question needs no commands. */
