@@ -43,6 +43,11 @@ export class BranchChecks {
     return known?.basis === basisOf(situation) ? known.check : undefined;
   }
 
+  /** Makes the next refresh ask git, for a change that the tracker does not show. */
+  expire(): void {
+    this.#loaded = { ...this.#stored, wanted: '' };
+  }
+
   /** With nothing due, it starts no process. */
   async refresh(context: InstanceContext, situations: Situation[]): Promise<void> {
     const isDue = wantedBy(context, situations) !== this.#stored.wanted || Date.now() >= nextPollAt(this.#stored);

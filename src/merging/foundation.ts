@@ -63,7 +63,10 @@ export async function foundationOf(
   const needed = (await mirror.git.line(['merge-base', '--independent', ...parts.map(({ commit }) => commit)])).split(
     '\n',
   );
-  const tips = parts.filter(({ commit }) => needed.includes(commit));
+  // A parent that was merged into another's branch can be that branch's tip.
+  const partAt = (commit: string) =>
+    parts.find((part) => part.commit === commit && part.branch) ?? parts.find((part) => part.commit === commit);
+  const tips = parts.filter((part) => needed.includes(part.commit) && part === partAt(part.commit));
   const [first, ...others] = tips;
   if (!first) return onBase(base);
   if (first.branch && others.length === 0)

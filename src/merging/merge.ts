@@ -30,6 +30,7 @@ export async function merge(
   try {
     return await mergeSteps(context, plan, await takeSurvey());
   } finally {
+    context.branchChecks.expire();
     await held.release();
   }
 }

@@ -65,6 +65,8 @@ async function isMergedAlready({ tracker, name }: InstanceContext, survey: Surve
   if (survey.accepted.has(id)) return true;
   const past = (await tracker.read(id)) === 'closed' ? await tracker.readClosed?.(id) : undefined;
   if (past && isMerged(past)) return true;
+  const meant = survey.situations.find(({ history }) => String(history.pull?.number) === id)?.task;
+  if (meant) throw new Refusal(`${id} is a pull request. Name its issue, which is ${meant.id}.`);
   throw new Refusal(`${name} has no task ${id} in review. See: ccloop status ${name}`);
 }
 

@@ -11,7 +11,7 @@ export const BREAKS = [
   { trial: 'kills', scale: 0.01, ...POST_ONCE },
   {
     trial: 'merges',
-    scale: 0.2,
+    scale: 0.4,
     guard: 'git is asked whether a board’s branch is merged',
     file: 'src/merging/check-branch.ts',
     text: 'await mergedAs(mirror, head, base.commit)',

@@ -75,7 +75,8 @@ export function mergeTrial({ chains, seed, killsPerStage = 8 }) {
 
 async function deliverChain(world, name, { board, method }) {
   const machine = world.machine(name);
-  const app = addShellInstance(world, machine, name, { MERGE_METHOD: method, TEST_COMMAND: 'true' }, { board });
+  const settings = { MERGE_METHOD: method, TEST_COMMAND: 'true', REFERENCE_SUMMARY_MODE: 'mechanical' };
+  const app = addShellInstance(world, machine, name, settings, { board });
   let parents = [];
   for (const id of CHAIN) {
     if (board) await create(app.boardRoot, id, { requiredCaps: [`worker-${name}`], dependsOn: parents });

@@ -18,7 +18,7 @@ export const TRIALS = {
   },
   merges: {
     about: 'kill -9 at random moments of restacking and merging',
-    run: (sized, seed) => mergeTrial({ chains: sized(10), seed }),
+    run: (sized, seed) => mergeTrial({ chains: sized(5), seed }),
   },
   race: {
     about: '4 workers race for issues, with lagging reads',

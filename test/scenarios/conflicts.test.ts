@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { create, review } from '../board/boards.ts';
 import { inReview } from '../support/in-review.ts';
 import { changedBy, doing, pullOf, RESOLVES, untilQuiet } from '../support/night.ts';
 import { scenario } from '../support/scenario.ts';
@@ -105,4 +106,23 @@ test('work that is merged into another base than the default branch shows as mer
 
   expect(rows[0]).toMatchObject({ id: '1', group: 'done', reason: 'merged into develop', delivery: { merged: true } });
   expect([second.state, existsSync(join(app.stateDir, 'workspaces/1'))]).toEqual(['ai-review', false]);
+});
+
+test('on a board the agent resolves a conflict as soon as a merge makes it, unless the task is done', async () => {
+  const world = await scenario();
+  const ids = ['a', 'b', 'c'];
+  const script = [RESOLVES, ...ids.map((id) => doing(id, `echo ${id} >> list`))];
+  const app = world.instance({ board: true, script, files: { list: 'start\n' } });
+  for (const id of ids) await create(app.boardRoot, id, { title: id, requiredCaps: ['worker-a'] });
+  await untilQuiet(app);
+  for (const id of ['a', 'c']) await review(app.boardRoot, id, 'user', 'pass');
+
+  await world.succeed('merge', '--all', '--yes');
+  await untilQuiet(app);
+
+  expect((await world.succeed('digest', '--json')).json).toMatchObject({
+    needsYou: [{ id: 'c', line: 'conflicts with main in list; it is done on the board, so merge it by hand' }],
+    ready: [{ id: 'b' }],
+  });
+  expect(app.git('show', 'ai/issue-b:list')).toBe('start\nb\na');
 });

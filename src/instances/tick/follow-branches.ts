@@ -2,7 +2,7 @@
 import { earlierFaults, knownTrial } from '../../merging/trials.ts';
 import { tellOperator } from '../../notifications/tell-operator.ts';
 import { messageOf } from '../../text/errors.ts';
-import { candidatesAmong } from '../../workflow/readiness.ts';
+import { candidatesAmong, whyNotReady } from '../../workflow/readiness.ts';
 import { whyHeld } from '../../workflow/stack.ts';
 import type { MergeOutlook } from '../../workflow/standing.ts';
 import { type Situation, wait } from '../../workflow/step.ts';
@@ -43,13 +43,12 @@ export async function followBranches(
     }
     await tellIfHeld(context, situation);
   }
-  const accepted = finished
-    .map((situation) =>
-      planOfSituation({ ...withStep(context, situation), step: wait('accepted, and not merged yet') }),
-    )
-    .filter(({ situation }) => situation && isUnmerged(situation));
-
   const { base } = branchChecks;
+  const accepted = finished
+    .map((situation) => withStep(context, situation))
+    .filter(isUnmerged)
+    .map((situation) => planOfSituation({ ...situation, step: wait(whyAcceptedWaits(situation, base?.branch)) }));
+
   const candidates = base ? candidatesAmong(situationsOf([...resting, ...accepted]), base.branch) : [];
   const trial = base && candidates.length > 0 ? knownTrial(context, base, candidates) : undefined;
   const faults = trial?.faults ?? (candidates.length > 0 ? earlierFaults(context, candidates) : []);
@@ -59,6 +58,12 @@ export async function followBranches(
 /** A finished task whose branch was deleted has been dealt with. */
 export function isUnmerged(situation: Situation): boolean {
   return Boolean(situation.branchCheck?.head) && !isMerged(situation);
+}
+
+/** A board starts no run on a task that is done. */
+function whyAcceptedWaits(situation: Situation, base = ''): string {
+  const obstacle = whyNotReady(situation, base);
+  return obstacle ? `${obstacle}; it is done on the board, so merge it by hand` : 'accepted, and not merged yet';
 }
 
 async function tellIfHeld(context: InstanceContext, { task, history, parents }: Situation): Promise<void> {
