@@ -9,6 +9,8 @@ export const RUN_TAG = 'CCLOOP_RUN_TAG';
 
 export const GRACE_MS = 5 * SECOND;
 
+/** An agent whose command dies before it does asks the model what to do next. So parents are signalled first. */
+const HEAD_START_MS = SECOND;
 const POLL_MS = 15;
 /** A process stuck in the kernel outlasts even SIGKILL, but it will run no more code. */
 const KILL_PATIENCE_MS = 5 * SECOND;
@@ -25,6 +27,7 @@ export function markCommand(tag: string): string {
 export async function endTree(leader: ProcessIdentity, tag: string, graceMs = GRACE_MS): Promise<void> {
   if (leader.bootId !== BOOT_ID) return;
   const killAt = performance.now() + graceMs;
+  const allAt = performance.now() + Math.min(HEAD_START_MS, graceMs / 2);
   const known = new Set([keyOf(leader)]);
   const warned = new Set<string>();
 
@@ -32,10 +35,12 @@ export async function endTree(leader: ProcessIdentity, tag: string, graceMs = GR
     const began = performance.now();
     const members = membersOf(leader, tag, known);
     if (members.length === 0) return;
+    const parents = new Set(members.filter((one) => one.pid !== leader.pid && !isSandbox(one)).map(({ pid }) => pid));
     for (const member of members) {
       const key = keyOf(member);
       known.add(key);
-      if (!warned.has(key) && !isSandbox(member)) {
+      const isTurn = !parents.has(member.parent) || performance.now() >= allAt;
+      if (isTurn && !warned.has(key) && !isSandbox(member)) {
         signal(member, 'SIGTERM', 'SIGCONT');
         warned.add(key);
       }

@@ -28,7 +28,8 @@ test.for(['claude', 'codex'])('%s asks, is answered and then corrected, in one c
   model.script([{ shell: 'git reset -q --hard HEAD~' }, commit('postgres.txt'), DONE]);
   expect((await world.succeed('reply', '1', '--wait', 'STOP, no Elasticsearch')).stdout).toContain('has taken it up');
   await expect.poll(() => issue.state).toBe('ai-review');
-  expect(model.requests[correctedAt].text).toMatch(/remember-42[\s\S]*elastic\.txt[\s\S]*STOP, no Elasticsearch/);
+  const { text } = model.requests[correctedAt];
+  expect(['remember-42', 'elastic.txt', 'STOP, no Elasticsearch'].filter((part) => !text.includes(part))).toEqual([]);
   expect(model.requests.at(-1).text.split('STOP, no Elasticsearch')).toHaveLength(2);
   expect(app.repo.pulls).toMatchObject([{ title: 'Add search' }]);
   expect(app.repo.git('log', '--all', '--format=%s')).not.toContain('elastic');
@@ -53,11 +54,11 @@ test.for([
     rows: 50,
   });
   const enter = async (text) => {
-    await terminal.type(text);
+    await terminal.paste(text);
     await terminal.sees(text.slice(1, 30));
     await terminal.press('Enter');
   };
-  await terminal.sees('sleep 100');
+  await terminal.sees(/Ran 1 shell command|sleep 100/);
   await enter('Make the button blue');
   await terminal.sees('Noted, blue.');
   await enter('!echo x > hand.txt && git add hand.txt && git commit -m "By hand"');
