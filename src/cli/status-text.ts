@@ -75,7 +75,7 @@ function noTasks({ supervisor, instances }: Status): string {
   if (!supervisor) return 'No open tasks are known. `ccloop tick --dry-run` reads them afresh.';
   if (instances.some(({ health }) => health === 'starting' || health === 'failing'))
     return 'No open tasks are known yet.';
-  return 'No open tasks. Queue one with `ccloop add`, or on GitHub with the label ai-todo.';
+  return 'No open tasks. Queue one with `ccloop add`, or label an issue ai-todo.';
 }
 
 function taskTable(tasks: TaskRow[], age: Age): string {

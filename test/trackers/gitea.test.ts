@@ -15,7 +15,11 @@ test.for([
   ['http://me:pw@forgejo.lan:3000/git/acme/app.git/', REPO, onGitea('http://forgejo.lan:3000/git')],
   ['git@git.example.com:acme/app.git', apiUrl('https://git.example.com/api/v1'), onGitea('https://git.example.com')],
   ['/srv/app.git', { ...REPO, ...apiUrl('https://example.com/api/v1') }, onGitea('https://example.com')],
-  ['git@git.example.com:acme/app.git', apiUrl('https://git.example.com/api/v3'), { REPO: 'acme/app', GITHUB_API_URL: 'https://git.example.com/api/v3' }],
+  [
+    'git@git.example.com:acme/app.git',
+    apiUrl('https://git.example.com/api/v3'),
+    { REPO: 'acme/app', GITHUB_API_URL: 'https://git.example.com/api/v3' },
+  ],
   ['git@github.com:gitea/gitea.git', {}, { REPO: 'gitea/gitea' }],
   ['git@git.example.com:acme/app.git', {}, { BOARD_ROOT: '/state/board' }],
   ['git@gitea.example.com:acme/app.git', { BOARD_ROOT: true }, { BOARD_ROOT: '/state/board' }],
@@ -40,7 +44,10 @@ test.for([
 });
 
 test('an imported comment is not its importer’s, and Actions is a bot', () => {
-  const comments = [{ user: { id: 1, login: 'boss' }, original_author: 'dev' }, { user: { id: -2, login: 'gitea-actions' } }];
+  const comments = [
+    { user: { id: 1, login: 'boss' }, original_author: 'dev' },
+    { user: { id: -2, login: 'gitea-actions' } },
+  ];
   expect(translate(new URL('http://gitea/issues/1/comments'), comments)).toMatchObject([
     { user: { login: 'dev (imported)' } },
     { user: { type: 'Bot' } },
