@@ -36,7 +36,7 @@ export class Proxies {
     try {
       if (!dispatcher) return await fetch(url, request);
       // Node's own `fetch` is another version of undici, and need not fit this one's dispatcher.
-      return (await (await import('undici')).fetch(url, { ...request, dispatcher })) as unknown as Response;
+      return (await (await undici()).fetch(url, { ...request, dispatcher })) as unknown as Response;
     } catch (error) {
       throw this.failure(url, error);
     }
@@ -58,8 +58,13 @@ export class Proxies {
   }
 }
 
+/** It is CommonJS, so the bundle gives it no export but the default. */
+async function undici() {
+  return (await import('undici')).default;
+}
+
 async function dispatcherOf(proxy: URL, { NODE_EXTRA_CA_CERTS }: Environment): Promise<Dispatcher> {
-  const [{ ProxyAgent }, { rootCertificates }] = await Promise.all([import('undici'), import('node:tls')]);
+  const [{ ProxyAgent }, { rootCertificates }] = await Promise.all([undici(), import('node:tls')]);
   // Node reads this variable only as it starts, and an instance's `.env` may set it beside the proxy.
   const tls = NODE_EXTRA_CA_CERTS
     ? { ca: [...rootCertificates, readFileSync(NODE_EXTRA_CA_CERTS, 'utf8')] }

@@ -64,7 +64,8 @@ test('with a proxy as the only way out, the API, an attachment and the webhook a
   });
   const issue = app.queue({ body: `[log](${github.attachments.add('The walrus crashed.', { name: 'crash.log' })})` });
 
-  await app.pass();
+  // The built program, in which undici is loaded in another way.
+  await app.tick();
   expect(issue.state).toBe('ai-review');
   expect(app.agent.calls()[0].prompt).toContain('The walrus crashed.');
   expect(posted).toMatchObject([{ event: 'review' }]);

@@ -1,3 +1,5 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { COMMIT, inReview } from '../support/in-review.ts';
 import { scenario } from '../support/scenario.ts';
@@ -171,4 +173,30 @@ test('ALLOW_FILES on the default branch lets files through, but never a secret o
   ]);
   expect(app.repo.file('ai/issue-1', '.env.ci')).toBe('PORT=1\n');
   expect(issue.lastComment.body).toMatch(/`.env.ci`, `fixtures\/big-own`, `fixtures\/own`.*`ALLOW_FILES`/s);
+});
+
+test('a secret in UTF-16 is found, with or without a byte order mark, unless the file had it before', async () => {
+  const world = await scenario();
+  const wide = (text) => Buffer.from(text, 'utf16le');
+  const other = `ghp_${'m'.repeat(36)}`;
+  const written = {
+    'marked.ps1': wide(`\ufeff$key = "${KEY}"\r\n`),
+    'big-endian.txt': wide(`密钥${KEY}`).swap16(),
+    'appended.log': Buffer.concat([Buffer.from('first line\n'), wide(`${KEY}\r\n`)]),
+    'allowed.bin': Buffer.concat([Buffer.alloc(11_000_000), wide(world.github.token)]),
+    'fixture.txt': wide(`\ufeff${other}\r\nmore\r\n`),
+    'plain.txt': wide('\ufeffNothing to hide\r\n'),
+  };
+  mkdirSync(join(world.shared, 'files'));
+  for (const [name, bytes] of Object.entries(written)) writeFileSync(join(world.shared, 'files', name), bytes);
+  const app = world.instance({
+    script: [{ steps: [{ shell: 'cp "$SHARED"/files/* . && git add -A && git commit -qm Add' }] }],
+    files: { 'fixture.txt': wide(`\ufeff${other}\r\n`) },
+    policy: { ALLOW_FILES: 'allowed.bin' },
+  });
+  app.queue();
+
+  await app.pass();
+
+  expect(app.git('diff', '--name-only', 'main', 'origin/ai/issue-1').split('\n')).toEqual(['fixture.txt', 'plain.txt']);
 });

@@ -1,9 +1,11 @@
-import { appendFileSync } from 'node:fs';
+import { appendFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { openAccounts } from '../../src/accounts/store.ts';
 import { likelyNeeded } from '../../src/setup/doctor/ignored-files.ts';
+import { needsSandbox } from '../support/needs.ts';
 import { scenario } from '../support/scenario.ts';
+import { put } from '../support/scratch.ts';
 import { ANSWERING, standIns } from '../support/stand-ins.ts';
 
 test('doctor passes a sound instance with its warnings, and gives the fix for each failure', async () => {
@@ -134,4 +136,41 @@ test('doctor names the ignored files that no task gets, until they are copied', 
   app.repo.commit('main', { '.worktreeinclude': 'api/.env\n' });
   app.git('fetch', '-q');
   expect(await finding()).toMatchObject([{ status: 'ok', detail: '.env.local, api/.env' }]);
+});
+
+test('init ends with the findings, and doctor tries setup and tests in the sandbox', async (context) => {
+  needsSandbox(context);
+  const world = await scenario();
+  standIns(world);
+  const app = await world.init({
+    policy: { SETUP_COMMAND: 'touch ready', TEST_COMMAND: 'test -e ready && cat ~/notes' },
+  });
+  put(join(world.home, 'notes'));
+  const trial = async () => (await world.ccloop('doctor', '--trial')).stdout;
+  expect(await trial()).toMatch(/ok +app +push.*SETUP_COMMAND passes on main.*FAIL +app +trial +TEST_COMMAND fails/s);
+  app.set({ SANDBOX_WRITE: `${app.agent.dir},~` });
+  expect(await trial()).toMatch(/WARN +app +sandbox +SANDBOX_WRITE has.*TEST_COMMAND passes on main/s);
+  expect(readdirSync(join(app.stateDir, 'workspaces/.throw-away'))).toEqual(['.private']);
+
+  app.set({ BASE_BRANCH: 'gone' });
+  const { stdout } = await world.succeed('init', '--no-service', '--state-dir', app.stateDir);
+  expect(stdout).toMatch(/Doctor's findings:.*FAIL +app +base branch.*1 failure, \d warnings?\.\n$/s);
+});
+
+test('doctor fails an agent that starts only outside the sandbox, another forge, and a fork as origin', async (context) => {
+  needsSandbox(context);
+  const world = await scenario();
+  const hidden = put(join(world.home, 'private/answer'), '{"loggedIn":true}');
+  standIns(world, { claude: `cat ${hidden}` });
+  const app = world.instance({ settings: { CLAUDE_CMD: 'claude' } });
+  world.github.fail('GET /version', { status: 200, body: { version: '1.25.5' } });
+  const fork = 'https://github.com/me/app.git';
+  app.git('config', `url.${app.repo.gitDir}.insteadOf`, fork);
+  app.git('remote', 'set-url', 'origin', fork);
+  const { json } = await world.ccloop('doctor', '--json');
+  expect(json.filter(({ status }) => status === 'fail')).toMatchObject([
+    { detail: 'Branches go to me/app, but the tasks are in acme/app.' },
+    { check: 'tracker', detail: expect.stringContaining('Gitea') },
+    { check: 'agent', fix: expect.stringContaining('SANDBOX_READ') },
+  ]);
 });

@@ -165,3 +165,25 @@ test("the policy is read from the remote's default branch, as last fetched", asy
   expect(await workspace.freeBranch('7')).toBe('ai/issue-7-2');
   await expect(workspace.prepare('7', 'typo')).rejects.toThrow('origin has no branch typo');
 });
+
+test('only the branches that work needs are fetched, so two that differ in case do no harm', async () => {
+  const { sh, origin, workdir, mirror, workspace, begin } = project();
+  // Packed, so that a file system which ignores case can hold both.
+  sh(
+    origin,
+    'for name in Fix fix release ai/issue-3; do echo "$(git rev-parse main) refs/heads/$name"; done >packed-refs',
+  );
+  const branches = (dir, folder) =>
+    sh(dir, `git for-each-ref --format='%(refname)' ${folder}`).replaceAll(folder, '').split('\n');
+  await workspace.fetch('release', 'never-was');
+  expect(branches(workdir, 'refs/remotes/origin/')).toEqual(['ai/issue-3', 'main', 'release']);
+
+  sh(
+    workdir,
+    'for name in Fix fix; do echo "$(git rev-parse main) refs/remotes/origin/$name"; done >.git/packed-refs; git config core.ignorecase true',
+  );
+  sh(origin, 'git branch -D release ai/issue-3');
+  await workspace.fetch('release');
+  await begin();
+  expect(branches(mirror, 'refs/heads/')).toEqual(['main']);
+});
