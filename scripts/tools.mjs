@@ -1,7 +1,7 @@
 // Programs that only `npm run test:real` and the benchmarks need. They are large, so they are no dependencies of the
 // project: each is installed into the ignored .tools/ when it is first asked for.
 import { execFileSync, spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -33,8 +33,10 @@ export function ensureTools(versions) {
   mkdirSync(TOOLS, { recursive: true });
   if (!existsSync(join(TOOLS, 'package.json'))) writeFileSync(join(TOOLS, 'package.json'), '{}\n');
   const quietly = ['--no-audit', '--no-fund', '--loglevel=error'];
-  const install = ['install', '--prefix', TOOLS, '--save-exact', '--ignore-scripts', ...quietly, ...missing];
-  execFileSync('npm', install, { cwd: TOOLS, stdio: ['ignore', 2, 2] });
+  // Through a link, npm takes every package for misplaced, and installs them all again.
+  const prefix = realpathSync(TOOLS);
+  const install = ['install', '--prefix', prefix, '--save-exact', '--ignore-scripts', ...quietly, ...missing];
+  execFileSync('npm', install, { cwd: prefix, stdio: ['ignore', 2, 2] });
 }
 
 /** Builds an earlier release from git's history, with the packages that it pinned. */
