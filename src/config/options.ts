@@ -55,6 +55,8 @@ export const MACHINE_OPTIONS = {
   MAX_QUESTIONS: { type: count(0), default: '3', help: 'Questions that the agent may ask about one issue. After that it must decide.' },
   POLL_INTERVAL_SECONDS: { type: seconds(1), default: '15', help: 'The time between looks at the tracker, 1 or more.' },
   MAX_PARALLEL: { type: count(1), default: '1', help: 'Runs of this instance at one time.' },
+  PREPARE_AHEAD: { type: count(0), help: 'How many of the next tasks get their workspace and setup while they wait. If unset, `MAX_PARALLEL`.' },
+  WORKSPACE_IDLE_HOURS: { type: count(1), default: '24', help: "A task's folder is freed after so long without use, once its work is saved." },
   SANDBOX: { type: flag, default: 'on', help: '`on` or `off`. With `off`, agents and commands can do whatever you can.' },
   SANDBOX_READ: { type: types.paths, default: '', help: 'More paths that runs may read, as a comma list.' },
   SANDBOX_WRITE: { type: types.paths, default: '', help: 'More paths that runs may change, as a comma list.' },

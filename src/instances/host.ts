@@ -7,6 +7,8 @@ import type { LogLine } from '../workflow/overview.ts';
 /** What the instances of one process share. The supervisor is one host; a lone `ccloop tick` is another. */
 export interface Host {
   readonly env: Environment;
+  /** The runner folders of the setup commands that were started before their tasks' turn. */
+  readonly setUpsAhead: Set<string>;
   config(): GlobalConfig;
   /** One for each kind of tracker, so that its instances share such things as rate budgets. */
   trackerOpener(row: TrackerRow): Promise<OpenTracker>;

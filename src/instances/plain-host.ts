@@ -7,6 +7,7 @@ import type { Host } from './host.ts';
 
 /** The host of a lone command: one instance, so there is nobody to take turns with and nobody to wake. */
 export class PlainHost implements Host {
+  readonly setUpsAhead = new Set<string>();
   readonly #openers = new Map<TrackerRow, Promise<OpenTracker>>();
   readonly #stores = new Map<string, Promise<Accounts>>();
 

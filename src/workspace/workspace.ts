@@ -1,3 +1,4 @@
+import { existsSync, lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Environment } from '../processes/spawn.ts';
 import type { Access } from '../sandbox/access.ts';
@@ -26,7 +27,7 @@ import { Notes } from './notes.ts';
 import { type OpenCheckout, type OpenRequest, open, prepare, repair } from './open.ts';
 import { checkedOutBranch, type PushResult, pushCommit, pushProblem, pushWork } from './push.ts';
 import { type RebaseRequest, rebaseOntoBase } from './rebase-onto.ts';
-import { privateDirOf, type Removed, remove } from './remove.ts';
+import { type Freed, free, privateDirOf, type Removed, remove } from './remove.ts';
 import { type Rewrite, type RewriteRequest, settleRewrite } from './rewrite.ts';
 import { scanRules } from './scan.ts';
 import { beginSetUp, endSetUp, type Setup, setupKey } from './setup.ts';
@@ -327,6 +328,22 @@ export class Workspace {
   /** Those with a folder. */
   tasks(): string[] {
     return listFolder(this.#root).filter((name) => !name.startsWith('.'));
+  }
+
+  /** Whether it has a folder, or what stays of one that was freed. */
+  hasFilesOf(task: string): boolean {
+    const dir = this.folderOf(task);
+    return existsSync(dir) || existsSync(privateDirOf(dir));
+  }
+
+  /** When a run or a person last changed the top of the folder, or used git in it. */
+  lastUse(task: string): number {
+    const paths = [this.folderOf(task), join(this.folderOf(task), '.git')];
+    return Math.max(...paths.map((path) => lstatSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0));
+  }
+
+  async free(task: string): Promise<Freed> {
+    return this.#in(task, (checkout) => free(checkout, () => this.defaultBranch()));
   }
 
   async remove(task: string): Promise<Removed> {

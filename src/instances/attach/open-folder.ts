@@ -1,6 +1,7 @@
 import { runBaseFor } from '../../merging/run-base.ts';
 import { type Attached, saveAttached } from '../../runs/attached.ts';
 import { newRunId } from '../../runs/run-store.ts';
+import { cutSetUpShort } from '../../runs/setup-command.ts';
 import { Refusal } from '../../text/errors.ts';
 import { needsNewBranch } from '../../workflow/local-state.ts';
 import type { Situation } from '../../workflow/step.ts';
@@ -12,6 +13,7 @@ import type { InstanceContext } from '../context.ts';
 export async function openFolder(context: InstanceContext, situation: Situation): Promise<Attached> {
   const { workspace, localStates, stateDir } = context;
   const { task, history, localState } = situation;
+  await cutSetUpShort(context, task.id);
   const obstacle = await workspace.obstacle(task.id);
   if (obstacle) throw new Refusal(obstacle);
   const step = { type: 'run', reason: '', role: 'author', trigger: 'task', attempt: 0 } as const;

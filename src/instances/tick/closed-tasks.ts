@@ -67,7 +67,7 @@ async function clearAway(context: InstanceContext, id: string): Promise<void> {
 
 async function removeFolder(context: InstanceContext, id: string, cause: 'closed' | 'merged'): Promise<void> {
   await cancelSetUp(context, id);
-  if (context.workspace.tasks().includes(id)) {
+  if (context.workspace.hasFilesOf(id)) {
     const { backup, unsaved } = await context.workspace.remove(id);
     const saved = backup ? `; its other files are in backup ${backup.id}` : '';
     context.log('info', `${cause}, so its folder is removed${saved}`, { task: id });

@@ -44,7 +44,7 @@ export function spentBudget({ settings: { DAILY_BUDGET_USD }, runs }: InstanceCo
   return `held back until tomorrow: the daily budget of ${dollars(DAILY_BUDGET_USD)} is spent`;
 }
 
-function lowDisk({ stateDir, settings, host }: InstanceContext): string | undefined {
+export function lowDisk({ stateDir, settings, host }: InstanceContext): string | undefined {
   const { minFreeDiskMb } = host.config();
   const freeMb = Math.min(
     ...[stateDir, settings.WORKDIR]

@@ -5,15 +5,17 @@ import { tidyAfterDeadTerminals } from '../../runs/attached.ts';
 import { flushOutbox } from '../../runs/pending-writes.ts';
 import type { RunManager } from '../../runs/run-manager.ts';
 import { messageOf } from '../../text/errors.ts';
-import { dayOf } from '../../text/time.ts';
+import { dayOf, SECOND } from '../../text/time.ts';
 import type { InstanceContext } from '../context.ts';
 import type { ContextLoader } from '../context-loader.ts';
 import { renewClaims } from './claim-heartbeat.ts';
 import { clearClosedTasks, clearMergedTasks } from './closed-tasks.ts';
 import { type Followed, followBranches } from './follow-branches.ts';
+import type { WorkspaceFreer } from './free-workspaces.ts';
 import { isPaused, spentBudget } from './limits.ts';
 import { planTasks, type TaskPlan } from './plan-tasks.ts';
 import type { Blocker } from './preconditions.ts';
+import type { Preparer } from './prepare-ahead.ts';
 import { type QueueResult, workQueue } from './queue.ts';
 import { heldByPromptFile, start } from './start.ts';
 import { applyTransition } from './tracker-transitions.ts';
@@ -22,6 +24,8 @@ export interface Pass extends QueueResult, Omit<Followed, 'hasNewRun'> {
   entries: TaskPlan[];
   /** Whether it changed the tracker or found a run to start, so that another pass should follow at once. */
   wrote: boolean;
+  /** Whether it left work that is not urgent to the next pass, which should follow soon. */
+  hasMore: boolean;
 }
 
 export interface PlannedStep {
@@ -37,10 +41,18 @@ export interface PassOptions {
   maxStarts: number;
   earlier: Map<string, Blocker>;
   unlisted: Set<string>;
+  preparer: Preparer;
+  freer: WorkspaceFreer;
 }
 
+/** How long a pass goes on with workspaces that no run needs yet, or needs any more. */
+const SPARE_TIME = SECOND / 2;
+
 /** One look at the tracker: finish pending writes, mind the live runs, then give every task its step. */
-export async function pass({ loader, manager, maxStarts, earlier, unlisted }: PassOptions): Promise<Pass> {
+export async function pass(options: PassOptions): Promise<Pass> {
+  const { loader, manager, maxStarts, earlier, unlisted, preparer, freer } = options;
+  // Only a supervisor sets no limit. Any other caller may not come back, so nothing is left for later or done ahead.
+  const comesBack = maxStarts === Number.POSITIVE_INFINITY;
   const context = await loader.current();
   await manager.adopt(context);
   manager.driveAgain(context, (retry) => retry.retryAt <= Date.now());
@@ -72,8 +84,15 @@ export async function pass({ loader, manager, maxStarts, earlier, unlisted }: Pa
   await restoreSpend(context).catch(() => {});
   await followUpOnLimits(context, manager, [...new Set(queue.blockers.values())]);
 
+  const until = comesBack ? Date.now() + SPARE_TIME : Number.POSITIVE_INFINITY;
+  const warn = (error: unknown) => void context.log('warn', messageOf(error));
+  const left = [
+    comesBack && (await preparer.advance(loader, manager, { ...queue, entries }, until).catch(warn)),
+    await freer.advance(context, entries, until).catch(warn),
+  ];
+
   const failure = queue.failure ?? failures[0] ?? entries.find((entry) => entry.failure)?.failure;
-  return { ...queue, ...followed, entries, wrote, failure };
+  return { ...queue, ...followed, entries, wrote, hasMore: left.some(Boolean), failure };
 }
 
 /** What a pass would do, for `--dry-run`. */

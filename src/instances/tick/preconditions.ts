@@ -22,6 +22,8 @@ export interface Blocker {
   /** The accounts that it would use if they were free and well. */
   accounts?: string[];
   until?: number;
+  /** The task whose SETUP_COMMAND it waits for. */
+  setUpOf?: string;
   probe?: { agentConfig: AgentConfig; accounts: string[] };
 }
 

@@ -30,12 +30,7 @@ export async function start(
   plan: Plan,
   ready: Ready,
 ): Promise<Blocker | undefined> {
-  const before = await loader.current();
-  await before.workspace.fetch(plan.history.pull?.base);
-  // The fetch may have brought a new policy.
-  loader.invalidate();
-  const context = await loader.current();
-  if (context.settings.BASE_BRANCH !== before.settings.BASE_BRANCH) await context.workspace.fetch();
+  const context = await afterFetch(loader, plan.history.pull?.base);
   // After the fetch, which may have brought the file.
   const hold =
     (await heldByPromptFile(context, plan, ready)) ?? (await checkDelivery(context, plan, await baseBranchOf(context)));
@@ -49,7 +44,9 @@ export async function start(
   const { base } = runBase;
   const prepared = plan.step.role !== 'reviewer';
   if (prepared && !(await setUp(context, manager, plan.task.id, { base, fromBase: plan.task.state === 'todo' }))) {
-    return { reason: `waits for SETUP_COMMAND in the folder of ${plan.task.ref}`, scope: 'setup' };
+    const reason = `waits for SETUP_COMMAND in the folder of ${plan.task.ref}`;
+    // By naming its accounts the instance keeps its place in their queues.
+    return { reason, scope: 'setup', setUpOf: plan.task.id, accounts: accountKeys(ready) };
   }
   let started = false;
   try {
@@ -59,6 +56,16 @@ export async function start(
   } finally {
     if (prepared && !started) await context.workspace.close(plan.task.id);
   }
+}
+
+export async function afterFetch(loader: ContextLoader, branch?: string): Promise<InstanceContext> {
+  const before = await loader.current();
+  await before.workspace.fetch(branch);
+  // The fetch may have brought a new policy.
+  loader.invalidate();
+  const context = await loader.current();
+  if (context.settings.BASE_BRANCH !== before.settings.BASE_BRANCH) await context.workspace.fetch();
+  return context;
 }
 
 export async function heldByPromptFile(
@@ -80,7 +87,7 @@ async function begin(
   const { task, history, localState } = plan;
   const lease = agent && (await leaseFirstFree(context, agent.agentConfig.agent.kind, agent.accounts, task.id));
   if (agent && !lease) {
-    const accounts = agent.accounts.map((account) => accountKey(agent.agentConfig.agent.kind, account));
+    const accounts = accountKeys({ agent });
     return { reason: `waits for ${accounts.join(' or ')}`, accounts };
   }
   let taken = false;
@@ -102,6 +109,10 @@ async function begin(
   } finally {
     if (!taken) await lease?.lock?.release();
   }
+}
+
+function accountKeys({ agent }: Ready): string[] {
+  return agent?.accounts.map((account) => accountKey(agent.agentConfig.agent.kind, account)) ?? [];
 }
 
 function newRun(

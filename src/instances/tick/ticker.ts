@@ -8,10 +8,12 @@ import type { ContextLoader } from '../context-loader.ts';
 import type { View } from '../status/view.ts';
 import { BackgroundTrial } from './background-trial.ts';
 import { sendDigestIfDue } from './daily-digest.ts';
+import { WorkspaceFreer } from './free-workspaces.ts';
 import { reportHalts, type TickFindings } from './halts.ts';
 import { PAUSED } from './limits.ts';
 import { type Pass, pass } from './pass.ts';
 import type { Blocker } from './preconditions.ts';
+import { Preparer } from './prepare-ahead.ts';
 
 export interface TickResult {
   failure?: string;
@@ -40,7 +42,8 @@ export class Ticker {
   readonly #manager: RunManager;
   readonly #view: View;
   readonly #own: () => Promise<boolean>;
-  readonly #unlisted = new Set<string>();
+  /** What one pass leaves to the next. */
+  readonly #kept = { unlisted: new Set<string>(), preparer: new Preparer(), freer: new WorkspaceFreer() };
   readonly #trial = new BackgroundTrial();
   #last: Promise<unknown> = Promise.resolve();
   #blockers = new Map<string, Blocker>();
@@ -91,7 +94,7 @@ export class Ticker {
         this.#hasTakenOver = true;
         await endStrayProbes(this.#core.stateDir);
       }
-      const parts = { loader: this.#loader, manager: this.#manager, unlisted: this.#unlisted };
+      const parts = { loader: this.#loader, manager: this.#manager, ...this.#kept };
       for (let passes = 0; passes < MOST_PASSES && (!latest || latest.wrote); passes++) {
         latest = await pass({ ...parts, maxStarts: maxStarts - started, earlier: this.#blockers });
         this.#blockers = latest.blockers;
@@ -136,7 +139,7 @@ export class Ticker {
         retries.some(({ failed, accounts }) => !failed && accounts.length === 0),
       waitsForSetup: waitsForSetup(latest),
       hasWork: blockers.some(({ reason }) => reason !== PAUSED) || due.some(Boolean),
-      nextInMs: Math.max(SOONEST, soonest),
+      nextInMs: latest?.hasMore ? SOONEST : Math.max(SOONEST, soonest),
     };
   }
 
@@ -152,7 +155,7 @@ export class Ticker {
 
   #tidy(): void {
     if (Date.now() - this.#tidiedAt < HOUR) return;
-    if (this.#tidiedAt > 0) this.#unlisted.clear();
+    if (this.#tidiedAt > 0) this.#kept.unlisted.clear();
     this.#tidiedAt = Date.now();
     pruneRuns(this.#core.stateDir, Date.now(), this.#core.runs.openIds());
   }
