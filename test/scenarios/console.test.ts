@@ -31,7 +31,7 @@ test('a stuck issue is reopened with r and y, logs while its agent runs, and rea
   expect([issue.state, app.agent.calls()[1].endedAt]).toEqual(['ai-running', undefined]);
 
   app.agent.release('go');
-  await terminal.sees(/▸ ready +app +#1/, 'PR #2', 'c reply');
+  await terminal.sees(/▸ ready +app +#1/, /PR +#2/, 'c reply');
   expect([issue.state, app.repo.pulls.length]).toEqual(['ai-review', 1]);
 
   await terminal.press('d');

@@ -101,7 +101,7 @@ function offered(key: string, types: TaskAction[], rule: string, targets: (store
     // Where a verdict is due, the room goes to the diff.
     if (type === 'reopen' && targets(store)[0]?.actions.includes('accept')) return undefined;
     // Work that is ready wants merging, and the room goes to that and to the diff.
-    if (type !== 'reject' && type !== 'reply' && targets(store)[0]?.group === 'ready') return undefined;
+    if ((type === 'reopen' || type === 'accept') && targets(store)[0]?.group === 'ready') return undefined;
     // A reply does not move it.
     if (type === 'reply' && state === 'stuck') return undefined;
     const word = type === 'unpause' && state === 'stuck' ? 'resume' : type;

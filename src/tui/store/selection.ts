@@ -53,10 +53,11 @@ export function urlOf(store: Store): string | undefined {
   return task?.pull?.url ?? task?.url;
 }
 
-/** Few people use cross-review, so its tab is there only while something is in it. */
+/** Questions and cross-review are rare, so their tabs are there only while something is in them. */
 export function issueTabs({ overview, issues }: Store): ('all' | TaskState)[] {
-  const verifying = overview.tally.states.verifying || issues.scope?.label === 'verifying';
-  return ['all', ...STATES.filter((state) => state !== 'verifying' || verifying)];
+  const isRare = (state: TaskState) => state === 'question' || state === 'verifying';
+  const isInUse = (state: TaskState) => overview.tally.states[state] || issues.scope?.label === state;
+  return ['all', ...STATES.filter((state) => !isRare(state) || isInUse(state))];
 }
 
 export function turnIssueTab(store: Store, step: number): void {
