@@ -161,7 +161,8 @@ test('doctor fails an agent that starts only outside the sandbox, another forge,
   needsSandbox(context);
   const world = await scenario();
   const hidden = put(join(world.home, 'private/answer'), '{"loggedIn":true}');
-  standIns(world, { claude: `cat ${hidden}` });
+  standIns(world);
+  put(join(world.home, 'stand-ins/claude'), `#!/bin/sh\ncat ${hidden}`);
   const app = world.instance({ settings: { CLAUDE_CMD: 'claude' } });
   world.github.fail('GET /version', { status: 200, body: { version: '1.25.5' } });
   const fork = 'https://github.com/me/app.git';

@@ -42,6 +42,9 @@ export async function tlsFront(ports) {
   return { port: await listening(server), certificate };
 }
 
+const LOGIN_REQUIRED =
+  'HTTP/1.1 407 Proxy Authentication Required\r\nProxy-Authenticate: Basic realm="proxy"\r\nConnection: close\r\n\r\n';
+
 /** As company proxies do, it asks for a login and tunnels only to port 443. Everything ends at the given ports. */
 export async function httpProxy({ tunnelTo, forwardTo, login = 'me:p@ss' }) {
   const asked = [];
@@ -57,7 +60,7 @@ export async function httpProxy({ tunnelTo, forwardTo, login = 'me:p@ss' }) {
   });
   server.on('connect', (incoming, socket) => {
     asked.push(incoming.url);
-    if (!isAllowed(incoming)) return socket.end('HTTP/1.1 407 Proxy Authentication Required\r\n\r\n');
+    if (!isAllowed(incoming)) return socket.end(LOGIN_REQUIRED);
     if (!incoming.url.endsWith(':443')) return socket.end('HTTP/1.1 403 Forbidden\r\n\r\n');
     socket.write('HTTP/1.1 200 OK\r\n\r\n');
     relay(socket, tunnelTo);
