@@ -5,6 +5,7 @@ import { startWorld } from '../test/support/world.ts';
 import { lineOf } from './figures.ts';
 import { board } from './measurements/board.ts';
 import { consoleUnderLoad } from './measurements/console.ts';
+import { correction } from './measurements/correction.ts';
 import { firstFrame } from './measurements/first-frame.ts';
 import { handOff } from './measurements/hand-off.ts';
 import { idle } from './measurements/idle.ts';
@@ -20,6 +21,7 @@ const MEASUREMENTS = {
   requests,
   label,
   'hand-off': handOff,
+  correction,
   sandbox,
   status,
   logs,
