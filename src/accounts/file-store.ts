@@ -51,10 +51,10 @@ function leaseOf(held: Held): Lease {
   let runner: ProcessIdentity | undefined;
   let kept = true;
   return {
-    async handTo({ identity }, { keep = false } = {}) {
-      await held.handTo(identity, ...(keep ? [self()] : []));
+    async handTo({ identity }) {
+      await held.handTo(identity, self());
       runner = identity;
-      kept = keep;
+      kept = true;
     },
     async release() {
       if (!runner || !isAlive(runner)) await held.release();

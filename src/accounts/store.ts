@@ -41,10 +41,10 @@ export interface Accounts {
 
 export interface Lease {
   /**
-   * From now on the lease lasts exactly as long as the runner, whatever becomes of this process. With `keep` it lasts
-   * while either lives, and may be handed on again.
+   * From now on the lease also lasts as long as the runner, whatever becomes of this process. It may be handed on again,
+   * so that nobody takes the account between two starts of one run.
    */
-  handTo(runner: LeaseRunner, options?: { keep?: boolean }): Promise<void>;
+  handTo(runner: LeaseRunner): Promise<void>;
   /** Gives up this process's part in the lease. A runner that still lives keeps it. */
   release(): Promise<void>;
 }

@@ -41,8 +41,7 @@ export async function readyAgent(context: InstanceContext, call: Call): Promise<
   const confined = confineAgent(context, call, program);
   const runner = await spawnRunner(dir, { ...confined, input: prompt, limits: { ...limits, agent: agent.kind } });
   try {
-    // The caller keeps its part, so that nobody takes the account between two starts of one run.
-    await lease.lock?.handTo(runner, { keep: true });
+    await lease.lock?.handTo(runner);
   } catch (error) {
     runner.abort();
     throw error;

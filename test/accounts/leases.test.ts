@@ -88,7 +88,7 @@ describe.for([
     const place = await newPlace(context);
     const accounts = await opened(place);
     const { runner, kill } = newRunner();
-    const holder = await supervisor({ place, runner, keep: true });
+    const holder = await supervisor({ place, runner });
     await kill();
     expect(await accounts.holder('work')).toMatchObject({ instance: 'other' });
     await holder.kill();
@@ -109,9 +109,9 @@ describe.for([
     const accounts = await opened(await newPlace(context));
     const [first, second] = [newRunner(), newRunner()];
     const lease = await acquired(accounts);
-    await lease.handTo(first.runner, { keep: true });
+    await lease.handTo(first.runner);
     await first.kill();
-    await lease.handTo(second.runner, { keep: true });
+    await lease.handTo(second.runner);
     await lease.release();
     expect(await accounts.holder('work')).toMatchObject(USER);
     await second.kill();

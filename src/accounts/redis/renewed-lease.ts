@@ -41,9 +41,9 @@ export function renewedLease(entry: LeaseEntry, { NODE_EXTRA_CA_CERTS }: Environ
   void request({ parent: self() });
 
   return {
-    async handTo(next, { keep = false } = {}) {
+    async handTo(next) {
       const { identity, tag, lossMark } = next;
-      if (!(await request({ runner: { identity, tag, lossMark }, parent: keep ? self() : undefined }))) {
+      if (!(await request({ runner: { identity, tag, lossMark }, parent: self() }))) {
         throw new Error('The account lease was lost before the run could start. Check the account lock server.');
       }
       runner = { identity, tag, lossMark };

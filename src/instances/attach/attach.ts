@@ -48,7 +48,7 @@ export async function attach(context: InstanceContext, request: AttachRequest): 
     const gone = request.watchTerminal();
     const { identity, tag, exited } = await startInTerminal(script, dir, agent || shellProgram(context, task));
     saveAttached(stateDir, task, { ...attached, program: { identity, tag } });
-    if (agent) await lease?.lock?.handTo({ identity, tag }, { keep: true });
+    if (agent) await lease?.lock?.handTo({ identity, tag });
     await Promise.race([exited, gone]);
     return situation;
   } finally {
