@@ -4,6 +4,7 @@ import type { AgentEvent } from './agent.ts';
 
 const LINE_LENGTH = 240;
 const RESULT_LINES = 3;
+const MOST_NAMES = 1000;
 
 /** One line of a JSON stream: its event, nothing if that is of no interest, or a note if it is no JSON at all. */
 export function readJsonLine<T>(line: string, schema: z.ZodType<T>, read: (event: T) => AgentEvent[]): AgentEvent[] {
@@ -16,6 +17,11 @@ export function readJsonLine<T>(line: string, schema: z.ZodType<T>, read: (event
   }
   const event = schema.safeParse(json);
   return event.success ? read(event.data) : [];
+}
+
+/** For the ids and names that a stream gives. A real agent has a few short ones at a time, and a flood must not fill the memory. */
+export function remember<T extends string | undefined>(names: Set<T>, name: T): void {
+  if (names.size < MOST_NAMES && (name?.length ?? 0) <= LINE_LENGTH) names.add(name);
 }
 
 export function said(text: string): AgentEvent[] {

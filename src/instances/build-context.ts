@@ -100,7 +100,7 @@ export class ContextBuilder {
       readOnly: this.#readOnly,
       filter: outboundFilterOf(stateDir, settings, env, secrets),
       isUnderWay: (op) => runs.openIds().includes(op),
-      hasRun: () => runs.idsSince(0).length > 0,
+      hasRun: () => !runs.ids().next().done,
     });
     this.#tracker = { key, value };
     return value;

@@ -101,6 +101,7 @@ export class Instance {
   async tickAndWait(): Promise<TickResult> {
     const result = await this.tick({ maxStarts: 1 });
     await this.idle();
+    await this.#ticker.tidied();
     if (this.#manager.retries.length > 0) await this.#ticker.reportHalts();
     if (this.#ticker.hasUnseenTrial) await this.tick({ maxStarts: 0 });
     return result.waitsForSetup && result.started === 0 && !result.failure ? this.tickAndWait() : result;
@@ -146,6 +147,7 @@ export class Instance {
   }
 
   async detail(id: string): Promise<TaskDetail> {
+    if (!this.#core.runs.index.isComplete) await this.#ticker.tidied();
     return detailOf(await this.#loader.current(), await this.#task(id), this.runRows, this.#view.faultOf(id));
   }
 

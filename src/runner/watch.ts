@@ -5,12 +5,10 @@ import type { Estimate } from '../agents/prices.ts';
 import type { AgentResult, SessionTotals, Spend } from '../workflow/agent-result.ts';
 import { LineFollower, readEnd, sizeOf, statOf } from './output.ts';
 import { SessionFollower } from './session-follower.ts';
+import { withinBounds } from './shown-events.ts';
 import { readRunner } from './state.ts';
 import { type Watch, waitForEnd } from './wait.ts';
 
-/** Far beyond real work. The rest of a flood is still read, for its result, but fills no log. */
-const MOST_EVENTS = 100_000;
-const ENOUGH: AgentEvent = { type: 'note', text: `Only the first ${MOST_EVENTS} events of a run are shown` };
 const SPEND_INTERVAL_MS = 2000;
 const KEPT_BYTES = 64 * 1024;
 
@@ -33,12 +31,10 @@ export async function watchAgent(dir: string, agent: Agent, options: AgentWatch)
   const record = readRunner(dir);
   const reader = agent.reader(before, { estimate, promptBytes: sizeOf(join(dir, 'prompt')) });
   const session = new SessionFollower(reader, agent.sessionFiles, record?.sessionFolder);
-  let events = 0;
+  const show = withinBounds(options.onEvent);
   let named: string | undefined;
   const stream = new LineFollower(join(dir, 'stream'), (line) => {
-    for (const event of reader.read(line)) {
-      if (events <= MOST_EVENTS) options.onEvent(events++ < MOST_EVENTS ? event : ENOUGH);
-    }
+    for (const event of reader.read(line)) show(event);
     if (named) return;
     named = reader.session();
     if (named) options.onSession?.(named);

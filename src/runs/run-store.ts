@@ -8,12 +8,15 @@ import { DAY, dayOf, isoTime } from '../text/time.ts';
 import { type Cost, totalCost } from '../workflow/agent-result.ts';
 import { Interruption, Run } from '../workflow/run.ts';
 import { costOf, type RunCost } from './run-cost.ts';
+import { RunIndex } from './run-index.ts';
 
 // Only these are ccloop's: an adopted state dir has another program's records beside them.
 const RUN_ID = /^\d{8}-\d{9}-[0-9a-f]{4}$/;
+const AFTER_EVERY_ID = '~';
 
 /** The records in `runs/`, and in `runs/open/` a mark for each that is unfinished, so that finding those reads no other. */
 export class RunStore {
+  readonly index: RunIndex;
   readonly #stateDir: string;
   readonly #report: (problem: string) => void;
   /** The runs of the last days as they were last read. Only the unfinished ones can have changed since. */
@@ -22,12 +25,14 @@ export class RunStore {
   revision = 0;
 
   constructor(stateDir: string, report: (problem: string) => void) {
+    this.index = new RunIndex(stateDir);
     this.#stateDir = stateDir;
     this.#report = report;
   }
 
   begin(run: Run): void {
     writeText(this.#mark(run.id), '');
+    this.index.add(run.id, run.task.id);
     this.save(run);
     this.revision++;
   }
@@ -62,18 +67,30 @@ export class RunStore {
     return this.#readAll(this.openIds()).filter((run) => run.phase !== 'done');
   }
 
+  /** The ids between these two, newest first. A long history is read only as far as the caller goes. */
+  *ids({ after = '', before = AFTER_EVERY_ID } = {}): Generator<string> {
+    for (const id of this.index.isComplete ? this.index.ids(after, before) : this.recordedIds()) {
+      if (id > after && id < before && RUN_ID.test(id)) yield id;
+    }
+  }
+
   /** Newest first. */
   idsSince(time: number): string[] {
-    const first = idPrefix(time);
+    return [...this.ids({ after: idPrefix(time) })];
+  }
+
+  /** Newest first, from the folder itself. */
+  recordedIds(): string[] {
     return listFolder(join(this.#stateDir, 'runs'))
-      .flatMap((name) => /^(.+)\.json$/.exec(name)?.[1] ?? [])
-      .filter((id) => RUN_ID.test(id) && id >= first)
+      .flatMap((name) => (name.endsWith('.json') ? name.slice(0, -'.json'.length) : []))
+      .filter((id) => RUN_ID.test(id))
       .reverse();
   }
 
-  /** Oldest first. It reads every record, so it is for what seldom happens. */
+  /** Oldest first. */
   ofTask(task: string): Run[] {
-    return this.#readAll(this.idsSince(0).reverse()).filter((run) => run.task.id === task);
+    const ids = this.index.isComplete ? this.index.idsOf(task) : this.recordedIds();
+    return this.#readAll(ids.reverse()).filter((run) => run.task.id === task);
   }
 
   /** Live runs count with what they have used so far. */

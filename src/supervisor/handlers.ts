@@ -1,6 +1,7 @@
 import { resumed } from '../accounts/health.ts';
 import type { InstanceEntry } from '../config/registry.ts';
 import { pastLog } from '../logs/past.ts';
+import { newestRuns } from '../runs/run-rows.ts';
 import { readPrompt } from '../runs/run-store.ts';
 import { Refusal } from '../text/errors.ts';
 import { counted } from '../text/words.ts';
@@ -27,10 +28,11 @@ export function handlersOf(instanceSet: InstanceSet, overview: Overview, drain: 
     detail: ({ instance, id }) => instanceOf(instance).detail(id),
     show: ({ instance, id }) => instanceOf(instance).show(id),
     diff: async ({ instance, id }) => ({ text: await instanceOf(instance).diff(id) }),
-    runs: ({ instance }) =>
-      entries(instance)
-        .flatMap((entry) => instanceOf(entry.name).runRows.list())
-        .sort((a, b) => (a.startedAt < b.startedAt ? 1 : -1)),
+    runs: ({ instance, ...page }) =>
+      newestRuns(
+        entries(instance).map(({ name }) => instanceOf(name).runRows),
+        page,
+      ),
     prompt: ({ instance, id }) => ({ text: readPrompt(instanceOf(instance).stateDir, id) }),
     backups: ({ instance }) => backupRows(entries(instance)),
     backupDiff: async ({ instance, id }) => ({

@@ -81,7 +81,10 @@ export const METHODS = {
   show: { params: ById, result: ShownTask },
   diff: { params: ById, result: Text },
   /** Newest first. */
-  runs: { params: OfInstance, result: z.array(RunRow) },
+  runs: {
+    params: OfInstance.extend({ limit: z.int().min(1).optional(), before: z.string().optional() }),
+    result: z.array(RunRow),
+  },
   prompt: { params: ById, result: Text },
   /** Newest first. */
   backups: { params: OfInstance, result: z.array(BackupRow) },

@@ -54,7 +54,7 @@ test('a crash is told with the last words and the cause', async () => {
 });
 
 test('events arrive while it runs, and a later watcher is told the same', async () => {
-  const long = '长'.repeat(100_000);
+  const long = '长'.repeat(30_000);
   const { agent, watch } = await start([{ say: long }, { waitFor: 'go' }, { shell: 'echo hi' }]);
   const live = await watch({ onEvent: () => agent.release('go') });
   expect(live.events).toEqual([`said ${long}`, 'tool Bash: echo hi', 'output hi', 'said Done.']);
@@ -105,6 +105,9 @@ test('a flood of lines is shown only in part, and its end still counts', async (
   const cwd = scratch();
   const { watch } = await startAgent('command', builtEnv(cwd), { command: ['seq', '120000'], cwd });
   const { events, text } = await watch();
-  expect(events.slice(99_999)).toEqual(['said 100000', 'note Only the first 100000 events of a run are shown']);
+  expect(events.slice(99_999)).toEqual([
+    'said 100000',
+    'note The agent has printed so much that the rest is not shown',
+  ]);
   expect(text.slice(-7)).toBe('\n120000');
 });

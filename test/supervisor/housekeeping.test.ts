@@ -45,7 +45,7 @@ test("a notification's failure is a value, which does not repeat the webhook's U
   );
 });
 
-test("pruning takes old streams, then old folders, and spares records, unfinished runs and others' files", () => {
+test("pruning takes old streams, then old folders, and spares records, unfinished runs and others' files", async () => {
   const stateDir = scratch();
   const files = [
     'old.json',
@@ -56,13 +56,13 @@ test("pruning takes old streams, then old folders, and spares records, unfinishe
     'foreign/a/stream',
   ];
   for (const file of files) writeText(join(stateDir, 'runs', file), 'x');
-  const goneAfter = (days) => {
-    pruneRuns(stateDir, Date.now() + days * DAY, ['live']);
+  const goneAfter = async (days) => {
+    await pruneRuns(stateDir, Date.now() + days * DAY, ['live']);
     return files.filter((file) => !existsSync(join(stateDir, 'runs', file)));
   };
-  expect(goneAfter(13)).toEqual([]);
-  expect(goneAfter(15)).toEqual(['old/agent/stream']);
-  expect(goneAfter(91)).toEqual(['old/agent/stream', 'old/agent/prompt']);
+  expect(await goneAfter(13)).toEqual([]);
+  expect(await goneAfter(15)).toEqual(['old/agent/stream']);
+  expect(await goneAfter(91)).toEqual(['old/agent/stream', 'old/agent/prompt']);
 });
 
 test('a watched file is noticed when it is made, replaced, or edited through a link', async () => {

@@ -1,7 +1,7 @@
 import type { AgentResult, Spend, UsageWindows } from '../../workflow/agent-result.ts';
 import type { AgentEvent, Exit, Phase, StreamReader } from '../agent.ts';
 import { canContinue } from '../end-reason.ts';
-import { note, readJsonLine, said, toolCall, toolResult } from '../events.ts';
+import { note, readJsonLine, remember, said, toolCall, toolResult } from '../events.ts';
 import type { Estimate } from '../prices.ts';
 import { type Evidence, endReasonOf } from './end-reason.ts';
 import { finalText } from './final-text.ts';
@@ -10,6 +10,8 @@ import { Meter, windowsAfter } from './usage.ts';
 
 /** The input that says what a tool works on, most telling first. */
 const SUBJECTS = ['command', 'file_path', 'notebook_path', 'url', 'query', 'pattern', 'skill', 'description', 'path'];
+
+const MOST_FINAL_MESSAGES = 8;
 
 export class ClaudeReader implements StreamReader {
   private readonly meter: Meter;
@@ -75,7 +77,7 @@ export class ClaudeReader implements StreamReader {
       case 'user':
         // Not a tool's result but a new instruction, such as a Stop hook's.
         if (!event.parent_tool_use_id && this.spokeLast && event.message.content.some(({ type }) => type === 'text')) {
-          this.finalMessages.push(this.lastWords);
+          this.keepFinal(this.lastWords);
         }
         return event.message.content.flatMap((block) => this.readToolResult(block));
       case 'rate_limit_event':
@@ -86,9 +88,14 @@ export class ClaudeReader implements StreamReader {
         this.isInTurn = false;
         this.evidence.result = event;
         this.meter.countResult(event);
-        for (const { tool_name } of event.permission_denials) this.denied.add(tool_name);
+        for (const { tool_name } of event.permission_denials) remember(this.denied, tool_name);
         return note(event.errors.join('; '));
     }
+  }
+
+  /** The first is most often the answer, and the last ones are the afterthoughts that count. */
+  private keepFinal(message: string): void {
+    if (this.finalMessages.push(message) > MOST_FINAL_MESSAGES) this.finalMessages.splice(1, 1);
   }
 
   private readSystem(event: System): AgentEvent[] {
@@ -106,7 +113,7 @@ export class ClaudeReader implements StreamReader {
         this.backgroundTasks = event.tasks.length;
         return [];
       case 'permission_denied':
-        if (event.tool_name) this.denied.add(event.tool_name);
+        if (event.tool_name) remember(this.denied, event.tool_name);
         return [];
       case 'compact_boundary':
         return note('The conversation was compacted');
@@ -120,7 +127,7 @@ export class ClaudeReader implements StreamReader {
     const isOwn = !reply.parent_tool_use_id;
     if (isOwn) {
       const { result } = this.evidence;
-      if (result?.result && !result.is_error) this.finalMessages.push(result.result);
+      if (result?.result && !result.is_error) this.keepFinal(result.result);
       this.isInTurn = true;
       this.evidence.result = undefined;
       this.evidence.errorClass = reply.error;
@@ -132,7 +139,7 @@ export class ClaudeReader implements StreamReader {
     this.meter.countReply(reply);
     return reply.message.content.flatMap(({ type, text = '', id, name = 'tool', input = {} }) => {
       if (type === 'tool_use') {
-        this.openTools.add(id);
+        remember(this.openTools, id);
         if (isOwn) this.spokeLast = false;
         return toolCall(name, this.subjectOf(input));
       }

@@ -3,6 +3,8 @@ import { NO_SPEND, type Spend, totalSpend, type UsageWindows } from '../../workf
 import { type Estimate, tokensIn } from '../prices.ts';
 import type { Limits, Message, Result } from './stream.ts';
 
+const MOST_REPLIES = 100;
+
 /**
  * Counts what one process used. Claude Code reports a cost only in a result, so the replies since the last one are
  * estimated. Its own totals run on across resumes, and a later run's include those replies.
@@ -15,6 +17,8 @@ export class Meter {
   #totals: Spend;
   /** Since the last result, by id. Each block of a reply is an event of its own. */
   readonly #replies = new Map<string | undefined, Spend & { bytes: number }>();
+  /** Those of them that are long over, added up. */
+  #older = NO_SPEND;
 
   constructor(before: Spend | undefined, estimate: Estimate) {
     this.#before = before;
@@ -33,6 +37,10 @@ export class Meter {
     const costUsd = this.#estimate({ inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens }, model);
     const turns = parent_tool_use_id ? 0 : 1;
     this.#replies.set(id, { turns, inputTokens, outputTokens, costUsd, estimatedUsd: costUsd, bytes });
+    if (this.#replies.size <= MOST_REPLIES) return;
+    const [oldest] = this.#replies.keys();
+    this.#older = totalSpend([this.#older, this.#replies.get(oldest) ?? NO_SPEND]);
+    this.#replies.delete(oldest);
   }
 
   countResult(result: Result): void {
@@ -44,6 +52,7 @@ export class Meter {
     const { costUsd, estimatedUsd } = totals.costUsd + increment.costUsd > 0 ? increment : this.#unreported();
     this.#reported = totalSpend([this.#reported, { ...increment, turns: result.num_turns, costUsd, estimatedUsd }]);
     this.#replies.clear();
+    this.#older = NO_SPEND;
     this.#totals = totals;
   }
 
@@ -64,7 +73,7 @@ export class Meter {
   }
 
   #unreported(): Spend {
-    return totalSpend([...this.#replies.values()]);
+    return totalSpend([this.#older, ...this.#replies.values()]);
   }
 }
 

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { AgentResult, SessionTotals, Spend } from '../../workflow/agent-result.ts';
 import type { AgentEvent, Exit, Phase, StreamReader } from '../agent.ts';
 import { canContinue } from '../end-reason.ts';
-import { note, readJsonLine, said, toolCall, toolResult } from '../events.ts';
+import { note, readJsonLine, remember, said, toolCall, toolResult } from '../events.ts';
 import type { Estimate } from '../prices.ts';
 import { type Evidence, endReasonOf } from './end-reason.ts';
 import { Meter, Usage } from './usage.ts';
@@ -114,7 +114,7 @@ export class CodexReader implements StreamReader {
     const isNew = !this.openTools.has(item.id);
     if (isNew) this.toolCalls++;
     if (isDone) this.openTools.delete(item.id);
-    else this.openTools.add(item.id);
+    else remember(this.openTools, item.id);
     const failed = item.exit_code !== 0 || item.status === 'failed' || item.status === 'declined';
     return [...(isNew ? call : []), ...(isDone ? toolResult(item.aggregated_output, failed) : [])];
   }

@@ -1,15 +1,23 @@
+import type { InstanceEntry } from '../../config/registry.ts';
 import { recentRuns } from '../../instances/status/last-known.ts';
-import { clockTime, dayOf, shortDuration } from '../../text/time.ts';
+import { newestRuns, RunRows } from '../../runs/run-rows.ts';
+import { RunStore } from '../../runs/run-store.ts';
+import { clockTime, shortDuration } from '../../text/time.ts';
 import { counted, dollars, head } from '../../text/words.ts';
-import { NO_SPEND, type Spend, totalSpend } from '../../workflow/agent-result.ts';
+import type { Spend } from '../../workflow/agent-result.ts';
 import type { RunRow } from '../../workflow/overview.ts';
+import { countOf, type RunTotals, type Total, totalsOf } from '../../workflow/run-totals.ts';
 import { timeAgo } from '../arguments.ts';
 import { chooseInstances } from '../choose-instance.ts';
 import { type Define, examples, printJson } from '../command.ts';
 import { formatTable } from '../table.ts';
 import { wholeNumber } from '../whole-number.ts';
 
-type Total = Spend & { name: string; runs: number };
+interface Options {
+  limit?: number;
+  since?: number;
+  json?: boolean;
+}
 
 const SHOWN = 20;
 const DAYS_SHOWN = 14;
@@ -21,21 +29,16 @@ export const define: Define = (command, context) => {
     .option('--since <time>', 'only the runs of the last 90m, 12h or 2d', timeAgo)
     .option('--json', 'print the runs and totals as JSON')
     .addHelpText('after', examples('ccloop runs --since 12h', "ccloop runs api --json | jq '.totals.byDay'"))
-    .action((name: string | undefined, { limit, since, json }: { limit?: number; since?: number; json?: boolean }) => {
-      const runs = recentRuns(chooseInstances(context, name), since ?? 0, context.warn);
-      const totals = {
-        byInstance: totalsBy(runs, (run) => run.instance),
-        byAccount: totalsBy(runs, (run) => run.account ?? 'none'),
-        byDay: totalsBy(runs, (run) => dayOf(Date.parse(run.startedAt))),
-      };
-      if (json) return printJson(context, { runs: runs.slice(0, limit), totals });
-      if (runs.length === 0 && since !== undefined) return context.print('No runs in that time.');
-      if (runs.length === 0) return context.print('No runs yet. Label an issue ai-todo, or run `ccloop add`.');
+    .action(async (name: string | undefined, { limit, since, json }: Options) => {
+      const entries = chooseInstances(context, name);
+      const { runs, totals } = await read(entries, limit ?? (json ? undefined : SHOWN), since, context.warn);
+      if (json) return printJson(context, { runs, totals });
+      if (countOf(totals) === 0 && since !== undefined) return context.print('No runs in that time.');
+      if (countOf(totals) === 0) return context.print('No runs yet. Label an issue ai-todo, or run `ccloop add`.');
 
-      const shown = runs.slice(0, limit ?? SHOWN);
-      const earlier = runs.length - shown.length;
+      const earlier = countOf(totals) - runs.length;
       const sections = [
-        runTable(shown) + (earlier > 0 ? `\nand ${counted(earlier, 'earlier run')}, which --limit shows` : ''),
+        runTable(runs) + (earlier > 0 ? `\nand ${counted(earlier, 'earlier run')}, which --limit shows` : ''),
         totalTable('INSTANCE', totals.byInstance),
         totalTable('ACCOUNT', totals.byAccount),
         totalTable('DAY', totals.byDay.slice(0, DAYS_SHOWN)),
@@ -44,14 +47,20 @@ export const define: Define = (command, context) => {
     });
 };
 
-function totalsBy(runs: RunRow[], nameOf: (run: RunRow) => string): Total[] {
-  const totals = new Map<string, Total>();
-  for (const run of runs) {
-    const name = nameOf(run);
-    const total = totals.get(name) ?? { runs: 0, ...NO_SPEND };
-    totals.set(name, { name, runs: total.runs + 1, ...totalSpend([total, run]) });
+/** The totals are of all the runs in that time, whatever the limit. */
+async function read(
+  entries: InstanceEntry[],
+  limit: number | undefined,
+  since: number | undefined,
+  warn: (problem: string) => void,
+): Promise<{ runs: RunRow[]; totals: RunTotals }> {
+  if (since !== undefined || limit === undefined) {
+    const runs = recentRuns(entries, since ?? 0, warn);
+    return { runs: runs.slice(0, limit), totals: totalsOf(runs) };
   }
-  return [...totals.values()];
+  const instances = entries.map(({ name, stateDir }) => new RunRows(name, new RunStore(stateDir, warn)));
+  const runs = await newestRuns(instances, { limit });
+  return { runs, totals: totalsOf([], ...instances.map((rows) => rows.totals())) };
 }
 
 const SPEND_COLUMNS = ['TURNS', 'TOKENS IN/OUT', 'COST'];

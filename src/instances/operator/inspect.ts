@@ -22,7 +22,7 @@ export async function detailOf(
   const { history, blockers, localState } = await examine(context, task);
   const { proposal, pull } = history;
   const live = context.runs.unfinished().find((run) => run.task.id === task.id && run.role === 'author');
-  const runs = rows.list().filter((run) => run.task === task.id);
+  const runs = rows.ofTask(task.id);
   const review = runs.find(({ role, outcome }) => role === 'reviewer' && ['passed', 'rejected'].includes(outcome));
   return {
     body: task.body,

@@ -1,5 +1,5 @@
 import { endStrayProbes } from '../../runs/account-probe.ts';
-import { pruneRuns } from '../../runs/prune.ts';
+import { addUpEndedRuns, tidyHistory } from '../../runs/history-upkeep.ts';
 import type { RunManager } from '../../runs/run-manager.ts';
 import { messageOf } from '../../text/errors.ts';
 import { doubling, HOUR, MINUTE, SECOND } from '../../text/time.ts';
@@ -51,6 +51,9 @@ export class Ticker {
   #failure: string | undefined;
   #seen: TickFindings | undefined;
   #tidiedAt = 0;
+  #tidying = Promise.resolve();
+  /** The run store's revision. */
+  #addedUpAt?: number;
   #hasTakenOver = false;
 
   constructor(core: InstanceCore, loader: ContextLoader, manager: RunManager, view: View, own: () => Promise<boolean>) {
@@ -63,6 +66,11 @@ export class Ticker {
 
   get hasUnseenTrial(): boolean {
     return this.#trial.isUnseen;
+  }
+
+  /** Resolves once the past runs are quick to read. The first time, that means reading them all. */
+  tidied(): Promise<void> {
+    return this.#tidying;
   }
 
   /** Never throws, and never awaits an agent. */
@@ -154,10 +162,15 @@ export class Ticker {
   }
 
   #tidy(): void {
+    const { runs, logFile } = this.#core;
+    if (this.#addedUpAt !== runs.revision) addUpEndedRuns(this.#core);
+    this.#addedUpAt = runs.revision;
     if (Date.now() - this.#tidiedAt < HOUR) return;
     if (this.#tidiedAt > 0) this.#kept.unlisted.clear();
     this.#tidiedAt = Date.now();
-    pruneRuns(this.#core.stateDir, Date.now(), this.#core.runs.openIds());
+    this.#tidying = tidyHistory(this.#core, Date.now()).catch((error) =>
+      logFile.write({ kind: 'warn', text: `Cannot tidy the past runs: ${messageOf(error)}` }),
+    );
   }
 }
 

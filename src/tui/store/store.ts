@@ -14,6 +14,9 @@ import { Query } from './query.ts';
 import type { Movable, Scroll } from './scroll.ts';
 import { SupervisorConnection } from './supervisor-connection.ts';
 
+/** `ccloop runs` has the older ones. */
+const MOST_RUNS = 2000;
+
 export const VIEWS = ['Issues', 'Instances', 'Accounts', 'Backups', 'Runs', 'Logs', 'Digest'] as const;
 export type View = (typeof VIEWS)[number];
 
@@ -171,7 +174,7 @@ export class Store {
   }
 
   get allRuns() {
-    return this.queries.runs.read({}, this.overview.revision());
+    return this.queries.runs.read({ limit: MOST_RUNS }, this.overview.revision());
   }
 
   detailOf({ instance, id, state, since, reason }: TaskRow) {
