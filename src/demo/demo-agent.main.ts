@@ -1,7 +1,8 @@
 // The demo's stand-in for Claude Code. It speaks the same stream and really edits and commits, but follows a script.
 import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
 import { appendFileSync, existsSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { runProgram, runShell } from '../processes/spawn.ts';
@@ -25,6 +26,11 @@ const session_id = randomUUID();
 const here = { env: process.env, timeoutMs: MINUTE };
 let turns = 0;
 
+if (process.stdin.isTTY) {
+  console.log('A real agent would open its own program here, on this conversation. Press Enter to leave.');
+  await once(process.stdin, 'data');
+  process.exit();
+}
 const run = chooseRun(await text(process.stdin));
 emit({ type: 'system', subtype: 'init', model: 'demo-script' });
 emit({ type: 'rate_limit_event', rate_limit_info: { status: 'allowed', unifiedWindows: madeUpUse() } });
@@ -33,10 +39,10 @@ finish(run);
 
 function chooseRun(prompt: string): ScriptedRun {
   if (prompt.includes('has stopped at conflicts')) return RESOLUTION;
-  const id = /<task>\n([\w-]+):/.exec(prompt)?.[1];
+  const id = /<task>\n([\w-]+):/.exec(prompt)?.[1] ?? basename(process.cwd());
   const task = SCRIPTED_TASKS.find((one) => one.id === id);
   const reviewing = prompt.includes('You are an independent reviewer');
-  const defaultRun = DEFAULT_RUNS[prompt.includes('This is a code task') ? 'code' : 'report'];
+  const defaultRun = DEFAULT_RUNS[/This is a code task|Nothing after commit/.test(prompt) ? 'code' : 'report'];
   const runs = (reviewing ? task?.reviews : task?.runs) ?? [];
   const tally = join(folder, `${id}.${reviewing ? 'reviews' : 'runs'}`);
   const before = readText(tally)?.length ?? 0;

@@ -71,7 +71,7 @@ function isSettled({ instances, tasks, accounts }: Snapshot): boolean {
   if (instances.some(({ health }) => health === 'starting') || tasks.some(({ run }) => run)) return false;
   if (tasks.some(({ group, delivery }) => group === 'ready' && !delivery?.tried)) return false;
   const isUnavailable = accounts.some(({ state }) => state === 'parked' || state === 'resting');
-  return isUnavailable || tasks.every(({ state }) => state === 'review' || state === 'stuck' || state === 'blocked');
+  return isUnavailable || tasks.every(({ state }) => ['question', 'review', 'stuck', 'blocked'].includes(state));
 }
 
 /** A step that was under way when the supervisor stopped may still start one, so this looks until it finds none. */

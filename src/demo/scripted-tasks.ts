@@ -232,6 +232,16 @@ export const SCRIPTED_TASKS: ScriptedTask[] = [
     body: 'Say at the end of guide.md where to get an API key.',
     runs: [change('guide.md', `${GUIDE}\nAPI keys are under Settings.\n`, 'Point to the settings')],
   },
+  {
+    project: 'docs',
+    id: 'D4',
+    title: 'Translate the guide into Chinese',
+    body: 'Add a Chinese version of guide.md.',
+    runs: [
+      { steps: [{ read: 'guide.md' }], result: { text: '<question>Simplified or Traditional characters?</question>' } },
+      change('guide.zh.md', '# 指南\n\n登录，然后创建一个 webhook。\n', 'Translate the guide', { browse: 4 }),
+    ],
+  },
 ];
 
 /** For a task that the user adds. */

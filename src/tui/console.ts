@@ -8,6 +8,8 @@ import { Store } from './store/store.ts';
 export interface ConsoleOptions {
   env: Environment;
   readOnly: boolean;
+  /** How to start ccloop itself. */
+  ccloop: string[];
   /** Where it proposes to restore backups. */
   restoreUnder: string;
   /** If given, the console offers it while there is no supervisor. */
@@ -37,6 +39,7 @@ export async function runConsole(options: ConsoleOptions): Promise<void> {
     redraw: terminal.redraw,
     copy: (text) => terminal.copy(text),
     page: (text) => terminal.page(text),
+    ccloop: (args) => terminal.run([...options.ccloop, ...args]),
     browse: (url) => openInBrowser(url, options.env),
   });
 

@@ -39,38 +39,47 @@ test.for(['claude', 'codex'])('%s asks, is answered and then corrected, in one c
 test.for([
   ['claude', '/exit'],
   ['codex', '/quit'],
-])('a person attaches to a live %s, talks, commits and hands it back', async ([agent, leave], context) => {
-  let step = LONG_CALL;
-  const { world, model } = await machineWith(() => step);
-  const app = world.instance({ settings: { CLAUDE_CMD: agent } });
-  const issue = app.queue();
-  await world.supervise();
-  await expect.poll(() => app.log).toContain('sleep 100');
-  step = { text: 'Noted, blue.' };
+])(
+  'from the console a person attaches to a live %s, talks, commits and hands it back',
+  async ([agent, leave], context) => {
+    let step = LONG_CALL;
+    const { world, model } = await machineWith(() => step);
+    const app = world.instance({ settings: { CLAUDE_CMD: agent } });
+    const issue = app.queue();
+    await world.supervise();
+    await expect.poll(() => app.log).toContain('sleep 100');
+    step = { text: 'Noted, blue.' };
 
-  const terminal = await terminalFor(context, [process.execPath, programPath('ccloop'), 'attach', '1'], {
-    env: world.env,
-    columns: 140,
-    rows: 50,
-  });
-  const enter = async (text) => {
-    await terminal.paste(text);
-    await terminal.sees(text.slice(1, 30));
-    await terminal.press('Enter');
-  };
-  await terminal.sees(/Ran 1 shell command|sleep 100/);
-  await enter('Make the button blue');
-  await terminal.sees('Noted, blue.');
-  await enter('!echo x > hand.txt && git add hand.txt && git commit -m "By hand"');
-  await terminal.sees('1 file changed');
-  await enter(leave);
-  await terminal.sees('[h]and it back');
-  const handedBackAt = model.requests.length;
-  step = DONE;
-  await terminal.type('h\n');
-  expect(await terminal.ended()).toEqual({ code: 0, restored: true });
+    const terminal = await terminalFor(context, [process.execPath, programPath('ccloop'), 'ui'], {
+      env: world.env,
+      columns: 140,
+      rows: 50,
+    });
+    const enter = async (text) => {
+      await terminal.paste(text);
+      await terminal.sees(text.slice(1, 30));
+      await terminal.press('Enter');
+    };
+    await terminal.sees('t attach');
+    await terminal.press('t');
+    await terminal.sees('Attach to app #1?');
+    await terminal.press('y');
+    await terminal.sees('How to work', /Ran 1 shell command|sleep 100/);
+    await enter('Make the button blue');
+    await terminal.sees('Noted, blue.');
+    await enter('!echo x > hand.txt && git add hand.txt && git commit -m "By hand"');
+    await terminal.sees('1 file changed');
+    await enter(leave);
+    await terminal.sees('[h]and it back');
+    const handedBackAt = model.requests.length;
+    step = DONE;
+    await terminal.type('h\n');
+    await terminal.sees('Left app #1.');
+    await terminal.press('q');
+    expect(await terminal.ended()).toEqual({ code: 0, restored: true });
 
-  await expect.poll(() => issue.state).toBe('ai-review');
-  expect(app.repo.git('log', '--format=%s', 'main..ai/issue-1')).toBe('By hand');
-  expect(model.requests[handedBackAt].text).toContain('Make the button blue');
-});
+    await expect.poll(() => issue.state).toBe('ai-review');
+    expect(app.repo.git('log', '--format=%s', 'main..ai/issue-1')).toBe('By hand');
+    expect(model.requests[handedBackAt].text).toContain('Make the button blue');
+  },
+);

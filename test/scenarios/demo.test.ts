@@ -39,7 +39,9 @@ test(
     const { stdout } = await world.succeed('demo', { env: { ...env, PATH: `${world.root}/bin:${env.PATH}` } });
 
     expect(stdout).toContain('The agent is a script');
-    expect(stdout).toMatch(/Needs you \(3\)\n {2}api A1 .*retries: not yet.*\n {2}api A2 .*\n {2}docs D1 /);
+    expect(stdout).toMatch(
+      /Needs you \(4\)\n {2}docs D4 .*asks: Simplified or Traditional.*\n {2}api A1 .*retries: not yet.*\n {2}api A2 .*\n {2}docs D1 /,
+    );
     expect(stdout).toMatch(/Ready to merge \(7\)\n {2}api A3 .*\n {2}api A4 .*: on A3 · /);
     expect(stdout).toMatch(/Waiting \(2\)\n {2}docs D3 .*conflicts with D2 in guide.md\n {2}api A6 .*needs A1/);
     expect(traces()).toEqual([]);
@@ -47,7 +49,7 @@ test(
 );
 
 test(
-  'in a terminal, a merge, unblock, reopen and a restore work, and quitting mid-run leaves nothing',
+  'in a terminal, a merge, an answer, unblock, reopen and a restore work, and quitting mid-run leaves nothing',
   SLOW,
   async (context) => {
     const { tmp, traces, env } = await setUp();
@@ -70,6 +72,13 @@ test(
     for (const file of ['README.md', 'src/limits.js']) {
       expect(readFileSync(join(api, file), 'utf8')).toContain('X-RateLimit-Remaining');
     }
+
+    await terminal.press('/', 'C-u', 'Enter');
+    await terminal.sees(/question +docs +D4 .*Simplified or Traditional/);
+    await terminal.press('g');
+    await terminal.seesSelected('D4');
+    await terminal.press('c', 'Simplified', 'Enter');
+    await terminal.sees('The agent goes on with your answer.');
 
     await only('A6', 'Document webhook');
     await terminal.press('u');

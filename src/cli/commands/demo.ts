@@ -3,6 +3,7 @@ import { Option } from 'commander';
 import { NAMED_AGENTS } from '../../agents/registry.ts';
 import { type Demo, startDemo } from '../../demo/demo.ts';
 import type { DemoOptions } from '../../demo/demo-home.ts';
+import { programPath } from '../../processes/programs.ts';
 import { messageOf } from '../../text/errors.ts';
 import { plainText } from '../../text/terminal-text.ts';
 import { digestText } from '../../workflow/digest.ts';
@@ -36,7 +37,12 @@ export const define: Define = (command, context) => {
 async function watch(demo: Demo, context: Context): Promise<void> {
   const { runConsole } = await import('../../tui/console.ts');
   const env = { ...context.env, CCLOOP_HOME: demo.env.CCLOOP_HOME };
-  await runConsole({ env, readOnly: false, restoreUnder: join(demo.folder, 'restored') });
+  await runConsole({
+    env,
+    readOnly: false,
+    ccloop: [process.execPath, programPath('ccloop')],
+    restoreUnder: join(demo.folder, 'restored'),
+  });
   context.print('That was the demo, and its folder is removed. To begin for real, run `ccloop init` in a clone.');
 }
 

@@ -25,6 +25,7 @@ export const define: Define = (command, context) => {
       await runConsole({
         env,
         readOnly,
+        ccloop: [process.execPath, programPath('ccloop')],
         restoreUnder: '~/ccloop-restored',
         startSupervisor: () => startSupervisor(env),
       });

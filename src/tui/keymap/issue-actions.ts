@@ -1,5 +1,6 @@
 import type { Action } from '../../supervisor/protocol.ts';
-import { counted } from '../../text/words.ts';
+import { messageOf } from '../../text/errors.ts';
+import { counted, head } from '../../text/words.ts';
 import type { TaskAction, TaskRow } from '../../workflow/overview.ts';
 import { DEFAULT_KIND, KINDS } from '../../workflow/task-kinds.ts';
 import { ChoiceField, TextField } from '../store/dialog.ts';
@@ -7,7 +8,15 @@ import { keyOf, nameOf } from '../store/overview.ts';
 import type { Store } from '../store/store.ts';
 import { type ActionRequest, ask, confirm, listed, perform, send } from './perform.ts';
 
-export type PlainAction = Exclude<TaskAction, 'reply' | 'reject' | 'follow-ups'>;
+export type PlainAction = Exclude<TaskAction, 'reply' | 'reject' | 'follow-ups' | 'attach'>;
+
+const LONGEST_INTRO = 500;
+const EFFECTS_OF_A_REPLY: Partial<Record<TaskRow['state'], string>> = {
+  question: 'The agent goes on with your answer',
+  running: 'The agent is stopped, and goes on with this',
+  review: 'This sends it back to the agent',
+  stuck: 'You can then resume it with this',
+};
 
 export interface Verb {
   /** Each issue gets the first of these that it offers. */
@@ -46,7 +55,7 @@ export function actOnIssues(store: Store, { types, doing, asks }: Verb): void {
 export function writeTo(store: Store, type: 'reply' | 'reject'): void {
   const task = store.tasks.selected;
   if (!task) return;
-  const effect = task.state === 'review' ? 'This sends it back to the agent' : 'The agent reads this on its next run';
+  const effect = EFFECTS_OF_A_REPLY[task.state] ?? 'The agent reads this on its next run';
   const [title, doing, placeholder] =
     type === 'reply'
       ? ['Reply to', 'Replying to', effect]
@@ -54,13 +63,48 @@ export function writeTo(store: Store, type: 'reply' | 'reject'): void {
   const text = new TextField('Text', { multiline: true, placeholder });
   ask(store, {
     title: `${title} ${nameOf(task)} · ${task.title}`,
+    intro:
+      task.state === 'question' ? head(store.detailOf(task).value?.question ?? task.reason, LONGEST_INTRO) : undefined,
     fields: [text],
     verb: type,
-    submit: () => {
+    submit: async () => {
       const action = { type, instance: task.instance, task: task.id, text: text.value.trim() };
-      if (action.text) void send(store, doing, { action, name: nameOf(task), row: keyOf(task) });
-      else store.say('Write something first, or press Esc.');
+      if (!action.text) return store.say('Write something first, or press Esc.');
+      const result = await send(store, doing, { action, name: nameOf(task), row: keyOf(task) });
+      if (result?.offer && !store.dialog) offerToGoOn(store, task, result.offer);
     },
+  });
+}
+
+function offerToGoOn(store: Store, task: TaskRow, type: 'unpause' | 'reopen'): void {
+  const request = requestFor(store, task, { type, instance: task.instance, task: task.id });
+  confirm(store, {
+    title: `${type === 'unpause' ? 'Resume' : 'Reopen'} ${nameOf(task)} with your reply?`,
+    subject: task.title,
+    consequence:
+      type === 'unpause' ? 'Its agent goes on from where it got to.' : 'It has no work yet, so it starts afresh.',
+    yes: () => void perform(store, 'Resuming', [request]),
+  });
+}
+
+export function attachTo(store: Store, inShell: boolean): void {
+  const task = store.tasks.selected;
+  if (!task) return;
+  const yes = (): void => {
+    store.host.ccloop(['attach', ...(inShell ? ['--shell'] : []), '--', task.instance, task.id]).then(
+      (worked) =>
+        store.say(
+          worked ? `Left ${nameOf(task)}.` : `Attaching to ${nameOf(task)} failed.`,
+          worked ? 'done' : 'failed',
+        ),
+      (error: unknown) => store.say(messageOf(error), 'failed'),
+    );
+  };
+  confirm(store, {
+    title: `Attach to ${nameOf(task)}${inShell ? ' with a shell' : ''}?`,
+    subject: task.title,
+    consequence: `${task.run ? 'Its agent is stopped, with its progress kept. ' : ''}It is held until you hand it back or deliver it.`,
+    yes,
   });
 }
 

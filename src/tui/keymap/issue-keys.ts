@@ -2,9 +2,10 @@ import type { TaskAction, TaskRow } from '../../workflow/overview.ts';
 import { keyOf, nameOf } from '../store/overview.ts';
 import type { Store } from '../store/store.ts';
 import { type Binding, ONE_AT_A_TIME } from './binding.ts';
-import { actOnIssues, createFollowUps, newTask, type Verb, writeTo } from './issue-actions.ts';
+import { actOnIssues, attachTo, createFollowUps, newTask, type Verb, writeTo } from './issue-actions.ts';
 
 const scopes = ['Issues'] as const;
+const WORDS: Record<string, string> = { 'unpause stuck': 'resume', 'reply question': 'answer' };
 
 export const ISSUE_KEYS: Binding[] = [
   verb('a', 'Accept the work (on a board)', "Only a board's task in review can be accepted", {
@@ -53,8 +54,14 @@ export const ISSUE_KEYS: Binding[] = [
   },
   {
     ...offered('c', ['reply'], 'It takes no reply just now', selection),
-    help: 'Reply with a comment that the agent will read',
+    help: 'Reply: answer a question, correct a running agent, or give feedback',
     run: (store) => writeTo(store, 'reply'),
+  },
+  {
+    ...offered('t', ['attach'], 'Only an issue that has run here can be taken over', selection),
+    keys: ['t', 'T'],
+    help: 'Attach: hold it, and talk to its agent in the agent’s own program; T opens a shell there',
+    run: (store, key) => attachTo(store, key === 'T'),
   },
   verb('S', 'Sync the pull request with its base branch', 'Only an open pull request can be synced', {
     types: ['sync'],
@@ -102,9 +109,12 @@ function offered(key: string, types: TaskAction[], rule: string, targets: (store
     if (type === 'reopen' && targets(store)[0]?.actions.includes('accept')) return undefined;
     // Work that is ready wants merging, and the room goes to that and to the diff.
     if ((type === 'reopen' || type === 'accept') && targets(store)[0]?.group === 'ready') return undefined;
-    // A reply does not move it.
-    if (type === 'reply' && state === 'stuck') return undefined;
-    const word = type === 'unpause' && state === 'stuck' ? 'resume' : type;
+    // A question wants an answer.
+    if (state === 'question' && type !== 'reply') return undefined;
+    // The footer has no room for these beside the keys that such work needs first.
+    if ((type === 'reply' && state === 'stuck') || (type === 'attach' && state !== 'running' && state !== 'paused'))
+      return undefined;
+    const word = WORDS[`${type} ${state}`] ?? type;
     // The marks may be off the screen.
     return word && store.tasks.marked.length > 0 ? `${word} marked` : word;
   };

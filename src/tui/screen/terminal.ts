@@ -79,20 +79,30 @@ export class Terminal {
     process.stdout.write(`\x1b]52;c;${Buffer.from(text).toString('base64')}\x07`);
   }
 
-  /** Lends the terminal to the pager until that ends. */
   async page(text: string): Promise<void> {
     const command = this.#env.PAGER || 'less';
+    const code = await this.#lend(['-c', command], text);
+    if (code === 127) throw new Error(`Could not run the pager, ${command}. Set PAGER to one that is installed.`);
+  }
+
+  /** Runs a program on the ordinary screen. If it fails, what it said stays until Enter is pressed. */
+  async run(argv: string[]): Promise<boolean> {
+    const script = '"$@" || { printf "Press Enter to go back. "; read -r _; exit 1; }';
+    return (await this.#lend(['-c', script, 'sh', ...argv])) === 0;
+  }
+
+  /** Lends the terminal to a shell until that ends. */
+  async #lend(args: string[], input?: string): Promise<unknown> {
     this.#release();
     try {
-      const pager = spawn('/bin/sh', ['-c', command], {
+      const shell = spawn('/bin/sh', args, {
         env: this.#env,
-        stdio: ['pipe', 'inherit', 'inherit'],
+        stdio: [input === undefined ? 'inherit' : 'pipe', 'inherit', 'inherit'],
         signal: this.#closing.signal,
       });
       // A pager that is left early closes its end of the pipe.
-      pager.stdin.on('error', () => {}).end(text);
-      const [code] = await once(pager, 'exit');
-      if (code === 127) throw new Error(`Could not run the pager, ${command}. Set PAGER to one that is installed.`);
+      shell.stdin?.on('error', () => {}).end(input);
+      return (await once(shell, 'exit'))[0];
     } finally {
       if (!this.#closing.signal.aborted) this.#takeOver();
     }
@@ -112,7 +122,7 @@ export class Terminal {
     process.stdout.write(LEAVE);
   };
 
-  /** While the pager has the terminal, Ctrl-C is meant for the pager. */
+  /** While another program has the terminal, Ctrl-C is meant for it. */
   readonly #signalled = (signal: NodeJS.Signals): void => {
     if (this.#held || signal !== 'SIGINT') this.#events.ended();
   };

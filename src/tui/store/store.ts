@@ -28,6 +28,8 @@ export interface Host {
   quit(): void;
   redraw(): void;
   copy(text: string): void;
+  /** Runs a command of ccloop's on the terminal. False if it failed. */
+  ccloop(args: string[]): Promise<boolean>;
   page(text: string): Promise<void>;
   browse(url: string): Promise<boolean>;
 }

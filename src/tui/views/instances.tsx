@@ -22,7 +22,7 @@ const COUNTED = [
   ['stuck', ['stuck']],
   ['review', ['review']],
   ['active', ['running', 'verifying']],
-  ['waiting', ['todo', 'paused', 'blocked']],
+  ['waiting', ['question', 'todo', 'paused', 'blocked']],
 ] as const;
 
 export function Instances({ store, shape }: ViewProps) {

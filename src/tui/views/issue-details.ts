@@ -17,13 +17,16 @@ export const describeIssue: Describe = (store, width) => {
   const answer = store.detailOf(task);
   const detail = answer.value;
   const { delivery } = task;
+  const question = task.state === 'question' ? detail?.question : undefined;
   const work = dotted(`${task.kind} task`, task.owner, detail?.branch);
   const cost = dotted(...(detail ? effort(detail) : []));
   const together = dotted(work, cost).length <= width - LONGEST_LABEL;
   const lines = [
     ...wrap(task.title, width, { bold: true }),
     ...facts(width, [
-      ['Why', task.group === 'ready' ? readiness(task) : task.reason, { colour: colourOf(task) }],
+      question
+        ? ['Asks', question, { colour: colourOf(task) }]
+        : ['Why', task.group === 'ready' ? readiness(task) : task.reason, { colour: colourOf(task) }],
       ['Cause', task.run ? undefined : (detail?.causeLines ?? (task.cause ? [task.cause] : [])).join('\n')],
       ['Did', delivery?.headline === task.title ? undefined : delivery?.headline],
       ['Change', delivery && dotted(...deliveryFacts(delivery))],
@@ -88,6 +91,13 @@ function historyLines(store: Store, task: TaskRow, detail: TaskDetail, width: nu
     ...section('Timeline', events),
     ...section('Follow-ups', suggested),
     ...section('Description', body.trim() ? store.texts.prose(body.trim(), width) : []),
+    ...section(
+      'On this machine',
+      facts(width, [
+        ['Folder', detail.folder],
+        ['Conversation', detail.conversation],
+      ]),
+    ),
     ...(task.url ? [[], ...wrap(task.url, width, { dim: true })] : []),
   ];
 }
