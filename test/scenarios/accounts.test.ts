@@ -87,7 +87,7 @@ test('a lost login parks the account with one notice, and a later probe frees it
   await probeIsDue();
   await expect.poll(() => issue.state).toBe('ai-review');
   expect(app.agent.calls().map(({ prompt }) => prompt.includes('one word: OK'))).toEqual([false, true, true, false]);
-  await expect.poll(events).toEqual(Array(2).fill(['parked', 'review']));
+  await expect.poll(events).toEqual(Array(2).fill(['parked', 'resumed', 'review']));
 });
 
 test('a probe that hangs when its supervisor dies does not keep the account', async () => {

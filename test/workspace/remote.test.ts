@@ -92,6 +92,23 @@ describe('a push', () => {
     expect(await deliver()).toEqual({ pushed: true });
   });
 
+  test("is worth another try after GitHub's bare (failure)", async () => {
+    const { workspace, root, sh, workdir } = project();
+    // As the server speaks: it has no refs, takes the push, and reports on it.
+    const packet = (text) => `${(text.length + 4).toString(16).padStart(4, '0')}${text}`;
+    const replies = [
+      `${'0'.repeat(40)} capabilities^{}\0report-status\n`,
+      '',
+      'unpack ok\n',
+      `ng refs/heads/${BRANCH} failure\n`,
+      '',
+    ];
+    write(root, 'replies', replies.map((text) => (text ? packet(text) : '0000')).join(''));
+    sh(workdir, `git config remote.origin.receivepack "cat '${root}/replies'; cat >/dev/null; :"`);
+    const head = await workspace.tip('main');
+    await expect(workspace.push(BRANCH, head, 'main')).rejects.toThrow('[remote rejected] (failure)');
+  });
+
   test('is refused by a 403, while a 401 or 502 throws with no prompt and no password', async () => {
     const { workspace, deliver, sh, workdir } = await delivered();
     let status = 403;
