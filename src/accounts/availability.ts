@@ -1,11 +1,13 @@
-import { accountKey, needsLease } from '../config/agent-config.ts';
+import { type AgentConfig, accountKey, needsLease } from '../config/agent-config.ts';
 import type { InstanceContext } from '../instances/context.ts';
 import { tellOperator } from '../notifications/tell-operator.ts';
 import { messageOf } from '../text/errors.ts';
-import { dayOf } from '../text/time.ts';
+import { clockTime, dayOf } from '../text/time.ts';
 import { dollars } from '../text/words.ts';
 import { type AgentKind, type AgentResult, isAccountFailure } from '../workflow/agent-result.ts';
+import { type Allowance, inSpendingOrder, reservedUntil, restOfModel } from '../workflow/allowance.ts';
 import { sameName } from '../workflow/reviewers.ts';
+import type { Priority } from '../workflow/task.ts';
 import { accountConfig } from './account-config.ts';
 import {
   type AccountHealth,
@@ -27,6 +29,7 @@ export interface AccountLease {
 }
 
 export interface Availability {
+  /** In the order in which they should be spent. */
   free: string[];
   /** Whether one is well, but in use or another instance's turn. */
   busy: boolean;
@@ -43,9 +46,9 @@ export interface Availability {
 /** Looks at the accounts and takes nothing. */
 export async function availability(
   context: InstanceContext,
-  kind: AgentKind,
-  accounts: string[],
+  { agent: { kind }, accounts, model }: AgentConfig,
   now: number,
+  priority?: Priority,
 ): Promise<Availability> {
   const store = await context.accounts();
   const wrongSetting = (account: string) =>
@@ -58,43 +61,50 @@ export async function availability(
     reason: '',
   };
   const reasons: string[] = [];
+  const free: (Allowance & { account: string })[] = [];
   for (const account of accounts) {
     const key = accountKey(kind, account);
     const health = asSeenBy(context.name, withRestoredSpend(context, key, await store.health(key), now));
+    const allowance = allowanceOf(context, key, health);
     const unavailable =
-      unavailableReason(key, health, now) ?? overBudget(context, key, health, now) ?? wrongSetting(account);
+      unavailableReason(key, health, now, model) ??
+      inReserve(key, allowance, now) ??
+      overBudget(context, key, health, now) ??
+      wrongSetting(account);
     const leased = needsLease(kind, context.settings);
     const holder = leased ? await store.holder(key) : undefined;
     if (unavailable) {
       reasons.push(unavailable);
-      const until = restsUntil(health, now);
+      const modelRest = restOfModel(health.modelRests, now, model);
+      const until =
+        restsUntil(health, now) ?? (modelRest ? Date.parse(modelRest.until) : reservedUntil(allowance, now));
       if (until) found.until = Math.min(until, found.until ?? until);
       if (health.parked && Date.parse(health.parked.probeAt) <= now && !holder) found.toProbe.push(account);
-    } else if (holder || (leased && !context.host.mayTake(context.name, key))) {
+    } else if (holder || (leased && !context.host.mayTake(context.name, key, priority))) {
       reasons.push(holder ? `waits for ${key}, in use by ${holder.instance}` : `waits for its turn at ${key}`);
       found.busy = true;
     } else if (leased && Date.parse(health.wantedUntil ?? '') > now) {
       reasons.push(`waits for ${key}, which someone is about to attach with`);
       found.busy = true;
     } else {
-      found.free.push(account);
+      free.push({ ...allowance, account });
     }
   }
-  return { ...found, reason: reasons.join('; ') };
+  return { ...found, free: inSpendingOrder(free, now).map(({ account }) => account), reason: reasons.join('; ') };
 }
 
 /** Takes the first of these accounts that is still free and well. */
 export async function leaseFirstFree(
   context: InstanceContext,
-  kind: AgentKind,
+  { agent: { kind }, model }: AgentConfig,
   accounts: string[],
   task: string,
 ): Promise<AccountLease | undefined> {
   for (const account of accounts) {
     const lease = await leaseAccount(context, kind, account, task);
     if (!lease) continue;
-    // Its last holder may have met a limit since it was looked at.
-    if (!(await whyUnavailable(context, accountKey(kind, account)).catch(messageOf))) return lease;
+    // Its last holder may have met a limit, or the reserve, since it was looked at.
+    if (!(await whyUnavailable(context, accountKey(kind, account), model).catch(messageOf))) return lease;
     await lease.lock?.release();
   }
   return undefined;
@@ -111,8 +121,14 @@ export async function leaseAccount(
   return lock && { account, lock };
 }
 
-export async function whyUnavailable(context: InstanceContext, key: string): Promise<string | undefined> {
-  return unavailableReason(key, asSeenBy(context.name, await (await context.accounts()).health(key)), Date.now());
+export async function whyUnavailable(
+  context: InstanceContext,
+  key: string,
+  model?: string,
+): Promise<string | undefined> {
+  const health = asSeenBy(context.name, await (await context.accounts()).health(key));
+  const now = Date.now();
+  return unavailableReason(key, health, now, model) ?? inReserve(key, allowanceOf(context, key, health), now);
 }
 
 /**
@@ -134,7 +150,7 @@ export async function recordUsage(
       now,
     ),
   );
-  const unavailable = isAccountFailure(result) && unavailableReason(key, health, now);
+  const unavailable = isAccountFailure(result) && unavailableReason(key, health, now, call.model);
   if (unavailable) context.log('warn', unavailable);
   // Sent from here, since only the run that caused it gets here, however many instances wait for the account.
   // If a probe is due at once, it decides whether there is anything to tell.
@@ -145,6 +161,16 @@ export async function recordUsage(
   const spent = overBudget(context, key, health, now);
   if (spent) await tellOperator(context, { key: `budget ${key} ${dayOf(now)}`, event: 'budget', text: spent });
   return resultForTask(asSeenBy(context.name, health), call, result, now);
+}
+
+function allowanceOf({ host }: InstanceContext, key: string, { windows }: AccountHealth): Allowance {
+  const { reserve, apiKeyEnv } = accountConfig(host.config(), key) ?? {};
+  return { windows, reserve, isMetered: apiKeyEnv !== undefined };
+}
+
+function inReserve(key: string, allowance: Allowance, now: number): string | undefined {
+  const until = reservedUntil(allowance, now);
+  return until ? `${key} has only its reserve of ${allowance.reserve}% left until ${clockTime(until, now)}` : undefined;
 }
 
 function missingKey({ host, env }: InstanceContext, key: string): string | undefined {

@@ -1,4 +1,6 @@
 import { SECOND } from '../text/time.ts';
+import { rankOf } from '../workflow/rank.ts';
+import type { Priority } from '../workflow/task.ts';
 
 /** What the turns are about. A resource is an account, or a run slot on the machine. */
 export interface Resources {
@@ -17,7 +19,21 @@ export interface Pace {
   lookMs: number;
 }
 
+interface Waiter {
+  wants: string[];
+  /** Of the task that it would start. */
+  priority?: Priority;
+  since: number;
+}
+
+interface Expected {
+  willWant(resource: string): boolean;
+  priority?: Priority;
+}
+
 interface Queue {
+  /** Since when it has been seen free. */
+  freeSince?: number;
   /** The instance that was woken for the free resource. */
   offer?: { instance: string; deadline: NodeJS.Timeout };
   /** Those that had their turn since it came free and left it there. Waking them again would be a hot loop. */
@@ -27,10 +43,12 @@ interface Queue {
   looking?: 'now' | 'again';
 }
 
-/** Instances that wait for the same thing get it in the order in which they began to wait. */
+/** Instances that wait for the same thing get it by their tasks' priority, and then in the order in which they began to wait. */
 export class FairQueue {
   /** What each instance wants, the longest-waiting first. */
-  readonly #waiters = new Map<string, string[]>();
+  readonly #waiters = new Map<string, Waiter>();
+  /** Those that will want what their own runs have, as soon as those are published. */
+  readonly #expected = new Map<string, Expected>();
   readonly #queues = new Map<string, Queue>();
   /** How long each waiter's last turn took it. Without this, one with a slow remote would lose every turn. */
   readonly #needs = new Map<string, number>();
@@ -42,12 +60,12 @@ export class FairQueue {
   ) {}
 
   /** After each tick. An instance that has just started a run goes to the back. */
-  report(instance: string, wants: string[], started: boolean): void {
-    const before = this.#waiters.get(instance) ?? [];
+  report(instance: string, wants: string[], started: boolean, priority?: Priority): void {
+    const { wants: before = [], since = Date.now() } = this.#waiters.get(instance) ?? {};
     let late = false;
     for (const resource of before) late = this.#queues.get(resource)?.late.delete(instance) || late;
     if (started || late || wants.length === 0) this.#waiters.delete(instance);
-    if (wants.length > 0) this.#waiters.set(instance, wants);
+    if (wants.length > 0) this.#waiters.set(instance, { wants, priority, since: started ? Date.now() : since });
     else this.#needs.delete(instance);
     for (const resource of wants) {
       if (!this.#queues.has(resource)) this.#queues.set(resource, { passed: new Set(), late: new Set() });
@@ -58,14 +76,32 @@ export class FairQueue {
     }
   }
 
-  mayTake(instance: string, resource: string): boolean {
+  /**
+   * After each tick too. An account is free before its run is published, and until then the instance has no slot for its
+   * next task. Unless it is kept for a moment, a task of lower priority gets every other turn.
+   */
+  expect(instance: string, expected: Expected | undefined): void {
+    if (expected) this.#expected.set(instance, expected);
+    else this.#expected.delete(instance);
+  }
+
+  /** `priority` is that of the task at hand, which need not be the one that the instance waits with. */
+  mayTake(instance: string, resource: string, priority = this.#waiters.get(instance)?.priority): boolean {
     const queue = this.#queues.get(resource);
-    if (!queue || queue.late.has(instance)) return true;
-    return (this.#next(resource, queue) ?? instance) === instance;
+    if (!queue) return true;
+    const rank = this.#rankOf(instance, priority);
+    if (this.#isKept(resource, queue, instance, rank)) return false;
+    const rival = this.#inTurn(resource, queue).find((each) => each !== instance);
+    const lead = rival === undefined ? 0 : this.#rankOf(rival) - rank;
+    if (lead !== 0) return lead > 0;
+    return queue.late.has(instance) || (this.#next(resource, queue) ?? instance) === instance;
   }
 
   waitingFor(resource: string): string[] {
-    return [...this.#waiters].filter(([, wants]) => wants.includes(resource)).map(([instance]) => instance);
+    const waiting = [...this.#waiters]
+      .filter(([, { wants }]) => wants.includes(resource))
+      .map(([instance]) => instance);
+    return waiting.sort((a, b) => this.#rankOf(a) - this.#rankOf(b));
   }
 
   /** Something may have come free. */
@@ -80,8 +116,25 @@ export class FairQueue {
     clearTimeout(this.#poll);
   }
 
-  #next(resource: string, { offer, passed, late }: Queue): string | undefined {
-    return offer?.instance ?? this.waitingFor(resource).find((each) => !passed.has(each) && !late.has(each));
+  #next(resource: string, queue: Queue): string | undefined {
+    return queue.offer?.instance ?? this.#inTurn(resource, queue)[0];
+  }
+
+  #inTurn(resource: string, { passed, late }: Queue): string[] {
+    return this.waitingFor(resource).filter((each) => !passed.has(each) && !late.has(each));
+  }
+
+  #rankOf(instance: string, priority = this.#waiters.get(instance)?.priority): number {
+    const now = Date.now();
+    return rankOf(priority, now - (this.#waiters.get(instance)?.since ?? now));
+  }
+
+  /** Whether it is kept from this instance, for an expected one that outranks it. */
+  #isKept(resource: string, { freeSince = Date.now() }: Queue, instance: string, rank: number): boolean {
+    if (Date.now() - freeSince > this.pace.longestTurnMs) return false;
+    return [...this.#expected].some(
+      ([other, { willWant, priority }]) => other !== instance && rankOf(priority, 0) < rank && willWant(resource),
+    );
   }
 
   async #look(resource: string): Promise<void> {
@@ -104,6 +157,7 @@ export class FairQueue {
       return;
     }
     this.#lookLater();
+    queue.freeSince = free ? (queue.freeSince ?? Date.now()) : undefined;
     if (!free) {
       this.#withdraw(queue);
       queue.passed.clear();
@@ -114,11 +168,11 @@ export class FairQueue {
 
   #offer(resource: string, queue: Queue): void {
     const instance = this.#next(resource, queue);
-    if (!instance) return;
+    if (!instance || this.#isKept(resource, queue, instance, this.#rankOf(instance))) return;
     const endAs = (mark: Set<string>) => {
       if (queue.offer !== offer) return;
       this.#withdraw(queue);
-      if (this.#waiters.get(instance)?.includes(resource)) mark.add(instance);
+      if (this.#waiters.get(instance)?.wants.includes(resource)) mark.add(instance);
       void this.#look(resource);
     };
     const offer = { instance, deadline: setTimeout(() => endAs(queue.late), this.#turnOf(instance)) };

@@ -1,11 +1,13 @@
 import * as z from 'zod';
 import { clockTime, DAY, dayOf, doubling, HOUR, isoTime, MINUTE } from '../text/time.ts';
-import { type AgentResult, type Cost, UsageWindows } from '../workflow/agent-result.ts';
+import { type AgentResult, type Cost, ModelRest, Shares, UsageWindows } from '../workflow/agent-result.ts';
+import { restOfModel, sharesAfter } from '../workflow/allowance.ts';
 import { afterNoReply, afterReply, Unanswered } from './unanswered.ts';
 
 /** What every process that uses an account knows of it. */
 export const AccountHealth = z.object({
   rest: z.object({ until: z.string(), reason: z.string() }).optional(),
+  modelRests: z.array(ModelRest).optional(),
   /** With `only`, it is parked for that instance alone, whose model or command is at fault. */
   parked: z
     .object({ since: z.string(), reason: z.string(), probeAt: z.string(), only: z.string().optional() })
@@ -16,6 +18,7 @@ export const AccountHealth = z.object({
   failures: z.number(),
   unanswered: z.array(Unanswered).optional(),
   windows: UsageWindows.optional(),
+  perRun: Shares.optional(),
   spent: z
     .object({
       day: z.string(),
@@ -45,11 +48,13 @@ export interface AgentCall {
   isQuestion?: boolean;
   /** The task that it works on, by a name that no other instance's has. */
   task?: string;
+  /** The model that was asked for. */
+  model?: string;
 }
 
 export function afterRun(
   health: AccountHealth,
-  { id, isQuestion, task, instance, worker }: AgentCall & { instance: string; worker: string },
+  { id, isQuestion, task, model, instance, worker }: AgentCall & { instance: string; worker: string },
   result: AgentResult,
   now: number,
 ): AccountHealth {
@@ -59,7 +64,16 @@ export function afterRun(
     ...health,
     lastRun: id,
     earlierRuns: settled.slice(0, REMEMBERED_RUNS),
-    windows: result.windows ?? health.windows,
+    windows: result.windows
+      ? {
+          fiveHour: result.windows.fiveHour ?? health.windows?.fiveHour,
+          weekly: result.windows.weekly ?? health.windows?.weekly,
+        }
+      : health.windows,
+    perRun:
+      result.kind === 'completed' && !isQuestion
+        ? sharesAfter(health.perRun, health.windows, result.windows)
+        : health.perRun,
     spent: withCharge(health, worker, result.spend, now),
     unanswered: hasReplied(result) && health.unanswered ? afterReply(health.unanswered, task) : health.unanswered,
   };
@@ -91,6 +105,10 @@ export function afterRun(
       const until = resets ?? isoTime(now + doubling(MINUTE, failures, HOUR));
       // A usage limit shows that the login works. An outage shows nothing.
       const parked = result.kind === 'outage' ? health.parked : undefined;
+      if (result.limitedModel) {
+        const rest = { model: result.limitedModel, until, askedAs: [model ?? ''] };
+        return { ...charged, failures, parked, modelRests: withModelRest(health, rest, now) };
+      }
       return { ...charged, failures, parked, rest: { until, reason: result.detail } };
     }
     case 'completed':
@@ -99,8 +117,20 @@ export function afterRun(
       return { ...charged, failures: isQuestion ? health.failures : 0, parked: undefined };
     case 'interrupted':
     case 'stale-session':
+    case 'wrong-choice':
       return charged;
   }
+}
+
+function withModelRest(health: AccountHealth, rest: ModelRest, now: number): ModelRest[] {
+  const rests = restingModels(health, now);
+  const earlier = rests.find(({ model }) => model === rest.model);
+  const askedAs = [...new Set([...(earlier?.askedAs ?? []), ...rest.askedAs])];
+  return [...rests.filter((other) => other !== earlier), { ...rest, askedAs }];
+}
+
+export function restingModels({ modelRests = [] }: AccountHealth, now: number): ModelRest[] {
+  return modelRests.filter(({ until }) => Date.parse(until) > now);
 }
 
 function hasReplied({ kind, spend }: AgentResult): boolean {
@@ -159,7 +189,7 @@ export function asSeenBy(instance: string, health: AccountHealth): AccountHealth
 }
 
 export function resumed(health: AccountHealth): AccountHealth {
-  return { ...health, failures: 0, rest: undefined, parked: undefined, unanswered: undefined };
+  return { ...health, failures: 0, rest: undefined, modelRests: undefined, parked: undefined, unanswered: undefined };
 }
 
 export function spentToday(health: AccountHealth, now: number): number {
@@ -180,10 +210,19 @@ export function restsUntil(health: AccountHealth, now: number): number | undefin
   return until && until > now ? until : undefined;
 }
 
-/** Why nothing may be claimed for the account just now. */
-export function unavailableReason(account: string, health: AccountHealth, now: number): string | undefined {
+/** Why nothing may be claimed for the account just now, or nothing that asks for this model. */
+export function unavailableReason(
+  account: string,
+  health: AccountHealth,
+  now: number,
+  model?: string,
+): string | undefined {
   if (health.parked)
     return `${account} is parked${health.parked.only ? ` for ${health.parked.only}` : ''}: ${health.parked.reason}`;
   const until = restsUntil(health, now);
-  return until ? `${account} rests until ${clockTime(until, now)}: ${health.rest?.reason}` : undefined;
+  if (until) return `${account} rests until ${clockTime(until, now)}: ${health.rest?.reason}`;
+  const rest = restOfModel(health.modelRests, now, model);
+  return (
+    rest && `${rest.model} rests on ${account} until ${clockTime(Date.parse(rest.until), now)}: usage limit reached`
+  );
 }

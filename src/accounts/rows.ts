@@ -2,27 +2,31 @@ import type { AccountConfig } from '../config/registry.ts';
 import { messageOf } from '../text/errors.ts';
 import { isoTime } from '../text/time.ts';
 import { dollars } from '../text/words.ts';
+import { reservedUntil } from '../workflow/allowance.ts';
 import type { AccountRow } from '../workflow/overview.ts';
-import { estimatedToday, restsUntil, spentToday } from './health.ts';
+import { estimatedToday, restingModels, restsUntil, spentToday } from './health.ts';
 import type { Accounts } from './store.ts';
 
 /** How an account stands, as its store has it now. It never rejects: a store that is away is a state. */
 export async function readAccountRow(
   name: string,
   opening: Promise<Accounts>,
-  { apiKeyEnv, dailyBudgetUsd }: AccountConfig = {},
+  { apiKeyEnv, dailyBudgetUsd, reserve }: AccountConfig = {},
 ): Promise<AccountRow> {
-  const known = { name, billing: apiKeyEnv ? 'api-key' : 'login', dailyBudgetUsd } as const;
+  const known = { name, billing: apiKeyEnv ? 'api-key' : 'login', dailyBudgetUsd, reserve } as const;
   try {
     const store = await opening;
     const [holder, health] = await Promise.all([store.holder(name), store.health(name)]);
     const now = Date.now();
     const spentTodayUsd = spentToday(health, now);
+    const modelRests = restingModels(health, now);
     const row = {
       ...known,
       holder,
       waiting: [],
       windows: health.windows,
+      perRun: health.perRun,
+      modelRests: modelRests.length > 0 ? modelRests : undefined,
       spentTodayUsd,
       estimatedTodayUsd: estimatedToday(health, now),
     };
@@ -33,6 +37,14 @@ export async function readAccountRow(
       return { ...row, state: 'parked', reason: only ? `for ${only} only: ${reason}` : reason };
     }
     if (until) return { ...row, state: 'resting', reason: health.rest?.reason, restUntil: isoTime(until) };
+    const reserved = reservedUntil(row, now);
+    if (reserved)
+      return {
+        ...row,
+        state: 'resting',
+        reason: `only its reserve of ${reserve}% is left`,
+        restUntil: isoTime(reserved),
+      };
     if (dailyBudgetUsd === undefined || spentTodayUsd < dailyBudgetUsd) return { ...row, state: 'free' };
     const midnight = isoTime(new Date(now).setHours(24, 0, 0, 0));
     const reason = `its daily budget of ${dollars(dailyBudgetUsd)} is spent`;

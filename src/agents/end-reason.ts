@@ -4,7 +4,7 @@ import { oneLine } from './events.ts';
 import { readResetTime } from './reset-time.ts';
 
 /** The part of a result that says how the run went. */
-export type EndReason = Pick<AgentResult, 'kind' | 'detail' | 'resetsAt'>;
+export type EndReason = Pick<AgentResult, 'kind' | 'detail' | 'resetsAt' | 'limitedModel'>;
 
 const COMPLETED: EndReason = { kind: 'completed', detail: '' };
 export const STALE_SESSION: EndReason = { kind: 'stale-session', detail: 'its earlier conversation is gone' };

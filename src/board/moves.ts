@@ -53,6 +53,12 @@ const TABLE = {
   },
 
   note: { from: UNFINISHED, by: ['agent'], internal: true, effect: () => ({}) },
+  arrange: {
+    from: UNFINISHED,
+    by: ['user'],
+    internal: true,
+    effect: (now, { params }) => ({ priority: params.priority ?? now.priority, held: params.held ?? now.held }),
+  },
   hold: {
     from: ['awaiting_review'],
     by: ['agent'],

@@ -26,7 +26,7 @@ export function nextStepsFor(readings: Reading[], agent: Agent, models: string[]
   const isReady = (task: BoardTask) => unmetDependencies(task, (id) => byId.get(id)).length === 0;
   const rank = ({ step, task }: NextStep) => {
     const canWait = Number(unreviewedFor(task, now) < OVERDUE_MS);
-    return `${STEPS.indexOf(step)}${canWait}${PRIORITIES.indexOf(task.contract.priority)}${task.createdAt}`;
+    return `${STEPS.indexOf(step)}${canWait}${PRIORITIES.indexOf(task.state.priority ?? task.contract.priority)}${task.createdAt}`;
   };
   return readings
     .flatMap(({ task }) => (task && nextStepOn(task, agent, models, now)) ?? [])

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { Change } from '../workflow/change.ts';
-import { Level } from '../workflow/task.ts';
+import { Level, Priority } from '../workflow/task.ts';
 
 export const UNFINISHED = ['open', 'claimed', 'awaiting_review', 'awaiting_user_approval', 'blocked', 'dlq'] as const;
 export const STATUSES = [...UNFINISHED, 'done', 'cancelled', 'superseded', 'archived'] as const;
@@ -28,6 +28,9 @@ const BoardState = z.object({
   /** The present submission has passed its review. */
   passed: z.boolean(),
   waived: z.boolean(),
+  /** What user has set since it was created: a priority in place of the contract's, and that nobody may claim it. */
+  priority: Priority.optional(),
+  held: z.boolean().optional(),
   /** May give the next review, whatever its level. */
   authorized: Signature.optional(),
   /** What an archived task was before. */
@@ -57,6 +60,8 @@ export const Params = z.object({
   op: z.string().optional(),
   expiresAt: z.string().optional(),
   executor: Signature.optional(),
+  priority: Priority.optional(),
+  held: z.boolean().optional(),
   remark: z.string().max(200_000).optional(),
   change: Change.optional(),
 });

@@ -7,11 +7,16 @@ export function spendText({ spentTodayUsd, estimatedTodayUsd, dailyBudgetUsd }: 
 }
 
 /** Who has the account or why nobody may, and who waits for it. */
-export function accountNote({ holder, restUntil, reason, waiting }: AccountRow, now: number): string {
+export function accountNote(
+  { holder, restUntil, reason, waiting, modelRests = [], reserve }: AccountRow,
+  now: number,
+): string {
   const parts = [
     holder && `${holder.instance} ${holder.task} for ${shortDuration(now - Date.parse(holder.since))}`,
     restUntil && `until ${clockTime(Date.parse(restUntil), now)}`,
     reason,
+    ...modelRests.map(({ model, until }) => `${model} rests until ${clockTime(Date.parse(until), now)}`),
+    !restUntil && reserve && `reserve ${reserve}%`,
     waiting.length > 0 && `waiting: ${waiting.join(', ')}`,
   ];
   return parts.filter(Boolean).join('; ');

@@ -10,15 +10,17 @@ const QUEUEING: readonly InstanceAction['type'][] = ['add', 'reopen', 'unblock',
 
 /** Does an operator's action, through the supervisor or without one. */
 export function send(context: Context, entry: InstanceEntry, action: InstanceAction): Promise<ActionResult> {
-  return withProgress(`Asking ${entry.name}`, () =>
-    askInstance(context, entry, 'act', action, async (instance) => {
-      const result = await instance.act(action);
-      if (QUEUEING.includes(action.type) && process.stderr.isTTY) {
-        context.warn('No supervisor is running, so it waits for `ccloop supervise` or `ccloop tick`.');
-      }
-      return result;
-    }),
-  );
+  return withProgress(`Asking ${entry.name}`, () => sendQuietly(context, entry, action));
+}
+
+export function sendQuietly(context: Context, entry: InstanceEntry, action: InstanceAction): Promise<ActionResult> {
+  return askInstance(context, entry, 'act', action, async (instance) => {
+    const result = await instance.act(action);
+    if (QUEUEING.includes(action.type) && process.stderr.isTTY) {
+      context.warn('No supervisor is running, so it waits for `ccloop supervise` or `ccloop tick`.');
+    }
+    return result;
+  });
 }
 
 export async function perform(

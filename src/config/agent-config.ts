@@ -3,6 +3,7 @@ import type { Agent } from '../agents/agent.ts';
 import { agentOf } from '../agents/registry.ts';
 import type { AgentKind } from '../workflow/agent-result.ts';
 import type { AgentIdentity } from '../workflow/change.ts';
+import type { ModelChoice } from '../workflow/model-choice.ts';
 import type { Settings } from './settings.ts';
 
 /** An agent as the settings describe it: the author, or its reviewer. */
@@ -13,6 +14,7 @@ export interface AgentConfig {
   commandSetting: 'CLAUDE_CMD' | 'REVIEWER_CMD';
   command: string[];
   model?: string;
+  effort?: string;
   extraArgs: string[];
   accounts: string[];
 }
@@ -49,6 +51,15 @@ export function reviewerOf(settings: Settings): AgentConfig | undefined {
     extraArgs: [],
     accounts: settings.REVIEWER_ACCOUNT,
   };
+}
+
+/** The author as one task wants it. A model in `AGENT_ARGS` would win over the task's, so it is left out. */
+export function withChoice(author: AgentConfig, { model, effort }: ModelChoice = {}): AgentConfig {
+  const overridden = [...(model ? ['--model', '-m'] : []), ...(effort ? ['--effort'] : [])];
+  const extraArgs = author.extraArgs.filter(
+    (word, at, all) => !overridden.some((name) => word === name || word.startsWith(`${name}=`) || all[at - 1] === name),
+  );
+  return { ...author, model: model ?? author.model, effort, extraArgs };
 }
 
 export function agentConfigsOf(settings: Settings): AgentConfig[] {

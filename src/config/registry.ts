@@ -20,6 +20,8 @@ const AccountConfig = z.strictObject({
   configDir: z.string().min(1).optional(),
   apiKeyEnv: z.string().min(1).optional(),
   dailyBudgetUsd: z.number().positive().optional(),
+  /** The percentage of each usage window that is left for its owner. */
+  reserve: z.number().min(0).max(99).optional(),
 });
 export type AccountConfig = z.infer<typeof AccountConfig>;
 

@@ -143,8 +143,19 @@ function readDollars(value: string): number | undefined {
   return amount > 0 ? amount : undefined;
 }
 
-export const timeOfDay = checked('a time of day, such as 08:00', (value) =>
-  /^(?:[01]?\d|2[0-3]):[0-5]\d$/.test(value) ? value.padStart(5, '0') : undefined,
+export const timeOfDay = checked('a time of day, such as 08:00', readTimeOfDay);
+
+export const hours = checked('two different times of day, such as 22:00-07:00', (value) => {
+  const times = value.split(/\s*[-–—~]\s*/).map((time) => readTimeOfDay(time === '24:00' ? '0:00' : time));
+  return times.length === 2 && times.every(Boolean) && times[0] !== times[1] ? times.join('-') : undefined;
+});
+
+function readTimeOfDay(value: string): string | undefined {
+  return /^(?:[01]?\d|2[0-3]):[0-5]\d$/.test(value) ? value.padStart(5, '0') : undefined;
+}
+
+export const percentage = checked('a percentage from 0 to 99, such as 20', (value) =>
+  /^\d\d? ?%?$/.test(value) ? Number.parseInt(value, 10) : undefined,
 );
 
 export const identifier = checked('letters, digits, dots, dashes and underscores', (value) =>

@@ -3,6 +3,7 @@ import type { GlobalConfig } from '../config/registry.ts';
 import type { Environment } from '../processes/spawn.ts';
 import type { OpenTracker, TrackerRow } from '../trackers/row.ts';
 import type { LogLine } from '../workflow/overview.ts';
+import type { Priority } from '../workflow/task.ts';
 
 /** What the instances of one process share. The supervisor is one host; a lone `ccloop tick` is another. */
 export interface Host {
@@ -16,11 +17,11 @@ export interface Host {
   accounts(address: { dir: string; url?: string }): Promise<Accounts>;
 
   /** Why the machine takes no further run from this instance just now. Asked in the same step that starts one. */
-  refusal(instance: string): string | undefined;
+  refusal(instance: string, priority?: Priority): string | undefined;
   /** Why a run that gave up its place, and now counts again, is one too many. */
   overflow(): string | undefined;
-  /** False while it is another waiting instance's turn at the account. */
-  mayTake(instance: string, account: string): boolean;
+  /** False while it is another waiting instance's turn at the account. `priority` is that of the task at hand. */
+  mayTake(instance: string, account: string, priority?: Priority): boolean;
 
   /** An agent has ended, or a start came to nothing: its account and its place on the machine are free. */
   freed(instance: string): void;

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type AccountUse, usesOf } from '../config/agent-config.ts';
+import { type AccountUse, accountKey, usesOf } from '../config/agent-config.ts';
 import type { InstanceEntry } from '../config/registry.ts';
 import { ACCOUNT_FILE, POLICY_FILES, SAVED_POLICY } from '../config/settings.ts';
 import { type Held, tryClaim } from '../locks/claims.ts';
@@ -182,6 +182,11 @@ export class Instance {
 
   accountsInUse(): AccountUse[] {
     return usesOf(this.#loader.context?.settings);
+  }
+
+  /** The keys of those that its unfinished runs have or had. */
+  accountsOfRuns(): string[] {
+    return this.#manager.runs.flatMap(({ agent }) => (agent ? accountKey(agent.kind, agent.account) : []));
   }
 
   reload(): void {

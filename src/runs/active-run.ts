@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { AccountLease } from '../accounts/availability.ts';
-import type { AgentConfig } from '../config/agent-config.ts';
+import { type AgentConfig, withChoice } from '../config/agent-config.ts';
 import type { InstanceContext } from '../instances/context.ts';
 import type { Watch } from '../runner/watch.ts';
 import type { Claim } from '../trackers/tracker.ts';
@@ -45,7 +45,7 @@ export class ActiveRun {
   }
 
   get agentConfig(): AgentConfig | undefined {
-    return this.run.role === 'reviewer' ? this.context.reviewer : this.context.author;
+    return this.run.role === 'reviewer' ? this.context.reviewer : withChoice(this.context.author, this.run.agent);
   }
 
   get interruption(): Interruption | undefined {

@@ -51,11 +51,12 @@ export async function readyAgent(context: InstanceContext, call: Call): Promise<
 
 export function settingsFor(
   { settings, env, sandbox }: InstanceContext,
-  { agent: { provider }, command, model, extraArgs }: AgentConfig,
-): Pick<AgentRequest, 'command' | 'model' | 'extraArgs' | 'gatewayUrl' | 'isConfined' | 'allowedTools'> {
+  { agent: { provider }, command, model, effort, extraArgs }: AgentConfig,
+): Pick<AgentRequest, 'command' | 'model' | 'effort' | 'extraArgs' | 'gatewayUrl' | 'isConfined' | 'allowedTools'> {
   return {
     command,
     model,
+    effort,
     extraArgs,
     gatewayUrl: provider && routeOf(settings.MODEL_ROUTES, provider).token && env[provider.gatewayUrlVariable],
     isConfined: sandbox.options.isOn,
@@ -92,7 +93,7 @@ export async function askAgent(
   await recordUsage(
     context,
     accountKey(agentConfig.agent.kind, lease.account),
-    { id: basename(dir), isQuestion: true },
+    { id: basename(dir), isQuestion: true, model: agentConfig.model },
     result,
   );
   return result;

@@ -8,6 +8,7 @@ import { addressKey, PlainHost } from '../instances/plain-host.ts';
 import type { Environment } from '../processes/spawn.ts';
 import { counted } from '../text/words.ts';
 import type { AccountRow, LogLine } from '../workflow/overview.ts';
+import type { Priority } from '../workflow/task.ts';
 import type { SupervisedInstance } from './supervised-instance.ts';
 
 export interface SharedHostOptions {
@@ -36,10 +37,10 @@ export class SharedHost extends PlainHost {
     this.#options = options;
   }
 
-  override refusal(instance: string): string | undefined {
+  override refusal(instance: string, priority?: Priority): string | undefined {
     if (this.draining) return 'the supervisor is draining';
     if (this.#isFull()) return this.#atLimit();
-    return this.fairQueue.mayTake(instance, MACHINE)
+    return this.fairQueue.mayTake(instance, MACHINE, priority)
       ? undefined
       : 'waits its turn for a place on the machine (maxRuns)';
   }
@@ -48,9 +49,9 @@ export class SharedHost extends PlainHost {
     return this.liveAgents() > this.config().maxRuns ? this.#atLimit() : undefined;
   }
 
-  override mayTake(instance: string, account: string): boolean {
+  override mayTake(instance: string, account: string, priority?: Priority): boolean {
     const address = this.#addressOf(instance);
-    return !address || this.fairQueue.mayTake(instance, keyOf(address, account));
+    return !address || this.fairQueue.mayTake(instance, keyOf(address, account), priority);
   }
 
   override freed(instance: string): void {
@@ -67,7 +68,7 @@ export class SharedHost extends PlainHost {
   }
 
   /** Queues the instance for whatever its tick had to go without. */
-  ticked(instance: string, { waitsFor, waitsForMachine, started }: TickResult): void {
+  ticked(instance: string, { waitsFor, waitsForMachine, waitsForSlot, priority, started }: TickResult): void {
     const wants = waitsForMachine ? [MACHINE] : [];
     for (const name of waitsFor) {
       const address = this.#addressOf(instance);
@@ -75,7 +76,9 @@ export class SharedHost extends PlainHost {
       wants.push(keyOf(address, name));
       this.#wanted.set(keyOf(address, name), { name, address });
     }
-    this.fairQueue.report(instance, this.draining ? [] : wants, started > 0);
+    this.fairQueue.report(instance, this.draining ? [] : wants, started > 0, priority);
+    const willWant = (resource: string) => this.#hasJustFreed(instance, resource);
+    this.fairQueue.expect(instance, waitsForSlot && !this.draining ? { willWant, priority } : undefined);
   }
 
   async accountRow(name: string, address: AccountStoreAddress): Promise<AccountRow> {
@@ -92,6 +95,16 @@ export class SharedHost extends PlainHost {
   override close(): Promise<void> {
     this.fairQueue.close();
     return super.close();
+  }
+
+  /** Whether a free resource is one that a run of this instance had, which is not published yet. */
+  #hasJustFreed(name: string, resource: string): boolean {
+    const instance = this.#options.instances.get(name)?.instance;
+    if (!instance) return false;
+    // Its tick follows the end of its last run at once.
+    if (instance.unfinished === 0) return true;
+    if (resource === MACHINE) return instance.liveAgents < instance.unfinished;
+    return instance.accountsOfRuns().includes(this.#wanted.get(resource)?.name ?? '');
   }
 
   #atLimit(): string {

@@ -55,6 +55,7 @@ export class SupervisedInstance {
     this.#settings.close();
     this.#tracker.close();
     this.#host.fairQueue.report(this.instance.name, [], false);
+    this.#host.fairQueue.expect(this.instance.name, undefined);
     return this.instance.close();
   }
 

@@ -19,6 +19,15 @@ export function clockTime(ms: number, now: number): string {
   return dayOf(ms) === dayOf(now) ? time : `${dayOf(ms)} ${time}`;
 }
 
+/** The first moment after `ms` at which the local clock shows this time, given as 08:00. */
+export function nextTimeOfDay(time: string, ms: number): number {
+  const [hours = 0, minutes = 0] = time.split(':').map(Number);
+  const date = new Date(ms);
+  const on = (days: number) =>
+    new Date(date.getFullYear(), date.getMonth(), date.getDate() + days, hours, minutes).getTime();
+  return on(0) > ms ? on(0) : on(1);
+}
+
 /** One unit, rounded down: 45s, 12m, 3h, 2d. */
 export function shortDuration(ms: number): string {
   if (ms < MINUTE) return `${Math.max(0, Math.floor(ms / SECOND))}s`;

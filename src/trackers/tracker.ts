@@ -53,6 +53,10 @@ export interface Tracker {
   /** Says what happened, then moves the task. `void`: the task had moved on, and nothing was written. */
   record(id: string, change: Change): Promise<'recorded' | 'void'>;
   create(task: NewTask): Promise<Pick<Task, 'id' | 'ref' | 'url'> & { duplicate?: boolean }>;
+  /** Changes its place in the queue, and not its state. */
+  arrange(id: string, wanted: Arrangement, op: string): Promise<void>;
+  /** Takes the task off the list for good, if it is still in the state that it was read in. */
+  cancel(task: Task, op: string): Promise<void>;
   /** Adds the operator's words as a trusted comment. */
   reply(id: string, text: string, op: string): Promise<void>;
   /** Says something in ccloop's own voice, where tasks have comments. It changes no state and starts no run. */
@@ -102,11 +106,15 @@ export interface Delivery {
   patch(): Promise<string>;
 }
 
-export interface NewTask {
+export type Arrangement = Partial<Pick<Task, 'priority' | 'held'>>;
+
+export interface NewTask extends Partial<Pick<Task, 'priority' | 'model' | 'effort'>> {
   op: string;
   title: string;
   body: string;
   kind: TaskKind;
+  /** While a task with this key is unfinished, that one is given back as a duplicate. */
+  key?: string;
 }
 
 export interface TaskContext {

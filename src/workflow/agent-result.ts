@@ -9,6 +9,20 @@ const UsageWindow = z.object({ used: z.number(), resetsAt: z.string().optional()
 export const UsageWindows = z.object({ fiveHour: UsageWindow.optional(), weekly: UsageWindow.optional() });
 export type UsageWindows = z.infer<typeof UsageWindows>;
 
+/** How much of each window a run takes, from 0 to 1. */
+export const Shares = z.object({ fiveHour: z.number().optional(), weekly: z.number().optional() });
+export type Shares = z.infer<typeof Shares>;
+
+/** A usage limit on some models alone. */
+export const ModelRest = z.object({
+  /** A word in their names, such as `opus`. */
+  model: z.string(),
+  until: z.string(),
+  /** The names that were asked for when it was met, since an alias may hide the model. Empty for the agent's default. */
+  askedAs: z.array(z.string()),
+});
+export type ModelRest = z.infer<typeof ModelRest>;
+
 /** What one run used: never a running total of its conversation. */
 export const Spend = z.object({
   turns: z.number(),
@@ -59,7 +73,7 @@ export const ACCOUNT_FAILURES = [
 
 /** How an agent's process ended, read from its result and error events only. */
 export const AgentResult = z.object({
-  kind: z.enum(['completed', 'interrupted', 'stale-session', ...ACCOUNT_FAILURES]),
+  kind: z.enum(['completed', 'interrupted', 'stale-session', 'wrong-choice', ...ACCOUNT_FAILURES]),
   /** The cause in a few words, such as "ran out of turns". Empty when completed. */
   detail: z.string(),
   /** The final text, or else the agent's last words. */
@@ -68,6 +82,8 @@ export const AgentResult = z.object({
   model: z.string().optional(),
   /** When a usage limit ends, or when a task that got no reply is worth trying again. */
   resetsAt: z.string().optional(),
+  /** The word in a model's name, such as `opus`, if the usage limit is on those models alone. */
+  limitedModel: z.string().optional(),
   windows: UsageWindows.optional(),
   deniedTools: z.array(z.string()),
   /** Where the sandbox may have stood in its way, and which setting opens it. */

@@ -74,6 +74,8 @@ export const Change = z.object({
   backup: z.string().optional(),
   pull: PullLink.optional(),
   work: Work.optional(),
+  /** The model that an author's run worked with, where that is known. */
+  model: z.string().optional(),
   stack: Stack.optional(),
   answered: z.array(z.string()).optional(),
   /** For `follow-ups`: which proposal, and the numbers now created. */

@@ -9,11 +9,12 @@ export interface Delivered extends Work {
   verdict?: 'passed' | 'unverified';
 }
 
-type Recorded = Partial<Pick<Change, 'cause' | 'commit' | 'work' | 'stack'>>;
+type Recorded = Partial<Pick<Change, 'cause' | 'commit' | 'work' | 'stack' | 'model'>>;
 
-export function deliveryIn(changes: Recorded[]): { delivery?: Delivered; stack?: Stack } {
+export function deliveryIn(changes: Recorded[]): { delivery?: Delivered; stack?: Stack; models: string[] } {
   const stack = changes.findLast((change) => change.stack)?.stack;
-  return { stack, delivery: changes.reduce<Delivered | undefined>(deliveredAfter, undefined) };
+  const models = [...new Set(changes.flatMap(({ model }) => model ?? []))];
+  return { stack, models, delivery: changes.reduce<Delivered | undefined>(deliveredAfter, undefined) };
 }
 
 function deliveredAfter(before: Delivered | undefined, { cause, commit, work }: Recorded): Delivered | undefined {

@@ -22,6 +22,8 @@ export interface History {
   backup?: string;
   delivery?: Delivered;
   stack?: Stack;
+  /** The models that have worked on it. */
+  models?: string[];
   /** The last change recorded in this generation, other than the outcome of follow-up issues. */
   latest?: Pick<Change, 'cause' | 'to' | 'summary'> & { at: string };
   /** When its agent last asked a question, and how many it has asked in this generation. */

@@ -2,6 +2,7 @@ import { clockTime, dayOf } from '../text/time.ts';
 import { counted } from '../text/words.ts';
 import { confirmedFollowUps, feedbackOf, unlistedRequests } from './feedback.ts';
 import type { History } from './history.ts';
+import { choiceProblem } from './model-choice.ts';
 import { answersIn } from './questions.ts';
 import { ineligibility } from './reviewers.ts';
 import { type Rules, type RunStep, record, type Situation, type Step, wait } from './step.ts';
@@ -46,7 +47,7 @@ export function stepWithoutHistory(task: Task, blockers: string[], rules: Rules)
   if (task.state !== 'todo') return undefined;
   const bar = barOf(task, rules);
   if (bar) return wait(bar);
-  if (blockers.length > 0 || task.kinds.length > 1) return undefined;
+  if (blockers.length > 0 || task.kinds.length > 1 || choiceProblem(task)) return undefined;
   return { type: 'run', reason: 'queued', role: roleOf(task), trigger: 'task', attempt: 1 };
 }
 
@@ -109,8 +110,10 @@ function whenVerifying(situation: Situation, rules: Rules, now: number): Step {
   if (history.pull?.state === 'closed') {
     return record({ cause: 'waved-through', to: 'review', summary: 'Not verified: its pull request was closed.' });
   }
+  // A reviewer that is set up like its author runs the same model, whatever name that gives itself.
+  const alike = !task.model && rules.reviewer?.model === rules.worker.model ? [rules.worker.model] : [];
   const objection = rules.reviewer
-    ? (ineligibility(rules.worker, rules.reviewer, task.level) ?? task.barred)
+    ? (ineligibility(rules.worker, rules.reviewer, task.level, [...(history.models ?? []), ...alike]) ?? task.barred)
     : 'no reviewer is set up';
   if (objection) return record({ cause: 'waved-through', to: 'review', summary: `Not verified: ${objection}.` });
   const attempt = situation.localState.verdictless + 1;
@@ -171,6 +174,8 @@ function furtherWork(situation: Situation, rules: Rules, now: number): Step | un
 function work(situation: Situation, rules: Rules, now: number, why: Why): Step {
   const { task, history, localState } = situation;
   if (history.unapprovedBy) return refuseEdit(history.unapprovedBy);
+  const wrongChoice = !why.byGit && choiceProblem(task);
+  if (wrongChoice) return refuse(`${wrongChoice}: correct it, and queue the task again.`);
   if (localState.attempts >= rules.maxAttempts && !why.byGit) {
     const failure = FAILURES[why.trigger] ?? 'did not deliver';
     return refuse(`Dead letter: ${counted(localState.attempts, 'run')} in a row ${failure}.`);
@@ -199,6 +204,7 @@ function delayOf({ localState: { delay } }: Situation, now: number): Step | unde
 }
 
 function barOf(task: Task, { worker }: Rules): string | undefined {
+  if (task.held) return 'held by the operator; unpause it to go on';
   if (reaches(worker.level, task.level)) return task.barred;
   return `needs level ${task.level}, and ${worker.name} is ${worker.level}`;
 }

@@ -7,6 +7,7 @@ import type { TaskState } from './task.ts';
 
 export interface TaskSituation {
   state: TaskState;
+  held?: boolean;
   /** Absent for a queued task whose turn has not come. */
   history?: History;
   /** The role of its run, if one is under way here. */
@@ -29,14 +30,16 @@ const OBJECTIONS: Record<TaskAction, (situation: TaskSituation, now: number) => 
     return unless(!run && !leased, 'has a live run; stop it first');
   },
   unblock: ({ state }) => unless(state === 'blocked', `is ${state}, not blocked`),
-  pause({ state, history, run }) {
+  pause({ state, held, history, run }) {
     if (run) return unless(run === 'author', 'is in a short run that cannot be resumed; stop it instead');
     if (state === 'running') return 'runs elsewhere; pause it there, or stop it';
-    if (state !== 'paused') return `is ${state}; only running and paused work can be paused`;
+    if (isQueued(state)) return unless(!held, 'is held already');
+    if (state !== 'paused') return `is ${state}; only queued, running and paused work can be paused`;
     return unless(history && !isHeld(history), 'is paused already');
   },
-  unpause({ state, history, run }) {
+  unpause({ state, held, history, run }) {
     if (run) return 'is running already';
+    if (held && isQueued(state)) return undefined;
     if (!['paused', 'stuck', 'question'].includes(state)) return `is ${state}, not paused or stuck`;
     if (!history?.owner) return 'has no owner to resume it; reopen it instead';
     return unless(state !== 'stuck' || history.branch || history.backup, 'has no work to resume; reopen it instead');
@@ -53,7 +56,16 @@ const OBJECTIONS: Record<TaskAction, (situation: TaskSituation, now: number) => 
     unless(history && uncreatedFollowUps(history).length > 0, 'suggests no further issues'),
   accept: objectionToVerdict,
   reject: objectionToVerdict,
+  priority: () => undefined,
+  cancel({ state, run }) {
+    if (run) return 'has a live run; stop it first';
+    return unless(isQueued(state) || state === 'stuck', `is ${state}; only a queued or stuck task can be cancelled`);
+  },
 };
+
+export function isQueued(state: TaskState): boolean {
+  return state === 'todo' || state === 'blocked';
+}
 
 function objectionToVerdict({ state, run, supportsAcceptReject }: TaskSituation): string | undefined {
   if (!supportsAcceptReject) return 'is accepted by merging its pull request';

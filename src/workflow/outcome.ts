@@ -32,6 +32,8 @@ export function judgeAuthor(run: Run, ending: AgentResult, interruption?: Interr
     const summary = `Postponed: ${interruption?.reason ?? ending.detail}.`;
     return { cause: 'postponed', to: progressed ? 'paused' : run.from, summary, ...unspent, push: push && progressed };
   }
+  if (ending.kind === 'wrong-choice')
+    return failed(run, `The agent ${ending.detail}.`, 'Correct what the task asks for, and queue it again.');
   if (run.question !== undefined) return asked(run, run.question);
   if (ending.kind !== 'completed') {
     if (!delivers(run.kind, 'commits') || run.evidence.commits.length === 0)

@@ -1,11 +1,12 @@
 // What the operator sees: the rows behind `--json`, the socket and the console.
 
 import * as z from 'zod';
-import { Spend, UsageWindows } from './agent-result.ts';
+import { ModelRest, Shares, Spend, UsageWindows } from './agent-result.ts';
 import { DiffSize } from './branch-check.ts';
 import { Work } from './change.ts';
 import { CHECKS } from './history.ts';
-import { FollowUp, PullLink, TaskState } from './task.ts';
+import { ModelChoice } from './model-choice.ts';
+import { FollowUp, Priority, PullLink, TaskState } from './task.ts';
 import { TaskKind } from './task-kinds.ts';
 
 export const TASK_ACTIONS = [
@@ -20,6 +21,8 @@ export const TASK_ACTIONS = [
   'follow-ups',
   'accept',
   'reject',
+  'priority',
+  'cancel',
 ] as const;
 export const TaskAction = z.enum(TASK_ACTIONS);
 export type TaskAction = z.infer<typeof TaskAction>;
@@ -52,6 +55,9 @@ export const TaskRow = z.object({
   title: z.string(),
   state: TaskState,
   kind: TaskKind,
+  /** Absent where it is normal. */
+  priority: Priority.optional(),
+  ...ModelChoice.shape,
   /** Why it is where it is, in one line. */
   reason: z.string(),
   group: z.enum(GROUPS).optional(),
@@ -145,6 +151,10 @@ export const AccountRow = z.object({
   waiting: z.array(z.string()),
   restUntil: z.string().optional(),
   windows: UsageWindows.optional(),
+  perRun: Shares.optional(),
+  /** The percentage of each window that is left for its owner. */
+  reserve: z.number().optional(),
+  modelRests: z.array(ModelRest).optional(),
   spentTodayUsd: z.number(),
   /** The part of it that is an estimate. */
   estimatedTodayUsd: z.number().optional(),
@@ -201,14 +211,31 @@ const task = z.string();
 /** What the operator can ask of one instance. */
 export const InstanceAction = z.discriminatedUnion('type', [
   z.object({
-    type: z.enum(['reopen', 'unblock', 'pause', 'unpause', 'stop', 'attach', 'sync', 'accept']),
+    type: z.enum(['reopen', 'unblock', 'pause', 'unpause', 'stop', 'attach', 'sync', 'accept', 'cancel']),
     instance,
     task,
   }),
   z.object({ type: z.enum(['reply', 'reject']), instance, task, text: z.string().trim().min(1) }),
   /** With no numbers: all of them. */
   z.object({ type: z.literal('follow-ups'), instance, task, numbers: z.array(z.number()).optional() }),
-  z.object({ type: z.literal('add'), instance, title: z.string().trim().min(1), body: z.string(), kind: TaskKind }),
+  z.object({ type: z.literal('priority'), instance, task, priority: Priority }),
+  z.object({
+    type: z.literal('add'),
+    instance,
+    title: z.string().trim().min(1),
+    body: z.string(),
+    kind: TaskKind,
+    priority: Priority.optional(),
+    ...ModelChoice.shape,
+    /** Nothing is added while a task with this key is unfinished. */
+    key: z
+      .string()
+      .trim()
+      .min(1)
+      .max(200)
+      .regex(/^[^\r\n]*$/)
+      .optional(),
+  }),
   z.object({ type: z.enum(['pause-instance', 'unpause-instance']), instance }),
   z.object({ type: z.literal('restore-backup'), instance, backup: z.string(), to: z.string() }),
   z.object({ type: z.literal('delete-backup'), instance, backup: z.string() }),
@@ -220,6 +247,8 @@ export const ActionResult = z.object({
   message: z.string(),
   /** The id of the task that it made. */
   task: z.string().optional(),
+  /** After an add that queued nothing, since `task` already asks for it. */
+  duplicate: z.boolean().optional(),
   /** After a reply: the run that is being corrected with it. */
   run: z.string().optional(),
   /** After a reply that starts nothing by itself: the action that would go on with it. */

@@ -36,9 +36,16 @@ export function resultOf(run: Run, outcome: Outcome, now: number): Change {
     backup: backup?.id,
     pull: run.role === 'maintenance' ? undefined : run.pull,
     work,
+    model: modelOf(run),
     stack: outcome.push ? run.stack : undefined,
     holdUntil: to === 'verifying' ? isoTime(now + VERIFYING_HOLD) : undefined,
   };
+}
+
+/** A run that got no word from its model has no part in the work. */
+function modelOf({ role, agent, ending }: Run): string | undefined {
+  const hasWorked = ending && (ending.kind === 'completed' || ending.spend.outputTokens > 0);
+  return role === 'author' && hasWorked ? (ending.model ?? agent?.model) : undefined;
 }
 
 /** Whatever the outcome, the agent's last words are published: as an answer, as a report, or else here. */

@@ -3,6 +3,7 @@ import { AgentKind, AgentResult, NO_SPEND, Spend, totalSpend } from './agent-res
 import { Change } from './change.ts';
 import { Corrections } from './corrections.ts';
 import { Conversation, PullProposal, Trigger, Withheld } from './local-state.ts';
+import { ModelChoice } from './model-choice.ts';
 import { Stack } from './stack.ts';
 import { PullLink, TaskState } from './task.ts';
 import { TaskKind } from './task-kinds.ts';
@@ -134,7 +135,8 @@ const RunFields = z.object({
   expiresAt: z.string(),
   /** Whether its task has been told that it cannot go on. */
   announced: z.boolean().optional(),
-  agent: z.object({ kind: AgentKind, account: z.string() }).optional(),
+  /** With the model and the effort that the task asks for, if it does. */
+  agent: ModelChoice.extend({ kind: AgentKind, account: z.string() }).optional(),
   resumes: Conversation.optional(),
   /** How many more questions its agent may ask, and the one that it ended with. */
   questionsLeft: z.number().optional(),

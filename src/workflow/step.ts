@@ -4,7 +4,7 @@ import type { History } from './history.ts';
 import type { LocalState, Trigger } from './local-state.ts';
 import type { Role } from './run.ts';
 import type { Parent } from './stack.ts';
-import { PRIORITIES, type Task } from './task.ts';
+import { byPriority, type Task } from './task.ts';
 
 export interface Situation {
   task: Task;
@@ -55,11 +55,11 @@ export function record(move: Move): Step {
   return { type: 'record', reason: move.summary, move };
 }
 
-/** Resumes and follow-ups go before new work; then by priority; then the oldest. */
+/** By priority; then resumes and follow-ups before new work; then the oldest. */
 export function inQueueOrder(a: Task, b: Task): number {
   return (
+    byPriority(a.priority, b.priority) ||
     Number(a.state === 'todo') - Number(b.state === 'todo') ||
-    PRIORITIES.indexOf(a.priority) - PRIORITIES.indexOf(b.priority) ||
     Date.parse(a.createdAt) - Date.parse(b.createdAt) ||
     a.id.length - b.id.length ||
     (a.id < b.id ? -1 : 1)

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { ModelChoice } from './model-choice.ts';
 import { DEFAULT_KIND, TaskKind } from './task-kinds.ts';
 
 /** In the order of the console: what needs a person comes first. */
@@ -13,12 +14,17 @@ export const PRIORITIES = ['urgent', 'high', 'normal', 'low'] as const;
 export const Priority = z.enum(PRIORITIES);
 export type Priority = z.infer<typeof Priority>;
 
+/** Below 0 if `a` goes first. */
+export function byPriority(a: Priority = 'normal', b: Priority = 'normal'): number {
+  return PRIORITIES.indexOf(a) - PRIORITIES.indexOf(b);
+}
+
 export const LEVELS = ['L1', 'L2', 'L3', 'L4'] as const;
 export const Level = z.enum(LEVELS);
 export type Level = z.infer<typeof Level>;
 
 /** An unfinished piece of work, as any tracker lists it. */
-export interface Task {
+export interface Task extends ModelChoice {
   /** Safe as a file name and in a branch name: `212`, `T01`. */
   id: string;
   /** As people write it: `#212`, `T01`. */
@@ -31,6 +37,8 @@ export interface Task {
   /** Every kind that the task names. None means code; two make it stuck. */
   kinds: TaskKind[];
   priority: Priority;
+  /** The operator keeps it from starting while it is queued. */
+  held?: boolean;
   level: Level;
   createdAt: string;
   updatedAt: string;

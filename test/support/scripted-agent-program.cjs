@@ -118,7 +118,7 @@ async function follow(call) {
       return step.linger && until(() => false);
     } else if (step.end) {
       if (step.end === 'crash') console.error('Segmentation fault');
-      else voice.fail(step.end, new Date(step.resetsAt ?? Date.now() + 3_600_000));
+      else voice.fail(step.end, new Date(step.resetsAt ?? Date.now() + 3_600_000), step.limit);
       process.exitCode = step.end === 'crash' ? 139 : 1;
       return;
     } else throw new Error(`The scripted agent knows no such step: ${JSON.stringify(step)}`);

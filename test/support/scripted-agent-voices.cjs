@@ -29,7 +29,7 @@ exports.claude = (run) => {
       ...rest,
     });
   return {
-    begin: () => emit({ type: 'system', subtype: 'init', cwd: run.cwd, model: 'scripted' }),
+    begin: () => emit({ type: 'system', subtype: 'init', cwd: run.cwd, model: run.model ?? 'scripted' }),
     say,
     tool(command) {
       const id = `toolu_${run.turns}`;
@@ -49,7 +49,7 @@ exports.claude = (run) => {
       say(text);
       result({ is_error: false, terminal_reason: 'completed', result: text });
     },
-    fail(how, resetsAt) {
+    fail(how, resetsAt, limit = 'five_hour') {
       if (how === 'max-turns') {
         return result({ subtype: 'error_max_turns', errors: ['Reached maximum number of turns'] });
       }
@@ -59,7 +59,7 @@ exports.claude = (run) => {
       }
       const [error, api_error_status, text, api_error] = CLAUDE_FAILURES[how];
       if (how === 'usage-limit') {
-        const rate_limit_info = { status: 'rejected', resetsAt: seconds(resetsAt), rateLimitType: 'five_hour' };
+        const rate_limit_info = { status: 'rejected', resetsAt: seconds(resetsAt), rateLimitType: limit };
         emit({ type: 'rate_limit_event', rate_limit_info });
       }
       assistant({ type: 'text', text }, '<synthetic>', { error });

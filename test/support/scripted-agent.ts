@@ -33,6 +33,7 @@
 //   { final, linger? }               ends well with this text; with `linger` the process stays after its result
 //   { end: 'max-turns' | 'usage-limit' | 'login-lost' | 'billing' | 'unknown-model' | 'outage' | 'rate-limit' |
 //          'stale-session' | 'unknown' | 'crash', resetsAt? }      resetsAt: epoch ms or ISO, an hour from now by default
+//                                    `limit` is the usage limit's type, such as seven_day_opus
 //
 // In any step's text, {{call}} is the call's number and {{env.NAME}} that variable. Steps that run out end with "Done.".
 // Whatever waits or hangs exits once the agent's folder is gone, so a finished test leaves no process.

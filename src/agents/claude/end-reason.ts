@@ -36,6 +36,10 @@ const LIMIT_NOTICES = [
 ];
 const LONGEST_NOTICE = 300;
 
+/** A limit's type, or its notice, where it is on one model alone. */
+const MODEL_LIMIT =
+  /^(?:seven_day_|You['’]ve (?:hit|reached) your (?:weekly )?)?(opus|sonnet)(?:$| (?:weekly )?limit)/i;
+
 const VERSION_TOO_OLD = 'claude_code_version_too_old';
 
 const FAILURES: { kind: FailureKind; errorClass: string; statuses: number[]; text?: RegExp }[] = [
@@ -76,7 +80,7 @@ export function endReasonOf(evidence: Evidence, exit: Exit): EndReason {
   const resetsAt = limits?.status === 'rejected' && !limits.isUsingOverage ? limits.resetsAt : undefined;
   const isThrottled = result.is_error && (errorClass === 'rate_limit' || result.api_error_status === 429);
   if (result.api_error === 'usage_limit_reached' || (isThrottled && resetsAt) || isLimitNotice(message)) {
-    return usageLimit(message, resetsAt, exit);
+    return usageLimit(message, resetsAt, exit, limits?.status === 'rejected' ? limits.rateLimitType : undefined);
   }
   if (!result.is_error && !result.subtype?.startsWith('error')) return afterGoodResult(exit);
   if (message.startsWith('No conversation found')) return STALE_SESSION;
@@ -91,8 +95,9 @@ function reasonOfRetry({ error, error_status, usage_limit }: System, exit: Exit)
   return failure(failureKind([error], error_status, '') ?? 'outage', String(error_status ?? error ?? ''), exit);
 }
 
-function usageLimit(message: string, epochSeconds: number | undefined, exit: Exit): EndReason {
-  const reason = failure('usage-limit', message, exit);
+function usageLimit(message: string, epochSeconds: number | undefined, exit: Exit, type?: string): EndReason {
+  const limitedModel = MODEL_LIMIT.exec(type ?? message)?.[1]?.toLowerCase();
+  const reason = { ...failure('usage-limit', message, exit), ...(limitedModel && { limitedModel }) };
   return epochSeconds ? { ...reason, resetsAt: isoTime(epochSeconds * SECOND) } : reason;
 }
 

@@ -17,7 +17,11 @@ export function plainCommand(wrapped: Agent): Agent {
     isProgram: () => false,
     invocation: (request) => ({
       argv: [...request.command, ...request.extraArgs],
-      env: { ...UNATTENDED, ...(request.model && { AGENT_MODEL: request.model }) },
+      env: {
+        ...UNATTENDED,
+        ...(request.model && { AGENT_MODEL: request.model }),
+        ...(request.effort && { AGENT_EFFORT: request.effort }),
+      },
     }),
     interactive: undefined,
     reader: (_, metering = UNMETERED) => reader(metering),

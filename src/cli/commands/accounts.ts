@@ -4,7 +4,7 @@ import { resumed } from '../../accounts/health.ts';
 import { readAccountRow } from '../../accounts/rows.ts';
 import { accountUses } from '../../accounts/uses.ts';
 import { type AccountConfig, readRegistry, updateRegistry } from '../../config/registry.ts';
-import { splitList, usd } from '../../config/value-types.ts';
+import { percentage, splitList, usd } from '../../config/value-types.ts';
 import { PlainHost } from '../../instances/plain-host.ts';
 import { connect } from '../../supervisor/client.ts';
 import { Refusal } from '../../text/errors.ts';
@@ -30,7 +30,8 @@ export const define: Define = (command, context) => {
     .option('--config-dir <dir>', 'the folder that holds its login', folder(context))
     .addOption(new Option('--api-key-env <variable>', 'the variable that holds its API key').conflicts('configDir'))
     .option('--daily-budget-usd <amount>', 'the most that it may spend in a day', like(usd, context))
-    .addHelpText('after', examples(adding))
+    .option('--reserve <percent>', 'how much of each usage window to leave for its owner', like(percentage, context))
+    .addHelpText('after', examples(adding, 'ccloop accounts add work --reserve 20'))
     .action((name: string, account: AccountConfig) => add(context, name, account));
   command
     .command('remove <name>')
@@ -77,7 +78,10 @@ async function add({ env, print }: Context, name: string, given: AccountConfig):
   }
   await updateRegistry(env, (config) => {
     const before = config.accounts[name];
-    const kept = given.configDir || given.apiKeyEnv ? { dailyBudgetUsd: before?.dailyBudgetUsd } : before;
+    const kept =
+      given.configDir || given.apiKeyEnv
+        ? { dailyBudgetUsd: before?.dailyBudgetUsd, reserve: before?.reserve }
+        : before;
     return { ...config, accounts: { ...config.accounts, [name]: { ...kept, ...given } } };
   });
   print(`Saved the account ${name}. An instance uses it when CLAUDE_ACCOUNT in its .env names it.`);

@@ -1,9 +1,13 @@
 import { resolve } from 'node:path';
 import { Option } from 'commander';
+import { identifier, oneOf } from '../../config/value-types.ts';
 import { decodeText } from '../../storage/decode.ts';
 import { readText } from '../../storage/files.ts';
 import { Refusal } from '../../text/errors.ts';
+import { EFFORTS } from '../../workflow/model-choice.ts';
+import { PRIORITIES, type Priority } from '../../workflow/task.ts';
 import { DEFAULT_KIND, KINDS, TaskKind } from '../../workflow/task-kinds.ts';
+import { like } from '../arguments.ts';
 import { chooseInstance } from '../choose-instance.ts';
 import { type Context, type Define, examples } from '../command.ts';
 import { perform } from '../send-action.ts';
@@ -13,6 +17,10 @@ interface Options {
   body?: string;
   bodyFile?: string;
   type: string;
+  priority?: Priority;
+  model?: string;
+  effort?: string;
+  key?: string;
   json?: boolean;
 }
 
@@ -28,12 +36,17 @@ export const define: Define = (command, context) => {
     .option('--body <text>', 'the details, in Markdown')
     .addOption(new Option('--body-file <path>', 'read the body from a file, or with - from stdin').conflicts('body'))
     .option('--type <kind>', KINDS.join(', '), DEFAULT_KIND)
+    .option('--priority <priority>', PRIORITIES.join(', '), like(oneOf(PRIORITIES), context))
+    .option('--model <name>', "in place of the instance's", (name) => name.normalize('NFKC').trim())
+    .option('--effort <level>', EFFORTS.join(', '), like(oneOf(EFFORTS), context))
+    .option('--key <name>', 'queue nothing while a task with this key is unfinished', like(identifier, context))
     .option('--json', 'print the result as JSON')
     .addHelpText(
       'after',
       examples(
         "ccloop add --title 'Retry webhook delivery' --body 'Three times, with back-off.'",
         "ccloop add api --type investigate --title 'Why is login slow?' --body-file notes.md",
+        "ccloop add api --key deps --priority low --model sonnet --title 'Update the dependencies'",
       ),
     )
     .action(async (name: string | undefined, options: Options) => {
@@ -43,7 +56,9 @@ export const define: Define = (command, context) => {
       const title = within('title', options.title.replace(/\s+/g, ' ').trim());
       if (!title) throw new Refusal('The title is empty. Say in one line what is to be done.');
       const body = within('body', (await bodyOf(options, context)).replace(/\r\n?/g, '\n'));
-      await perform(context, entry, { type: 'add', instance: entry.name, title, body, kind }, options.json);
+      const { priority, model, effort, key } = options;
+      const task = { title, body, kind, priority, model, effort, key };
+      await perform(context, entry, { type: 'add', instance: entry.name, ...task }, options.json);
     });
 };
 

@@ -37,7 +37,7 @@ export async function attach(context: InstanceContext, request: AttachRequest): 
     const attached = await openFolder(context, situation);
     const dir = runDir(stateDir, attached.id);
     const { conversation } = situation.localState;
-    const agent = lease && conversation && agentProgram(context, task, dir, conversation);
+    const agent = lease && conversation && agentProgram(context, situation.task, dir, conversation);
     if (!agent) {
       await lease?.lock?.release();
       if (!request.wantsShell) say('Its agent has no conversation that can be opened, so this is a shell.');

@@ -12,6 +12,7 @@ import { usesWorkspace } from '../../workflow/run.ts';
 import { deleteBackup, restoreBackupTo } from '../../workspace/backups/backups.ts';
 import type { InstanceContext, InstanceCore } from '../context.ts';
 import { isPaused, PAUSED, setPaused } from '../tick/limits.ts';
+import { add } from './add.ts';
 import { actOnTask } from './task-actions.ts';
 
 /** Sees a run through to its end after it was asked to end early. False if that takes long. */
@@ -43,13 +44,8 @@ async function carryOut(
 ): Promise<ActionResult> {
   const { name, stateDir, host, runs } = core;
   switch (action.type) {
-    case 'add': {
-      const { title, body, kind } = action;
-      const { tracker } = await context();
-      const { id, ref, url, duplicate } = await tracker.create({ op: randomUUID(), title, body, kind });
-      if (duplicate) return { message: `${ref} already asks for this, so nothing was added.`, task: id };
-      return { message: `Queued ${ref}${url ? `: ${url}` : '.'}`, task: id };
-    }
+    case 'add':
+      return add(await context(), action);
     case 'pause-instance': {
       setPaused(stateDir, true);
       const live = runs.unfinished().filter((run) => usesWorkspace(run) && !runs.interruption(run.id));

@@ -7,7 +7,7 @@ import { messageOf, Refusal } from '../../text/errors.ts';
 import { paragraphs } from '../../text/words.ts';
 import { uncreatedFollowUps } from '../../workflow/feedback.ts';
 import { countsOf, isHeld } from '../../workflow/next-step.ts';
-import { objectionTo } from '../../workflow/operator.ts';
+import { isQueued, objectionTo } from '../../workflow/operator.ts';
 import { HELD_FOR_A_PERSON } from '../../workflow/outcome.ts';
 import type { ActionResult, InstanceAction } from '../../workflow/overview.ts';
 import type { Run } from '../../workflow/run.ts';
@@ -39,7 +39,13 @@ export async function actOnTask(context: InstanceContext, action: OnTask, awaitR
 
   const subject = await readSubject(context, action.task);
   const { task, history } = subject;
-  const situation = { state: task.state, history, run: run?.role, supportsAcceptReject: tracker.supportsAcceptReject };
+  const situation = {
+    state: task.state,
+    held: task.held,
+    history,
+    run: run?.role,
+    supportsAcceptReject: tracker.supportsAcceptReject,
+  };
   const objection = objectionTo(action.type, situation, Date.now());
   if (objection) throw new Refusal(`${task.ref} ${objection}.`);
 
@@ -59,7 +65,14 @@ export async function actOnTask(context: InstanceContext, action: OnTask, awaitR
       const summary = 'The operator waived its dependencies.';
       return moved({ cause: 'waive', to: 'todo', summary, ...countsOf(history) }, 'is unblocked and queued');
     }
+    case 'priority':
+      await tracker.arrange(task.id, { priority: action.priority }, randomUUID());
+      return { message: `${task.ref} has ${action.priority} priority.` };
+    case 'cancel':
+      await tracker.cancel(task, randomUUID());
+      return { message: `${task.ref} is cancelled.` };
     case 'pause':
+      if (isQueued(task.state)) return setHeld(context, task, true);
       return moved(
         { cause: 'pause', to: 'paused', summary: 'Paused by the operator.' },
         'is held until it is unpaused',
@@ -70,6 +83,7 @@ export async function actOnTask(context: InstanceContext, action: OnTask, awaitR
       if (task.state === 'paused' && isHeld(history)) return { message: `${task.ref} is held.` };
       return moved({ ...HELD_FOR_A_PERSON, cause: 'pause' }, 'is held');
     case 'unpause': {
+      if (isQueued(task.state)) return setHeld(context, task, false);
       const reset = { attempts: 0, rejections: 0, expiries: 0 };
       const summary = 'Unpaused by the operator.';
       return moved({ cause: 'unpause', to: 'paused', summary, ...reset }, `will be resumed by ${history.owner}`);
@@ -105,6 +119,11 @@ export async function readTask({ tracker, name }: InstanceContext, id: string): 
   if (task === 'closed') throw new Refusal(`${name} has no open task ${id}. See: ccloop status ${name}`);
   if (task === 'unlisted') throw new Refusal(`${id} is in none of ccloop's states. Label it ai-todo to queue it.`);
   return task;
+}
+
+async function setHeld({ tracker }: InstanceContext, { id, ref }: Task, held: boolean): Promise<ActionResult> {
+  await tracker.arrange(id, { held }, randomUUID());
+  return { message: `${ref} ${held ? 'is held until it is unpaused' : 'is back in the queue'}.` };
 }
 
 async function interrupt(

@@ -46,6 +46,9 @@ export function rowsOf(
       title: task.title,
       state: task.state,
       kind: kindOf(task),
+      priority: task.priority === 'normal' ? undefined : task.priority,
+      model: task.model,
+      effort: task.effort,
       ...standing,
       reason: oneLine(blockers.get(task.id)?.reason ?? own),
       since: history?.latest?.to === task.state ? history.latest.at : task.updatedAt,
@@ -53,7 +56,10 @@ export function rowsOf(
       owner: history?.owner,
       url: task.url,
       pull: history?.pull && { number: history.pull.number, url: history.pull.url },
-      actions: allowedActions({ state: task.state, history, supportsAcceptReject: tracker.supportsAcceptReject }, now),
+      actions: allowedActions(
+        { state: task.state, held: task.held, history, supportsAcceptReject: tracker.supportsAcceptReject },
+        now,
+      ),
     };
   });
 }

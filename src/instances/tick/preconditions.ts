@@ -1,13 +1,15 @@
 import { availability } from '../../accounts/availability.ts';
-import { type AgentConfig, accountKey } from '../../config/agent-config.ts';
+import { type AgentConfig, accountKey, withChoice } from '../../config/agent-config.ts';
 import { isMerging } from '../../merging/merge.ts';
 import { findProgram } from '../../processes/find-program.ts';
 import { isFolderTaken } from '../../runs/attached.ts';
 import { isSettingUp } from '../../runs/setup-command.ts';
+import { clockTime } from '../../text/time.ts';
 import type { LocalState } from '../../workflow/local-state.ts';
 import type { RunStep } from '../../workflow/step.ts';
 import { kindOf, type Task } from '../../workflow/task.ts';
 import { delivers } from '../../workflow/task-kinds.ts';
+import { opensAt } from '../../workflow/work-hours.ts';
 import { PUSH_FIX } from '../../workspace/push.ts';
 import type { InstanceContext } from '../context.ts';
 import { limitReached, sandboxProblem, spentBudget } from './limits.ts';
@@ -16,7 +18,7 @@ import { limitReached, sandboxProblem, spentBudget } from './limits.ts';
 export interface Blocker {
   reason: string;
   /** `task`: others may go ahead of it. `held`: the instance needs a person. */
-  scope?: 'task' | 'held' | 'machine' | 'setup';
+  scope?: 'task' | 'held' | 'machine' | 'setup' | 'slot';
   /** Waiting will not end it, so the operator is told. */
   needsPerson?: boolean;
   /** The accounts that it would use if they were free and well. */
@@ -54,8 +56,13 @@ export async function checkPreconditions(
   if (step.trigger === 'update' && isMerging(context.stateDir))
     return { reason: 'waits for the merge that is under way', scope: 'task' };
   if (isFolderTaken(context.stateDir, task.id)) return { reason: 'someone is attached to it', scope: 'task' };
+  const opens = task.state === 'todo' && step.role === 'author' && opensAt(settings.WORK_HOURS, Date.now());
+  if (opens) return { reason: `waits until ${clockTime(opens, Date.now())}, when WORK_HOURS begin`, until: opens };
   if (load.running.length >= settings.MAX_PARALLEL)
-    return { reason: `no free slot: ${load.running.join(', ')} ${load.running.length > 1 ? 'are' : 'is'} running` };
+    return {
+      reason: `no free slot: ${load.running.join(', ')} ${load.running.length > 1 ? 'are' : 'is'} running`,
+      scope: 'slot',
+    };
   const hold =
     limitReached(context, task, step, load.openReviews) ??
     (await sandboxProblem(context)) ??
@@ -66,7 +73,7 @@ export async function checkPreconditions(
     step.role === 'reviewer' || isSettingUp(context, task.id) ? undefined : await workspace.obstacle(task.id);
   if (obstacle) return { reason: obstacle, scope: 'task', needsPerson: true };
 
-  const agentConfig = step.role === 'reviewer' ? context.reviewer : context.author;
+  const agentConfig = step.role === 'reviewer' ? context.reviewer : withChoice(context.author, task);
   if (!agentConfig || step.role === 'maintenance' || step.byGit || (step.role === 'author' && localState?.unpushed))
     return {};
   requireProgram(context, agentConfig);
@@ -74,14 +81,14 @@ export async function checkPreconditions(
   const { kind } = agentConfig.agent;
   const { free, toProbe, reason, until, isMisconfigured } = await availability(
     context,
-    kind,
-    agentConfig.accounts,
+    agentConfig,
     Date.now(),
+    task.priority,
   );
   const probe = { agentConfig, accounts: toProbe };
   const accounts = agentConfig.accounts.map((account) => accountKey(kind, account));
   if (free.length === 0) return { reason, until, probe, accounts, needsPerson: isMisconfigured };
-  const refusal = host.refusal(context.name);
+  const refusal = host.refusal(context.name, task.priority);
   if (refusal) return { reason: refusal, scope: 'machine' };
 
   // A conversation can be resumed only under the login that holds it.

@@ -63,7 +63,7 @@ export async function workQueue(context: InstanceContext, entries: TaskPlan[], t
 
   for (const entry of entries) {
     if (entry.step.type !== 'run') continue;
-    const needs = `${entry.step.role} ${entry.task.state === 'todo'} ${entry.step.byGit}`;
+    const needs = `${entry.step.role} ${entry.task.state === 'todo'} ${entry.step.byGit} ${entry.task.model}`;
     let blocker = held ?? (result.started.size >= turn.maxStarts ? deferred(entry.task.id) : shut.get(needs));
     try {
       blocker ??= await offer(entry);

@@ -85,7 +85,7 @@ async function begin(
   base: RunBase,
 ): Promise<Blocker | undefined> {
   const { task, history, localState } = plan;
-  const lease = agent && (await leaseFirstFree(context, agent.agentConfig.agent.kind, agent.accounts, task.id));
+  const lease = agent && (await leaseFirstFree(context, agent.agentConfig, agent.accounts, task.id));
   if (agent && !lease) {
     const accounts = accountKeys({ agent });
     return { reason: `waits for ${accounts.join(' or ')}`, accounts };
@@ -93,7 +93,7 @@ async function begin(
   let taken = false;
   try {
     // No await lies between this question and the run manager's count, so two instances cannot both take the last place.
-    const refusal = agent && context.host.refusal(context.name);
+    const refusal = agent && context.host.refusal(context.name, task.priority);
     if (refusal) return { reason: refusal, scope: 'machine' };
     const run = newRun(
       context,
@@ -155,7 +155,7 @@ function newRun(
     },
     startedAt: isoTime(now),
     expiresAt: isoTime(now + timeoutMs + CLAIM_GRACE),
-    agent,
+    agent: agent && role === 'author' ? { ...agent, model: task.model, effort: task.effort } : agent,
     resumes: role === 'author' && localState.conversation?.agent === agent?.kind ? localState.conversation : undefined,
     questionsLeft: Math.max(0, settings.MAX_QUESTIONS - (history.questions ?? 0)),
     reviewed: task.state === 'paused' && trigger !== 'task' ? localState.reviewed : undefined,

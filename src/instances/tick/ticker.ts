@@ -3,6 +3,7 @@ import { addUpEndedRuns, tidyHistory } from '../../runs/history-upkeep.ts';
 import type { RunManager } from '../../runs/run-manager.ts';
 import { messageOf } from '../../text/errors.ts';
 import { doubling, HOUR, MINUTE, SECOND } from '../../text/time.ts';
+import type { Priority } from '../../workflow/task.ts';
 import type { InstanceCore } from '../context.ts';
 import type { ContextLoader } from '../context-loader.ts';
 import type { View } from '../status/view.ts';
@@ -24,6 +25,10 @@ export interface TickResult {
   waitsFor: string[];
   waitsForMachine: boolean;
   waitsForSetup: boolean;
+  /** Whether its next task waits only for one of its own runs to end. */
+  waitsForSlot: boolean;
+  /** Of the first task that waits for an account, the machine or a slot. */
+  priority?: Priority;
   /** Whether a task will run without a person's help, once its turn or its time has come. */
   hasWork: boolean;
   nextInMs: number;
@@ -146,6 +151,8 @@ export class Ticker {
         blockers.some(({ scope }) => scope === 'machine') ||
         retries.some(({ failed, accounts }) => !failed && accounts.length === 0),
       waitsForSetup: waitsForSetup(latest),
+      waitsForSlot: blockers.some(({ scope }) => scope === 'slot'),
+      priority: latest?.entries.find(({ task }) => waitsItsTurn(latest.blockers.get(task.id)))?.task.priority,
       hasWork: blockers.some(({ reason }) => reason !== PAUSED) || due.some(Boolean),
       nextInMs: latest?.hasMore ? SOONEST : Math.max(SOONEST, soonest),
     };
@@ -176,4 +183,8 @@ export class Ticker {
 
 function waitsForSetup(latest: Pass | undefined): boolean {
   return [...(latest?.blockers.values() ?? [])].some(({ scope }) => scope === 'setup');
+}
+
+function waitsItsTurn(blocker: Blocker | undefined): boolean {
+  return blocker?.accounts !== undefined || blocker?.scope === 'machine' || blocker?.scope === 'slot';
 }

@@ -53,11 +53,11 @@ async function startAgent(active: ActiveRun, prepare: () => Promise<Prepared | u
 
   const { kind, account } = run.agent;
   if (!active.lease) {
-    const { free, busy, reason } = await availability(context, kind, [account], Date.now());
+    const { free, busy, reason } = await availability(context, { ...agentConfig, accounts: [account] }, Date.now());
     if (free.length === 0 && !busy) return active.suspend(reason);
     const overflow = context.host.overflow();
     if (overflow) return { waits: overflow, accounts: [] };
-    active.lease = await leaseFirstFree(context, kind, free, run.task.id);
+    active.lease = await leaseFirstFree(context, agentConfig, free, run.task.id);
     if (!active.lease) return { waits: reason || `waits for ${account}`, accounts: [accountKey(kind, account)] };
   }
 
@@ -65,7 +65,7 @@ async function startAgent(active: ActiveRun, prepare: () => Promise<Prepared | u
   const prepared = await prepare();
   if (!prepared) return withoutAgent(active);
   // Preparing takes time, and a summary may have met the account's limit.
-  const unavailable = await whyUnavailable(context, accountKey(kind, account));
+  const unavailable = await whyUnavailable(context, accountKey(kind, account), agentConfig.model);
   if (unavailable) return active.suspend(unavailable);
   if (active.interruption) return { phase: 'gathering' };
 

@@ -11,6 +11,7 @@ import { isoTime, SECOND } from '../../text/time.ts';
 import { counted, dollars } from '../../text/words.ts';
 import { type AgentResult, isAccountFailure, NO_SPEND } from '../../workflow/agent-result.ts';
 import { authorsOf, type Message } from '../../workflow/corrections.ts';
+import { blamingChoice } from '../../workflow/model-choice.ts';
 import { questionIn } from '../../workflow/questions.ts';
 import type { Run, RunIn } from '../../workflow/run.ts';
 import type { ActiveRun, Progress, RunChange } from '../active-run.ts';
@@ -57,9 +58,9 @@ export async function follow(active: ActiveRun, run: RunIn<'running'>): Promise<
   // Its parent died before it told the runner to start.
   if (runnerState(dir) === 'unstarted') return { phase: 'launching' };
 
-  const ended = afterSandbox(context, dir, watched);
+  const ended = blamingChoice(run.agent, afterSandbox(context, dir, watched));
   const id = [run.id, run.corrections?.restarts, run.resumes && 'resumed'].filter(Boolean).join('-');
-  const call = { id, task: `${context.name} ${run.task.id}` };
+  const call = { id, task: `${context.name} ${run.task.id}`, model: active.agentConfig?.model };
   if (['interrupted', 'unanswered'].includes(ended.kind) && hasLostLease(dir))
     active.suspend('its lease on the account lock server was lost');
   const result = await recordUsage(context, accountKey(run.agent.kind, run.agent.account), call, ended);

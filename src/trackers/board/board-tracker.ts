@@ -3,7 +3,7 @@ import { changesFile } from '../../board/layout.ts';
 import { hasExpired } from '../../board/state.ts';
 import { TaskCache } from '../../board/task-cache.ts';
 import { isDelivered, readTask, requireTask, unmetDependencies } from '../../board/tasks.ts';
-import { transition } from '../../board/transition.ts';
+import { move, transition } from '../../board/transition.ts';
 import { writeText } from '../../storage/files.ts';
 import { Refusal } from '../../text/errors.ts';
 import { DAY, isoTime } from '../../text/time.ts';
@@ -12,7 +12,7 @@ import type { History } from '../../workflow/history.ts';
 import { USER } from '../../workflow/reviewers.ts';
 import type { Parent } from '../../workflow/stack.ts';
 import type { Task } from '../../workflow/task.ts';
-import type { Claim, ClaimResult, Delivery, NewTask, TaskContext, Tracker } from '../tracker.ts';
+import type { Arrangement, Claim, ClaimResult, Delivery, NewTask, TaskContext, Tracker } from '../tracker.ts';
 import { Access, type AccessOptions } from './access.ts';
 import { applyChange, filtered, PATCH, requestIdOf } from './changes.ts';
 import { historyInQuarantine, historyOf } from './history.ts';
@@ -132,8 +132,29 @@ export class BoardTracker implements Tracker {
   async create(task: NewTask): Promise<Added & Pick<Task, 'ref'>> {
     await this.#access.prepareToWrite();
     const { filter } = this.#options;
-    const added = await addTask(this.#root, { ...task, title: filter(task.title), body: filter(task.body) });
+    const added = await addTask(this.#root, {
+      ...task,
+      title: filter(task.title),
+      body: filter(task.body),
+      key: task.key && filter(task.key),
+    });
     return { ...added, ref: added.id };
+  }
+
+  async arrange(id: string, params: Arrangement, op: string): Promise<void> {
+    await this.#access.prepareToWrite();
+    await transition(this.#root, id, { action: 'arrange', actor: USER, requestId: `arrange:${op}`, params });
+  }
+
+  async cancel({ id, state }: Task, op: string): Promise<void> {
+    const params = { reason: 'Cancelled by the operator.' };
+    const cancelled = await this.#access.locked(id, (task) => {
+      const present = this.#view.stateOf(task);
+      if (present && present !== state) throw new Refusal(`${id} has just moved. Look at it again.`);
+      return move(this.#root, task, { action: 'cancel', actor: USER, requestId: `cancel:${op}`, params }, Date.now());
+    });
+    // This says what is wrong with a quarantined task.
+    if (!cancelled) requireTask(this.#root, id);
   }
 
   async reply(id: string, text: string, op: string): Promise<void> {

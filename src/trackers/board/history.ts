@@ -126,6 +126,8 @@ const IN_WORDS: Partial<Record<Step['action'], string>> = {
 function describe({ action, actor, params, after }: Step): string {
   if (params.change) return params.change.summary;
   if (action === 'create' && after.status !== 'open') return `${actor} proposed it: accept it to let work begin`;
+  if (action === 'arrange')
+    return `${params.priority ? `Priority set to ${params.priority}` : params.held ? 'Held' : 'Released'} by ${actor}`;
   const detail = params.remark ?? params.reason ?? after.reason ?? params.result;
   const what = action === 'sweep' ? 'The lease expired' : `${IN_WORDS[action] ?? action} by ${actor}`;
   return head(detail ? `${what} (${detail.replace(/\s+/g, ' ')})` : what, 300);

@@ -17,7 +17,8 @@ export function shownState({ state, trail }: BoardTask, { waits, hasReviewer }: 
     case 'claimed':
       if (!state.idle) return 'running';
       // To the board, and to other agents, a task with a question is paused.
-      return trail.findLast(({ params }) => params.remark === undefined)?.params.change?.to === 'question'
+      return trail.findLast(({ action, params }) => action !== 'arrange' && params.remark === undefined)?.params.change
+        ?.to === 'question'
         ? 'question'
         : 'paused';
     case 'awaiting_review': {
@@ -38,12 +39,27 @@ export function shownState({ state, trail }: BoardTask, { waits, hasReviewer }: 
 }
 
 export function listed(
-  { id, contract, brief: body, createdAt, updatedAt }: BoardTask,
+  { id, contract, state: { priority = contract.priority, held }, brief: body, createdAt, updatedAt }: BoardTask,
   state: TaskState,
   barred?: string,
 ): Task {
-  const { title, kind, priority, complexity: level } = contract;
-  return { id, ref: id, title, body, state, kinds: [kind], priority, level, createdAt, updatedAt, barred };
+  const { title, kind, model, effort, complexity: level } = contract;
+  return {
+    id,
+    ref: id,
+    title,
+    body,
+    state,
+    kinds: [kind],
+    priority,
+    held,
+    model,
+    effort,
+    level,
+    createdAt,
+    updatedAt,
+    barred,
+  };
 }
 
 /** Shown as stuck, so that the operator hears of it and no worker touches it. */

@@ -2,20 +2,23 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { closeFence } from '../../text/blocks.ts';
 import { Refusal } from '../../text/errors.ts';
 import { splitOffTypedBlocks } from '../../text/find-typed-blocks.ts';
+import { fingerprint } from '../../text/fingerprint.ts';
 import { head } from '../../text/words.ts';
 import { LONGEST_TITLE } from '../../workflow/task.ts';
 import type { NewTask } from '../tracker.ts';
-import { kindLabel, stateLabel, statesOf } from './labels.ts';
-import { BODY_LIMIT, keyIn, markedPost } from './posts.ts';
+import { isTask } from './issues.ts';
+import { choiceLabel, kindLabel, priorityLabel, stateLabel, statesOf } from './labels.ts';
+import { BODY_LIMIT, keyIn, markedPost, workKeyIn } from './posts.ts';
 import type { Repository } from './repository.ts';
 import { Issue } from './shapes.ts';
 import { inDoubt } from './writes.ts';
 
 /** How far back an earlier try is looked for. */
 const MOST_PAGES = 3;
+const LONGEST_LABEL = 50;
 
 export async function createIssue(repo: Repository, task: NewTask): Promise<Issue> {
-  const { key, body } = markedPost('created', task.op, bodyOf(task, repo.filter));
+  const { key, body } = markedPost('created', task.op, bodyOf(task, repo.filter), task.key && workKeyOf(task.key));
   const notes = repo.notes('new');
   let issue = await earlierTry(repo, key);
   const unsureFor = (notes.data.doubts[key] ?? 0) + repo.lagMs - Date.now();
@@ -23,7 +26,7 @@ export async function createIssue(repo: Repository, task: NewTask): Promise<Issu
   if (issue) return issue;
 
   const title = head(repo.filter(task.title).replace(/\s+/g, ' ').trim(), LONGEST_TITLE);
-  const labels = await repo.forge.labels.toAdd(repo, [stateLabel('todo'), kindLabel(task.kind)]);
+  const labels = await repo.forge.labels.toAdd(repo, labelsOf(task));
   const call = { method: 'POST', path: `${repo.path}/issues`, body: { title, body, labels }, creates: true } as const;
   const { data: created, at } = await inDoubt(notes, key, () => repo.client.send(call, Issue));
   repo.trust.learnSelf(created.user);
@@ -32,6 +35,38 @@ export async function createIssue(repo: Repository, task: NewTask): Promise<Issu
   throw new Error(
     `${repo.forge.api.name} created #${created.number} but dropped its labels. Give the token's user write access, and add ai-todo to it.`,
   );
+}
+
+export async function unfinishedUnder(repo: Repository, key: string): Promise<Issue | undefined> {
+  const workKey = workKeyOf(key);
+  const keyed = (await repo.issues.list()).filter(({ body }) => workKeyIn(body) === workKey);
+  for (const { number } of await repo.trust.among(keyed)) {
+    // The list may not show yet that it was closed.
+    const issue = await repo.issues.read(number);
+    if (issue && isTask(issue)) return issue;
+  }
+  return undefined;
+}
+
+/** Only a fingerprint is posted, so a key can hold anything. */
+function workKeyOf(key: string): string {
+  return fingerprint(key.normalize('NFKC').toLowerCase());
+}
+
+function labelsOf({ kind, priority = 'normal', model, effort }: NewTask): string[] {
+  const labels = [
+    stateLabel('todo'),
+    kindLabel(kind),
+    priority !== 'normal' && priorityLabel(priority),
+    model && choiceLabel('model', model),
+    effort && choiceLabel('effort', effort),
+  ].flatMap((label) => label || []);
+  const long = labels.find((label) => label.length > LONGEST_LABEL);
+  if (long)
+    throw new Refusal(
+      `A label holds ${LONGEST_LABEL} characters at most, and ${long} is longer. Use an alias of the model.`,
+    );
+  return labels;
 }
 
 async function earlierTry(repo: Repository, key: string): Promise<Issue | undefined> {

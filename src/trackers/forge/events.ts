@@ -18,6 +18,7 @@ export const TaskEvent = Change.pick({
   backup: true,
   pull: true,
   work: true,
+  model: true,
   stack: true,
   answered: true,
   created: true,

@@ -4,16 +4,28 @@ import type { History } from '../../workflow/history.ts';
 import type { InstanceRow } from '../../workflow/overview.ts';
 import type { Parent } from '../../workflow/stack.ts';
 import type { PullLink, PullRequest, Task } from '../../workflow/task.ts';
-import type { Claim, ClaimResult, Delivery, LastWords, NewTask, TaskContext, TaskPast, Tracker } from '../tracker.ts';
+import type {
+  Arrangement,
+  Claim,
+  ClaimResult,
+  Delivery,
+  LastWords,
+  NewTask,
+  TaskContext,
+  TaskPast,
+  Tracker,
+} from '../tracker.ts';
+import { arrangeIssue, cancelIssue } from './arrange.ts';
 import { blockersOf, parentsOf } from './blockers.ts';
 import { abandonIssue, claimIssue, isStillClaimed, renewLease } from './claim.ts';
 import { contextOf } from './context.ts';
-import { createIssue } from './create.ts';
+import { createIssue, unfinishedUnder } from './create.ts';
 import { deliverBranch } from './deliver.ts';
 import type { DonePolicy } from './dependencies.ts';
 import { unless } from './failure.ts';
 import { historyOf } from './history.ts';
 import { isQueuedAndBlocked } from './labels.ts';
+import { choiceLabelsOf, trustedChoice } from './model-labels.ts';
 import { answerPosts, BODY_LIMIT, markedPost } from './posts.ts';
 import { pullRequestOf } from './pull-activity.ts';
 import { ForgePulls } from './pulls.ts';
@@ -127,8 +139,18 @@ export class ForgeTracker implements Tracker {
     return this.#about(id, (repo, number) => recordChange(repo, number, change));
   }
 
-  async create(task: NewTask): Promise<Pick<Task, 'id' | 'ref' | 'url'>> {
+  async create(task: NewTask): Promise<Pick<Task, 'id' | 'ref' | 'url'> & { duplicate?: boolean }> {
+    const rival = task.key && (await unfinishedUnder(this.#repo, task.key));
+    if (rival) return { ...nameOf(rival), duplicate: true };
     return nameOf(await createIssue(this.#repo, task).finally(() => this.#repo.notes('new').save()));
+  }
+
+  arrange(id: string, wanted: Arrangement): Promise<void> {
+    return this.#about(id, async (repo, number) => arrangeIssue(repo, await this.#issue(number), wanted));
+  }
+
+  cancel(task: Task, op: string): Promise<void> {
+    return this.#about(task.id, (repo, number) => cancelIssue(repo, number, task, op));
   }
 
   reply(id: string, text: string, op: string): Promise<void> {
@@ -167,7 +189,9 @@ export class ForgeTracker implements Tracker {
   }
 
   async #taskOf(issue: Issue): Promise<Task | undefined> {
-    const task = taskOf(issue);
+    let task = taskOf(issue);
+    if (task && choiceLabelsOf(issue).length > 0)
+      task = { ...task, ...(await this.#about(task.id, (repo) => trustedChoice(repo, issue))) };
     if (!task || !isQueuedAndBlocked(issue.labels)) return task;
     const { state = task.state } = await this.#about(task.id, (repo) => threadOf(repo, issue));
     return { ...task, state };

@@ -9,6 +9,7 @@ import { findToken, type Token, type TokenSource } from '../token.ts';
 import { Budgets } from './budget.ts';
 import { ForgeClient } from './client.ts';
 import type { Forge } from './forge.ts';
+import { stateLabel } from './labels.ts';
 import { createLabels, creationProblem, inspectRepository } from './setup.ts';
 
 /** A forge, as `init` and `doctor` reach it. */
@@ -73,8 +74,10 @@ async function checkAccess(
   if (missingLabels.length === 0) {
     findings.push({ check: 'labels', status: 'ok', detail: 'all there' });
   } else {
-    const fix = `Run: ccloop init --state-dir ${shellWord(stateDir)}`;
-    findings.push({ check: 'labels', status: 'fail', detail: `${repo} lacks ${missingLabels.join(', ')}.`, fix });
+    // ccloop's own are made as it first uses them. But with no `ai-todo` to pick, nobody can queue an issue.
+    const status = missingLabels.includes(stateLabel('todo')) ? 'fail' : 'warn';
+    const fix = `${status === 'warn' ? 'ccloop makes each as it needs it. To pick them by hand, run' : 'Run'}: ccloop init --state-dir ${shellWord(stateDir)}`;
+    findings.push({ check: 'labels', status, detail: `${repo} lacks ${missingLabels.join(', ')}.`, fix });
   }
   if (settings.FIX_FAILING_CHECKS && !(await forge.checks.mayRead(client, repo, defaultBranch))) {
     const detail = 'The token may not read checks, so failing ones go unfixed.';

@@ -1,4 +1,5 @@
-import { LEVELS, PRIORITIES, STATES, type Task, type TaskState } from '../../workflow/task.ts';
+import type { ModelChoice } from '../../workflow/model-choice.ts';
+import { LEVELS, PRIORITIES, type Priority, STATES, type Task, type TaskState } from '../../workflow/task.ts';
 import { KINDS, type TaskKind } from '../../workflow/task-kinds.ts';
 
 const SET_BY_PEOPLE: TaskState[] = ['todo', 'stuck', 'blocked'];
@@ -9,6 +10,26 @@ export function stateLabel(state: TaskState): string {
 
 export function kindLabel(kind: TaskKind): string {
   return `ai-task:${kind}`;
+}
+
+export const HOLD_LABEL = 'ai-hold';
+
+export function priorityLabel(priority: Priority): string {
+  return `ai-priority:${priority}`;
+}
+
+export function choiceLabel(part: keyof ModelChoice, value: string): string {
+  return `ai-${part}:${value}`;
+}
+
+/** What such a label asks for. A model's name keeps its letter case, which some providers mind. */
+export function choiceIn(label: string, part: keyof ModelChoice): string | undefined {
+  if (!plain(label).startsWith(choiceLabel(part, ''))) return undefined;
+  const value = label
+    .normalize('NFKC')
+    .replace(/^[^:]*:/, '')
+    .trim();
+  return part === 'effort' ? value.toLowerCase() : value;
 }
 
 /** Labels match whatever their letter case, spaces or full-width punctuation. */
@@ -37,11 +58,12 @@ export function isQueuedAndBlocked(labels: readonly string[]): boolean {
   return states.includes('blocked') && states.includes('todo');
 }
 
-export function traitsOf(labels: readonly string[]): Pick<Task, 'kinds' | 'priority' | 'level'> {
+export function traitsOf(labels: readonly string[]): Pick<Task, 'kinds' | 'priority' | 'held' | 'level'> {
   const names = labels.map(plain);
   return {
     kinds: KINDS.filter((kind) => names.includes(kindLabel(kind))),
-    priority: PRIORITIES.find((priority) => names.includes(`ai-priority:${priority}`)) ?? 'normal',
+    priority: PRIORITIES.find((priority) => names.includes(priorityLabel(priority))) ?? 'normal',
+    held: names.includes(HOLD_LABEL) || undefined,
     level: LEVELS.findLast((level) => names.includes(`ai-level:${level.toLowerCase()}`)) ?? 'L2',
   };
 }

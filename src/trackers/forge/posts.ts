@@ -12,7 +12,7 @@ const LONGEST_SUMMARY = 500;
 /** Marks a further part of a long comment, the operator's reply, a new issue, or ccloop's comment on a pull request. */
 const MARKERS = ['part', 'reply', 'created', 'answer'] as const;
 export type Marker = (typeof MARKERS)[number];
-const Marked = z.object({ op: z.string(), part: z.number().optional() });
+const Marked = z.object({ op: z.string(), part: z.number().optional(), work_key: z.string().optional() });
 
 /** A comment to be posted once. The key is found again in what was posted. */
 export interface Post {
@@ -35,8 +35,16 @@ export function eventPosts(event: TaskEvent & { op: string }, summary: string, t
   return [{ key: keyOf(event.type, event.op), body: `${sentence}\n\n${block}\n\n${first}`.trimEnd() }, ...later];
 }
 
-export function markedPost(marker: Marker, op: string, text: string): Post {
-  return { key: keyOf(marker, op), body: `${closeFence(head(text, BODY_LIMIT))}\n\n${renderBlock(marker, { op })}` };
+export function markedPost(marker: Marker, op: string, text: string, workKey?: string): Post {
+  return {
+    key: keyOf(marker, op),
+    body: `${closeFence(head(text, BODY_LIMIT))}\n\n${renderBlock(marker, { op, work_key: workKey })}`,
+  };
+}
+
+/** Of an issue that `ccloop add --key` created. */
+export function workKeyIn(body: string): string | undefined {
+  return Marked.safeParse(blockValue(findBlocks(body, 'created')[0] ?? '')).data?.work_key;
 }
 
 export function answerPosts(op: string, text: string): Post[] {

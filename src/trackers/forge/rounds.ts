@@ -33,6 +33,7 @@ type Recorded = Pick<
   | 'backup'
   | 'delivery'
   | 'stack'
+  | 'models'
   | 'latest'
   | 'askedAt'
   | 'questions'

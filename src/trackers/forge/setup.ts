@@ -3,7 +3,7 @@ import { LEVELS } from '../../workflow/task.ts';
 import { KINDS, TASK_KINDS } from '../../workflow/task-kinds.ts';
 import type { ForgeClient } from './client.ts';
 import { hasStatus, unless } from './failure.ts';
-import { hasLabel, kindLabel, stateLabel } from './labels.ts';
+import { HOLD_LABEL, hasLabel, kindLabel, priorityLabel, stateLabel } from './labels.ts';
 import { Label } from './shapes.ts';
 
 export const LABELS = [
@@ -16,7 +16,9 @@ export const LABELS = [
   { name: stateLabel('question'), color: 'd876e3', description: 'The agent has asked something; reply to go on' },
   { name: stateLabel('stuck'), color: 'b60205', description: 'No stable result; waits for a person' },
   ...KINDS.map((kind) => ({ name: kindLabel(kind), color: 'c5def5', description: TASK_KINDS[kind].label })),
-  { name: 'ai-priority:high', color: 'e99695', description: 'Goes ahead of other queued issues' },
+  { name: priorityLabel('high'), color: 'e99695', description: 'Goes ahead of other queued issues' },
+  { name: priorityLabel('low'), color: 'f9d0c4', description: 'Goes after other queued issues' },
+  { name: HOLD_LABEL, color: 'fbca04', description: 'Keeps a queued issue from starting' },
   ...LEVELS.map((level) => ({
     name: `ai-level:${level}`,
     color: 'ededed',

@@ -51,8 +51,12 @@ export async function addLabel(repo: Repository, issue: Issue, label: string): P
   wrote(repo, issue, at, ({ labels }) => ({ labels: hasLabel(labels, label) ? labels : [...labels, label] }));
 }
 
-export async function removeState(repo: Repository, issue: Issue, state: TaskState): Promise<void> {
-  for (const label of issue.labels.filter((name) => sameLabel(name, stateLabel(state)))) {
+export function removeState(repo: Repository, issue: Issue, state: TaskState): Promise<void> {
+  return removeLabel(repo, issue, stateLabel(state));
+}
+
+export async function removeLabel(repo: Repository, issue: Issue, unwanted: string): Promise<void> {
+  for (const label of issue.labels.filter((name) => sameLabel(name, unwanted))) {
     let at = 0;
     for (const id of await repo.forge.labels.toRemove(repo, issue.number, label)) {
       const path = `${repo.path}/issues/${issue.number}/labels/${encodeURIComponent(id)}`;
