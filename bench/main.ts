@@ -15,6 +15,7 @@ import { requests } from './measurements/requests.ts';
 import { sandbox } from './measurements/sandbox.ts';
 import { status } from './measurements/status.ts';
 import { trialMerge } from './measurements/trial-merge.ts';
+import { week } from './measurements/week.ts';
 
 /** Each takes `{world, quick}`, and yields its figures. */
 const MEASUREMENTS = {
@@ -30,6 +31,7 @@ const MEASUREMENTS = {
   'first-frame': firstFrame,
   console: consoleUnderLoad,
   idle,
+  week,
 };
 
 const { values, positionals } = parseArgs({ allowPositionals: true, strict: false });

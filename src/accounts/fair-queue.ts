@@ -1,5 +1,5 @@
 import { SECOND } from '../text/time.ts';
-import { rankOf } from '../workflow/rank.ts';
+import { rankOf } from '../workflow/priority.ts';
 import type { Priority } from '../workflow/task.ts';
 
 /** What the turns are about. A resource is an account, or a run slot on the machine. */

@@ -18,5 +18,6 @@ export function narrowStatus(status: Status, entries: InstanceEntry[], env: Envi
     instances: status.instances.filter((row) => names.has(row.name)),
     accounts: status.accounts.filter((row) => accounts.includes(row.name)),
     tasks: status.tasks.filter((row) => names.has(row.instance)),
+    forecast: { ...status.forecast, tasks: status.forecast.tasks.filter((row) => names.has(row.instance)) },
   };
 }

@@ -3,13 +3,16 @@ import type { Snapshot } from '../supervisor/protocol.ts';
 import { plainText } from '../text/terminal-text.ts';
 import { shortDuration } from '../text/time.ts';
 import { counted, dollars, head } from '../text/words.ts';
-import type { AccountRow, InstanceRow, TaskRow } from '../workflow/overview.ts';
+import type { Forecast } from '../workflow/forecast/forecast.ts';
+import { forecastText, startText } from '../workflow/forecast/text.ts';
+import type { AccountRow, InstanceRow } from '../workflow/overview.ts';
 import { rowText } from '../workflow/row-text.ts';
 import { accountNote, spendText } from './account-text.ts';
 import { formatTable } from './table.ts';
 
 export interface Status extends LastKnown {
   supervisor: Snapshot['supervisor'] | null;
+  forecast: Forecast;
 }
 
 const NO_INSTANCE = 'There is no instance yet. In a clone, run: ccloop init';
@@ -24,7 +27,8 @@ export function statusText(status: Status, now: number): string {
     instanceTable(status.instances, age),
     status.instances.flatMap(problemsOf).join('\n'),
     accountTable(status.accounts, now),
-    status.tasks.length > 0 ? taskTable(status.tasks, age) : noTasks(status),
+    status.tasks.length > 0 ? taskTable(status, age, now) : noTasks(status),
+    forecastText(status.forecast, now),
   ];
   return plainText(sections.filter(Boolean).join('\n\n'));
 }
@@ -78,19 +82,26 @@ function noTasks({ supervisor, instances }: Status): string {
   return 'No open tasks. Queue one with `ccloop add`, or label an issue ai-todo.';
 }
 
-function taskTable(tasks: TaskRow[], age: Age): string {
+function taskTable({ tasks, forecast }: Status, age: Age, now: number): string {
+  const starts = new Map(forecast.tasks.map(({ instance, id, startsAt }) => [`${instance} ${id}`, startsAt]));
   const rows = tasks.map((task) => {
     const { state, instance, ref, title, since, spend, delivery } = task;
     const soFar = spend
       ? ` (${counted(spend.turns, 'turn')}, ${dollars(spend.costUsd, spend.estimatedUsd)} so far)`
       : '';
+    const startsAt = starts.get(`${instance} ${task.id}`);
+    const plan = [
+      task.priority && `${task.priority} priority`,
+      task.model,
+      startsAt && startText(startsAt, now),
+    ].filter(Boolean);
     return [
       task.group === 'done' && delivery?.merged ? 'merged' : state,
       instance,
       ref,
       head(title, 44),
       age(since),
-      rowText(task) + soFar,
+      rowText(task) + soFar + (task.place && plan.length > 0 ? ` (${plan.join(', ')})` : ''),
     ];
   });
   return formatTable([['STATE', 'INSTANCE', 'ISSUE', 'TITLE', 'AGE', 'WHY'], ...rows]);

@@ -8,6 +8,7 @@ import { messageOf } from '../text/errors.ts';
 import { trackerOf } from '../trackers/registry.ts';
 import type { AgentKind } from '../workflow/agent-result.ts';
 import { kindOfCommand } from './command-words.ts';
+import { readDefaults } from './defaults.ts';
 import { displacedWarnings } from './displaced-warnings.ts';
 import { isHelper, keptVariableWarning, namesUsedIn, withEarlierLines } from './earlier-lines.ts';
 import { type Assignment, blaming, isOneWord, readAssignments, withoutQuotes } from './env-file.ts';
@@ -21,6 +22,7 @@ export const POLICY_FILES = ['.ccloop-policy.env', '.ai-dispatcher-policy.env'] 
 export const ACCOUNT_FILE = '.claude-account';
 /** In the state dir: the user's own untracked policy, kept from git. */
 export const SAVED_POLICY = 'saved-policy.env';
+export const DEFAULT_ACCOUNT = 'default';
 const MAX_WARNINGS = 20;
 
 export type Settings = OptionValues & {
@@ -50,8 +52,8 @@ export interface PolicyText {
 type Scoped = Assignment & { variables: Environment; inPolicy?: boolean };
 
 /**
- * Reads an instance's `.env` over its project's policy, and that over the user's own policy if it displaced one. What
- * it throws names the file, the line and the key.
+ * Reads an instance's `.env` over its project's policy, that over the user's own policy if it displaced one, and all
+ * over `defaults.env`. What it throws names the file, the line and the key.
  */
 export function loadSettings(
   stateDir: string,
@@ -73,7 +75,9 @@ export function parseSettings(
   policy?: PolicyText,
   displaced?: PolicyText,
 ): LoadedSettings {
-  const machine = inScope(readAssignments(join(stateDir, '.env'), text), env);
+  const { assignments: defaultLines, warnings: defaultWarnings } = readDefaults(env);
+  const defaults = inScope(defaultLines, env);
+  const machine = inScope(readAssignments(join(stateDir, '.env'), text), defaults.variables);
   const read = (file?: PolicyText): Scoped[] =>
     inScope(file ? readAssignments(file.name, file.text) : [], machine.variables).assignments.map((assignment) => ({
       ...assignment,
@@ -82,12 +86,16 @@ export function parseSettings(
   const [own, project] = [read(displaced), read(policy)];
   const layers = { displaced: own.filter(counts), project: project.filter(counts), machine: machine.assignments };
   const accountKeys = accountKeyNames(env);
-  const all = [...own, ...project, ...machine.assignments];
+  const all = [...defaults.assignments, ...own, ...project, ...machine.assignments];
   const lines = withEarlierLines(all, accountKeys).filter(counts);
-  const last = new Map(lines.map((assignment) => [assignment.key.toUpperCase(), assignment]));
+  // A setting has up to two names, and under either it replaces the default.
+  const [shared, specific] = [lines.slice(0, defaultLines.length), lines.slice(defaultLines.length)];
+  const isSpecific = (name: string) => specific.some(({ key }) => optionName(key) === name);
+  const inForce = [...shared.filter(({ key }) => !isSpecific(optionName(key))), ...specific];
+  const last = new Map(inForce.map((assignment) => [assignment.key.toUpperCase(), assignment]));
   const { values, sources } = readValues(last, stateDir, env);
 
-  const others = machine.assignments.filter(({ key }) => !(optionName(key) in OPTIONS));
+  const others = [...defaults.assignments, ...machine.assignments].filter(({ key }) => !(optionName(key) in OPTIONS));
   const named = [...values.AGENT_ENV_PASS, ...accountKeys];
   const isPassed = ({ key }: Assignment) => belongsToAnotherProgram(key) || named.includes(key);
   const passed = others.filter(isPassed);
@@ -98,10 +106,14 @@ export function parseSettings(
   const extraEnv = Object.fromEntries(passed.map(({ key }) => [key, machine.variables[key]]));
   const routes = modelRoutes(env, extraEnv, accountKeys);
   const withheld = withheldNames(extraEnv, [...named, ...Object.values(routes).flatMap(({ variables }) => variables)]);
-  const accountFile = values.CLAUDE_ACCOUNT?.length ? undefined : findAccountFile([values.WORKDIR, stateDir]);
+  const isNamed = Boolean(values.CLAUDE_ACCOUNT?.length);
+  const inFile = isNamed && isSpecific('CLAUDE_ACCOUNT') ? undefined : findAccountFile([values.WORKDIR, stateDir]);
+  // init writes `default` there when nobody chose an account.
+  const accountFile = isNamed && inFile?.names.join() === DEFAULT_ACCOUNT ? undefined : inFile;
   return {
     settings: { ...withDerivedDefaults(values, accountFile?.names, stateDir), MODEL_ROUTES: routes },
     warnings: [
+      ...defaultWarnings,
       ...displacedWarnings(layers, join(stateDir, '.env')),
       ...ignored.slice(0, MAX_WARNINGS).map(({ place, key, inPolicy }) => `${place}: ${whyIgnored(key, inPolicy)}`),
       ...[...last.values()].flatMap(keptVariableWarning),
@@ -120,7 +132,10 @@ export function parseSettings(
 /** Where notifications go, read from a `.env` whose other lines may be wrong. */
 export function readNotifySettings(stateDir: string, env: Environment) {
   const file = join(stateDir, '.env');
-  const { assignments, variables } = inScope(readAssignments(file, readLossyText(file) ?? ''), env);
+  const { assignments, variables } = inScope(
+    [...readableDefaults(env), ...readAssignments(file, readLossyText(file) ?? '')],
+    env,
+  );
   const read = (name: string): string | undefined => {
     const line = assignments.findLast(({ key }) => optionName(key) === name);
     const value =
@@ -129,6 +144,15 @@ export function readNotifySettings(stateDir: string, env: Environment) {
   };
   const settings = { NOTIFY_COMMAND: read('NOTIFY_COMMAND'), NOTIFY_WEBHOOK_URL: read('NOTIFY_WEBHOOK_URL') };
   return { settings, variables };
+}
+
+/** A bad `defaults.env` may be the very thing to tell of. */
+function readableDefaults(env: Environment): Assignment[] {
+  try {
+    return readDefaults(env).assignments;
+  } catch {
+    return [];
+  }
 }
 
 /** A policy cannot set what belongs to the machine. */
@@ -179,7 +203,7 @@ function withDerivedDefaults(
   accountsInFile: string[] | undefined,
   stateDir: string,
 ): Omit<Settings, 'MODEL_ROUTES'> {
-  const accounts = values.CLAUDE_ACCOUNT?.length ? values.CLAUDE_ACCOUNT : (accountsInFile ?? ['default']);
+  const accounts = accountsInFile ?? (values.CLAUDE_ACCOUNT?.length ? values.CLAUDE_ACCOUNT : [DEFAULT_ACCOUNT]);
   if (values.REVIEWER_ID === values.WORKER_ID) {
     throw new Error(`${join(stateDir, '.env')}: REVIEWER_ID must differ from WORKER_ID. Nobody passes their own work.`);
   }

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type AccountUse, accountKey, usesOf } from '../config/agent-config.ts';
+import { defaultsPath } from '../config/defaults.ts';
 import type { InstanceEntry } from '../config/registry.ts';
 import { ACCOUNT_FILE, POLICY_FILES, SAVED_POLICY } from '../config/settings.ts';
 import { type Held, tryClaim } from '../locks/claims.ts';
@@ -198,7 +199,10 @@ export class Instance {
     const { settings, context } = this.#loader;
     const inWorkdir = settings ? [ACCOUNT_FILE, ...POLICY_FILES].map((name) => join(settings.WORKDIR, name)) : [];
     const inStateDir = ['.env', ACCOUNT_FILE, SAVED_POLICY].map((name) => join(this.stateDir, name));
-    return { settings: [...inStateDir, ...inWorkdir], tracker: context?.tracker.watchPaths ?? [] };
+    return {
+      settings: [defaultsPath(this.#core.host.env), ...inStateDir, ...inWorkdir],
+      tracker: context?.tracker.watchPaths ?? [],
+    };
   }
 
   /** Leaves agents running, for the next process to adopt. */

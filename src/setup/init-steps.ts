@@ -1,5 +1,6 @@
 import { chmodSync, existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { hasDefault } from '../config/defaults.ts';
 import { writeAssignment } from '../config/env-file.ts';
 import { saveOwnPolicy } from '../config/own-policy.ts';
 import { updateRegistry } from '../config/registry.ts';
@@ -42,8 +43,9 @@ export function stateSteps(target: Target, options: InitOptions, env: Environmen
   } else if (isOfDispatcher(target)) {
     steps.push({ does: `adopt ${stateDir}, and keep its .env`, apply: () => chmodSync(envFile, 0o600) });
   }
-  if (!target.isRegistered && !existsSync(accountFile)) {
-    const account = (target.isNew && options.claudeAccount) || settings.CLAUDE_ACCOUNT.join(',');
+  const chosen = target.isNew && options.claudeAccount;
+  if (!target.isRegistered && !existsSync(accountFile) && (chosen || !hasDefault('CLAUDE_ACCOUNT', env))) {
+    const account = chosen || settings.CLAUDE_ACCOUNT.join(',');
     steps.push({ does: `write ${accountFile}`, apply: () => writeText(accountFile, `${account}\n`) });
   }
   return steps;

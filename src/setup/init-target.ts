@@ -1,7 +1,9 @@
 // Which instance a call of init means, and what its `.env` says or will say. Nothing here writes or uses the network.
+
 import { existsSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { basename, join, resolve } from 'node:path';
+import { hasDefault } from '../config/defaults.ts';
 import { type KnownInstance, readInstance } from '../config/read-instance.ts';
 import { entriesOf, homeOf, type InstanceEntry, readRegistry } from '../config/registry.ts';
 import { type LoadedSettings, parseSettings, readAccountFile, type Settings } from '../config/settings.ts';
@@ -136,11 +138,12 @@ function stateDirFor(project: Project, options: InitOptions, registered: KnownIn
 
 function newEnvText({ workdir, tracker }: Project, stateDir: string, options: InitOptions, env: Environment): string {
   const wrapper = expandTilde('~/.local/bin/claude-account', env);
+  const unlessShared = (name: string, value: string) => (hasDefault(name, env) ? undefined : value);
   return envTemplate({
-    WORKER_ID: options.workerId ?? asName(hostname().split('.')[0] ?? '').toLowerCase(),
+    WORKER_ID: options.workerId ?? unlessShared('WORKER_ID', asName(hostname().split('.')[0] ?? '').toLowerCase()),
     WORKDIR: workdir,
     ...newTrackerSettings(tracker, stateDir),
-    CLAUDE_CMD: options.workerCmd ?? (existsSync(wrapper) ? wrapper : 'claude'),
+    CLAUDE_CMD: options.workerCmd ?? unlessShared('CLAUDE_CMD', existsSync(wrapper) ? wrapper : 'claude'),
     // The workdir's account file would win over the one that init writes.
     CLAUDE_ACCOUNT: readAccountFile(workdir) && options.claudeAccount,
   });

@@ -7,6 +7,7 @@ import { trackerOf } from '../trackers/registry.ts';
 import { planAdoption } from './dispatcher-adoption.ts';
 import { diagnose } from './doctor/doctor.ts';
 import type { Finding } from './doctor/finding.ts';
+import { offerAccounts } from './init-accounts.ts';
 import { appendToEnv, cloneSteps, policySteps, registrySteps, type Step, stateSteps } from './init-steps.ts';
 import { findTarget, type InitOptions, type Target } from './init-target.ts';
 import { otherWarnings, twinWarnings, unusedPolicyWarnings } from './init-warnings.ts';
@@ -23,6 +24,8 @@ export interface InitContext {
   progress<T>(label: string, work: () => Promise<T>): Promise<T>;
   /** True where there is nobody to ask. */
   confirm(question: string): Promise<boolean>;
+  /** Nothing where there is nobody to ask. */
+  ask(question: string): Promise<string | undefined>;
   service: { status(): Promise<ServiceState>; install(): Promise<void> };
 }
 
@@ -45,6 +48,8 @@ export async function init(options: InitOptions, context: InitContext): Promise<
   ) {
     throw new Refusal('Nothing was changed.');
   }
+
+  const claudeAccount = (await offerAccounts(target, options, context)) ?? options.claudeAccount;
 
   const { initSteps, howToQueue } = await row.setup();
   const forTracker = {
@@ -69,7 +74,7 @@ export async function init(options: InitOptions, context: InitContext): Promise<
   };
   await perform(cloneSteps(target, options, env));
   await perform([
-    ...stateSteps(target, options, env),
+    ...stateSteps(target, { ...options, claudeAccount }, env),
     ...(await policySteps(target, options, env)),
     ...trackerSteps,
     ...adoption.steps,

@@ -115,6 +115,24 @@ export const ShownTask = TaskDetail.extend(
 );
 export type ShownTask = z.infer<typeof ShownTask>;
 
+/** What a forecast needs to know of an instance. */
+export const Pace = z.object({
+  /** What a task has taken lately, in all its runs. Absent with too little history. */
+  perTask: z.object({ ms: z.number(), agentMs: z.number(), usd: z.number() }).optional(),
+  /** The keys of its author's accounts, and whether each serves one run at a time. */
+  accounts: z.array(z.string()),
+  leased: z.boolean(),
+  model: z.string().optional(),
+  maxParallel: z.number(),
+  maxRuns: z.number(),
+  maxOpenReviews: z.number().optional(),
+  dailyBudgetUsd: z.number().optional(),
+  workHours: z.string().optional(),
+  /** The time of day at which its operator comes back, where the settings tell. */
+  morning: z.string().optional(),
+});
+export type Pace = z.infer<typeof Pace>;
+
 export const InstanceRow = z.object({
   name: z.string(),
   /** `owner/name`, or the board's folder. */
@@ -136,6 +154,8 @@ export const InstanceRow = z.object({
   estimatedTodayUsd: z.number().optional(),
   /** On a board, the tasks that are done and whose commits are not merged yet. */
   accepted: z.array(TaskRow).optional(),
+  /** While it has tasks that run or wait to. */
+  pace: Pace.optional(),
   /** Grows whenever its runs or backups change, so that a client knows to ask for them again. */
   revision: z.number(),
 });

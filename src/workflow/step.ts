@@ -2,9 +2,10 @@ import type { BranchCheck } from './branch-check.ts';
 import type { AgentIdentity, Change } from './change.ts';
 import type { History } from './history.ts';
 import type { LocalState, Trigger } from './local-state.ts';
+import { byPriority } from './priority.ts';
 import type { Role } from './run.ts';
 import type { Parent } from './stack.ts';
-import { byPriority, type Task } from './task.ts';
+import type { Task } from './task.ts';
 
 export interface Situation {
   task: Task;

@@ -14,11 +14,6 @@ export const PRIORITIES = ['urgent', 'high', 'normal', 'low'] as const;
 export const Priority = z.enum(PRIORITIES);
 export type Priority = z.infer<typeof Priority>;
 
-/** Below 0 if `a` goes first. */
-export function byPriority(a: Priority = 'normal', b: Priority = 'normal'): number {
-  return PRIORITIES.indexOf(a) - PRIORITIES.indexOf(b);
-}
-
 export const LEVELS = ['L1', 'L2', 'L3', 'L4'] as const;
 export const Level = z.enum(LEVELS);
 export type Level = z.infer<typeof Level>;

@@ -9,7 +9,7 @@ const pass = (ms) => vi.advanceTimersByTimeAsync(ms);
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** Instances that always have work for one busy account. `tickMs` makes some slow, and `declines` never take it. */
-function contest(names, { tickMs = {}, declines = [] } = {}) {
+function contest(names, { tickMs = {}, declines = [], priorities = {} } = {}) {
   const world = { free: false, took: [], woken: [] };
   world.turns = new FairQueue({
     isFree: async () => world.free,
@@ -18,10 +18,10 @@ function contest(names, { tickMs = {}, declines = [] } = {}) {
       await sleep(tickMs[name] ?? 10);
       const takes = world.free && !declines.includes(name) && world.turns.mayTake(name, 'account');
       if (takes) Object.assign(world, { free: false, took: [...world.took, name] });
-      world.turns.report(name, ['account'], takes);
+      world.turns.report(name, ['account'], takes, priorities[name]);
     },
   });
-  for (const name of names) world.turns.report(name, ['account'], false);
+  for (const name of names) world.turns.report(name, ['account'], false, priorities[name]);
   return world;
 }
 
@@ -36,6 +36,35 @@ test('waiters take an account in turn, when another process frees it without a w
   }
   expect(world.took).toEqual(['a', 'b', 'c', 'a', 'b']);
   expect(world.turns.waitingFor('account')).toEqual(['c', 'a', 'b']);
+});
+
+test('priority goes before turns, until an instance has started nothing for half a day', async () => {
+  const world = contest(['low', 'a', 'b'], { priorities: { low: 'low' } });
+  const rounds = async (count) => {
+    for (let round = 0; round < count; round++) {
+      world.free = true;
+      await pass(300);
+    }
+    return world.took.splice(0);
+  };
+  expect(await rounds(4)).toEqual(['a', 'b', 'a', 'b']);
+  expect(['high', 'normal'].map((priority) => world.turns.mayTake('newcomer', 'account', priority))).toEqual([true, false]);
+  expect(world.turns.mayTake('a', 'account', 'low')).toBe(false);
+
+  vi.setSystemTime(Date.now() + 11 * 3_600_000);
+  expect(await rounds(2)).toEqual(['a', 'b']);
+  vi.setSystemTime(Date.now() + 3_600_000);
+  expect(await rounds(4)).toEqual(['low', 'a', 'b', 'a']);
+});
+
+test('an account is kept for a moment for a higher priority whose last run is being published', async () => {
+  const world = contest(['low'], { priorities: { low: 'low' } });
+  world.turns.expect('publishing', { willWant: () => true });
+  world.free = true;
+  await pass(15_000);
+  expect([world.took, world.turns.mayTake('publishing', 'account')]).toEqual([[], true]);
+  await pass(6000);
+  expect(world.took).toEqual(['low']);
 });
 
 test('a waiter whose tick hangs loses its turn, and holds up no later one', async () => {

@@ -75,6 +75,7 @@ async function follow(call) {
   const steps = [...stepsFor(call), { final: 'Done.' }];
   const runsOfSession = call.resumed ? callsSoFar(call).filter(({ session }) => session === call.session).length : 1;
   const run = { session: call.session, cwd: call.cwd, runsOfSession, cost: 0.01, turns: 1, denied: [] };
+  if (call.argv.includes('--model')) run.model = call.argv[call.argv.lastIndexOf('--model') + 1];
   const voice = voices[kind](run);
   if (steps[0].end !== 'stale-session') voice.begin();
 

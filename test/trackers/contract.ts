@@ -38,6 +38,36 @@ export function holdToContract(newStore) {
     expect(await tracker.read('404')).toBe('closed');
   });
 
+  test('a task keeps the priority, model and effort that it was given, and can be held, moved and cancelled', async () => {
+    const { tracker, request } = await begin();
+    const wishes = { priority: 'low', model: 'MiniMax-M2', effort: 'high' };
+    const { id } = await tracker.create({ ...request, ...wishes, op: 'second', title: 'Later' });
+    expect(await tracker.read(id)).toMatchObject(wishes);
+
+    await tracker.arrange(id, { priority: 'high' }, 'raise');
+    await tracker.arrange(id, { held: true }, 'hold');
+    expect(await tracker.read(id)).toMatchObject({ state: 'todo', priority: 'high', held: true });
+    await tracker.arrange(id, { priority: 'normal', held: false }, 'release');
+    const task = await tracker.read(id);
+    expect([task.priority, Boolean(task.held), task.barred]).toEqual(['normal', false, undefined]);
+
+    await expect(tracker.cancel({ ...task, state: 'stuck' }, 'stale')).rejects.toThrow('has just moved');
+    await tracker.cancel(task, 'cancel');
+    expect((await tracker.list()).map((listed) => listed.id)).not.toContain(id);
+  });
+
+  test('a key has one unfinished task at a time, whoever adds it', async () => {
+    const { tracker, other, request } = await begin();
+    const add = (as, op, key) => as.create({ ...request, op, key, title: `Update ${op}` });
+    const { id } = await add(tracker, 'monday', 'deps');
+    expect(await add(other, 'tuesday', 'Deps')).toMatchObject({ id, duplicate: true });
+    expect((await add(tracker, 'other', 'audit')).duplicate).toBeFalsy();
+
+    await tracker.cancel(await tracker.read(id), 'cancel');
+    expect((await add(other, 'wednesday', 'deps')).id).not.toBe(id);
+    expect(await tracker.list()).toHaveLength(3);
+  });
+
   test('one claim wins, wins again when repeated, and can be renewed', async () => {
     const { tracker, other, id, look, take } = await begin();
     const stale = await look(other);

@@ -7,6 +7,7 @@ import { init } from '../../setup/init.ts';
 import type { InitOptions } from '../../setup/init-target.ts';
 import { installService, serviceStatus } from '../../supervisor/service/install.ts';
 import { leftBehindWarning } from '../../supervisor/service/variables.ts';
+import { Refusal } from '../../text/errors.ts';
 import { shellWord } from '../../text/shell-word.ts';
 import { TRACKERS } from '../../trackers/registry.ts';
 import { folder, like } from '../arguments.ts';
@@ -43,6 +44,7 @@ export const define: Define = (command, context) => {
         {
           ...context,
           confirm,
+          ask,
           printFindings: (findings) => context.print(`\nDoctor's findings:\n${describeFindings(findings)}`),
           progress: withProgress,
           service: { status: () => serviceStatus(env), install: () => install(context) },
@@ -90,11 +92,17 @@ function settingsHelp(): string {
 }
 
 async function confirm(question: string): Promise<boolean> {
-  if (!process.stdin.isTTY) return true;
+  const answer = await ask(`${question} [y/N]`);
+  return answer === undefined || /^y/i.test(answer);
+}
+
+async function ask(question: string): Promise<string | undefined> {
+  if (!process.stdin.isTTY) return undefined;
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  // Ctrl-C and Ctrl-D reject the question, or on older Nodes only close the terminal. Either is a no.
-  const closed = once(terminal, 'close').then(() => '');
-  const answer = await Promise.race([terminal.question(`${question} [y/N] `).catch(() => ''), closed]);
+  // Ctrl-C and Ctrl-D reject the question, or on older Nodes only close the terminal.
+  const closed = once(terminal, 'close').then(() => undefined);
+  const answer = await Promise.race([terminal.question(`${question} `).catch(() => undefined), closed]);
   terminal.close();
-  return /^y/i.test(answer.trim());
+  if (answer === undefined) throw new Refusal('Nothing was changed.');
+  return answer.trim();
 }

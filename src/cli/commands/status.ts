@@ -1,6 +1,7 @@
 import manifest from '../../../package.json' with { type: 'json' };
 import { openLink } from '../../supervisor/link.ts';
 import type { Snapshot } from '../../supervisor/protocol.ts';
+import { forecast } from '../../workflow/forecast/forecast.ts';
 import { type Context, type Define, examples, printJson } from '../command.ts';
 import { type Status, statusText } from '../status-text.ts';
 
@@ -19,7 +20,9 @@ export async function printStatus(context: Context, name?: string, json = false)
 }
 
 export async function readStatus(context: Context, name?: string): Promise<Status> {
-  const live = await liveSnapshot(context);
+  const snapshot = await liveSnapshot(context);
+  // Made before the rows are narrowed, since other instances' tasks are in the same queue.
+  const live = snapshot && withForecast(snapshot);
   // The usual case loads nothing more, and works while config.json is broken.
   if (live && name === undefined && !context.env.CCLOOP_STATE_DIR && !context.env.AI_DISPATCHER_STATE_DIR) return live;
 
@@ -27,7 +30,11 @@ export async function readStatus(context: Context, name?: string): Promise<Statu
   const narrowed = live && (await import('../narrow-status.ts')).narrowStatus(live, entries, context.env);
   if (narrowed?.instances.length) return narrowed;
   const { lastKnownStatus } = await import('../../instances/status/last-known.ts');
-  return { ...(await lastKnownStatus(entries, context.env)), supervisor: live?.supervisor ?? null };
+  return withForecast({ ...(await lastKnownStatus(entries, context.env)), supervisor: live?.supervisor ?? null });
+}
+
+function withForecast(rows: Omit<Status, 'forecast'>): Status {
+  return { ...rows, forecast: forecast(rows, Date.now()) };
 }
 
 /** Loading the schemas would slow this command noticeably, so only another version's snapshot is checked. */

@@ -11,6 +11,7 @@ import type { ContextLoader } from '../context-loader.ts';
 import { isPaused, PAUSED } from '../tick/limits.ts';
 import type { Pass } from '../tick/pass.ts';
 import { saveLastView } from './last-view.ts';
+import { PaceReader } from './pace.ts';
 import { afterRun, duringRun, rowOfRun, rowsOf } from './rows.ts';
 
 /** What an instance shows: the last pass, brought up to date by its runs. */
@@ -18,6 +19,7 @@ export class View {
   readonly #core: InstanceCore;
   readonly #loader: ContextLoader;
   readonly #manager: RunManager;
+  readonly #pace = new PaceReader();
   #tasks: Task[] = [];
   #rows: TaskRow[] = [];
   #accepted: TaskRow[] = [];
@@ -115,6 +117,10 @@ export class View {
       spentTodayUsd: spent.costUsd,
       estimatedTodayUsd: spent.estimatedUsd,
       accepted: this.#accepted.length > 0 ? this.#accepted : undefined,
+      pace:
+        context && (this.#manager.runs.length > 0 || this.#rows.some(({ place }) => place))
+          ? this.#pace.read(context)
+          : undefined,
       revision: runs.revision,
     };
   }

@@ -2,13 +2,14 @@ import type { Action } from '../../supervisor/protocol.ts';
 import { messageOf } from '../../text/errors.ts';
 import { counted, head } from '../../text/words.ts';
 import type { TaskAction, TaskRow } from '../../workflow/overview.ts';
+import { PRIORITIES } from '../../workflow/task.ts';
 import { DEFAULT_KIND, KINDS } from '../../workflow/task-kinds.ts';
 import { ChoiceField, TextField } from '../store/dialog.ts';
 import { keyOf, nameOf } from '../store/overview.ts';
 import type { Store } from '../store/store.ts';
 import { type ActionRequest, ask, confirm, listed, perform, send } from './perform.ts';
 
-export type PlainAction = Exclude<TaskAction, 'reply' | 'reject' | 'follow-ups' | 'attach'>;
+export type PlainAction = Exclude<TaskAction, 'reply' | 'reject' | 'follow-ups' | 'attach' | 'priority'>;
 
 const LONGEST_INTRO = 500;
 const EFFECTS_OF_A_REPLY: Partial<Record<TaskRow['state'], string>> = {
@@ -50,6 +51,20 @@ export function actOnIssues(store: Store, { types, doing, asks }: Verb): void {
     consequence: `${asks.consequence}${skipped ? ` This leaves out ${skipped} of those marked, as it does not apply.` : ''}`,
     yes,
   });
+}
+
+/** Moves each chosen issue one priority up or down. */
+export function shiftPriority(store: Store, direction: 'up' | 'down'): void {
+  const { targets, hasJustFallen, marked } = store.tasks;
+  const requests = targets.flatMap((task) => {
+    const priority = PRIORITIES[PRIORITIES.indexOf(task.priority ?? 'normal') + (direction === 'up' ? -1 : 1)];
+    return priority
+      ? requestFor(store, task, { type: 'priority', instance: task.instance, task: task.id, priority })
+      : [];
+  });
+  if (hasJustFallen && marked.length === 0) store.say('The selection has just moved, so nothing was done.');
+  else if (requests.length === 0) store.say(`There is no ${direction === 'up' ? 'higher' : 'lower'} priority.`);
+  else void perform(store, direction === 'up' ? 'Raising' : 'Lowering', requests);
 }
 
 export function writeTo(store: Store, type: 'reply' | 'reject'): void {

@@ -2,10 +2,10 @@ import type { TaskAction, TaskRow } from '../../workflow/overview.ts';
 import { keyOf, nameOf } from '../store/overview.ts';
 import type { Store } from '../store/store.ts';
 import { type Binding, ONE_AT_A_TIME } from './binding.ts';
-import { actOnIssues, attachTo, createFollowUps, newTask, type Verb, writeTo } from './issue-actions.ts';
+import { actOnIssues, attachTo, createFollowUps, newTask, shiftPriority, type Verb, writeTo } from './issue-actions.ts';
 
 const scopes = ['Issues'] as const;
-const WORDS: Record<string, string> = { 'unpause stuck': 'resume', 'reply question': 'answer' };
+const WORDS: Record<string, string> = { 'unpause stuck': 'resume', 'pause todo': 'hold', 'reply question': 'answer' };
 
 export const ISSUE_KEYS: Binding[] = [
   verb('a', 'Accept the work (on a board)', "Only a board's task in review can be accepted", {
@@ -26,10 +26,15 @@ export const ISSUE_KEYS: Binding[] = [
     doing: 'Stopping',
     asks: { verb: 'Stop', consequence: 'The agent is ended, its work goes into a backup, and the issue is stuck.' },
   }),
-  verb('p', 'Pause: stop the agent, keep its progress, hold the issue', 'Only work under way can be paused', {
-    types: ['pause'],
-    doing: 'Pausing',
-  }),
+  verb(
+    'p',
+    'Pause: stop the agent and keep its progress, or hold a queued issue',
+    'Only queued work and work under way can be paused',
+    {
+      types: ['pause'],
+      doing: 'Pausing',
+    },
+  ),
   verb('r', 'Reopen: queue it afresh, with its attempts reset', 'It cannot be reopened just now', {
     types: ['reopen'],
     doing: 'Reopening',
@@ -39,8 +44,8 @@ export const ISSUE_KEYS: Binding[] = [
         'It starts again from the base, on a new branch and with its attempts reset. Earlier work is kept, but not used.',
     },
   }),
-  verb('u', 'Unblock, or resume paused or stuck work from where it got to', 'There is nothing to unblock or resume', {
-    types: ['unblock', 'unpause'],
+  verb('u', 'Unblock, release a held issue, or resume paused or stuck work', 'There is nothing to unblock or resume', {
+    types: ['unpause', 'unblock'],
     doing: 'Resuming',
   }),
   {
@@ -66,6 +71,21 @@ export const ISSUE_KEYS: Binding[] = [
   verb('S', 'Sync the pull request with its base branch', 'Only an open pull request can be synced', {
     types: ['sync'],
     doing: 'Syncing',
+  }),
+  {
+    ...offered('+', ['priority'], 'Its priority cannot be changed just now', (store) => store.tasks.targets),
+    help: 'Raise the priority',
+    run: (store) => shiftPriority(store, 'up'),
+  },
+  {
+    ...offered('-', ['priority'], 'Its priority cannot be changed just now', (store) => store.tasks.targets),
+    help: 'Lower the priority',
+    run: (store) => shiftPriority(store, 'down'),
+  },
+  verb('X', 'Cancel a queued or stuck issue', 'Only a queued or stuck issue can be cancelled', {
+    types: ['cancel'],
+    doing: 'Cancelling',
+    asks: { verb: 'Cancel', consequence: 'It leaves the queue. An issue stays open, without its state label.' },
   }),
 ];
 
@@ -114,6 +134,10 @@ function offered(key: string, types: TaskAction[], rule: string, targets: (store
     // The footer has no room for these beside the keys that such work needs first.
     if ((type === 'reply' && state === 'stuck') || (type === 'attach' && state !== 'running' && state !== 'paused'))
       return undefined;
+    // These are for arranging the queue, though other states allow them.
+    if ((type === 'priority' || type === 'cancel') && state !== 'todo') return undefined;
+    if (type === 'pause' && state === 'blocked') return undefined;
+    if (type === 'priority') return key === '+' ? 'raise' : 'lower';
     const word = WORDS[`${type} ${state}`] ?? type;
     // The marks may be off the screen.
     return word && store.tasks.marked.length > 0 ? `${word} marked` : word;

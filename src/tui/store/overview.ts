@@ -1,5 +1,7 @@
 import type { Changes, Snapshot } from '../../supervisor/protocol.ts';
+import { MINUTE } from '../../text/time.ts';
 import { groupOf, inMergeOrder } from '../../workflow/digest.ts';
+import { forecast, type Rows } from '../../workflow/forecast/forecast.ts';
 import type { AccountRow, Group, InstanceRow, Tally, TaskRow } from '../../workflow/overview.ts';
 import { byUrgency, compareText, tally } from '../../workflow/task-rows.ts';
 import { lastResult } from './last-result.ts';
@@ -33,6 +35,7 @@ export class Overview {
   #firstTally: Tally | undefined;
   readonly #tally = lastResult(tally);
   readonly #digest = lastResult(inGroups);
+  readonly #starts = lastResult(startsOf);
   readonly #tallyByInstance = lastResult(tallyByInstance);
 
   /** Made at its first use, which comes after the first frame. */
@@ -90,6 +93,12 @@ export class Overview {
     return this.#digest(this.tasks, this.instances);
   }
 
+  /** When the task should start, if it waits for its turn and that can be told. */
+  startOf(task: TaskRow, now: number): string | undefined {
+    if (!task.place || !this.hasAllTasks || !this.instances.some(({ pace }) => pace?.perTask)) return undefined;
+    return this.#starts(this.tasks, this.instances, this.accounts, now - (now % MINUTE)).get(keyOf(task));
+  }
+
   countsOf(instance: string): Tally['states'] {
     return (this.hasAllTasks && this.#tallyByInstance(this.tasks).get(instance)?.states) || {};
   }
@@ -113,6 +122,10 @@ function inGroups(tasks: readonly TaskRow[], instances: readonly InstanceRow[]):
     groups[groupOf(task)].push(task);
   groups.ready.sort(inMergeOrder);
   return { groups, tasks: [groups['needs-you'], groups.ready, groups['under-way'], groups.waiting].flat() };
+}
+
+function startsOf(tasks: Rows['tasks'], instances: Rows['instances'], accounts: Rows['accounts'], now: number) {
+  return new Map(forecast({ tasks, instances, accounts }, now).tasks.map((task) => [keyOf(task), task.startsAt]));
 }
 
 function tallyByInstance(tasks: readonly TaskRow[]): Map<string, Tally> {

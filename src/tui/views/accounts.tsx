@@ -64,6 +64,8 @@ export const describeAccount: Describe = (store, width) => {
     ['Waiting', row.waiting.join(', then ') || 'nobody'],
     ['5 hours', use(windows?.fiveHour)],
     ['Week', use(windows?.weekly)],
+    ['Reserve', row.reserve ? `${row.reserve}% of each window` : undefined],
+    ['Models', row.modelRests?.map(({ model, until }) => `${model} rests until ${timeOfDay(store, until)}`).join('\n')],
     [
       'Today',
       `${dollars(row.spentTodayUsd, row.estimatedTodayUsd)}${dailyBudgetUsd ? ` of a ${dollars(dailyBudgetUsd)} budget` : ''}`,

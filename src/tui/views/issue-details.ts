@@ -7,7 +7,7 @@ import { nameOf, stateWord } from '../store/overview.ts';
 import type { Store } from '../store/store.ts';
 import { ago, type Describe, dotted, facts, section, timeOfDay } from './parts.ts';
 import { awaited } from './table.ts';
-import { colourOf } from './task-cells.ts';
+import { colourOf, startOf } from './task-cells.ts';
 
 const LONGEST_LABEL = 'Change  '.length;
 
@@ -18,7 +18,14 @@ export const describeIssue: Describe = (store, width) => {
   const detail = answer.value;
   const { delivery } = task;
   const question = task.state === 'question' ? detail?.question : undefined;
-  const work = dotted(`${task.kind} task`, task.owner, detail?.branch);
+  const work = dotted(
+    `${task.kind} task`,
+    task.priority && `${task.priority} priority`,
+    task.model,
+    task.effort && `${task.effort} effort`,
+    task.owner,
+    detail?.branch,
+  );
   const cost = dotted(...(detail ? effort(detail) : []));
   const together = dotted(work, cost).length <= width - LONGEST_LABEL;
   const lines = [
@@ -34,7 +41,7 @@ export const describeIssue: Describe = (store, width) => {
         'Used',
         task.spend && dotted(counted(task.spend.turns, 'turn'), dollars(task.spend.costUsd, task.spend.estimatedUsd)),
       ],
-      ['Queue', task.place ? `place ${task.place} in ${task.instance}` : undefined],
+      ['Queue', task.place ? dotted(`place ${task.place} in ${task.instance}`, startOf(store, task)) : undefined],
       ['Needs', detail?.blockers.join('\n')],
       [
         'PR',

@@ -1,4 +1,5 @@
 // What a task's row says, in the issues and in the digest.
+import { startText } from '../../workflow/forecast/text.ts';
 import type { DeliveryRow, TaskRow } from '../../workflow/overview.ts';
 import { rowText } from '../../workflow/row-text.ts';
 import { type Colour, dim, gap, joined, type Line, type Span, span, tinted, widthOf } from '../screen/text.ts';
@@ -30,8 +31,8 @@ export function stateCell(task: TaskRow): Span {
 }
 
 /** What the work is, if it is ready or merged. Else why it is not, and then what it is. With a `factsWidth`, summaries line up. */
-export function whyCell({ pending }: Store, task: TaskRow, factsWidth = 0): Line {
-  const doing = pending.get(keyOf(task));
+export function whyCell(store: Store, task: TaskRow, factsWidth = 0): Line {
+  const doing = store.pending.get(keyOf(task));
   if (doing) return [tinted(`${doing.split(' ')[0]?.toLowerCase()}…`, 'cyan')];
   const { delivery, group, pull, reason, cause, title } = task;
   const facts = delivery ? factsOf(delivery) : [];
@@ -46,7 +47,14 @@ export function whyCell({ pending }: Store, task: TaskRow, factsWidth = 0): Line
   const number = pull && !delivery && !reason.includes(`#${pull.number}`) ? `PR #${pull.number} ` : '';
   // In a narrow column the whole reason would leave no room for its cause.
   const text = task.state === 'stuck' && cause ? `${reason.replace(/(: .*|\.)$/s, '')}: ${cause}` : rowText(task);
-  return [span(number), dim(text), ...(facts.length > 0 ? [gap(2), ...facts] : [])];
+  const priority = task.priority && task.group === 'waiting' ? [tinted(task.priority, 'cyan'), gap(1)] : [];
+  const start = startOf(store, task);
+  return [...priority, span(start ? `${start} ` : number), dim(text), ...(facts.length > 0 ? [gap(2), ...facts] : [])];
+}
+
+export function startOf({ overview, clock }: Store, task: TaskRow): string | undefined {
+  const startsAt = task.place && overview.startOf(task, clock.now);
+  return startsAt ? startText(startsAt, clock.now) : undefined;
 }
 
 export function factsOf({ buildsOn, size, tests, checks, review }: DeliveryRow): Line {

@@ -1,0 +1,38 @@
+import { accountKey, needsLease } from '../../config/agent-config.ts';
+import type { RunStore } from '../../runs/run-store.ts';
+import { DAY } from '../../text/time.ts';
+import { perTask } from '../../workflow/forecast/per-task.ts';
+import type { Pace } from '../../workflow/overview.ts';
+import type { InstanceContext } from '../context.ts';
+
+const MOST_RUNS = 40;
+const OLDEST_RUN = 60 * DAY;
+
+/** Tells a forecast how an instance works. It reads the latest runs again only when one has begun or ended. */
+export class PaceReader {
+  #known?: { revision: number; perTask: Pace['perTask'] };
+
+  read({ settings, runs, host }: InstanceContext): Pace {
+    const { AGENT_KIND, WORK_HOURS } = settings;
+    return {
+      perTask: this.#perTask(runs),
+      accounts: settings.CLAUDE_ACCOUNT.map((account) => accountKey(AGENT_KIND, account)),
+      leased: needsLease(AGENT_KIND, settings),
+      model: settings.AGENT_MODEL,
+      maxParallel: settings.MAX_PARALLEL,
+      maxRuns: host.config().maxRuns,
+      maxOpenReviews: settings.MAX_OPEN_REVIEWS,
+      dailyBudgetUsd: settings.DAILY_BUDGET_USD,
+      workHours: WORK_HOURS,
+      morning: settings.DIGEST_AT,
+    };
+  }
+
+  #perTask(runs: RunStore): Pace['perTask'] {
+    if (this.#known?.revision !== runs.revision) {
+      const latest = runs.idsSince(Date.now() - OLDEST_RUN).slice(0, MOST_RUNS);
+      this.#known = { revision: runs.revision, perTask: perTask(latest.flatMap((id) => runs.read(id) ?? [])) };
+    }
+    return this.#known.perTask;
+  }
+}
