@@ -51,9 +51,11 @@ export class BackgroundTrial {
 }
 
 /** What waits for a person, or for a resting account, will not arrive soon. */
-function hasSettled({ blockers, wrote }: Pass): boolean {
+function hasSettled({ blockers, entries, wrote }: Pass): boolean {
   return (
     !wrote &&
+    // A run may have ended since the pass saw it, and its work would be missing from the trial.
+    !entries.some(({ occupied }) => occupied) &&
     [...blockers.values()].every(
       ({ scope, until, probe }) => scope === 'task' || scope === 'held' || until || probe?.accounts.length,
     )

@@ -55,10 +55,13 @@ export async function workQueue(context: InstanceContext, entries: TaskPlan[], t
     return blocker;
   }
 
-  // With no start left nothing is examined, and an obstacle of the task's own is still the better reason.
+  // With no start left nothing is examined, and an obstacle that lasts is still the better reason.
   function deferred(id: string): Blocker {
     const earlier = turn.earlier?.get(id);
-    return earlier?.scope === 'task' ? earlier : { reason: context.host.refusal(context.name) ?? NEXT_PASS };
+    if (earlier?.scope === 'task') return earlier;
+    const refusal = context.host.refusal(context.name);
+    const lasts = !refusal && result.started.size === 0 && (earlier?.scope === 'held' || earlier?.until);
+    return earlier && lasts ? earlier : { reason: refusal ?? NEXT_PASS };
   }
 
   for (const entry of entries) {
