@@ -11,7 +11,6 @@ import { seeded } from '../test/support/seeded.ts';
 export const RESERVE = 20;
 const FIRST_EVENING = new Date(2026, 0, 5, 20).getTime();
 const WEEK = 7 * DAY;
-const TASKS_AN_EVENING = 30;
 const MAX_PARALLEL = 1;
 /** A task takes 10 to 40 minutes, and as much of each window as these minutes of all that the window holds. */
 const MINUTES = { least: 10, most: 40, fiveHour: 250, weekly: 1500 };
@@ -51,7 +50,7 @@ class Subscription {
 }
 
 /** `choose` takes the accounts that may be used, in the order of the settings. */
-export function simulateWeek(seed, choose, reserve) {
+export function simulateWeek({ seed, choose, reserve, tasksAnEvening }) {
   const random = seeded(seed);
   const offset = random() * WEEK;
   const places = [0, 1, 2].map((place) => ({ place, key: random() })).sort((a, b) => a.key - b.key);
@@ -76,7 +75,7 @@ export function simulateWeek(seed, choose, reserve) {
     live = live.filter(({ endsAt }) => endsAt > now);
 
     if ((now - FIRST_EVENING) % DAY === 0) {
-      for (let count = 0; count < TASKS_AN_EVENING; count++)
+      for (let count = 0; count < tasksAnEvening; count++)
         queue.push({ id: `${now}-${count}`, minutes: MINUTES.least + random() * (MINUTES.most - MINUTES.least) });
       forecasts.push({ queued: [...queue], ...forecast(rowsAt(now), now) });
     }
@@ -95,14 +94,32 @@ export function simulateWeek(seed, choose, reserve) {
 
   function rowsAt(now) {
     const names = accounts.map(({ name }) => name);
-    const pace = { perTask: perTask(runs.slice(-40)), accounts: names, leased: true, maxParallel: MAX_PARALLEL, maxRuns: 4 };
+    const pace = {
+      perTask: perTask(runs.slice(-40)),
+      accounts: names,
+      leased: true,
+      maxParallel: MAX_PARALLEL,
+      maxRuns: 4,
+    };
     return {
       instances: [{ name: 'app', health: 'ok', spentTodayUsd: 0, pace }],
       accounts: accounts.map((account) => {
         const [rest, run] = [restOf(account, now), live.find((each) => each.account === account)];
-        const { name, health: { windows, perRun } } = account;
+        const {
+          name,
+          health: { windows, perRun },
+        } = account;
         const holder = run && { instance: 'app', since: run.startedAt };
-        return { name, windows, perRun, reserve, holder, restUntil: rest && isoTime(rest), waiting: [], spentTodayUsd: 0 };
+        return {
+          name,
+          windows,
+          perRun,
+          reserve,
+          holder,
+          restUntil: rest && isoTime(rest),
+          waiting: [],
+          spentTodayUsd: 0,
+        };
       }),
       tasks: [
         ...live.map(({ task: { id }, startedAt }) => ({ instance: 'app', id, run: id, since: startedAt })),

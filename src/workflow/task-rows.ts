@@ -1,13 +1,16 @@
 // The order and the counts of the tasks that the operator sees.
+
 import type { Tally, TaskRow } from './overview.ts';
+import { byPriority } from './priority.ts';
 import { STATES } from './task.ts';
 
 /** Those that need a person first, and a queue in its own order. */
 export function byUrgency(a: TaskRow, b: TaskRow): number {
   if (a.state !== b.state) return STATES.indexOf(a.state) - STATES.indexOf(b.state);
-  const last = Number.MAX_SAFE_INTEGER;
   return (
-    (a.place ?? last) - (b.place ?? last) ||
+    Number(!a.place) - Number(!b.place) ||
+    (a.place ? byPriority(a.priority, b.priority) : 0) ||
+    (a.place ?? 0) - (b.place ?? 0) ||
     compareText(a.instance, b.instance) ||
     a.id.length - b.id.length ||
     compareText(a.id, b.id)

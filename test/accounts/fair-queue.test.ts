@@ -48,7 +48,10 @@ test('priority goes before turns, until an instance has started nothing for half
     return world.took.splice(0);
   };
   expect(await rounds(4)).toEqual(['a', 'b', 'a', 'b']);
-  expect(['high', 'normal'].map((priority) => world.turns.mayTake('newcomer', 'account', priority))).toEqual([true, false]);
+  expect(['high', 'normal'].map((priority) => world.turns.mayTake('newcomer', 'account', priority))).toEqual([
+    true,
+    false,
+  ]);
   expect(world.turns.mayTake('a', 'account', 'low')).toBe(false);
 
   vi.setSystemTime(Date.now() + 11 * 3_600_000);

@@ -14,11 +14,17 @@ function load({ defaults, own = '', policy = '', accountFile = '' }) {
     'state/.claude-account': accountFile,
   };
   for (const [path, text] of Object.entries(files)) put(join(HOME, path), text);
-  return { ...loadSettings(stateDir, { HOME }, { name: 'policy', text: policy }), notify: readNotifySettings(stateDir, { HOME }).settings };
+  return {
+    ...loadSettings(stateDir, { HOME }, { name: 'policy', text: policy }),
+    notify: readNotifySettings(stateDir, { HOME }).settings,
+  };
 }
 
 test.for([
-  [{ defaults: 'MAX_TURNS=5\r\nMAX_ATTEMPTS=5', own: 'MAX_TURNS=6' }, { MAX_TURNS: 6, MAX_ATTEMPTS: 5 }],
+  [
+    { defaults: 'MAX_TURNS=5\r\nMAX_ATTEMPTS=5', own: 'MAX_TURNS=6' },
+    { MAX_TURNS: 6, MAX_ATTEMPTS: 5 },
+  ],
   [{ defaults: 'MAX_TURNS=5', own: 'MAX_TURNS=' }, { MAX_TURNS: 200 }],
   [{ defaults: 'TEST_COMMAND=make', policy: 'TEST_COMMAND=cargo test' }, { TEST_COMMAND: 'cargo test' }],
   [{ defaults: 'TOP=/opt', own: 'CLAUDE_CMD=$TOP/claude' }, { CLAUDE_CMD: ['/opt/claude'] }],
@@ -28,7 +34,9 @@ test.for([
 ])('%j', ([files, settings]) => expect(load(files).settings).toMatchObject(settings));
 
 test('defaults.env is named in sources, errors and warnings, and sends notifications', () => {
-  const { sources, warnings, extraEnv, notify } = load({ defaults: 'NOTIFY_COMMAND=cat\nBOARD_ROOT=/b\nHTTPS_PROXY=http://proxy' });
+  const { sources, warnings, extraEnv, notify } = load({
+    defaults: 'NOTIFY_COMMAND=cat\nBOARD_ROOT=/b\nHTTPS_PROXY=http://proxy',
+  });
   expect(sources.NOTIFY_COMMAND).toMatch(/defaults.env, line 1$/);
   expect(warnings).toEqual([expect.stringMatching(/defaults.env, line 2: BOARD_ROOT is ignored/)]);
   expect([extraEnv, notify.NOTIFY_COMMAND]).toEqual([{ HTTPS_PROXY: 'http://proxy' }, 'cat']);
@@ -40,9 +48,18 @@ test('init offers the registered accounts, and takes none without an answer', as
   world.configure({ accounts: { work: {}, home: {} } });
   const printed = [];
   const offer = (answer) =>
-    offerAccounts({ isNew: true, sources: {} }, {}, { env: world.env, ask: async () => answer, print: (text) => printed.push(text) });
+    offerAccounts(
+      { isNew: true, sources: {} },
+      {},
+      { env: world.env, ask: async () => answer, print: (text) => printed.push(text) },
+    );
 
-  expect(await Promise.all(['All', 'HOME work', '', undefined].map(offer))).toEqual(['work,home', 'home,work', undefined, undefined]);
+  expect(await Promise.all(['All', 'HOME work', '', undefined].map(offer))).toEqual([
+    'work,home',
+    'home,work',
+    undefined,
+    undefined,
+  ]);
   expect(printed).toEqual([expect.stringContaining('CLAUDE_ACCOUNT=work,home')]);
   await expect(offer('wrok')).rejects.toThrow('No account named "wrok"');
 });

@@ -68,6 +68,14 @@ describe.each(['claude', 'codex'])('%s', (kind) => {
     expect(await run()).toMatchObject({ kind: 'usage-limit', resetsAt: new Date(resetsAt).toISOString() });
   });
 
+  test('asks for the model and the effort that it is given', async () => {
+    const { run, model } = await setUp(kind, [DONE]);
+    const name = { claude: 'claude-sonnet-5-6', codex: 'gpt-6.3-astra' }[kind];
+    expect(await run({ model: name, effort: 'low' })).toMatchObject({ kind: 'completed' });
+    const { body } = model.requests.at(-1);
+    expect([body.model, (body.output_config ?? body.reasoning).effort]).toEqual([name, 'low']);
+  });
+
   test('answers outside a repository, and then cannot write', async () => {
     const { run, root } = await setUp(kind, [{ shell: 'touch made' }, { text: 'A summary.' }]);
     const cwd = dirname(put(join(root, 'plain/file'), ''));
@@ -237,4 +245,13 @@ test.for([
   const { run, real } = await setUp(kind, [step]);
   if (config) appendFileSync(join(real.configDir, 'config.toml'), config);
   expect(await run()).toMatchObject({ kind: expected });
+});
+
+test.for([
+  ['seven_day_opus', 'opus'],
+  ['seven_day', undefined],
+])('claude names the model that a limit of the type %s is on', async ([type, limitedModel]) => {
+  const { run } = await setUp('claude', [{ usageLimit: Date.now() + 86_400_000, type }]);
+  const ending = await run({ model: 'opus' });
+  expect([ending.kind, ending.limitedModel]).toEqual(['usage-limit', limitedModel]);
 });

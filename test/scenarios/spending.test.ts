@@ -1,9 +1,9 @@
-import { createTask } from '../../src/board/create.ts';
-import { ANY_AGENT } from '../../src/board/agents.ts';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { openAccounts } from '../../src/accounts/store.ts';
+import { ANY_AGENT } from '../../src/board/agents.ts';
+import { createTask } from '../../src/board/create.ts';
 import { DAY, HOUR, isoTime } from '../../src/text/time.ts';
 import { scenario } from '../support/scenario.ts';
 import { call, shown, shownTask } from '../support/socket.ts';
@@ -49,7 +49,7 @@ test("Opus's weekly limit rests only Opus, and a wrong model or effort makes onl
     app.queue({ title: 'Task-small', labels: ['AI-Model： sonnet', 'ai-effort:Low'] }),
     app.queue({ title: 'Task-untrusted' }),
   ];
-  issues[4].label('ai-model:haiku', 'outsider');
+  issues[4].label('ai-model:haiku', { by: 'outsider' });
   for (let runs = 0; runs < 4; runs++) await app.pass();
 
   expect(issues.map(({ state }) => state)).toEqual(['ai-todo', 'ai-stuck', 'ai-stuck', 'ai-review', 'ai-todo']);
@@ -76,7 +76,10 @@ test('the account whose share expires first is spent down to its reserve, and th
   const store = await accountsOf(world);
   for (const [name, left] of Object.entries({ later: 6 * DAY, sooner: DAY })) {
     await world.succeed('accounts', 'add', name, '--reserve', '20%');
-    await store.update(name, (health) => ({ ...health, windows: { weekly: { used: 0.1, resetsAt: isoTime(Date.now() + left) } } }));
+    await store.update(name, (health) => ({
+      ...health,
+      windows: { weekly: { used: 0.1, resetsAt: isoTime(Date.now() + left) } },
+    }));
   }
   for (const title of ['One', 'Two', 'Three', 'Four']) await world.succeed('add', '--title', title);
   await app.pass();
@@ -86,7 +89,9 @@ test('the account whose share expires first is spent down to its reserve, and th
   expect(app.agent.calls().map(({ env }) => env.CLAUDE_ACCOUNT)).toEqual(['sooner', 'sooner', 'later']);
   const { forecast, accounts } = (await world.succeed('status', '--json')).json;
   expect(forecast.tasks).toMatchObject([{ startsAt: accounts.find(({ name }) => name === 'sooner').restUntil }]);
-  expect((await world.succeed('status')).stdout).toMatch(/its reserve of 20% left.*\(starts ~.*Forecast: 0 of 1 queued task/s);
+  expect((await world.succeed('status')).stdout).toMatch(
+    /its reserve of 20% is left.*\(starts ~.*Forecast: 0 of 1 queued task/s,
+  );
 });
 
 test('the queue can be arranged, paused as a whole and bound to its hours, with one defaults.env for all', async () => {
@@ -97,7 +102,9 @@ test('the queue can be arranged, paused as a whole and bound to its hours, with 
   const defaults = (text) => writeFileSync(join(world.ccloopHome, 'defaults.env'), text);
   defaults(`WORK_HOURS=${clock(2)}-${clock(3)}`);
   const issues = ['held', 'cancelled', 'plain', 'raised'].map((name) => app.queue({ title: `Task-${name}` }));
-  const added = await Promise.all([1, 2].map((n) => world.succeed('add', 'docs', '--key', 'weekly', '--title', `Task-board ${n}`, '--json')));
+  const added = await Promise.all(
+    [1, 2].map((n) => world.succeed('add', 'docs', '--key', 'weekly', '--title', `Task-board ${n}`, '--json')),
+  );
   expect(added.filter(({ json }) => json.duplicate)).toHaveLength(1);
   await world.supervise();
   await shownTask(app, 1).toMatch(/^todo: waits until .*WORK_HOURS/);
@@ -111,7 +118,9 @@ test('the queue can be arranged, paused as a whole and bound to its hours, with 
   defaults('');
   await world.succeed('unpause', '--all');
 
-  await expect.poll(() => issues.map(({ state }) => state), { timeout: 90_000 }).toEqual(['ai-todo', undefined, 'ai-review', 'ai-review']);
+  await expect
+    .poll(() => issues.map(({ state }) => state), { timeout: 90_000 })
+    .toEqual(['ai-todo', undefined, 'ai-review', 'ai-review']);
   await shownTask(board, added[0].json.task).toMatch(/^todo: held by the operator/);
   await call(world, 'act', { type: 'unpause', instance: 'app', task: '1' });
   await expect.poll(() => titles(world.agent)).toEqual(['raised', 'plain', 'held']);
@@ -127,7 +136,15 @@ test.for(['GitHub', 'a board'])('on %s, the reviewer is independent of the model
     await app.pass();
     const routing = { requiredCaps: [ANY_AGENT], createdBy: 'user', delivery: 'return_result', complexity: 'L3' };
     const requirements = { acceptance: ['Done'], outputs: ['A branch'], evidence: ['Commits'] };
-    await createTask(app.boardRoot, { id: 'T1', title: 'Hard', body: 'Hard', workKey: 'hard', model: 'opus', ...routing, ...requirements });
+    await createTask(app.boardRoot, {
+      id: 'T1',
+      title: 'Hard',
+      body: 'Hard',
+      workKey: 'hard',
+      model: 'opus',
+      ...routing,
+      ...requirements,
+    });
   }
   await app.pass();
   await app.pass();

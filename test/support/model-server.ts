@@ -10,7 +10,7 @@
 //   { text }                     the final answer
 //   { shell }                    a call of the agent's shell tool
 //   { tool, input }              a call of any tool
-//   { usageLimit: resetsAt }     a subscription's 429; epoch milliseconds
+//   { usageLimit: resetsAt }     a subscription's 429; epoch milliseconds. `type` names the limit
 //   { status, body? }            an HTTP error
 //   { cut: true }, { hang: true }   a reply that begins and is then dropped, or falls silent
 //
@@ -33,7 +33,7 @@ export async function startModelServer(firstScript) {
     const request = { n: requests.length + 1, api, headers: incoming.headers, body, ...conversationOf(body) };
     requests.push(request);
     const wanted = await nextStep(request);
-    const step = wanted.usageLimit ? usageLimit(wanted.usageLimit) : wanted;
+    const step = wanted.usageLimit ? usageLimit(wanted.usageLimit, wanted.type) : wanted;
 
     if (step.status) return answer(step.status, step.body ?? errorBody('api_error'), step.headers);
     // Claude Code repeats a request without streaming after a stream has failed.
@@ -90,7 +90,7 @@ function errorBody(type, more = {}) {
   return { type: 'error', error: { type, message: 'Scripted failure.', ...more } };
 }
 
-function usageLimit(resetsAt) {
+function usageLimit(resetsAt, type = 'five_hour') {
   const seconds = Math.ceil(resetsAt / 1000);
   return {
     status: 429,
@@ -98,7 +98,7 @@ function usageLimit(resetsAt) {
     headers: {
       'anthropic-ratelimit-unified-status': 'rejected',
       'anthropic-ratelimit-unified-reset': String(seconds),
-      'anthropic-ratelimit-unified-representative-claim': 'five_hour',
+      'anthropic-ratelimit-unified-representative-claim': type,
     },
   };
 }

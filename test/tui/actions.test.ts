@@ -42,6 +42,25 @@ test('each key sends its action for the selected row', async (context) => {
   await sends('#84', ['x', 'y'], { type: 'delete-backup', ...backup });
 });
 
+test('a queued issue is raised, lowered, held and cancelled', async (context) => {
+  const { terminal, supervisor } = await openConsole(context, { size: WIDE });
+  const actions = ['pause', 'priority', 'cancel'];
+  supervisor.put(task('api', '300', 'todo', 'Arrange me', 'queued', { priority: 'high', place: 1, actions }));
+  await terminal.sees('Arrange me');
+  await terminal.select('Arrange me');
+  for (const [keys, action] of [
+    [['+'], { type: 'priority', priority: 'urgent' }],
+    [['-'], { type: 'priority', priority: 'normal' }],
+    [['p'], { type: 'pause' }],
+    [['X', 'y'], { type: 'cancel' }],
+  ]) {
+    await terminal.sees('p hold');
+    await terminal.press(...keys);
+    await expect.poll(() => supervisor.acted.splice(0)).toEqual([{ instance: 'api', task: '300', ...action }]);
+    await terminal.sees(`Did ${action.type}.`);
+  }
+});
+
 test('a question names the issue, only y answers it, and marks take several', async (context) => {
   const { terminal, supervisor } = await openConsole(context);
   await terminal.press('r');

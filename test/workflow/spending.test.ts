@@ -17,8 +17,16 @@ const result = (kind, more = {}) => ({ kind, detail: kind, spend: NO_SPEND, ...m
 
 test.for([
   ['the week that ends first', { weekly: window(0.1, 5 * DAY) }, { weekly: window(0.7, DAY) }],
-  ['the week, before the five hours', { weekly: window(0, 5 * DAY), fiveHour: window(0, HOUR) }, { weekly: window(0, DAY) }],
-  ['the five hours, where the weeks end alike', { weekly: window(0, 50 * HOUR), fiveHour: window(0, 4 * HOUR) }, { weekly: window(0, 60 * HOUR), fiveHour: window(0, HOUR) }],
+  [
+    'the week, before the five hours',
+    { weekly: window(0, 5 * DAY), fiveHour: window(0, HOUR) },
+    { weekly: window(0, DAY) },
+  ],
+  [
+    'the five hours, where the weeks end alike',
+    { weekly: window(0, 50 * HOUR), fiveHour: window(0, 4 * HOUR) },
+    { weekly: window(0, 60 * HOUR), fiveHour: window(0, HOUR) },
+  ],
   ['any week, before one that has just reset', { weekly: window(0.9, -HOUR) }, { weekly: window(0, 5 * DAY) }],
   ['an account that never reported, before a new week', { weekly: window(0, 6 * DAY) }, undefined],
 ])('spent first: %s', ([, later, sooner]) => {
@@ -105,7 +113,13 @@ function rows({ tasks, pace = {}, account = {}, health = 'ok' }) {
   return {
     instances: ['a', 'b'].map((name) => ({ name, health, spentTodayUsd: 0, pace: { ...usual, ...pace } })),
     accounts: [{ name: 'x', state: 'free', waiting: [], spentTodayUsd: 0, ...account }],
-    tasks: Object.entries(tasks).map(([id, more]) => ({ id, instance: id[0], place: Number(id[1]), state: 'todo', ...more })),
+    tasks: Object.entries(tasks).map(([id, more]) => ({
+      id,
+      instance: id[0],
+      place: Number(id[1]),
+      state: 'todo',
+      ...more,
+    })),
   };
 }
 
@@ -115,10 +129,28 @@ test.for([
   ['instances take turns', { tasks: THREE }, [0, 60, 30]],
   ['the longest waiter is first', { tasks: THREE, account: { waiting: ['b', 'a'] } }, [30, 60, 0]],
   ['priority goes before turns', { tasks: { ...THREE, b1: { priority: 'low' } } }, [0, 30, 60]],
-  ['a live run ends first', { tasks: { a1: {} }, account: { holder: { instance: 'b', since: isoTime(now - 10 * MINUTE) } } }, [20]],
+  [
+    'a live run ends first',
+    { tasks: { a1: {} }, account: { holder: { instance: 'b', since: isoTime(now - 10 * MINUTE) } } },
+    [20],
+  ],
   ['a rest ends first', { tasks: { a1: {} }, account: { restUntil: isoTime(now + HOUR) } }, [60]],
-  ['a reserve waits for the reset', { tasks: THREE, account: { reserve: 20, windows: { fiveHour: window(0.6, 3 * HOUR) }, perRun: { fiveHour: 0.15 } } }, [0, 180, 30]],
-  ['another model goes ahead', { tasks: { a1: { model: 'opus' }, a2: {} }, account: { modelRests: [{ model: 'opus', until: isoTime(now + 2 * HOUR), askedAs: [] }] } }, [120, 0]],
+  [
+    'a reserve waits for the reset',
+    {
+      tasks: THREE,
+      account: { reserve: 20, windows: { fiveHour: window(0.6, 3 * HOUR) }, perRun: { fiveHour: 0.15 } },
+    },
+    [0, 180, 30],
+  ],
+  [
+    'another model goes ahead',
+    {
+      tasks: { a1: { model: 'opus' }, a2: {} },
+      account: { modelRests: [{ model: 'opus', until: isoTime(now + 2 * HOUR), askedAs: [] }] },
+    },
+    [120, 0],
+  ],
   ['WORK_HOURS', { tasks: THREE, pace: { workHours: '22:00-22:45' } }, [120, 120 + 24 * 60, 150]],
   ['MAX_OPEN_REVIEWS', { tasks: THREE, pace: { maxOpenReviews: 1 } }, [0, undefined, 30]],
   ['a budget lasts until midnight', { tasks: THREE, account: { dailyBudgetUsd: 2 } }, [0, 240, 30]],
@@ -126,7 +158,9 @@ test.for([
   ['a parked account', { tasks: { a1: {} }, account: { state: 'parked' } }, [undefined]],
   ['a paused instance', { tasks: { a1: {} }, health: 'paused' }, [undefined]],
 ])('forecast: %s', ([, given, minutes]) => {
-  const starts = forecast(rows(given), now).tasks.map(({ startsAt }) => startsAt && (Date.parse(startsAt) - now) / MINUTE);
+  const starts = forecast(rows(given), now).tasks.map(
+    ({ startsAt }) => startsAt && (Date.parse(startsAt) - now) / MINUTE,
+  );
   expect(starts).toEqual(minutes);
 });
 

@@ -1,12 +1,10 @@
 import { accountKey, needsLease } from '../../config/agent-config.ts';
 import type { RunStore } from '../../runs/run-store.ts';
-import { DAY } from '../../text/time.ts';
 import { perTask } from '../../workflow/forecast/per-task.ts';
 import type { Pace } from '../../workflow/overview.ts';
 import type { InstanceContext } from '../context.ts';
 
 const MOST_RUNS = 40;
-const OLDEST_RUN = 60 * DAY;
 
 /** Tells a forecast how an instance works. It reads the latest runs again only when one has begun or ended. */
 export class PaceReader {
@@ -30,7 +28,8 @@ export class PaceReader {
 
   #perTask(runs: RunStore): Pace['perTask'] {
     if (this.#known?.revision !== runs.revision) {
-      const latest = runs.idsSince(Date.now() - OLDEST_RUN).slice(0, MOST_RUNS);
+      const latest: string[] = [];
+      for (const id of runs.ids()) if (latest.push(id) === MOST_RUNS) break;
       this.#known = { revision: runs.revision, perTask: perTask(latest.flatMap((id) => runs.read(id) ?? [])) };
     }
     return this.#known.perTask;
