@@ -168,7 +168,7 @@ test('a branch gets one pull request, whose reviews and statuses are feedback, a
   expect(await repo.comments(pull)).toMatchObject([{ body: expect.stringContaining('Two is right.') }]);
 });
 
-test('merging goes by the repository’s rules, and only at the commit that was tried', async () => {
+test('merging goes by the repository’s rules, only at the commit that was tried, and closes no issue that an answer names', async () => {
   const { repo, tracker } = await rig({ files: FILES });
   const { issue, id, pull, delivery } = await delivered(repo, tracker);
   await repo.call('PATCH', '', {
@@ -178,6 +178,14 @@ test('merging goes by the repository’s rules, and only at the commit that was 
     allow_squash_merge: true,
   });
   expect(await tracker.pulls.methods('main')).toEqual(['squash']);
+  const [named, meant] = [await repo.open(), await repo.open()];
+  const asked = await repo.comment(pull, `This fixes #${meant.number}. And the other one?`);
+  await seen(tracker, issue, said).toHaveLength(1);
+  await take(tracker, issue);
+  const answer = `Nothing here fixes #${named.number}.`;
+  await move(tracker, issue, 'answered', 'review', { answer, answered: [`comment:${asked.id}`] });
+  expect(await repo.comments(pull)).toHaveLength(2);
+
   const merge = (commit) => tracker.pulls.merge(id, pull.number, commit, 'squash');
   const head = await repo.commit(delivery.branch, { 'later.txt': 'later' });
   await expect(merge(delivery.commit)).rejects.toThrow('Gitea refused: head out of date');
@@ -185,6 +193,7 @@ test('merging goes by the repository’s rules, and only at the commit that was 
   await expect(merge(head)).rejects.toThrow(/Gitea refused.*approvals/);
   await repo.call('POST', `/pulls/${pull.number}/reviews`, { event: 'APPROVED' }, 'dev');
   expect([await merge(head), await merge(head), await repo.state(issue)]).toEqual(['merged', 'merged', 'closed']);
+  expect([await repo.state(named), await repo.state(meant)]).toEqual(['', 'closed']);
   await repo.call('DELETE', `/branches/${delivery.branch}`);
   expect(await tracker.pull(pull.number)).toMatchObject({ state: 'merged', branch: delivery.branch, fromFork: false });
 });

@@ -7,9 +7,9 @@ import { quoted } from './sections.ts';
 
 const LONGEST_TEMPLATE = 8000;
 
-/** Where GitHub looks, in its order. A folder of several templates has no default. */
-const FOLDERS = ['.github/', '', 'docs/'];
-const NAME = /^(?:\.github\/|docs\/)?pull_request_template(?:\.md|\.txt)?$/i;
+/** Where Gitea and GitHub look, in that order. A folder of several templates has no default. */
+const FOLDERS = ['.gitea/', '.github/', '', 'docs/'];
+const NAME = /^(?:\.gitea\/|\.github\/|docs\/)?pull_request_template(?:\.md|\.txt)?$/i;
 
 export async function readPullTemplate({ workspace, log }: InstanceContext): Promise<string | undefined> {
   const paths = (await workspace.listOnDefaultBranch(FOLDERS)).filter((path) => NAME.test(path));

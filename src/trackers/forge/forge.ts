@@ -46,6 +46,8 @@ export interface Forge {
   inlinePaths(repo: Repository, pull: number, reviews: Review[]): string[];
   /** Whether an inline comment can be answered in its own thread. */
   repliesInThreads: boolean;
+  /** Makes a text harmless where the forge would act on a pull request's comments. */
+  defuseOnPull?(text: string): string;
   mergeMethods(repo: Repository, base: string): Promise<MergeMethod[]>;
   merge(repo: Repository, pull: number, commit: string, method: MergeMethod): Promise<'merged' | 'queued'>;
 

@@ -29,7 +29,7 @@ export async function postOnPull(
   const { postedOnPull, doubts } = notes.data;
   const list = `${repo.path}/${thread ? 'pulls' : 'issues'}/${pull}/comments`;
   const path = thread ? `${list}/${thread}/replies` : list;
-  const posts = answerPosts([op, pull, thread].filter(Boolean).join('/'), text);
+  const posts = answerPosts([op, pull, thread].filter(Boolean).join('/'), repo.forge.defuseOnPull?.(text) ?? text);
   // This waits until a write that may have landed would be listed.
   if (posts.some(({ key }) => key in doubts)) await freshThread(repo, issue);
   try {

@@ -6,7 +6,7 @@ import { findings } from './findings.ts';
 import { labels } from './labels.ts';
 import { nextPage, PAGE } from './paging.ts';
 import { mayWrite } from './permission.ts';
-import { inlinePaths, mergeMethods, mergePull, pullsFrom } from './pulls.ts';
+import { defuseOnPull, inlinePaths, mergeMethods, mergePull, pullsFrom } from './pulls.ts';
 import { checks } from './statuses.ts';
 import { translate } from './translate.ts';
 import { uploads } from './uploads.ts';
@@ -34,6 +34,7 @@ export const GITEA: Forge = {
   pullRefusals: [404, 409, 422],
   inlinePaths,
   repliesInThreads: false,
+  defuseOnPull,
   mergeMethods,
   merge: mergePull,
   checks,

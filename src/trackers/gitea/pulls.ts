@@ -9,6 +9,8 @@ import type { Repository } from '../forge/repository.ts';
 import { Pull, type Review } from '../forge/shapes.ts';
 
 const LONGEST_CHECK = MINUTE;
+const KEYWORD = /\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?|reopen(?:s|ed)?)(?=:? (?:[\w./-]*[#!]\d|https?:))/gi;
+const ZERO_WIDTH_SPACE = '\u200b';
 
 const Settings = z.object({
   allow_merge_commits: z.boolean(),
@@ -30,6 +32,11 @@ export function inlinePaths({ path }: Repository, pull: number, reviews: Review[
   return reviews
     .filter((review) => review.submitted_at && review.comments_count)
     .map(({ id }) => `${path}/pulls/${pull}/reviews/${id}/comments`);
+}
+
+/** Merging closes each issue of which any comment on the pull request says "fixes #5", even "nothing here fixes #5". */
+export function defuseOnPull(text: string): string {
+  return text.replace(KEYWORD, `$&${ZERO_WIDTH_SPACE}`);
 }
 
 export async function mergeMethods({ client, path }: Repository): Promise<MergeMethod[]> {
