@@ -3,6 +3,10 @@ export function atMost(limit, unit, what, value, detail = '') {
   return { what, measured: amount(value, unit), target: `≤ ${amount(limit, unit)}`, met: value <= limit, detail };
 }
 
+export function atLeast(limit, unit, what, value, detail = '') {
+  return { what, measured: amount(value, unit), target: `≥ ${amount(limit, unit)}`, met: value >= limit, detail };
+}
+
 export function lineOf({ met, what, measured, target, detail }) {
   const verdict = met ? 'met' : 'MISSED';
   return `  ${verdict.padEnd(8)}${what.padEnd(52)}${measured.padEnd(14)}${target.padEnd(15)}${detail}`.trimEnd();

@@ -4,10 +4,14 @@ import { parseArgs } from 'node:util';
 import { startWorld } from '../test/support/world.ts';
 import { lineOf } from './figures.ts';
 import { board } from './measurements/board.ts';
+import { busy } from './measurements/busy.ts';
 import { consoleUnderLoad } from './measurements/console.ts';
 import { correction } from './measurements/correction.ts';
+import { crowds } from './measurements/crowds.ts';
 import { firstFrame } from './measurements/first-frame.ts';
+import { flood } from './measurements/flood.ts';
 import { handOff } from './measurements/hand-off.ts';
+import { history } from './measurements/history.ts';
 import { idle } from './measurements/idle.ts';
 import { label } from './measurements/label.ts';
 import { logs } from './measurements/logs.ts';
@@ -23,6 +27,10 @@ const MEASUREMENTS = {
   label,
   'hand-off': handOff,
   correction,
+  busy,
+  crowds,
+  history,
+  flood,
   sandbox,
   status,
   logs,

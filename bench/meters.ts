@@ -43,6 +43,10 @@ export function residentMb(pid) {
   return /VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1] / 1024;
 }
 
+export function peakMb(pid) {
+  return /VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1] / 1024;
+}
+
 /** Looks seldom, so as not to compete with what is measured. */
 export async function until(isMet, everyMs = 100) {
   for (const deadline = Date.now() + TIMEOUT_MS; !(await isMet()); await sleep(everyMs)) {

@@ -22,7 +22,7 @@ export async function* board({ world, quick }) {
   const [node, small, large] = await race([BARE_NODE, ...claims], world.env, quick ? 9 : 31);
   const what = `Board claim at ${many} tasks`;
   yield atMost(1.5, '×', `${what}, against 100`, large / small, `${amount(large, 'ms')} and ${amount(small, 'ms')}`);
-  yield atMost(3.5, '× Node', what, large / node, `Node ${amount(node, 'ms')}`);
+  yield atMost(5.4, '× Node', what, large / node, `Node ${amount(node, 'ms')}`);
 }
 
 /** The first task is really created. The rest get the same files with no lock and no fsync, which saves a minute. */

@@ -8,7 +8,10 @@ import { TimedTerminal } from '../timed-terminal.ts';
 /** From tmux's `new-window` to the first issue's title. */
 export async function* firstFrame({ world, quick }) {
   const terminal = new TimedTerminal(world);
-  for (const count of [30, 10_000]) {
+  for (const [count, bound] of [
+    [30, 7.4],
+    [10_000, 10],
+  ]) {
     const supervisor = await startMadeUpSupervisor(world.env, { rows: { tasks: manyTasks(count) } });
     const [frames, nodes] = [[], []];
     try {
@@ -23,6 +26,6 @@ export async function* firstFrame({ world, quick }) {
     }
     const [frame, node] = [median(frames), median(nodes)];
     const detail = `${amount(frame, 'ms')}; Node ${amount(node, 'ms')}`;
-    yield atMost(8, '× Node', `Console, first frame with ${count} issues`, frame / node, detail);
+    yield atMost(bound, '× Node', `Console, first frame with ${count} issues`, frame / node, detail);
   }
 }

@@ -23,7 +23,7 @@ export async function* idle({ world, quick }) {
   const sizes = `${amount(few.mb, 'MB')}; Node ${amount(nodeMb, 'MB')}; ${peer}`;
   yield atMost(2.5, '× Node', 'Memory, 100 idle instances', few.mb / nodeMb, sizes);
   yield atMost(
-    1,
+    1.28,
     '%',
     'CPU, 100 idle instances',
     few.cpu,

@@ -5,7 +5,7 @@ const CHUNK = 64 * 1024;
 const BOM = Buffer.from('\ufeff');
 const NEWLINE = 0x0a;
 /** A chunk may hold 65,000 lines, and each may be written to the log. */
-const MOST_LINES_AT_ONCE = 200;
+const LONGEST_STRETCH_MS = 5;
 
 /** Reads a growing file line by line, in bounded memory. */
 export class LineFollower {
@@ -25,8 +25,10 @@ export class LineFollower {
   /** Takes in a little more, so that a flood cannot hold up the process. Says whether there was any. */
   advance(): boolean {
     if (this.#lines.length === 0 && !this.#read()) return false;
-    for (const line of this.#lines.splice(-MOST_LINES_AT_ONCE).reverse()) {
+    const until = performance.now() + LONGEST_STRETCH_MS;
+    for (let line = this.#lines.pop(); line !== undefined; line = this.#lines.pop()) {
       this.#onLine(line.endsWith('\r') ? line.slice(0, -1) : line);
+      if (performance.now() > until) break;
     }
     return true;
   }

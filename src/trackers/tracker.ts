@@ -24,6 +24,8 @@ export interface Tracker {
   read(id: string): Promise<Task | 'closed' | 'unlisted'>;
   /** Free while the task is unchanged, but for what must be polled, which is asked less often as it ages. */
   history(task: Task): Promise<History>;
+  /** Does `read` with what was last polled for the task, and says whether anything of that is due. Changes are still read. */
+  withoutPolling?<T>(id: string, read: () => Promise<T>): Promise<{ value: T; isDue: boolean }>;
   /** A closed task's history, where people can say something as they close it. Nothing if it was deleted. */
   readClosed?(id: string): Promise<TaskPast | undefined>;
   /** One sentence for each unmet dependency that nobody waived. Free for a task that has none. */

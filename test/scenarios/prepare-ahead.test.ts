@@ -71,8 +71,8 @@ test('an instance keeps its place in the queue for an account while its setup ru
   await expect.poll(waiting).toEqual(['slow', 'late']);
   writeFileSync(join(world.shared, 'finish'), '');
   await expect.poll(() => readdirSync(join(slow.stateDir, 'cache/setup'))).toEqual([]);
-  world.agent.release('go');
-  await expect.poll(() => world.agent.calls()[1]?.cwd).toContain('/slow/');
+  await world.succeed('tick', 'slow');
+  expect(await waiting()).toEqual(['slow', 'late']);
 });
 
 test('an idle folder is freed with nothing lost, its task goes on, and closing takes the rest', async () => {

@@ -14,6 +14,7 @@ import { type Followed, followBranches } from './follow-branches.ts';
 import type { WorkspaceFreer } from './free-workspaces.ts';
 import { isPaused, spentBudget } from './limits.ts';
 import { planTasks, type TaskPlan } from './plan-tasks.ts';
+import { type Poller, polled } from './poller.ts';
 import type { Blocker } from './preconditions.ts';
 import type { Preparer } from './prepare-ahead.ts';
 import { type QueueResult, workQueue } from './queue.ts';
@@ -41,16 +42,19 @@ export interface PassOptions {
   maxStarts: number;
   earlier: Map<string, Blocker>;
   unlisted: Set<string>;
+  poller: Poller;
   preparer: Preparer;
   freer: WorkspaceFreer;
 }
 
 /** How long a pass goes on with workspaces that no run needs yet, or needs any more. */
 const SPARE_TIME = SECOND / 2;
+/** A new task waits for no more than these. */
+const TASKS_POLLED_A_PASS = 3;
 
 /** One look at the tracker: finish pending writes, mind the live runs, then give every task its step. */
 export async function pass(options: PassOptions): Promise<Pass> {
-  const { loader, manager, maxStarts, earlier, unlisted, preparer, freer } = options;
+  const { loader, manager, maxStarts, earlier, unlisted, poller, preparer, freer } = options;
   // Only a supervisor sets no limit. Any other caller may not come back, so nothing is left for later or done ahead.
   const comesBack = maxStarts === Number.POSITIVE_INFINITY;
   const context = await loader.current();
@@ -72,8 +76,13 @@ export async function pass(options: PassOptions): Promise<Pass> {
     start: (plan, ready) => start(loader, manager, plan, ready),
   });
 
+  // A claim takes several requests, and polling would come between them.
+  const isClaiming = manager.activeRuns.some((one) => one.run.phase === 'claiming' && !manager.retryStateOf(one));
+  const polls = !(comesBack && isClaiming);
+  const foundRun =
+    polls && (await poller.poll(context, entries, queue.started, comesBack ? TASKS_POLLED_A_PASS : undefined));
   const { hasNewRun, ...followed } = await followBranches(context, entries, queue.started);
-  let wrote = hasNewRun;
+  let wrote = foundRun || hasNewRun;
   for (const entry of isPaused(context.stateDir) ? [] : entries) {
     wrote = (await applyTransition(context, entry).catch((error) => void failures.push(messageOf(error)))) || wrote;
   }
@@ -87,18 +96,19 @@ export async function pass(options: PassOptions): Promise<Pass> {
   const until = comesBack ? Date.now() + SPARE_TIME : Number.POSITIVE_INFINITY;
   const warn = (error: unknown) => void context.log('warn', messageOf(error));
   const left = [
+    polls && poller.hasMore,
     comesBack && (await preparer.advance(loader, manager, { ...queue, entries }, until).catch(warn)),
     await freer.advance(context, entries, until).catch(warn),
   ];
 
   const failure = queue.failure ?? failures[0] ?? entries.find((entry) => entry.failure)?.failure;
-  return { ...queue, ...followed, entries, wrote, hasMore: left.some(Boolean), failure };
+  return { ...queue, ...followed, entries, wrote, hasMore: !failure && left.some(Boolean), failure };
 }
 
 /** What a pass would do, for `--dry-run`. */
 export async function planOf(context: InstanceContext): Promise<PlannedStep[]> {
   const runs = context.runs.unfinished();
-  const entries = await planTasks(context, await context.tracker.list(), runs);
+  const entries = await polled(context, await planTasks(context, await context.tracker.list(), runs));
   const turn = { runs: () => runs, maxStarts: 1, start: heldByPromptFile.bind(undefined, context) };
   const { blockers, failure } = await workQueue(context, entries, turn);
   if (failure) throw new Error(failure);

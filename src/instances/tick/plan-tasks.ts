@@ -15,14 +15,16 @@ export interface TaskPlan {
   situation?: Situation;
   /** Whether a run has it, so that it was not examined. */
   occupied?: boolean;
+  /** Whether its step rests on answers that are due to be polled. */
+  isDue?: boolean;
   /** Set where the tracker could not be read. */
   failure?: string;
 }
 
 /** Past this many failed reads the tracker is taken to be down, and the rest are not asked for. */
-const MOST_FAILURES = 3;
+export const MOST_FAILURES = 3;
 
-/** Gives each task its next step, in the order of the queue. It writes nothing. */
+/** Gives each task its next step, in the order of the queue. It writes nothing, and leaves polling to `Poller`. */
 export async function planTasks(
   context: InstanceContext,
   tasks: Task[],
@@ -31,11 +33,6 @@ export async function planTasks(
 ): Promise<TaskPlan[]> {
   const entries: TaskPlan[] = [];
   const failures: string[] = [];
-  const unread = (task: Task, failure: string): TaskPlan => ({
-    task,
-    failure,
-    step: wait(`cannot be read: ${failure}`),
-  });
   for (const task of tasks.toSorted(inQueueOrder)) {
     const run = runs.find((one) => one.task.id === task.id);
     const unwritten = pending.get(task.id);
@@ -43,7 +40,7 @@ export async function planTasks(
     try {
       if (run) entries.push({ task, occupied: true, step: wait(`its run is ${run.phase}`) });
       else if (unwritten) entries.push({ task, step: wait(`a change waits to be written: ${unwritten}`) });
-      else entries.push(lastStraw ? unread(task, lastStraw) : await glanceAt(context, task));
+      else entries.push(lastStraw ? unread(task, lastStraw) : await glanceWithoutPolling(context, task));
     } catch (error) {
       failures.push(messageOf(error));
       entries.push(unread(task, messageOf(error)));
@@ -68,7 +65,17 @@ export function planOfSituation({ step, ...situation }: Situation & { step: Step
   return { task: situation.task, step, situation };
 }
 
-async function glanceAt(context: InstanceContext, task: Task): Promise<TaskPlan> {
+export function unread(task: Task, failure: string): TaskPlan {
+  return { task, failure, step: wait(`cannot be read: ${failure}`) };
+}
+
+async function glanceWithoutPolling(context: InstanceContext, task: Task): Promise<TaskPlan> {
+  const read = () => glanceAt(context, task);
+  const { value, isDue } = (await context.tracker.withoutPolling?.(task.id, read)) ?? { value: await read() };
+  return { ...value, isDue };
+}
+
+export async function glanceAt(context: InstanceContext, task: Task): Promise<TaskPlan> {
   const step = task.state === 'todo' && stepWithoutHistory(task, await blockersOf(context, task), context.rules);
   return step ? { task, step } : planOfSituation(await examine(context, task));
 }

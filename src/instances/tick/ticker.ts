@@ -13,6 +13,7 @@ import { WorkspaceFreer } from './free-workspaces.ts';
 import { reportHalts, type TickFindings } from './halts.ts';
 import { PAUSED } from './limits.ts';
 import { type Pass, pass } from './pass.ts';
+import { Poller } from './poller.ts';
 import type { Blocker } from './preconditions.ts';
 import { Preparer } from './prepare-ahead.ts';
 
@@ -48,7 +49,12 @@ export class Ticker {
   readonly #view: View;
   readonly #own: () => Promise<boolean>;
   /** What one pass leaves to the next. */
-  readonly #kept = { unlisted: new Set<string>(), preparer: new Preparer(), freer: new WorkspaceFreer() };
+  readonly #kept = {
+    unlisted: new Set<string>(),
+    poller: new Poller(),
+    preparer: new Preparer(),
+    freer: new WorkspaceFreer(),
+  };
   readonly #trial = new BackgroundTrial();
   #last: Promise<unknown> = Promise.resolve();
   #blockers = new Map<string, Blocker>();

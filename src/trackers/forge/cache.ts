@@ -9,23 +9,24 @@ const VERSION = 1;
 /** Files that spare requests. The forge holds the truth, so one that is damaged or of another version reads as missing. */
 export class Cache {
   readonly #dir: string;
-  readonly #scope: string;
+  readonly #scopes: [string, ...string[]];
   readonly #readOnly: boolean;
 
-  /** `scope` tells whose files these are: ETags and permissions hold for one repository and token only. */
-  constructor(dir: string, scope: string, readOnly: boolean) {
+  /** `scopes` tell whose files these are. They are written under the first, and read under any. */
+  constructor(dir: string, scopes: [string, ...string[]], readOnly: boolean) {
     this.#dir = dir;
-    this.#scope = scope;
+    this.#scopes = scopes;
     this.#readOnly = readOnly;
   }
 
   read<T>(name: string, schema: z.ZodType<T>): T | undefined {
-    const file = z.object({ v: z.literal(VERSION), scope: z.literal(this.#scope), data: schema });
+    const file = z.object({ v: z.literal(VERSION), scope: z.literal(this.#scopes), data: schema });
     return file.safeParse(blockValue(readLossyText(this.#path(name)) ?? '')).data?.data;
   }
 
   write(name: string, data: object): void {
-    if (!this.#readOnly) writeText(this.#path(name), JSON.stringify({ v: VERSION, scope: this.#scope, data }), 0o600);
+    if (!this.#readOnly)
+      writeText(this.#path(name), JSON.stringify({ v: VERSION, scope: this.#scopes[0], data }), 0o600);
   }
 
   remove(name: string): void {

@@ -79,6 +79,17 @@ export class ForgeTracker implements Tracker {
     );
   }
 
+  async withoutPolling<T>(id: string, read: () => Promise<T>): Promise<{ value: T; isDue: boolean }> {
+    const { reads } = this.#repo.notes(numberOf(id));
+    const polls = { isDue: false };
+    reads.withoutPolling = polls;
+    try {
+      return { value: await read(), isDue: polls.isDue };
+    } finally {
+      reads.withoutPolling = undefined;
+    }
+  }
+
   readClosed(id: string): Promise<TaskPast | undefined> {
     return this.#about(id, async (repo, number) => {
       const issue = repo.issues.known(number) ?? (await repo.issues.read(number));

@@ -28,6 +28,8 @@ export interface Forge {
   /** The issues and pull requests that changed since the cursor, and with `resync` every open one. Nothing if none did. */
   changes(client: ForgeClient, repo: string, cursor: Cursor, resync: boolean): Promise<Changes | undefined>;
   mayWrite(client: ForgeClient, repo: string, login: string): Promise<boolean>;
+  /** The logins of all who may write. Nothing if the token may not list them, or it would take more than `mostRequests`. */
+  writers?(client: ForgeClient, repo: string, mostRequests: number): Promise<string[] | undefined>;
   /** What the API calls labels, in a request that adds them and in those that take one off an issue. */
   labels: {
     toAdd(repo: Repository, names: string[]): Promise<(string | number)[]>;

@@ -57,8 +57,9 @@ export class Notes {
   async history(listRevision: number, derive: () => Promise<History>): Promise<History> {
     const basis = `${listRevision} ${this.#revision}`;
     const kept = this.#kept;
-    const isFresh = kept && Date.now() < Math.min(kept.until, this.reads.nextDueAt);
-    if (isFresh && kept.basis === basis) return kept.history;
+    if (kept?.basis === basis && Date.now() < kept.until && this.reads.mayWait(this.reads.nextDueAt))
+      return kept.history;
+    this.reads.nextDueAt = Number.POSITIVE_INFINITY;
     const history = await derive();
     this.#kept = history.lease ? undefined : { history, basis, until: Date.now() + LONGEST_KEPT };
     return history;

@@ -30,6 +30,8 @@ export interface Freshness {
 export class Reads {
   /** When the first of the answers that were given from memory will have to be asked for again. */
   nextDueAt = Number.POSITIVE_INFINITY;
+  /** Set while an answer that is due only by its age is given from memory. */
+  withoutPolling?: { isDue: boolean };
   readonly #client: ForgeClient;
   readonly #answers: Record<string, Answer>;
   readonly #lagMs: number;
@@ -55,11 +57,12 @@ export class Reads {
     const before = this.#answers[path];
     const remembered = before && z.array(schema).safeParse(dataOf(before.pages)).data;
     const dueAt = remembered ? this.#dueAt(before, freshness) : 0;
-    if (remembered && Date.now() < dueAt) {
+    if (remembered && dueAt > 0 && this.mayWait(dueAt)) {
       this.nextDueAt = Math.min(this.nextDueAt, dueAt);
       return remembered;
     }
 
+    if (remembered && dueAt > 0 && freshness.again === 'age') this.#client.budget.keepReserve(false);
     const askedAt = Date.now();
     const pages = await this.#fetch(path, schema, remembered ? before.pages : []).catch((error: unknown) => {
       if (hasStatus(error, ...(freshness.absent ?? []))) return [];
@@ -70,6 +73,13 @@ export class Reads {
     this.#answers[path] = { pages, stamp, askedAt, changedAt: isSame ? before.changedAt : askedAt };
     this.#changed();
     return z.array(schema).parse(dataOf(pages));
+  }
+
+  /** Whether what is to be polled at this time can be given from memory now. */
+  mayWait(dueAt: number): boolean {
+    if (Date.now() < dueAt) return true;
+    if (this.withoutPolling) this.withoutPolling.isDue = true;
+    return this.withoutPolling !== undefined;
   }
 
   /** Takes in an answer that is known without asking. Polling for it starts after the forge's lag. */

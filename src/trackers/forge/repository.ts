@@ -43,13 +43,13 @@ export class Repository {
     this.filter = options.filter;
     this.lagMs = options.lagMs ?? forge.lagMs;
     this.client = new ForgeClient(forge.api, options);
-    this.#cache = new Cache(
-      join(options.cacheDir, forge.api.name.toLowerCase()),
-      fingerprint(apiUrl, repo, token),
-      options.readOnly ?? false,
-    );
+    const dir = join(options.cacheDir, forge.api.name.toLowerCase());
+    const [ofRepository, ofToken] = [fingerprint(apiUrl, repo), fingerprint(apiUrl, repo, token)];
+    // Issues are the same whoever reads them. Only what is known of trust, ccloop's own login above all, goes with the token.
+    this.#cache = new Cache(dir, [ofRepository, ofToken], options.readOnly ?? false);
+    const trustCache = new Cache(dir, [ofToken], options.readOnly ?? false);
     this.issues = new Issues(forge, this.client, repo, this.#cache);
-    this.trust = new Trust(forge, this.client, repo, this.#cache, options.trustedUsers);
+    this.trust = new Trust(forge, this.client, repo, trustCache, options.trustedUsers);
   }
 
   /** `new` stands for issues that are being created. */

@@ -37,7 +37,12 @@ export interface Rereading {
 }
 
 /** Costs no request while the issue is the one that was last seen, or that our own writes made of it. */
-export async function threadOf(repo: Repository, issue: Issue, again: Rereading = {}): Promise<Thread> {
+export async function threadOf(
+  repo: Repository,
+  issue: Issue,
+  again: Rereading = {},
+  { forWrite = false } = {},
+): Promise<Thread> {
   const notes = repo.notes(issue.number);
   const { seen } = notes.data;
   const current = seen?.content === contentOf(issue) && updated(issue) <= seen.asOf ? seen : undefined;
@@ -50,10 +55,10 @@ export async function threadOf(repo: Repository, issue: Issue, again: Rereading 
   });
 
   const all = withOwnWrites(repo, issue, listed);
-  const comments = await repo.trust.among(
-    all.filter(({ user, body }) => !isBot(user) || repo.trust.isNamed(user) || keyIn(body)),
-    readAt,
-  );
+  const said = all.filter(({ user, body }) => !isBot(user) || repo.trust.isNamed(user) || keyIn(body));
+  // Only ccloop's own kind of comment decides a write, so a crowd of people cannot make publishing costly.
+  await repo.trust.among(forWrite ? said.filter(({ body }) => keyIn(body)) : said, readAt);
+  const comments = said.filter(({ user }) => repo.trust.wasLastTrusted(user));
   const todoEvents = labelEvents(events, 'todo');
   const queueings = todoEvents.filter(({ event }) => event === 'labeled').map(({ id, created_at: at }) => ({ id, at }));
   const round = queueings.at(-1)?.id ?? NO_ROUND;
@@ -92,7 +97,9 @@ export async function freshThread(
     const askedAt = Date.now();
     const issue = await repo.issues.read(number);
     if (!issue) return undefined;
-    const thread = await threadOf(repo, issue, Object.keys(doubts).length > 0 ? { ...again, comments: 'now' } : again);
+    const thread = await threadOf(repo, issue, Object.keys(doubts).length > 0 ? { ...again, comments: 'now' } : again, {
+      forWrite: true,
+    });
     for (const [key, sentAt] of Object.entries(doubts)) {
       const isLost = askedAt > sentAt + repo.lagMs && thread.listed.size + notes.data.written.length >= issue.comments;
       if (thread.posted.has(key) || isLost || askedAt > sentAt + LONGEST_LAG) delete doubts[key];

@@ -6,6 +6,15 @@ import type { Forge } from './forge.ts';
 import type { User } from './shapes.ts';
 
 const ANSWER_LASTS = 10 * MINUTE;
+/** For more people than this, the list of those with write access is cheaper than a question about each. */
+const CROWD = 10;
+/** These are asked about even so, since a token may not be shown everyone in that list. */
+const NEWEST_OF_A_CROWD = 3;
+
+interface Said {
+  user?: User;
+  created_at?: string;
+}
 
 const Stored = z.object({
   /** The token's own login, learnt from what it posted. */
@@ -32,17 +41,12 @@ export class Trust {
 
   /** `readAt` is when the user's words were read. An answer from about that time serves, however long ago it was. */
   async has(user: User, readAt = Date.now()): Promise<boolean> {
-    if (!user) return false;
-    const login = user.login.toLowerCase();
-    const { self, answers } = this.#stored;
-    if (login === self || this.#named.includes(login)) return true;
-    const known = answers[`@${login}`];
-    if (known && known.at > readAt - ANSWER_LASTS) return known.writes;
+    return (await this.among([{ user }], readAt)).length > 0;
+  }
 
-    const writes = await this.#forge.mayWrite(this.#client, this.#repo, user.login);
-    answers[`@${login}`] = { writes, at: Date.now() };
-    this.#cache.write('trust', this.#stored);
-    return writes;
+  /** The last answer, however old, with no request. */
+  wasLastTrusted(user: User): boolean {
+    return this.#isGiven(user) || (this.#stored.answers[keyOf(user?.login ?? '')]?.writes ?? false);
   }
 
   /** A bot is trusted only by name. */
@@ -50,10 +54,17 @@ export class Trust {
     return this.#named.includes(user?.login.toLowerCase() ?? '');
   }
 
-  async among<T extends { user?: User }>(items: T[], readAt?: number): Promise<T[]> {
-    const trusted: T[] = [];
-    for (const item of items) if (await this.has(item.user, readAt)) trusted.push(item);
-    return trusted;
+  /** `items` are oldest first. */
+  async among<T extends Said>(items: T[], readAt = Date.now()): Promise<T[]> {
+    const { answers } = this.#stored;
+    const unknown = new Map<string, T>();
+    for (const item of items.toReversed()) {
+      const { user } = item;
+      if (!user || this.#isGiven(user) || unknown.has(user.login)) continue;
+      if ((answers[keyOf(user.login)]?.at ?? 0) <= readAt - ANSWER_LASTS) unknown.set(user.login, item);
+    }
+    if (unknown.size > 0) await this.#learn(unknown).finally(() => this.#cache.write('trust', this.#stored));
+    return items.filter(({ user }) => this.wasLastTrusted(user));
   }
 
   isSelf(user: User): boolean {
@@ -67,8 +78,36 @@ export class Trust {
     this.#cache.write('trust', this.#stored);
   }
 
+  /** Takes each login with its last words, the newest first. */
+  async #learn(unknown: Map<string, Said>): Promise<void> {
+    const { answers } = this.#stored;
+    const ask = (login: string) => this.#forge.mayWrite(this.#client, this.#repo, login);
+    const all = [...unknown];
+    const crowd = all.length > CROWD ? all.splice(NEWEST_OF_A_CROWD) : [];
+    for (const [login] of all) answers[keyOf(login)] = { writes: await ask(login), at: Date.now() };
+    if (crowd.length === 0) return;
+
+    const listed = await this.#forge.writers?.(this.#client, this.#repo, crowd.length);
+    const writers = listed && new Set(listed.map(keyOf));
+    for (const [login, { created_at: saidAt = '' }] of crowd) {
+      const known = answers[keyOf(login)];
+      // Asking again about each stranger who has said nothing since would use up the token.
+      if (!writers && known?.writes === false && Date.parse(saidAt) < known.at) continue;
+      if (!writers) this.#client.budget.keepReserve(false);
+      answers[keyOf(login)] = { writes: writers?.has(keyOf(login)) ?? (await ask(login)), at: Date.now() };
+    }
+  }
+
+  #isGiven(user: User): boolean {
+    return this.isSelf(user) || this.isNamed(user);
+  }
+
   get #stored(): z.infer<typeof Stored> {
     this.#loaded ??= this.#cache.read('trust', Stored) ?? Stored.parse({});
     return this.#loaded;
   }
+}
+
+function keyOf(login: string): string {
+  return `@${login.toLowerCase()}`;
 }

@@ -5,7 +5,7 @@ import { changesSince } from './changes.ts';
 import { mayReadChecks, newestChecks, seedChecks } from './check-runs.ts';
 import { failedJobsOf } from './failed-jobs.ts';
 import { otherKind } from './other-kind.ts';
-import { mayWrite } from './permission.ts';
+import { mayWrite, writers } from './permission.ts';
 import { mergeMethods, mergePull, pullsFrom } from './pulls.ts';
 import { uploads } from './uploads.ts';
 
@@ -29,6 +29,7 @@ export const GITHUB: Forge = {
   otherKind,
   changes: changesSince,
   mayWrite,
+  writers,
   labels: { toAdd: async (_, names) => names, toRemove: async (_, __, name) => [name] },
   routes: { events: 'events', blockedBy: 'dependencies/blocked_by' },
   bodyEdits,

@@ -32,6 +32,17 @@ export const accountRoutes = {
 
   'GET ~/rules/branches/{branch}': (call) => paged(call, call.repo.rules, (rule) => rule),
 
+  'GET ~/collaborators': (call) => {
+    const { github, repo, query } = call;
+    call.mustPush();
+    const logins = Object.keys(repo.permissions).filter((login) => query.permission !== 'push' || repo.canPush(login));
+    return paged(call, logins, (login) => ({
+      ...userJson(github, login),
+      role_name: repo.roleOf(login),
+      permissions: { pull: true, push: repo.canPush(login), admin: repo.roleOf(login) === 'admin' },
+    }));
+  },
+
   'GET ~/collaborators/{username}/permission': ({ github, repo, params, mustPush }) => {
     mustPush();
     const granted = repo.roleOf(params.username);

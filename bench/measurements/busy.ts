@@ -1,0 +1,59 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { amount, atLeast, atMost, median } from '../figures.ts';
+import { until } from '../meters.ts';
+import { releaseMachine } from '../release.ts';
+
+/** How much of their time accounts lose to setup commands. An account is busy from its agent's own start to its own end. */
+export async function* busy({ world, quick }) {
+  const size = quick ? { accounts: 3, setup: 4, agent: 12 } : { accounts: 8, setup: 10, agent: 30 };
+  const ours = await busyAccounts(world, size, 2.1 * size.agent);
+  const theirs = await busyAccounts(releaseMachine(world), size);
+  const detail = `${ours.most} at once; the release ${theirs.most} at once`;
+  yield atLeast(95, '%', `${size.accounts} accounts busy, with a ${size.setup} s setup`, ours.share, detail);
+
+  const added = async (machineOf, runs, seconds) => {
+    const plain = await gapBetweenRuns(machineOf('plain'), runs, 1);
+    return { plain, more: (await gapBetweenRuns(machineOf('setup'), runs, seconds, 'sleep 3')) - plain };
+  };
+  const now = await added((name) => world.machine(name), quick ? 3 : 6, 4);
+  const then = await added((name) => releaseMachine(world, `release-${name}`), 3, 4);
+  const gaps = `to ${amount(now.plain, 's')}; the release adds ${amount(then.more, 's')} to ${amount(then.plain, 's')}`;
+  yield atMost(0.3, 's', 'What a 3 s setup adds to the gap between runs', now.more, gaps);
+}
+
+/** The share is of the `seconds` after every account has started a run. Without them it watches until the first run ends. */
+async function busyAccounts(machine, { accounts, setup, agent }, seconds) {
+  const names = Array.from({ length: accounts }, (_, index) => `account-${index}`);
+  machine.configure({ maxRuns: accounts });
+  const settings = { CLAUDE_ACCOUNT: names.join(), MAX_PARALLEL: accounts, SETUP_COMMAND: `sleep ${setup}` };
+  const app = queued(machine, 5 * accounts, agent, settings);
+  const supervisor = await machine.supervise();
+  await until(() => (seconds ? app.agent.calls().length >= accounts : app.agent.calls()[0]?.endedAt), 500);
+  const from = app.agent.calls()[accounts - 1]?.startedAt;
+  if (seconds) await sleep(from + seconds * 1000 - Date.now());
+  const spans = app.agent.calls().map(({ startedAt, endedAt = Date.now() }) => [startedAt, endedAt]);
+  await supervisor.kill();
+  const busyMs = spans.map(([start, end]) => Math.max(0, Math.min(end, from + seconds * 1000) - Math.max(start, from)));
+  return {
+    share: (100 * busyMs.reduce((sum, ms) => sum + ms)) / (accounts * seconds * 1000),
+    most: Math.max(...spans.map(([at]) => spans.filter(([start, end]) => start <= at && at < end).length)),
+  };
+}
+
+/** The median, in seconds, on one account. */
+async function gapBetweenRuns(machine, runs, agentSeconds, SETUP_COMMAND) {
+  const app = queued(machine, runs + 1, agentSeconds, { SETUP_COMMAND });
+  const supervisor = await machine.supervise();
+  await until(() => app.agent.calls().length >= runs, 500);
+  await supervisor.kill();
+  const calls = app.agent.calls();
+  return median(calls.slice(1).map((call, index) => (call.startedAt - calls[index].endedAt) / 1000));
+}
+
+function queued(machine, issues, agentSeconds, settings) {
+  const script = [{ steps: [{ sleep: agentSeconds * 1000 }, { commit: 'file-{{call}}.txt' }] }];
+  const repo = `acme/${machine.name}`;
+  const app = machine.instance({ repo, script, settings: { ...settings, POLL_INTERVAL_SECONDS: 15 } });
+  for (let n = 0; n < issues; n++) app.queue();
+  return app;
+}
