@@ -11,6 +11,7 @@ import { treeOf } from '../workspace/combine.ts';
 import { type Base, fetchBase } from './foundation.ts';
 import { accept, mergeOne } from './merge-one.ts';
 import { awaitsAccept, type Survey } from './plan.ts';
+import { noteRefusal } from './refusals.ts';
 import { trialOf } from './trials.ts';
 
 type Planned = MergePlan['steps'][number];
@@ -89,8 +90,11 @@ async function mergeSteps(context: InstanceContext, plan: MergePlan, survey: Sur
       method: plan.method,
       isAccepted: survey.accepted.has(next.id),
     }).catch((error: unknown) => ({ refused: messageOf(error) }));
-    if (typeof outcome === 'object') fail(entry.step, outcome.refused);
-    else result[outcome].push(named(entry.step));
+    if (typeof outcome === 'object') {
+      fail(entry.step, outcome.refused);
+      // What a board refuses is about the user's clone, and not about this task.
+      if (context.tracker.pulls) noteRefusal(context.stateDir, entry.situation, context.hide(outcome.refused));
+    } else result[outcome].push(named(entry.step));
     // The queue merges in the order of the trial, so that still holds.
     if (outcome === 'queued') continue;
     if (outcome === 'merged') remaining = withoutParent(remaining, next.id);

@@ -15,8 +15,8 @@ export interface Candidate {
 
 export const Fault = z.object({
   id: z.string(),
-  /** `parent`: it builds on something that cannot be merged. */
-  kind: z.enum(['conflict', 'tests', 'parent']),
+  /** `parent`: it builds on something that cannot be merged. `refused`: the tracker would not merge it. */
+  kind: z.enum(['conflict', 'tests', 'parent', 'refused']),
   reason: z.string(),
   causeLines: z.array(z.string()).optional(),
 });

@@ -7,7 +7,7 @@ const LONGEST_TITLE = 60;
 export function planLines(plan: MergePlan): string[] {
   const { instance, base, method, testCommand, steps, leftOut, mergedAlready } = plan;
   const proof = testCommand
-    ? `They pass ${testCommand} together.`
+    ? `Together they pass \`${head(testCommand.replace(/\s+/g, ' '), LONGEST_TITLE)}\`.`
     : 'They merge together. No TEST_COMMAND is set, so nothing was tested.';
   const merging = steps.map(
     ({ commit, note, ...task }, at) => `  ${at + 1}. ${commit.slice(0, 7)} ${nameOf(task)}${note ? ` (${note})` : ''}`,

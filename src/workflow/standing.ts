@@ -66,7 +66,7 @@ export function standingOf(
 
 /** A conflict with other work is the agent's to resolve, once that is merged. */
 function groupOf({ kind }: Fault, { fixConflicts }: Rules): Group {
-  return kind === 'tests' || (kind === 'conflict' && !fixConflicts) ? 'needs-you' : 'waiting';
+  return kind === 'tests' || kind === 'refused' || (kind === 'conflict' && !fixConflicts) ? 'needs-you' : 'waiting';
 }
 
 function deliveryOf(situation: Situation): DeliveryRow | undefined {

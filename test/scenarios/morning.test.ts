@@ -57,6 +57,8 @@ test('a merge leaves out what is not fit, shows a refusal as it is, and takes no
     ['guarded', 'GitHub refused: At least 1 approving review is required.'],
   ]);
   expect(pulls.filter(({ merged }) => merged)).toEqual([fine]);
+  const { needsYou } = (await world.succeed('digest', '--json')).json;
+  expect(needsYou.find(({ title }) => title === 'guarded').line).toContain('1 approving review');
 });
 
 test('the cause of a failure is on the first screen, and DIGEST_AT sends one notification for all instances', async () => {

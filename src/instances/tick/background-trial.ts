@@ -1,3 +1,4 @@
+import { isMerging } from '../../merging/merge.ts';
 import { TrialCalledOff } from '../../merging/trial-tests.ts';
 import { trialOf } from '../../merging/trials.ts';
 import type { RunManager } from '../../runs/run-manager.ts';
@@ -24,7 +25,9 @@ export class BackgroundTrial {
     this.isUnseen = false;
     if (!base || trial || candidates.length === 0 || this.#isRunning || Date.now() < this.#notBefore) return;
     const calledOff = (): string | undefined =>
-      manager.activeRuns.length > 0 || isPaused(context.stateDir) ? 'other work goes first' : undefined;
+      manager.activeRuns.length > 0 || isPaused(context.stateDir) || isMerging(context.stateDir)
+        ? 'other work goes first'
+        : undefined;
     if (calledOff() || !hasSettled(pass) || context.host.refusal(context.name)) return;
 
     const done = (found: Trial): void => {

@@ -1,4 +1,5 @@
 // What a tick does about delivered branches: it has git check them, and says what only a person can fix.
+import { refusalsAmong } from '../../merging/refusals.ts';
 import { earlierFaults, knownTrial } from '../../merging/trials.ts';
 import { tellOperator } from '../../notifications/tell-operator.ts';
 import { messageOf } from '../../text/errors.ts';
@@ -51,7 +52,13 @@ export async function followBranches(
 
   const candidates = base ? candidatesAmong(situationsOf([...resting, ...accepted]), base.branch) : [];
   const trial = base && candidates.length > 0 ? knownTrial(context, base, candidates) : undefined;
-  const faults = trial?.faults ?? (candidates.length > 0 ? earlierFaults(context, candidates) : []);
+  const faults =
+    candidates.length === 0
+      ? []
+      : [
+          ...(trial?.faults ?? earlierFaults(context, candidates)),
+          ...refusalsAmong(context.stateDir, situationsOf(resting)),
+        ];
   return { accepted, hasNewRun, outlook: { base: base?.branch ?? '', candidates, trial, faults } };
 }
 

@@ -1,5 +1,6 @@
 // What a tick does that needs no agent.
 
+import { isMerging } from '../../merging/merge.ts';
 import { move } from '../../runs/pending-writes.ts';
 import { isoTime } from '../../text/time.ts';
 import { VERIFYING_HOLD } from '../../workflow/result-text.ts';
@@ -15,7 +16,11 @@ export async function applyTransition(context: InstanceContext, { task, step, si
   const { lease, owner, pull } = history;
   if (step.type === 'record') {
     const base = step.move.stack?.branch;
-    if (base && pull && pull.base !== base) await context.tracker.pulls?.retarget(task.id, pull.number, base);
+    if (base && pull && pull.base !== base) {
+      // A merge retargets what it merges, and may have done so since this pass looked.
+      if (isMerging(context.stateDir) || (await context.tracker.pull(pull.number))?.state !== 'open') return false;
+      await context.tracker.pulls?.retarget(task.id, pull.number, base);
+    }
     return (await move(context, task, history.round, step.move)) === 'recorded';
   }
   if (step.type === 'follow-ups') return (await createFollowUps(context, { task, history }, step.numbers)).length > 0;
