@@ -15,6 +15,8 @@ const GITEA_VERSION = '1.25.5';
 export const REAL_TEST_TOOLS = {
   '@anthropic-ai/claude-code': '2.1.358',
   '@openai/codex': '0.177.3',
+  '@google/gemini-cli': '0.72.0',
+  'opencode-ai': '1.19.5',
   '@octokit/openapi': '24.0.0',
   ajv: '8.20.0',
   'ajv-formats': '3.0.1',

@@ -17,6 +17,8 @@ export interface Agent {
   interactive: ((request: InteractiveRequest) => string[]) | undefined;
   /** `before` is the `sessionTotals` of the run that this one continues. */
   reader(before?: SessionTotals, metering?: Metering): StreamReader;
+  /** Lines of stderr that count as part of its stream, for a program that reports its retries only there. */
+  streamedStderr?: RegExp;
   /** For runs whose cost it does not report. */
   prices: Prices;
   /** Whether it says how many tokens it used. Otherwise only its prompt and its answer can be counted. */
@@ -117,8 +119,8 @@ export interface AgentEvent {
   text: string;
 }
 
-/** What the agent is doing, which decides how long it may be silent. */
-export type Phase = 'thinking' | 'in-tool' | 'finished';
+/** What the agent is doing, which decides how long it may be silent. `waiting` is between a failed request and its retry. */
+export type Phase = 'thinking' | 'in-tool' | 'waiting' | 'finished';
 
 /** Reads one run's stream. The same lines always give the same events. */
 export interface StreamReader {

@@ -38,6 +38,11 @@ export function agentEnvironment(env: Environment, access: AgentAccess): Environ
   };
   if (configDir) result[agent.login.folderVariable] = configDir;
 
+  // An agent that can call another provider would send its own login to that provider's gateway.
+  for (const provider of PROVIDERS) {
+    const { token, variables } = routeOf(routes, provider);
+    if (token && !pass.includes(token)) for (const name of variables) if (!pass.includes(name)) delete result[name];
+  }
   for (const provider of providersOf(agent)) {
     const { token, variables } = routeOf(routes, provider);
     if (token) for (const name of [...provider.keys, ...provider.loginTokens]) delete result[name];
@@ -52,7 +57,8 @@ export function agentEnvironment(env: Environment, access: AgentAccess): Environ
     }
     result[agent.provider?.accountKeyVariable ?? apiKeyEnv] = env[apiKeyEnv];
   }
-  return result;
+  const paysByKey = apiKeyEnv || agent.provider?.payingKeys.some((name) => result[name]);
+  return paysByKey ? { ...result, ...agent.provider?.keyFirst } : result;
 }
 
 /** Leaves out the variables that look secret, and copies of them under other names. */
@@ -72,7 +78,7 @@ export function withheldNames(env: Environment, pass: readonly string[], withhol
   const variables = Object.entries(env).flatMap(([name, value]) =>
     value && !named.includes(name) && !ALWAYS_PASSED.test(name) ? { name, value } : [],
   );
-  const keys = [...PROVIDERS.flatMap((provider) => provider.keys), ...withhold];
+  const keys = [...PROVIDERS.flatMap((provider) => [...provider.keys, ...provider.loginTokens]), ...withhold];
   const secret = variables.filter(
     ({ name, value }) => keys.includes(name) || isSecretVariable(name, value) || holdsCredential(value),
   );

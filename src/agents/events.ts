@@ -5,6 +5,19 @@ import type { AgentEvent } from './agent.ts';
 const LINE_LENGTH = 240;
 const RESULT_LINES = 3;
 const MOST_NAMES = 1000;
+/** The input that says what a tool works on, most telling first. */
+const SUBJECTS = [
+  'command',
+  'file_path',
+  'filePath',
+  'notebook_path',
+  'url',
+  'query',
+  'pattern',
+  'skill',
+  'description',
+  'path',
+];
 
 /** One line of a JSON stream: its event, nothing if that is of no interest, or a note if it is no JSON at all. */
 export function readJsonLine<T>(line: string, schema: z.ZodType<T>, read: (event: T) => AgentEvent[]): AgentEvent[] {
@@ -34,6 +47,11 @@ export function note(text: string): AgentEvent[] {
 
 export function toolCall(name: string, subject: string): AgentEvent[] {
   return [{ type: 'tool', text: oneLine(subject ? `${name}: ${subject}` : name) }];
+}
+
+export function subjectOf(input: Record<string, unknown>): string {
+  const values = [...SUBJECTS.map((key) => input[key]), ...Object.values(input)];
+  return values.find((value) => typeof value === 'string') ?? '';
 }
 
 export function toolResult(output: string, failed: boolean): AgentEvent[] {

@@ -54,6 +54,26 @@ export function ownFolderRules(folder: OwnFolder, placement: Placement): Rule[] 
   ];
 }
 
+/**
+ * A folder that is the task's own, at `name` in its home, with some of the user's from `outside`. It suits a program that
+ * writes its tokens in place: only those files are opened, and nothing need be made or checked around them.
+ */
+export function homeFolderRules(
+  { home, privateDir }: Placement,
+  name: string,
+  outside: string,
+  { settings = [], tokens = [] }: { settings?: string[]; tokens?: string[] },
+): Rule[] {
+  const inside = join(home, name);
+  return [
+    { kind: 'private', path: inside, source: join(privateDir, name) },
+    ...settings.flatMap((each) => showSetting(join(outside, each), join(inside, each))),
+    ...tokens
+      .filter((each) => statOf(join(outside, each))?.isFile())
+      .map((each): Rule => ({ kind: 'write', path: join(inside, each), source: realOf(join(outside, each)) })),
+  ];
+}
+
 /** A folder is shown entry by entry: a skill is often a link to elsewhere, and Codex keeps `.system` up to date itself. */
 export function showSetting(outside: string, inside: string): Rule[] {
   const paths = statOf(outside)?.isDirectory() ? entriesOf(outside) : [outside];

@@ -11,11 +11,14 @@ export interface Provider {
   payingKeys: string[];
   /** A subscription's login, held in a variable. */
   loginTokens: string[];
-  /** Where the program reads an account's key. */
-  accountKeyVariable: string;
+  /** Where the program reads an account's key. Undefined if it reads the variable that the key is in. */
+  accountKeyVariable: string | undefined;
+  /** Set whenever a key pays, for a program that would prefer its stored login. */
+  keyFirst?: Record<string, string>;
   /** Where it reads a gateway's token. Undefined if it reads the variable that the token is in. */
   gatewayTokenVariable: string | undefined;
-  gatewayUrlVariable: string;
+  /** Undefined if only its own settings name a gateway. */
+  gatewayUrlVariable: string | undefined;
   /** Its own address and the form of its own keys, which are no gateway's. */
   ownAddress: RegExp;
   ownKey: RegExp;

@@ -3,10 +3,12 @@ import type { Agent } from './agent.ts';
 import { claude } from './claude/claude.ts';
 import { codex } from './codex/codex.ts';
 import { plainCommand } from './command/command.ts';
+import { gemini } from './gemini/gemini.ts';
+import { openCode } from './opencode/opencode.ts';
 import type { Provider } from './provider.ts';
 
 /** The programs that ccloop knows by name. A new agent is added here. */
-export const NAMED_AGENTS: Agent[] = [claude, codex];
+export const NAMED_AGENTS: Agent[] = [claude, codex, gemini, openCode([claude, codex, gemini])];
 
 /** What a command is taken for when no agent recognises it, since wrappers go by any name. */
 export const DEFAULT_AGENT: Agent = claude;

@@ -43,7 +43,7 @@ export function readResetTime(notice: string, seenAt: number, localZone?: string
 
 /** Every moment that the phrase could mean, earliest first. */
 function candidates(phrase: string, seenAt: number, localZone: string | undefined): number[] {
-  if (/^in \d/i.test(phrase)) {
+  if (/^(?:in|after) \d/i.test(phrase)) {
     const spans = [...phrase.matchAll(SPAN)].map(([, n, unit = '']) => Number(n) * (UNITS[unit.toLowerCase()] ?? 0));
     return spans.length > 0 ? [spans.reduce((sum, span) => sum + span, seenAt)] : [];
   }

@@ -21,7 +21,7 @@ const { command, count, flag, identifier, list, names, oneOf, path, seconds, tex
 const kind = oneOf(AGENTS.map((agent) => agent.kind));
 const quoted = (agent: Agent): string => `\`${agent.kind}\``;
 const recognised = NAMED_AGENTS.filter((agent) => agent !== DEFAULT_AGENT).map(quoted);
-const kindByCommand = `${recognised.join(' or ')} if the command is so named, else ${quoted(DEFAULT_AGENT)}`;
+const kindByCommand = `${recognised.join(', ').replace(/, (?!.*, )/, ' or ')} if the command is so named, else ${quoted(DEFAULT_AGENT)}`;
 const level = oneOf(LEVELS);
 
 // biome-ignore format: a table reads best with one row a line

@@ -8,6 +8,8 @@ const MAX_OUTPUT_BYTES = 256 * MEGABYTE;
 /** A build or a test suite is silent for much longer than a model. */
 const TOOL_PATIENCE = 4;
 const AFTER_RESULT_MS = 10 * SECOND;
+/** For a longer wait the account rests instead, and the task is free for another. */
+const BEFORE_RETRY_MS = 45 * SECOND;
 
 /** What a runner holds its program to. */
 export interface Limits {
@@ -66,7 +68,12 @@ export class Watchdog {
     if (this.#finishedAt !== undefined) {
       return now - this.#finishedAt > Math.min(stallMs, AFTER_RESULT_MS) ? 'stayed on after its result' : undefined;
     }
-    const patience = this.#phase === 'in-tool' ? stallMs * TOOL_PATIENCE : stallMs;
+    const patience = {
+      thinking: stallMs,
+      finished: stallMs,
+      'in-tool': stallMs * TOOL_PATIENCE,
+      waiting: Math.min(stallMs, BEFORE_RETRY_MS),
+    }[this.#phase];
     return now - this.#heardAt > patience ? `stalled: it was silent for ${shortDuration(patience)}` : undefined;
   }
 }

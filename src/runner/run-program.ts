@@ -12,6 +12,7 @@ import { collectBehind, saveMemory } from './memory.ts';
 import { LineFollower } from './output.ts';
 import { startProgram } from './start-program.ts';
 import type { StartRequest } from './start-request.ts';
+import { streamingStderr } from './streamed-stderr.ts';
 
 const POLL_MS = 100;
 /** What can wait does so for this long, to leave the processor to the program's start. */
@@ -48,9 +49,11 @@ async function supervise(request: StartRequest): Promise<number> {
   // Also with no supervisor, as under cron. Not the program's PATH, to which the program may write.
   new KeepAwake({ PATH: '/usr/bin' }, () => {}).set(true);
   const watchdog = new Watchdog(limits);
+  const append = (name: string, bytes: Buffer) => appendFileSync(join(dir, name), bytes, { mode: 0o600 });
+  const record = request.streamedStderr ? streamingStderr(new RegExp(request.streamedStderr), append) : append;
   for (const name of ['stream', 'stderr'] as const) {
     collectBehind(output[name]).on('data', (bytes: Buffer) => {
-      if (watchdog.admit(bytes.length)) appendFileSync(join(dir, name), bytes, { mode: 0o600 });
+      if (watchdog.admit(bytes.length)) record(name, bytes);
     });
   }
   const drained = Promise.allSettled(Object.values(output).map((each) => finished(each, { writable: false })));

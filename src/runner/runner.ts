@@ -32,11 +32,12 @@ interface RunnerOptions {
   limits: Limits;
   /** Where the agent keeps its session files, for whoever watches it. */
   sessionFolder?: string;
+  streamedStderr?: RegExp;
 }
 
 /** A detached process, recorded in `dir`, that runs the program once it is told to and outlives this one. */
 export async function spawnRunner(folder: string, run: Confined & RunnerOptions): Promise<Runner> {
-  const { input = '', limits, sessionFolder, ...program } = run;
+  const { input = '', limits, sessionFolder, streamedStderr, ...program } = run;
   const dir = resolve(folder);
   const failure = `Could not start ${program.argv[0]} in ${program.cwd}`;
   if (runnerState(dir) !== 'unstarted') throw new Error(`${dir} already holds a run. Use a new folder.`);
@@ -77,7 +78,7 @@ export async function spawnRunner(folder: string, run: Confined & RunnerOptions)
     abort();
     throw error;
   }
-  const request: StartRequest = { dir, program, limits, identity, tag };
+  const request: StartRequest = { dir, program, limits, streamedStderr: streamedStderr?.source, identity, tag };
   // With this out of the way, the word to start leaves at once, even if this process dies right after.
   await new Promise((done) => stdin.write(`${JSON.stringify(request)}\n`, done));
   return {

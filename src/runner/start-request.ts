@@ -7,6 +7,8 @@ export interface StartRequest {
   dir: string;
   program: Confined;
   limits: Limits;
+  /** The source of the agent's `streamedStderr`. */
+  streamedStderr?: string;
   identity: ProcessIdentity;
   tag: string;
 }

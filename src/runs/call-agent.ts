@@ -39,7 +39,12 @@ export async function readyAgent(context: InstanceContext, call: Call): Promise<
   });
   const program = { argv, cwd: call.cwd, env: { ...environmentFor(context, agent.kind, lease.account), ...env } };
   const confined = confineAgent(context, call, program);
-  const runner = await spawnRunner(dir, { ...confined, input: prompt, limits: { ...limits, agent: agent.kind } });
+  const runner = await spawnRunner(dir, {
+    ...confined,
+    input: prompt,
+    limits: { ...limits, agent: agent.kind },
+    streamedStderr: agent.streamedStderr,
+  });
   try {
     await lease.lock?.handTo(runner);
   } catch (error) {
@@ -58,7 +63,10 @@ export function settingsFor(
     model,
     effort,
     extraArgs,
-    gatewayUrl: provider && routeOf(settings.MODEL_ROUTES, provider).token && env[provider.gatewayUrlVariable],
+    gatewayUrl:
+      provider?.gatewayUrlVariable &&
+      routeOf(settings.MODEL_ROUTES, provider).token &&
+      env[provider.gatewayUrlVariable],
     isConfined: sandbox.options.isOn,
     allowedTools: settings.AGENT_ALLOWED_TOOLS,
   };

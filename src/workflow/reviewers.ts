@@ -8,6 +8,7 @@ export const USER = 'user';
 const FAMILIES: [pattern: RegExp, family: string][] = [
   [/claude|^(opus|sonnet|haiku)/, 'claude'],
   [/^(chatgpt|codex|o\d)/, 'gpt'],
+  [/gemini|^(auto|pro|flash|flash-lite)$/, 'gemini'],
   [/^(moonshot|k2)/, 'kimi'],
   [/^chatglm/, 'glm'],
   [/^(qwq|qwork)/, 'qwen'],

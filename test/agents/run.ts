@@ -20,6 +20,7 @@ export async function startAgent(kind, env, request, prompt = 'Do the task.', li
     cwd: request.cwd,
     env: { ...env, ...invocation.env },
     input: prompt,
+    streamedStderr: agent.streamedStderr,
     sessionFolder: agent.sessionFiles?.folder(env),
   });
   onTestFinished(() => stopRunner(dir));

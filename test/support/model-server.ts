@@ -1,10 +1,10 @@
-// A scripted model, for the real agent programs: Anthropic's Messages and OpenAI's Responses, both streamed.
+// A scripted model, for the real agent programs: it speaks the APIs in model-apis.ts.
 //
 //   const model = await startModelServer([{ shell: 'git commit …' }, { text: 'Done.' }]);
 //   model.url; model.requests; model.script(next); await model.close();
 //
 // A script is a list of steps: each request takes the next, and the last repeats. Or it is a function, which may be
-// async, from a request to a step. A request is { n, api: 'anthropic' | 'openai', headers, body, text, toolResults }:
+// async, from a request to a step. A request is { n, api, path, headers, body, text, toolResults }:
 // `text` is every string of the conversation, and `toolResults` the text of each tool result in it so far.
 //
 //   { text }                     the final answer
@@ -18,6 +18,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
+import { APIS } from './model-apis.ts';
 
 export async function startModelServer(firstScript) {
   const requests = [];
@@ -26,22 +27,23 @@ export async function startModelServer(firstScript) {
   const server = createServer(async (incoming, response) => {
     const answer = (status, value, headers) =>
       response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(value));
-    const api = incoming.method === 'POST' && apiOf(incoming.url.split('?')[0]);
+    const [path] = incoming.url.split('?');
+    const api = incoming.method === 'POST' && Object.keys(APIS).find((name) => APIS[name].path.test(path));
     if (!api) return answer(404, { error: { message: 'Not scripted.' } });
 
     const body = await json(incoming).catch(() => ({}));
-    const request = { n: requests.length + 1, api, headers: incoming.headers, body, ...conversationOf(body) };
+    const request = { n: requests.length + 1, api, path, headers: incoming.headers, body, ...conversationOf(body) };
     requests.push(request);
     const wanted = await nextStep(request);
     const step = wanted.usageLimit ? usageLimit(wanted.usageLimit, wanted.type) : wanted;
 
     if (step.status) return answer(step.status, step.body ?? errorBody('api_error'), step.headers);
-    // Claude Code repeats a request without streaming after a stream has failed.
-    if (api === 'anthropic' && !body.stream) return answer(200, anthropicMessage(step, request), step.headers);
-    const events = api === 'anthropic' ? anthropicEvents(step, request) : openaiEvents(step, request);
+    const whole = APIS[api].unstreamed?.(step, request);
+    if (whole) return answer(200, whole, step.headers);
+    const events = APIS[api].events(step, request);
     response.writeHead(200, { 'content-type': 'text/event-stream', ...step.headers });
     const text = (step.cut || step.hang ? events.slice(0, 1) : events)
-      .map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`)
+      .map((event) => `${event.type ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`)
       .join('');
     if (step.cut || step.hang) response.write(text, () => step.cut && response.destroy());
     else response.end(text);
@@ -70,19 +72,17 @@ function stepsOf(script) {
   return typeof script === 'function' ? script : () => script[Math.min(taken++, script.length - 1)];
 }
 
-function apiOf(path) {
-  return path.endsWith('/v1/messages') ? 'anthropic' : path.endsWith('/responses') && 'openai';
-}
-
-function conversationOf({ messages = [], input = [] }) {
+function conversationOf({ messages = [], input = [], contents = [] }) {
   const strings = (value) => (typeof value === 'string' ? [value] : Object.values(value ?? {}).flatMap(strings));
   const results = [
-    ...messages.flatMap(({ content }) => content).filter(({ type }) => type === 'tool_result'),
+    ...messages.flatMap(({ content }) => content ?? []).filter(({ type }) => type === 'tool_result'),
+    ...messages.filter(({ role }) => role === 'tool'),
     ...input.filter(({ type }) => type?.endsWith('_call_output')),
+    ...contents.flatMap(({ parts }) => parts).flatMap(({ functionResponse }) => functionResponse?.response ?? []),
   ];
   return {
-    text: strings([messages, input]).join('\n'),
-    toolResults: results.map(({ content, output }) => strings(content ?? output).join('\n')),
+    text: strings([messages, input, contents]).join('\n'),
+    toolResults: results.map(({ content, output, error }) => strings(content ?? output ?? error).join('\n')),
   };
 }
 
@@ -101,55 +101,4 @@ function usageLimit(resetsAt, type = 'five_hour') {
       'anthropic-ratelimit-unified-representative-claim': type,
     },
   };
-}
-
-function anthropicMessage(step, { n, body }) {
-  const { tool, input } = step.shell ? { tool: 'Bash', input: { command: step.shell } } : step;
-  return {
-    id: `msg_${n}`,
-    type: 'message',
-    role: 'assistant',
-    model: body.model,
-    content: [
-      tool ? { type: 'tool_use', id: `toolu_${n}`, name: tool, input } : { type: 'text', text: step.text ?? '' },
-    ],
-    stop_reason: tool ? 'tool_use' : 'end_turn',
-    stop_sequence: null,
-    usage: { input_tokens: 1000, output_tokens: 50 },
-  };
-}
-
-function anthropicEvents(step, request) {
-  const { content, stop_reason, ...message } = anthropicMessage(step, request);
-  const [block] = content;
-  const [empty, delta] =
-    block.type === 'tool_use'
-      ? [{ input: {} }, { type: 'input_json_delta', partial_json: JSON.stringify(block.input) }]
-      : [{ text: '' }, { type: 'text_delta', text: block.text }];
-  return [
-    { type: 'message_start', message: { ...message, content: [], stop_reason: null } },
-    { type: 'content_block_start', index: 0, content_block: { ...block, ...empty } },
-    { type: 'content_block_delta', index: 0, delta },
-    { type: 'content_block_stop', index: 0 },
-    { type: 'message_delta', delta: { stop_reason, stop_sequence: null }, usage: { output_tokens: 50 } },
-    { type: 'message_stop' },
-  ];
-}
-
-function openaiEvents(step, { n }) {
-  const { tool, input } = step.shell
-    ? { tool: 'exec_command', input: { cmd: step.shell, yield_time_ms: 30_000 } }
-    : step;
-  const call = { call_id: `call_${n}`, name: tool };
-  const item = !tool
-    ? { type: 'message', id: `msg_${n}`, role: 'assistant', content: [{ type: 'output_text', text: step.text }] }
-    : typeof input === 'string'
-      ? { type: 'custom_tool_call', ...call, input }
-      : { type: 'function_call', ...call, arguments: JSON.stringify(input) };
-  const usage = { input_tokens: 1000, output_tokens: 50, total_tokens: 1050 };
-  return [
-    { type: 'response.created', response: { id: `resp_${n}` } },
-    { type: 'response.output_item.done', output_index: 0, item },
-    { type: 'response.completed', response: { id: `resp_${n}`, status: 'completed', usage } },
-  ];
 }

@@ -1,15 +1,12 @@
 import type { AgentResult, Spend, UsageWindows } from '../../workflow/agent-result.ts';
 import type { AgentEvent, Exit, Phase, StreamReader } from '../agent.ts';
 import { canContinue } from '../end-reason.ts';
-import { note, readJsonLine, remember, said, toolCall, toolResult } from '../events.ts';
+import { note, readJsonLine, remember, said, subjectOf, toolCall, toolResult } from '../events.ts';
 import type { Estimate } from '../prices.ts';
 import { type Evidence, endReasonOf } from './end-reason.ts';
 import { finalText } from './final-text.ts';
 import { type Block, ClaudeEvent, type Message, type System } from './stream.ts';
 import { Meter, windowsAfter } from './usage.ts';
-
-/** The input that says what a tool works on, most telling first. */
-const SUBJECTS = ['command', 'file_path', 'notebook_path', 'url', 'query', 'pattern', 'skill', 'description', 'path'];
 
 const MOST_FINAL_MESSAGES = 8;
 
@@ -159,8 +156,7 @@ export class ClaudeReader implements StreamReader {
   }
 
   private subjectOf(input: Record<string, unknown>): string {
-    const values = [...SUBJECTS.map((key) => input[key]), ...Object.values(input)];
-    const subject = values.find((value) => typeof value === 'string') ?? '';
+    const subject = subjectOf(input);
     return this.cwd && subject.startsWith(`${this.cwd}/`) ? subject.slice(this.cwd.length + 1) : subject;
   }
 }

@@ -6,7 +6,7 @@ import { readLossyText } from '../../storage/files.ts';
 import type { Needs } from '../agent.ts';
 import { hasTokenFile, LOGIN, openLogin, paysByKey } from '../login-folder.ts';
 import { locate, type OwnFolder, ownFolderRules, type Placement, showSetting } from '../own-folder.ts';
-import { openai } from './provider.ts';
+import { GATEWAY_URL, openai } from './provider.ts';
 
 const FOLDERS = ['skills', 'agents', 'prompts', 'rules', 'plugins', 'memories'];
 
@@ -28,7 +28,7 @@ export const FOLDER: OwnFolder = {
 };
 
 const MODEL = ['api.openai.com', 'auth.openai.com', 'chatgpt.com'];
-const GATEWAY_VARIABLES = [openai.gatewayUrlVariable, 'CODEX_REFRESH_TOKEN_URL_OVERRIDE'];
+const GATEWAY_VARIABLES = [GATEWAY_URL, 'CODEX_REFRESH_TOKEN_URL_OVERRIDE'];
 const GATEWAY_SETTING = /(?<=base_url\s*=\s*["']?)https?:\/\/[^\s"']+/g;
 
 export function codexNeeds(placement: Placement, argv: readonly string[]): Needs {

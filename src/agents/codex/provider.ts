@@ -2,7 +2,7 @@ import type { Provider } from '../provider.ts';
 
 const KEY = 'CODEX_API_KEY';
 const KEYS = [KEY, 'OPENAI_API_KEY'];
-const GATEWAY_URL = 'OPENAI_BASE_URL';
+export const GATEWAY_URL = 'OPENAI_BASE_URL';
 
 export const openai: Provider = {
   name: 'openai',

@@ -14,7 +14,7 @@ const LOCAL_SETTINGS = [
 ];
 /** No test should get a live system's secrets, and none needs a spare copy or an editor's settings. */
 const NOT_FOR_TESTS =
-  /(?:^|[/._-])(?:prod|production|staging|example|sample|bak|backup|old|orig|swp)(?:[/._-]|$)|(?:^|\/)\.(?:claude|codex|cursor|idea|vscode)\//i;
+  /(?:^|[/._-])(?:prod|production|staging|example|sample|bak|backup|old|orig|swp)(?:[/._-]|$)|(?:^|\/)\.(?:claude|codex|gemini|opencode|cursor|idea|vscode)\//i;
 
 /** Tasks start from a commit, so they lack whatever git ignores in the workdir, unless it is copied in. */
 export async function checkIgnoredFiles({ settings, env, workspace }: CheckedInstance): Promise<Finding[]> {

@@ -16,8 +16,11 @@ const NEEDED_PATTERNS = [
   /^(?:SSH_AUTH_SOCK|GNUPGHOME|GH_CONFIG_DIR|XDG_CONFIG_HOME|NODE_USE_SYSTEM_CA|LANG)$/,
 ];
 /** An agent sets these for the commands that it runs, and `ccloop init` may be one. */
-const OF_AN_AGENTS_SESSION =
-  /^(?:CLAUDE_CODE|CODEX)_(?:ENTRYPOINT|EXECPATH|SSE_PORT|TMPDIR|CI|THREAD_ID|(?:CHILD_)?SESSION\w*|SANDBOX\w*|MANAGED_\w+)$/;
+const OF_AN_AGENTS_SESSION = [
+  /^(?:CLAUDE_CODE|CODEX)_(?:ENTRYPOINT|EXECPATH|SSE_PORT|TMPDIR|CI|THREAD_ID|(?:CHILD_)?SESSION\w*|SANDBOX\w*|MANAGED_\w+)$/,
+  /^GEMINI_CLI(?:_IN_SHELL|_NO_RELAUNCH|_TRUST_WORKSPACE|_IDE_\w+)?$/,
+  /^OPENCODE_(?:PID|CLIENT|TERMINAL)$/,
+];
 
 /** The socket of macOS's own agent moves at each login, and launchd tells every service where it is. */
 const LAUNCHD_SOCKET = /\/com\.apple\.launchd\.\w+\/Listeners$/;
@@ -28,7 +31,8 @@ export function neededNames(shell: Environment): string[] {
   const isNeeded = (name: string): boolean =>
     NEEDED_NAMES.includes(name) || NEEDED_PATTERNS.some((pattern) => pattern.test(name));
   return Object.keys(shell)
-    .filter((name) => shell[name] && /^\w+$/.test(name) && isNeeded(name) && !OF_AN_AGENTS_SESSION.test(name))
+    .filter((name) => shell[name] && /^\w+$/.test(name) && isNeeded(name))
+    .filter((name) => !OF_AN_AGENTS_SESSION.some((pattern) => pattern.test(name)))
     .filter((name) => !isLaunchdSocket(shell[name]))
     .sort();
 }

@@ -8,7 +8,7 @@
 // `ccloop accounts add --config-dir`. Requests carry `token` in their authorization header.
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { networkInterfaces } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { toolPath } from '../../../scripts/tools.mjs';
 import { startModelServer } from '../../support/model-server.ts';
@@ -22,6 +22,9 @@ if (Object.keys(networkInterfaces()).some((name) => name !== 'lo')) {
 /** The platform's own package: the `claude` of the main one needs an install script. */
 export const CLAUDE = toolPath(`@anthropic-ai/claude-code-${process.platform}-${process.arch}`, 'claude');
 export const CODEX = toolPath('.bin', 'codex');
+const GEMINI = toolPath('.bin', 'gemini');
+/** The platform's own package again. */
+const OPENCODE = toolPath(`opencode-${process.platform}-${process.arch}`, 'bin/opencode');
 
 export async function modelServer(script) {
   const model = await startModelServer(script);
@@ -70,7 +73,41 @@ export function realCodex(configDir, url, token = 'made-up-login') {
   return { command: CODEX, configDir, token, env: { CODEX_HOME: configDir } };
 }
 
-/** A machine with both programs on its PATH, each logged in where it looks by default. */
+/** Its Google login is checked with Google at every start, so only a key can be tried here. */
+function realGemini(home, url) {
+  const settings = {
+    model: { name: 'gemini-2.5-pro' },
+    security: { auth: { selectedType: 'gemini-api-key' } },
+    privacy: { usageStatisticsEnabled: false },
+    general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
+  };
+  writeIn(home, '.gemini/settings.json', JSON.stringify(settings));
+  writeIn(home, '.gemini/.env', 'GEMINI_API_KEY=made-up-gemini-key\n');
+  return { GOOGLE_GEMINI_BASE_URL: url };
+}
+
+function realOpenCode(home, url) {
+  const scripted = {
+    npm: '@ai-sdk/openai-compatible',
+    options: { baseURL: `${url}/v1` },
+    models: { 'kimi-k2': { cost: { input: 1, output: 4 } } },
+  };
+  writeIn(
+    home,
+    '.config/opencode/opencode.json',
+    JSON.stringify({ model: 'scripted/kimi-k2', provider: { scripted } }),
+  );
+  const logins = { scripted: { type: 'api', key: 'made-up-opencode-key' } };
+  writeIn(home, '.local/share/opencode/auth.json', JSON.stringify(logins));
+  return { OPENCODE_DISABLE_MODELS_FETCH: '1' };
+}
+
+function writeIn(home, name, text) {
+  mkdirSync(dirname(join(home, name)), { recursive: true });
+  writeFileSync(join(home, name), text, { mode: 0o600 });
+}
+
+/** A machine with all four programs on its PATH, each logged in where it looks by default. */
 export async function machineWith(script) {
   const [world, model] = [await scenario(), await modelServer(script)];
   const { CLAUDE_CONFIG_DIR: _, ...env } = realClaude(join(world.home, '.claude'), model.url).env;
@@ -79,6 +116,9 @@ export async function machineWith(script) {
   mkdirSync(bin);
   symlinkSync(CLAUDE, join(bin, 'claude'));
   symlinkSync(CODEX, join(bin, 'codex'));
+  symlinkSync(GEMINI, join(bin, 'gemini'));
+  symlinkSync(OPENCODE, join(bin, 'opencode'));
+  Object.assign(world.env, realGemini(world.home, model.url), realOpenCode(world.home, model.url));
   Object.assign(world.env, env, { PATH: `${bin}:${world.env.PATH}` });
   standIns(world);
   return { world, model };
