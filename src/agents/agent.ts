@@ -25,6 +25,8 @@ export interface Agent {
   reportsTokens: boolean;
   /** Undefined if its stream says all that it used. */
   sessionFiles: SessionFiles | undefined;
+  /** Whether it loads the nearest `.env` above its folder. With no sandbox, that is the instance's. */
+  loadsEnvFiles?: boolean;
   needs(placement: Placement, argv: readonly string[]): Needs;
   /** Undefined for a program that may call any provider's models. */
   provider: Provider | undefined;

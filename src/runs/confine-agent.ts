@@ -2,9 +2,12 @@ import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { restoreLogin, Uncovered } from '../agents/login-folder.ts';
+import { readAssignments } from '../config/env-file.ts';
 import type { InstanceContext } from '../instances/context.ts';
+import type { Environment } from '../processes/spawn.ts';
 import type { Access, Confined, Program } from '../sandbox/access.ts';
 import { realOf } from '../sandbox/links.ts';
+import { readLossyText } from '../storage/files.ts';
 import { readStored, writeStored } from '../storage/stored.ts';
 import { type AgentResult, isAccountFailure } from '../workflow/agent-result.ts';
 import type { Call } from './call-agent.ts';
@@ -20,9 +23,10 @@ export function confineAgent(
 ): Confined & { sessionFolder?: string } {
   const { agentConfig, dir, cwd, resume } = call;
   const folders: Access = call.answerOnly ? { write: [cwd], read: [] } : workspace.accessTo(cwd);
-  const { sessionFiles } = agentConfig.agent;
+  const { sessionFiles, loadsEnvFiles } = agentConfig.agent;
   if (!sandbox.options.isOn) {
-    return { ...sandbox.confine(program, folders), sessionFolder: sessionFiles?.folder(program.env, undefined) };
+    const env = { ...(loadsEnvFiles && blankSettings(sandbox.options.stateDir)), ...program.env };
+    return { ...sandbox.confine({ ...program, env }, folders), sessionFolder: sessionFiles?.folder(env, undefined) };
   }
 
   const privateDir = folders.privateDir ?? throwAwayHome(dir);
@@ -66,6 +70,12 @@ export function afterSandbox(context: InstanceContext, dir: string, result: Agen
   // An account's failure is shown by its detail alone.
   const detail = isAccountFailure(result) ? `${result.detail} (${hints[0]})` : result.detail;
   return { ...result, detail, sandboxHints: hints };
+}
+
+/** A variable that is set, even to nothing, is not loaded from a file. */
+function blankSettings(stateDir: string): Environment {
+  const file = join(stateDir, '.env');
+  return Object.fromEntries(readAssignments(file, readLossyText(file) ?? '').map(({ key }) => [key, '']));
 }
 
 function loginRecord(dir: string): string {

@@ -40,6 +40,33 @@ describe('the environment', () => {
     });
   });
 
+  test.each([
+    ['gemini', { GEMINI_CLI_HOME: '/a', GEMINI_API_KEY: 'a-key', GEMINI_CLI_AUTH_OVERRIDE: 'gemini-api-key' }],
+    ['opencode', { XDG_DATA_HOME: '/a', KEY_A: 'a-key', OPENCODE_AUTH_CONTENT: '{}' }],
+  ])('makes %s pay by its account’s key, and not by a stored login', (kind, login) => {
+    const account = { ...access, kind, configDir: '/a', apiKeyEnv: 'KEY_A' };
+    expect(agentEnvironment({ ...env, KEY_A: 'a-key' }, account)).toEqual({
+      ...inherited,
+      CLAUDE_ACCOUNT: 'a',
+      ...login,
+    });
+  });
+
+  test('gives each agent its own gateway and settings, and nobody else’s', () => {
+    const own = {
+      claude: { ANTHROPIC_BASE_URL: 'https://a.invalid', ANTHROPIC_AUTH_TOKEN: 'a' },
+      codex: { OPENAI_BASE_URL: 'https://b.invalid', CODEX_API_KEY: 'b' },
+      gemini: { GOOGLE_GEMINI_BASE_URL: 'https://c.invalid', GEMINI_API_KEY: 'c' },
+      opencode: { OPENCODE_CONFIG_CONTENT: '{}' },
+    };
+    const all = Object.assign({ OPENCODE_API_KEY: 'd', OPENCODE_AUTH_CONTENT: '{}' }, ...Object.values(own));
+    for (const [kind, variables] of Object.entries(own)) {
+      const given = Object.keys(agentEnvironment(all, { ...access, kind })).filter((name) => name in all);
+      expect(given.sort()).toEqual(Object.keys(variables).sort());
+    }
+    expect(withoutCredentials(all, [])).not.toHaveProperty('OPENCODE_CONFIG_CONTENT');
+  });
+
   test('refuses to charge another login when the account’s key is missing', () => {
     expect(() => agentEnvironment(env, { ...access, apiKeyEnv: 'KEY_A' })).toThrow(/KEY_A, which is not set/);
   });

@@ -1,32 +1,8 @@
-import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { agentOf } from '../../src/agents/registry.ts';
-import { AgentResult, NO_SPEND } from '../../src/workflow/agent-result.ts';
+import { NO_SPEND } from '../../src/workflow/agent-result.ts';
+import { linesOf, read, replay, STOPPED, TIMED_OUT } from './replay.ts';
 
-const RECORDED_AT = Date.parse('2026-12-25T10:21:00Z');
-const TIMED_OUT = { code: 143, cutoff: { reason: 'ran out of time', requested: false } };
-const STOPPED = { code: 143, cutoff: { reason: 'paused', requested: true } };
-
-function linesOf(name) {
-  return readFileSync(new URL(`../fixtures/agent-streams/${name}.jsonl`, import.meta.url), 'utf8')
-    .trim()
-    .split('\n');
-}
-
-function read(kind, lines, exit = { code: 0 }, before = undefined) {
-  const reader = agentOf(kind).reader(before);
-  const phases = [];
-  const events = lines.flatMap((line) => {
-    const found = reader.read(typeof line === 'string' ? line : JSON.stringify(line));
-    if (phases.at(-1) !== reader.phase()) phases.push(reader.phase());
-    return found.map(({ type, text }) => `${type} ${text}`);
-  });
-  const ending = AgentResult.parse(reader.result({ stderr: '', at: RECORDED_AT, timeZone: 'UTC', ...exit }));
-  return { ...ending, events, phases };
-}
-
-const replay = (name, ...rest) => read(name.split('-')[0], linesOf(name), ...rest);
 const result = (text, more) => ({ type: 'result', subtype: 'success', is_error: false, result: text, ...more });
 const REPLY = {
   claude: { type: 'assistant', message: { content: [{ type: 'text', text: 'Looking.' }] } },
@@ -200,15 +176,23 @@ test('what a wrapper prints among the events is shown, and harms nothing', () =>
   expect(ending.events.slice(0, 2)).toEqual(['note Using account a', 'note {"cut']);
 });
 
-test.each(['claude-usage-warning', 'claude-429-usage-limit', 'codex-success', 'codex-429-usage-limit'])(
-  'any value in any field of %s still gives a valid ending',
-  (name) => {
-    const mutation = fc.tuple(fc.integer({ min: 2, max: 40 }), fc.nat(40), fc.jsonValue({ maxDepth: 2 }));
-    const survives = ([every, start, value]) => {
-      let field = start;
-      const lines = linesOf(name).map((line) => JSON.parse(line, (_, own) => (field++ % every ? own : value)));
-      expect(read(name.split('-')[0], lines).spend.costUsd).toBeGreaterThanOrEqual(0);
-    };
-    fc.assert(fc.property(mutation, survives), { seed: 1, numRuns: 150 });
-  },
-);
+test.each([
+  'claude-usage-warning',
+  'claude-429-usage-limit',
+  'codex-success',
+  'codex-429-usage-limit',
+  'gemini-success',
+  'gemini-401',
+  'opencode-success',
+  'opencode-401',
+])('any value in any field of %s still gives a valid ending', (name) => {
+  const mutation = fc.tuple(fc.integer({ min: 2, max: 40 }), fc.nat(40), fc.jsonValue({ maxDepth: 2 }));
+  const survives = ([every, start, value]) => {
+    let field = start;
+    const lines = linesOf(name)
+      .filter((line) => line.startsWith('{'))
+      .map((line) => JSON.parse(line, (_, own) => (field++ % every ? own : value)));
+    expect(read(name.split('-')[0], lines).spend.costUsd).toBeGreaterThanOrEqual(0);
+  };
+  fc.assert(fc.property(mutation, survives), { seed: 1, numRuns: 150 });
+});

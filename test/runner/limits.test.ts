@@ -13,6 +13,8 @@ const SAID = line({ type: 'assistant', message: { content: [{ type: 'text', text
 const TOOL = line({ type: 'assistant', message: { content: [{ type: 'tool_use', id: 'a', name: 'Bash' }] } });
 const RESULT = line({ type: 'result', subtype: 'success', is_error: false, result: 'All done.' });
 const CODEX_RESULT = line({ type: 'turn.completed' });
+const REQUEST = 'timestamp=0 level=INFO run=a message=stream providerID=p modelID=m session.id=s small=false\n';
+const REFUSED = REQUEST.replace('=stream', '="stream error"');
 const STAYED = 'stayed on after its result';
 
 test.for([
@@ -24,6 +26,8 @@ test.for([
   ['staying on', 'codex', { 5: CODEX_RESULT }, 15, STAYED],
   ['noise after the result', 'claude', { 5: RESULT, 14: 'mcp: reconnecting\n' }, 15, STAYED],
   ['another turn after a result', 'claude', { 5: RESULT, 14: SAID }, 74, 'stalled: it was silent for 1m'],
+  ['a long wait for a retry', 'opencode', { 5: REFUSED }, 50, 'stalled: it was silent for 45s'],
+  ['a slow model after a retry', 'opencode', { 5: REFUSED, 35: REQUEST }, 95, 'stalled: it was silent for 1m'],
   ['working on and on', 'command', { 200: 'a', 400: 'b' }, 600, 'ran out of time after 10m'],
 ])('%s (%s)', ([, kind, printed, lastSecond, reason]) => {
   let now = 0;
@@ -60,4 +64,14 @@ test.for([
   await expect.poll(() => runnerState(dir)).toBe('ended');
   expect(await watch()).toMatchObject(ending);
   expect(readFileSync(join(dir, 'stream')).length).toBeLessThan(2 ** 21);
+});
+
+test('a retry on stderr joins the stream between its lines, and makes the silence an outage', async () => {
+  const cwd = scratch();
+  const script = `printf '{"type":"step_'; printf 'noise\\n${REFUSED}' >&2; echo 'start"}'; exec sleep 600`;
+  const request = { command: ['sh', '-c', script], cwd };
+  const { dir, watch } = await startAgent('opencode', builtEnv(cwd), request, '', { stallMs: 2000 });
+  expect(await watch()).toMatchObject({ kind: 'outage', session: 's' });
+  const lines = readFileSync(join(dir, 'stream'), 'utf8').split(/^/m);
+  expect(lines.sort()).toEqual([REFUSED, line({ type: 'step_start' })]);
 });

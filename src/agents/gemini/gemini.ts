@@ -24,6 +24,7 @@ export const gemini: Agent = {
   prices: PRICES,
   reportsTokens: true,
   sessionFiles,
+  loadsEnvFiles: true,
   needs: geminiNeeds,
   provider: google,
   login: { folderVariable: HOME_VARIABLE, homePaths: [FOLDER], check: undefined },
