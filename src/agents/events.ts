@@ -1,9 +1,10 @@
 import type * as z from 'zod';
-import { counted } from '../text/words.ts';
+import { counted, tail } from '../text/words.ts';
 import type { AgentEvent } from './agent.ts';
 
 const LINE_LENGTH = 240;
 const RESULT_LINES = 3;
+const LONGEST_MESSAGE = 512 * 1024;
 const MOST_NAMES = 1000;
 /** The input that says what a tool works on, most telling first. */
 const SUBJECTS = [
@@ -39,6 +40,11 @@ export function remember<T extends string | undefined>(names: Set<T>, name: T): 
 
 export function said(text: string): AgentEvent[] {
   return text.trim() ? [{ type: 'said', text: text.trimEnd() }] : [];
+}
+
+/** Adds to a message that comes in pieces. Of an endless one the end is kept. */
+export function extended(message: string, piece: string): string {
+  return message.length > 2 * LONGEST_MESSAGE ? tail(message + piece, LONGEST_MESSAGE) : message + piece;
 }
 
 export function note(text: string): AgentEvent[] {

@@ -57,7 +57,6 @@ test('an exit with code 0 is no success where the model did not finish', () => {
   const loop = { type: 'error', severity: 'warning', message: 'Loop detected, stopping execution' };
   expect(read('gemini', gemini.toSpliced(-1, 0, loop)).kind).toBe('interrupted');
   expect(read('gemini', [gemini[0], gemini.at(-1)]).kind).toBe('unanswered');
-  expect(read('gemini', [gemini[0], gemini.at(-1)], { code: 0 }, NO_SPEND).kind).toBe('stale-session');
   const cutShort = linesOf('opencode-success').map((line) => line.replace('"stop"', '"length"'));
   expect(read('opencode', cutShort).detail).toBe("failed: the model's reply broke off (length)");
 });

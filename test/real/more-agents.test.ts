@@ -102,27 +102,36 @@ test.for(AGENTS)('$agent reviews Claude’s work at a level that needs another f
   expect(model.requests.at(-1).toolResults).toEqual([expect.stringContaining('one')]);
 });
 
-test.for(AGENTS)(
-  '$agent: a silent 429 rests the account, a 401 parks it, and no attempt is spent',
-  async ({ agent }) => {
-    const { world, model } = await machineWith([commit('a.txt'), { status: 429, headers: { 'retry-after': '3600' } }]);
-    const app = world.instance({ settings: { CLAUDE_CMD: agent, MAX_ATTEMPTS: 1, STALL_TIMEOUT_SECONDS: 25 } });
-    const issue = app.queue();
-    await app.tick();
-    expect(app.runs[0].ending, app.log).toMatchObject({ kind: 'outage' });
-    expect((await world.succeed('accounts')).stdout).toMatch(/provider unavailable/);
+test.for(AGENTS)('$agent by key, with no sandbox: a silent 429 and a 401 spend no attempt', async ({ agent }) => {
+  const { world, model } = await machineWith([
+    { text: 'Refunds need a key.' },
+    { shell: `env; ${commit('a.txt').shell}` },
+    { status: 429, headers: { 'retry-after': '3600' } },
+  ]);
+  await world.succeed('accounts', 'add', 'default', '--api-key-env', 'SCRIPTED_API_KEY');
+  const keys = { SCRIPTED_API_KEY: 'made-up-account-key', CODEX_API_KEY: 'made-up-codex-key' };
+  const limits = { MAX_ATTEMPTS: 1, STALL_TIMEOUT_SECONDS: 25 };
+  const app = world.instance({ settings: { CLAUDE_CMD: agent, SANDBOX: 'off', ...keys, ...limits } });
+  onTestFailed(() => console.error(app.log));
+  app.repo.open({ title: 'Double refunds', body: 'Seen on retries.' });
+  const issue = app.queue({ body: 'Like #1.' });
+  const endings = () => app.runs.map(({ attempt, ending }) => [attempt, ending.kind]);
+  await app.tick();
 
-    model.script([{ status: 401 }]);
-    await world.succeed('accounts', 'resume', 'default');
-    await app.tick();
-    expect(
-      app.runs.map(({ attempt, ending }) => [attempt, ending.kind]),
-      app.log,
-    ).toEqual([
-      [1, 'outage'],
-      [1, 'login-lost'],
-    ]);
-    expect((await world.succeed('accounts')).stdout).toMatch(/parked.*login lost/);
-    expect(issue.state).toBe('ai-paused');
-  },
-);
+  const [summary, work, next] = model.requests;
+  expect(JSON.stringify(summary.body.tools ?? [])).not.toMatch(/"name":"(?:bash|run_shell_command|write\w*)"/);
+  expect(work.text).toContain('Summary: Refunds need a key.');
+  expect(loginsIn(JSON.stringify([work.headers, next.toolResults]))).toEqual(['made-up-account-key']);
+  expect(endings()).toEqual([[1, 'outage']]);
+  expect((await world.succeed('accounts')).stdout).toMatch(/resting.*provider unavailable/);
+
+  model.script([{ status: 401 }]);
+  await world.succeed('accounts', 'resume', 'default');
+  await app.tick();
+  expect(endings()).toEqual([
+    [1, 'outage'],
+    [1, 'login-lost'],
+  ]);
+  expect((await world.succeed('accounts')).stdout).toMatch(/parked.*login lost/);
+  expect(issue.state).toBe('ai-paused');
+});

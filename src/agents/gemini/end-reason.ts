@@ -48,19 +48,12 @@ export function endReasonOf({ result, error, retry, isResumed, hasReplied }: Evi
     return beforeStream(exit) ?? gaveUpAtOnce(exit, hasReplied) ?? withoutResult(exit, retrying);
   }
   const message = result.error?.message ?? error;
-  if (message === undefined && result.status === 'success') {
-    // It reports a prompt that does not fit as a success, with no request made.
-    return hasReplied ? afterGoodResult(exit) : noReply(isResumed, exit);
-  }
+  if (message === undefined && result.status === 'success' && hasReplied) return afterGoodResult(exit);
   const text = (message ?? '').replace(/^\[API Error: (.*)\].*$/s, '$1');
   if (/max(?:imum)? session turns/i.test(text)) return { kind: 'interrupted', detail: 'ran out of turns' };
   if (/input token count.*exceeds|context window/i.test(text)) return contextFull(isResumed && !hasReplied);
   const row = FAILURES.find((it) => it.text?.test(text) || it.statuses?.some((status) => status % 256 === exit.code));
   return row ? failure(row.kind, text, exit) : unknownFailure(text, exit, hasReplied);
-}
-
-function noReply(isResumed: boolean, exit: Exit): EndReason {
-  return isResumed ? contextFull(true) : unknownFailure('', exit, false);
 }
 
 function beforeStream(exit: Exit): EndReason | undefined {

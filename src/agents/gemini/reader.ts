@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { AgentResult, Spend } from '../../workflow/agent-result.ts';
 import type { AgentEvent, Exit, Phase, StreamReader } from '../agent.ts';
 import { canContinue } from '../end-reason.ts';
-import { note, readJsonLine, said, subjectOf, toolCall, toolResult } from '../events.ts';
+import { extended, note, readJsonLine, remember, said, subjectOf, toolCall, toolResult } from '../events.ts';
 import type { Estimate } from '../prices.ts';
 import { type Evidence, endReasonOf } from './end-reason.ts';
 import { Meter, Stats } from './usage.ts';
@@ -90,12 +90,12 @@ export class GeminiReader implements StreamReader {
         return [];
       case 'message':
         this.hearReply();
-        this.pieces += event.content;
+        this.pieces = extended(this.pieces, event.content);
         return [];
       case 'tool_use':
         this.hearReply();
         this.toolCalls++;
-        this.openTools.add(event.tool_id);
+        remember(this.openTools, event.tool_id);
         return [...this.endMessage(), ...toolCall(event.tool_name, subjectOf(event.parameters))];
       case 'tool_result':
         this.openTools.delete(event.tool_id);

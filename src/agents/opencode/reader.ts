@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { type AgentResult, NO_SPEND, type Spend, totalSpend } from '../../workflow/agent-result.ts';
 import type { AgentEvent, Exit, Phase, StreamReader } from '../agent.ts';
 import { canContinue } from '../end-reason.ts';
-import { note, readJsonLine, said, subjectOf, toolCall, toolResult } from '../events.ts';
+import { extended, note, readJsonLine, said, subjectOf, toolCall, toolResult } from '../events.ts';
 import type { Estimate } from '../prices.ts';
 import { type Evidence, endReasonOf } from './end-reason.ts';
 
@@ -53,7 +53,7 @@ export class OpenCodeReader implements StreamReader {
   private doing: Phase = 'thinking';
   private hasCalledTool = false;
   /** What it has said in this step, and in the last step that said anything. */
-  private words: string[] = [];
+  private words = '';
   private lastWords = '';
   private sessionId?: string;
   private model?: string;
@@ -107,13 +107,13 @@ export class OpenCodeReader implements StreamReader {
         // It reports a tool call only once that is over.
         this.doing = 'in-tool';
         this.hasCalledTool = false;
-        this.words = [];
+        this.words = '';
         Object.assign(this.evidence, { finish: undefined, error: undefined });
         return [];
       case 'text':
         this.evidence.hasReplied = true;
-        if (event.part.text.trim()) this.words.push(event.part.text);
-        this.lastWords = this.words.join('\n\n') || this.lastWords;
+        this.words = extended(this.words, `\n\n${event.part.text}`);
+        this.lastWords = this.words.trim() || this.lastWords;
         return said(event.part.text);
       case 'tool_use': {
         const { input, output, error, metadata } = event.part.state;

@@ -89,6 +89,7 @@ function realGemini(home, url) {
 function realOpenCode(home, url) {
   const scripted = {
     npm: '@ai-sdk/openai-compatible',
+    env: ['SCRIPTED_API_KEY'],
     options: { baseURL: `${url}/v1` },
     models: { 'kimi-k2': { cost: { input: 1, output: 4 } } },
   };
