@@ -11,12 +11,12 @@ export async function* busy({ world, quick }) {
   const detail = `${ours.most} at once; the release ${theirs.most} at once`;
   yield atLeast(95, '%', `${size.accounts} accounts busy, with a ${size.setup} s setup`, ours.share, detail);
 
-  const added = async (machineOf, runs, seconds) => {
-    const plain = await gapBetweenRuns(machineOf('plain'), runs, 1);
-    return { plain, more: (await gapBetweenRuns(machineOf('setup'), runs, seconds, 'sleep 3')) - plain };
+  const added = async (machineOf, runs) => {
+    const plain = await gapBetweenRuns(machineOf('plain'), runs, 2);
+    return { plain, more: (await gapBetweenRuns(machineOf('setup'), runs, 5, 'sleep 3')) - plain };
   };
-  const now = await added((name) => world.machine(name), quick ? 3 : 6, 4);
-  const then = await added((name) => releaseMachine(world, `release-${name}`), 3, 4);
+  const now = await added((name) => world.machine(name), quick ? 3 : 6);
+  const then = await added((name) => releaseMachine(world, `release-${name}`), 3);
   const gaps = `to ${amount(now.plain, 's')}; the release adds ${amount(then.more, 's')} to ${amount(then.plain, 's')}`;
   yield atMost(0.3, 's', 'What a 3 s setup adds to the gap between runs', now.more, gaps);
 }

@@ -50,7 +50,9 @@ export async function drive(active: ActiveRun): Promise<Waiting | undefined> {
       await active.releaseLease();
       host.freed(name);
     }
-    if (usesWorkspace(before) && !usesWorkspace(active.run)) host.wake(name);
+    // A slot is free, or what gave way to the start can go on.
+    const hasLaunched = before.phase === 'launching' && active.run.phase === 'running';
+    if (hasLaunched || (usesWorkspace(before) && !usesWorkspace(active.run))) host.wake(name);
   }
 }
 

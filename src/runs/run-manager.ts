@@ -5,7 +5,7 @@ import { listFolder } from '../storage/files.ts';
 import { messageOf } from '../text/errors.ts';
 import { doubling, MINUTE, SECOND } from '../text/time.ts';
 import { isSameTracker, trackerOf } from '../trackers/registry.ts';
-import { type Run, wantsAccount } from '../workflow/run.ts';
+import { type Phase, type Run, wantsAccount } from '../workflow/run.ts';
 import { ActiveRun, type Start } from './active-run.ts';
 import { drive } from './drive.ts';
 import { runDir } from './run-store.ts';
@@ -62,6 +62,11 @@ export class RunManager {
 
   of(task: string): ActiveRun | undefined {
     return this.#managedRuns.get(task)?.active;
+  }
+
+  /** Whether a run is at work in one of these phases. */
+  isAnyIn(...phases: Phase[]): boolean {
+    return [...this.#managedRuns.values()].some(({ active, retry }) => !retry && phases.includes(active.run.phase));
   }
 
   retryStateOf(active: ActiveRun): RetryState | undefined {

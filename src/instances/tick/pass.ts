@@ -77,8 +77,7 @@ export async function pass(options: PassOptions): Promise<Pass> {
   });
 
   // A claim takes several requests, and polling would come between them.
-  const isClaiming = manager.activeRuns.some((one) => one.run.phase === 'claiming' && !manager.retryStateOf(one));
-  const polls = !(comesBack && isClaiming);
+  const polls = !(comesBack && manager.isAnyIn('claiming'));
   const foundRun =
     polls && (await poller.poll(context, entries, queue.started, comesBack ? TASKS_POLLED_A_PASS : undefined));
   const { hasNewRun, ...followed } = await followBranches(context, entries, queue.started);

@@ -4,7 +4,7 @@ import { isFolderTaken } from '../../runs/attached.ts';
 import type { RunManager } from '../../runs/run-manager.ts';
 import { hasRoomToSetUpAhead, isSettingUp, settleSetUp, setUpAhead, setUpsOf } from '../../runs/setup-command.ts';
 import { messageOf } from '../../text/errors.ts';
-import { MINUTE } from '../../text/time.ts';
+import { MINUTE, SECOND } from '../../text/time.ts';
 import type { Task } from '../../workflow/task.ts';
 import type { InstanceContext } from '../context.ts';
 import type { ContextLoader } from '../context-loader.ts';
@@ -16,6 +16,7 @@ import { afterFetch } from './start.ts';
 
 /** By a later start the base has probably moved, and the work would be done twice. */
 const FARTHEST_START = 15 * MINUTE;
+const LONGEST_GIVING_WAY = 10 * SECOND;
 
 /** Readies the workspaces of the tasks that are next in the queue. It claims nothing, and writes nothing to the tracker. */
 export class Preparer {
@@ -23,6 +24,8 @@ export class Preparer {
   #done = new Set<string>();
   #setupKey?: string;
   #fetchedAt = 0;
+  #baseMayHaveMoved = false;
+  #givesWaySince?: number;
 
   /** Begins nothing after `until`, so that no free account waits for it. True if more is left to do. */
   async advance(
@@ -31,6 +34,8 @@ export class Preparer {
     { entries, ...queue }: QueueResult & { entries: TaskPlan[] },
     until: number,
   ): Promise<boolean> {
+    if (queue.started.size > 0) [this.#fetchedAt, this.#baseMayHaveMoved] = [Date.now(), true];
+    if (this.#givesWay(manager)) return false;
     let context = await loader.current();
     for (const id of setUpsOf(context).filter((one) => !isFolderTaken(context.stateDir, one))) {
       // The queue itself sees to the task whose turn it is, since that one's failure holds the instance.
@@ -42,15 +47,15 @@ export class Preparer {
     const next = nextTasks(context, entries, queue.blockers);
     this.#done = new Set(next.map(({ id }) => id).filter((id) => this.#done.has(id)));
     const isWanted = ({ id }: Task): boolean => !this.#done.has(id) && !isSettingUp(context, id);
-    if (queue.started.size > 0) this.#fetchedAt = Date.now();
-    if (queue.started.size > 0 ? next.length === 0 : !next.some(isWanted) || !hasRoomToSetUpAhead(context))
-      return false;
+    if (!next.some((task) => this.#baseMayHaveMoved || isWanted(task)) || !hasRoomToSetUpAhead(context)) return false;
     if (lowDisk(context) ?? (await sandboxProblem(context))) return false;
-    if (Date.now() - this.#fetchedAt > context.pollIntervalMs()) {
-      this.#fetchedAt = Date.now();
-      context = await afterFetch(loader);
+    try {
+      context = await this.#lookAtBase(loader, context);
+    } catch (error) {
+      // Once is enough: the task's own start reports it properly.
+      for (const { id } of next) this.#done.add(id);
+      throw error;
     }
-    await this.#noticeNewBase(context);
 
     for (const [index, task] of next.filter(isWanted).entries()) {
       if (!hasRoomToSetUpAhead(context)) return false;
@@ -61,12 +66,25 @@ export class Preparer {
     return false;
   }
 
-  async #noticeNewBase(context: InstanceContext): Promise<void> {
+  /** While an account passes from one run to the next, the processor is better spent on that. The run then wakes the instance. */
+  #givesWay(manager: RunManager): boolean {
+    const isPassing = manager.isAnyIn('gathering', 'claiming', 'launching');
+    this.#givesWaySince = isPassing ? (this.#givesWaySince ?? Date.now()) : undefined;
+    return this.#givesWaySince !== undefined && Date.now() - this.#givesWaySince < LONGEST_GIVING_WAY;
+  }
+
+  /** If the base or the setup has changed, every task is to be prepared again. */
+  async #lookAtBase(loader: ContextLoader, before: InstanceContext): Promise<InstanceContext> {
+    this.#baseMayHaveMoved = false;
+    const isFetched = Date.now() - this.#fetchedAt <= before.pollIntervalMs();
+    const context = isFetched ? before : await afterFetch(loader);
+    if (!isFetched) this.#fetchedAt = Date.now();
     const [mirror, base] = [await context.workspace.mirror(), await baseBranchOf(context)];
     await mirror.update(base);
     const key = await context.workspace.setupKey(await mirror.startOf(base));
     if (key !== this.#setupKey) this.#done.clear();
     this.#setupKey = key;
+    return context;
   }
 }
 
