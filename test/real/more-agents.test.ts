@@ -1,6 +1,7 @@
 // Gemini CLI and OpenCode. Each takes seconds to start, so one test goes a long way.
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { expect, onTestFailed, test, vi } from 'vitest';
 import { programPath } from '../../src/processes/programs.ts';
 import { terminalFor } from '../support/tmux.ts';
@@ -60,8 +61,10 @@ test.for(AGENTS)('$agent asks, is answered, corrected and taken over, in one con
   });
   const sees = (text) => eventually(() => terminal.screen()).toContain(text);
   const enter = async (text) => {
-    await terminal.paste(text);
+    await terminal.type(text);
     await sees(text);
+    // Gemini takes an Enter that follows other keys at once for a pasted line break.
+    await setTimeout(500);
     await terminal.press('Enter');
   };
   await sees('Write postgres.txt');
@@ -90,8 +93,9 @@ test.for(AGENTS)('$agent reviews Claude’s work at a level that needs another f
     { text: 'It is right.\n\nVERDICT: PASS' },
   ]);
   const settings = { CLAUDE_CMD: 'claude', REVIEWER_CMD: agent, AGENT_LEVEL: 'L3', REVIEWER_LEVEL: 'L3' };
-  const app = world.instance({ settings });
+  const app = await world.init({ settings });
   onTestFailed(() => console.error(app.log));
+  expect((await world.succeed('doctor')).stdout).not.toMatch(/WARN +app +login/);
   const issue = app.queue({ labels: ['ai-level:L3'] });
   await world.supervise();
 
