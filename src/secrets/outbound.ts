@@ -35,6 +35,11 @@ function defuseMarkers(text: string): string {
 const CODE_SPAN_OR_MENTION = /(?<![`\\])(`{1,3})(?!`).*?(?<!`)\1(?!`)|(?<![A-Za-z\d/])@(?=[A-Za-z\d])/g;
 const ZERO_WIDTH_SPACE = '\u200b';
 
+/** For an agent, which would copy the invisible mark into a command such as `npm install @types/node`. */
+export function restoreMentions(text: string): string {
+  return text.replaceAll(`@${ZERO_WIDTH_SPACE}`, '@');
+}
+
 /** GitHub notifies nobody from code, so decorators and package names there stay as they are. */
 function defuseMentions(text: string): string {
   return stretchesOf(text)

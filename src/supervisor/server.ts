@@ -14,6 +14,7 @@ import { type Changes, type LogFilter, METHODS, type Method, type Params, type R
 import { socketPath, withAddress } from './socket-path.ts';
 
 type Question = Exclude<Method, 'snapshot' | 'glance' | 'subscribe' | 'followLog'>;
+type Answers = { [M in Question]: (params: Params<M>) => Result<M> | Promise<Result<M>> };
 
 /** What stands behind the socket. The first two are synchronous, so that nothing falls between past and stream. */
 export type Handlers = {
@@ -21,7 +22,7 @@ export type Handlers = {
   pastLog(filter: LogFilter, count: number): LogLine[];
   /** Awaited before each snapshot. */
   refresh?(): Promise<void>;
-} & { [M in Question]: (params: Params<M>) => Result<M> | Promise<Result<M>> };
+} & Answers;
 
 export interface Server {
   readonly path: string;
@@ -112,16 +113,8 @@ function methodsOf(handlers: Handlers): JSONRPCServer<Connection> {
     lines: handlers.pastLog(filter, past),
     stream: from.follow(filter),
   }));
-  add('act', (action) => handlers.act(action));
-  add('planMerge', (request) => handlers.planMerge(request));
-  add('merge', (plan) => handlers.merge(plan));
-  add('detail', (task) => handlers.detail(task));
-  add('diff', (task) => handlers.diff(task));
-  add('runs', (scope) => handlers.runs(scope));
-  add('prompt', (run) => handlers.prompt(run));
-  add('backups', (scope) => handlers.backups(scope));
-  add('backupDiff', (backup) => handlers.backupDiff(backup));
-  add('drain', (none) => handlers.drain(none));
+  const forward = <M extends Question>(method: M, to: Answers): void => add(method, (params) => to[method](params));
+  for (const method of Object.keys(METHODS)) if (!rpc.hasMethod(method)) forward(method as Question, handlers);
   return rpc;
 }
 

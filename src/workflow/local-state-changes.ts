@@ -25,6 +25,7 @@ export function afterAttach(
     branch,
     backup,
     wasAttached: true,
+    causeLines: undefined,
     withheld: withheld ? [...(state.withheld ?? []), withheld] : state.withheld,
     unpushed: undefined,
   };

@@ -3,7 +3,7 @@ import { counted } from '../text/words.ts';
 import { confirmedFollowUps, feedbackOf, unlistedRequests } from './feedback.ts';
 import type { History } from './history.ts';
 import { choiceProblem } from './model-choice.ts';
-import { answersIn } from './questions.ts';
+import { ASKS, answersIn } from './questions.ts';
 import { ineligibility } from './reviewers.ts';
 import { type Rules, type RunStep, record, type Situation, type Step, wait } from './step.ts';
 import { kindOf, reaches, type Task } from './task.ts';
@@ -97,7 +97,9 @@ function whenPaused(situation: Situation, rules: Rules, now: number): Step {
 function whenAsking({ history, localState }: Situation, rules: Rules): Step {
   const { owner, latest } = history;
   const [answer] = owner === rules.worker.name ? answersIn(history, localState) : [];
-  if (!answer) return wait(!owner ? OWNERLESS : latest?.to === 'question' ? latest.summary : 'waits for a reply');
+  // A row has few columns for it.
+  const question = latest?.to === 'question' ? latest.summary.replace(ASKS, 'asks: ') : 'waits for a reply';
+  if (!answer) return wait(owner ? question : OWNERLESS);
   return record({ cause: 'replied', to: 'paused', summary: `${answer.author} has answered, so the agent goes on.` });
 }
 

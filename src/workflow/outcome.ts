@@ -6,6 +6,7 @@ import { conflictText } from './branch-check.ts';
 import type { Work } from './change.ts';
 import { readLastMessage } from './last-message.ts';
 import { proposalOf, pullText } from './pull-text.ts';
+import { ASKS } from './questions.ts';
 import { failedTests, objectionText, testLine } from './result-text.ts';
 import { failsByItself, type Interruption, type Outcome, type Run } from './run.ts';
 import { delivers } from './task-kinds.ts';
@@ -72,7 +73,7 @@ function asked(run: Run, question: string): Outcome {
   return {
     cause: 'asked',
     to: 'question',
-    summary: `The agent asks: ${line}`,
+    summary: `${ASKS}${line}`,
     text: paragraphs(line === question ? '' : quote, 'Reply here, and it goes on with your answer.'),
     attempts: run.attempt - 1,
     push: mayPush(run),

@@ -18,6 +18,8 @@ const FENCED = /^(`{3,}|~{3,}).*\n([\s\S]*?)\n\1[ \t]*$/gm;
 const OPENING = /(?<!`)<question>/gi;
 const CLOSING = /<\/question>(?!`)/i;
 
+/** Begins the result that carries a question. */
+export const ASKS = 'The agent asks: ';
 export const QUESTION_FORMAT = `<question>${EXAMPLE}</question>`;
 
 /** The question that a last message ends with. One in a sample of code, or in a pull request's text, is only quoted. */
@@ -38,7 +40,7 @@ export function questionIn(finalText: string): string | undefined {
  * Any words of a trusted person answer a question, "yes" included, unless they are a note or meant for someone else. A
  * request that came just too late for the run counts too, since it may settle the matter.
  */
-export function answersIn(history: History, { question }: LocalState): TaskComment[] {
+export function answersIn(history: History, { question }: Pick<LocalState, 'question'>): TaskComment[] {
   const askedAt = Date.parse(history.askedAt ?? '');
   const unseen = { ...history, answered: [...history.answered, ...(question?.seen ?? [])] };
   const requests = question ? feedbackOf(unseen, false) : [];

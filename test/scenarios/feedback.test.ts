@@ -5,6 +5,9 @@ import { COMMIT, inReview } from '../support/in-review.ts';
 import { scenario } from '../support/scenario.ts';
 import { call, shownTask } from '../support/socket.ts';
 
+/** A poll would make a correction of a comment. */
+const NO_POLL_DURING_A_RUN = { POLL_INTERVAL_SECONDS: 3600 };
+
 test('comments, reviews and inline comments are worked in from the remote head once, and answered there', async () => {
   const final = 'All four are done.\n\n<pr-title>Handle more</pr-title>\n<pr-body>Now with logs.</pr-body>';
   const script = [{ nth: 2, steps: [...COMMIT.steps, { final }] }, COMMIT];
@@ -77,6 +80,7 @@ test('under a shared login, the agent’s own comments start nothing, and the ow
     { nth: 2, steps: posts },
     { nth: 3, steps: [{ waitFor: 'again' }, posts[0], reads] },
   ]);
+  app.set(NO_POLL_DURING_A_RUN);
   const duringRun = async (release, comment) => {
     const calls = app.agent.calls().length;
     issue.comment('Go on');
@@ -99,14 +103,14 @@ test('under a shared login, the agent’s own comments start nothing, and the ow
   expect(app.agent.calls()[3].prompt).toMatch(/# Feedback[\s\S]*Why a loop/);
 });
 
-test('feedback that arrives during a run, or whose run is cut short, is not lost', async () => {
+test('feedback that comes too late for a run, or whose run is cut short, is not lost', async () => {
   const world = await scenario();
   const script = [
     { nth: 1, steps: [{ waitFor: 'go' }, ...COMMIT.steps] },
     { nth: 2, steps: [{ end: 'crash' }] },
     COMMIT,
   ];
-  const app = world.instance({ script });
+  const app = world.instance({ script, settings: NO_POLL_DURING_A_RUN });
   const issue = app.queue();
   const tick = world.start('tick');
   await expect.poll(() => app.agent.calls()).toHaveLength(1);

@@ -40,6 +40,7 @@ test('a question keeps the work and the attempt, tells the operator, and only a 
   expect((await world.succeed('diff', '1')).stdout).toContain('+++ b/a.txt');
 
   issue.comment('MongoDB', { by: 'visitor' });
+  expect((await world.succeed('reply', '1', '/note about @types/pg')).stdout).toContain('the question stays open');
   await app.pass();
   expect(issue.state).toBe('ai-question');
 
@@ -49,6 +50,7 @@ test('a question keeps the work and the attempt, tells the operator, and only a 
   expect([second.resumed, second.session, more]).toEqual([true, first.session, []]);
   expect(second.prompt).toMatch(/Postgres or SQLite\?[\s\S]*\nyes\n/);
   expect(second.prompt).not.toContain('MongoDB');
+  expect(second.prompt).toContain('@types/pg');
   expect([issue.state, app.repo.pulls.length]).toEqual(['ai-review', 1]);
   expect(app.repo.files('ai/issue-1')).toEqual(['README.md', 'a.txt', 'b.txt', 'draft.txt']);
 });
@@ -162,6 +164,7 @@ test('a shell in a running task publishes nothing, and its work is tested and de
     '',
   ]);
   expect((await world.ccloop('unpause', '1')).stderr).toContain('attached');
+  expect((await world.succeed('show', '1', '--json')).json).toMatchObject({ state: 'paused', branch: 'ai/issue-1' });
 
   await terminal.type('mv draft.txt mine.txt; exit\n');
   await terminal.sees('[d]eliver');
@@ -199,4 +202,21 @@ test('a terminal that dies leaves the task held and the account free, and what w
   await world.succeed('unpause', '1');
   await expect.poll(() => issue.state).toBe('ai-review');
   expect(app.repo.files('ai/issue-1')).toEqual(['README.md', 'b.txt', 'mine.txt']);
+  expect(app.agent.calls()[1].prompt).toContain('Unless the person who worked here has answered it');
+});
+
+test('what was done in an issue that is closed meanwhile is kept, and the person is told where', async (context) => {
+  const world = await scenario();
+  const app = world.instance({ script: [{ steps: [ASKS] }] });
+  const issue = app.queue();
+  await app.pass();
+  const terminal = await attachTo(context, world, '1', '--shell');
+  await terminal.sees('ready>');
+  issue.close();
+  await terminal.type('echo mine > mine.txt; git add .; git commit -qm Mine; exit\n');
+  expect(await terminal.ended()).toEqual({ code: 0, restored: true });
+  await app.pass();
+  const [, mirror, refs] = /git fetch (\S+) (\S+)/.exec(await terminal.tmux('capture-pane', '-p', '-J'));
+  app.git('fetch', '-q', mirror, refs);
+  expect(app.git('show', 'recovered:mine.txt')).toBe('mine');
 });

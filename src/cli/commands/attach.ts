@@ -1,14 +1,17 @@
 import { Option } from 'commander';
 import type { InstanceEntry } from '../../config/registry.ts';
 import { attach } from '../../instances/attach/attach.ts';
+import type { InstanceContext } from '../../instances/context.ts';
 import type { Instance } from '../../instances/instance.ts';
 import { readTask } from '../../instances/operator/task-actions.ts';
 import { examine } from '../../instances/tick/plan-tasks.ts';
 import { Refusal } from '../../text/errors.ts';
+import { shellWord } from '../../text/shell-word.ts';
 import { plainText } from '../../text/terminal-text.ts';
 import { receiptsFor } from '../../workflow/feedback.ts';
-import { kindOf } from '../../workflow/task.ts';
+import { kindOf, type Task } from '../../workflow/task.ts';
 import { delivers } from '../../workflow/task-kinds.ts';
+import { mirrorDir, workRef } from '../../workspace/mirror.ts';
 import { askInstance } from '../ask-instance.ts';
 import { requireTask } from '../choose-task.ts';
 import { type Context, type Define, examples } from '../command.ts';
@@ -39,9 +42,12 @@ export const define: Define = (command, context) => {
     .action(async (first: string | undefined, second: string | undefined, options: Options) => {
       const { entry, task } = requireTask(context, 'attach', first, second);
       if (!process.stdin.isTTY || !process.stdout.isTTY) throw new Refusal('Attaching needs a terminal.');
-      await withStandaloneInstance(context, entry, (instance) => attachTo(context, entry, instance, task, options));
-      // The sandbox's network is served from this process, and its sockets would keep it alive.
-      process.exit();
+      try {
+        await withStandaloneInstance(context, entry, (instance) => attachTo(context, entry, instance, task, options));
+      } finally {
+        // The sandbox's network is served from this process, and its sockets would keep it alive. An error is printed first.
+        setImmediate(() => process.exit());
+      }
     });
 };
 
@@ -77,6 +83,9 @@ async function attachTo(
   });
   if (isTerminalGone) return;
 
+  // If the tracker is out of reach, the choice is still worth recording.
+  const now = await own.tracker.read(task).catch(() => situation.task);
+  if (typeof now === 'string') return context.print(whereItIsKept(own, situation.task));
   const mayDeliver = delivers(kindOf(situation.task), 'commits');
   const choice = options.afterwards ?? (await choose(mayDeliver));
   if (choice === 'hold' || (choice === 'deliver' && !mayDeliver)) {
@@ -92,11 +101,23 @@ async function attachTo(
   );
 }
 
+function whereItIsKept({ localStates, stateDir }: InstanceContext, { id, ref }: Task): string {
+  const { branch, backup } = localStates.read(id) ?? {};
+  return [
+    `${ref} was closed or relabelled meanwhile, so nothing is delivered.`,
+    branch &&
+      `To get its commits: git fetch ${shellWord(mirrorDir(stateDir))} ${shellWord(`${workRef(branch)}:recovered`)}`,
+    backup && `Your other changes are in backup ${backup}.`,
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
 async function choose(mayDeliver: boolean): Promise<Choice> {
   const question = `[h]and it back to the agent, ${mayDeliver ? '[d]eliver it as it stands, ' : ''}or [K]eep holding it? `;
   for (;;) {
     const answer = await ask(question);
     const choice = (Object.keys(CHOICES) as Choice[]).find((name) => CHOICES[name].test(answer));
-    if (choice) return choice;
+    if (choice && (mayDeliver || choice !== 'deliver')) return choice;
   }
 }

@@ -69,10 +69,12 @@ export async function authorPrompt(context: InstanceContext, run: Run, material:
   );
 }
 
-function questionAndAnswers({ question }: LocalState, answers: TaskComment[]): string[] {
+function questionAndAnswers({ question, wasAttached }: LocalState, answers: TaskComment[]): string[] {
   if (!question) return [];
-  const next =
-    answers.length > 0 ? 'Go on with this answer:' : 'It was not answered. Decide, and say what you decided.';
+  const unanswered = wasAttached
+    ? 'Unless the person who worked here has answered it, decide'
+    : 'It was not answered. Decide';
+  const next = answers.length > 0 ? 'Go on with this answer:' : `${unanswered}, and say what you decided.`;
   return [quoted('asked', 'You asked', question.text), next, ...answers.map(quotedComment)];
 }
 

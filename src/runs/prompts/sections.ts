@@ -1,3 +1,4 @@
+import { restoreMentions } from '../../secrets/outbound.ts';
 import { head, paragraphs } from '../../text/words.ts';
 import type { TaskComment } from '../../workflow/history.ts';
 import type { Task } from '../../workflow/task.ts';
@@ -12,7 +13,7 @@ export function section(heading: string, ...parts: (string | undefined)[]): stri
 
 /** Sets people's text apart from ccloop's, in a tag that the text cannot close. */
 export function quoted(tag: string, about: string, text: string): string {
-  return `<${tag}>\n${about}\n\n${text.trim().replaceAll(`</${tag}>`, `<\\/${tag}>`)}\n</${tag}>`;
+  return `<${tag}>\n${about}\n\n${restoreMentions(text).trim().replaceAll(`</${tag}>`, `<\\/${tag}>`)}\n</${tag}>`;
 }
 
 export function taskSection(task: Task): string {
