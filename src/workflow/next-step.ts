@@ -3,7 +3,7 @@ import { counted } from '../text/words.ts';
 import { confirmedFollowUps, feedbackOf, unlistedRequests } from './feedback.ts';
 import type { History } from './history.ts';
 import { choiceProblem } from './model-choice.ts';
-import { ASKS, answersIn } from './questions.ts';
+import { answersIn, shortAsking } from './questions.ts';
 import { ineligibility } from './reviewers.ts';
 import { type Rules, type RunStep, record, type Situation, type Step, wait } from './step.ts';
 import { kindOf, reaches, type Task } from './task.ts';
@@ -97,8 +97,7 @@ function whenPaused(situation: Situation, rules: Rules, now: number): Step {
 function whenAsking({ history, localState }: Situation, rules: Rules): Step {
   const { owner, latest } = history;
   const [answer] = owner === rules.worker.name ? answersIn(history, localState) : [];
-  // A row has few columns for it.
-  const question = latest?.to === 'question' ? latest.summary.replace(ASKS, 'asks: ') : 'waits for a reply';
+  const question = latest?.to === 'question' ? shortAsking(latest.summary) : 'waits for a reply';
   if (!answer) return wait(owner ? question : OWNERLESS);
   return record({ cause: 'replied', to: 'paused', summary: `${answer.author} has answered, so the agent goes on.` });
 }

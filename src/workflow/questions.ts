@@ -22,6 +22,11 @@ const CLOSING = /<\/question>(?!`)/i;
 export const ASKS = 'The agent asks: ';
 export const QUESTION_FORMAT = `<question>${EXAMPLE}</question>`;
 
+/** A result's summary for a row, which has few columns to show a question in. */
+export function shortAsking(summary: string): string {
+  return summary.startsWith(ASKS) ? `asks: ${summary.slice(ASKS.length)}` : summary;
+}
+
 /** The question that a last message ends with. One in a sample of code, or in a pull request's text, is only quoted. */
 export function questionIn(finalText: string): string | undefined {
   const text = readLastMessage(withLineFeeds(finalText)).words;

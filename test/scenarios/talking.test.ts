@@ -32,6 +32,7 @@ test('a question keeps the work and the attempt, tells the operator, and only a 
   const [first] = app.agent.calls();
   expect((await world.succeed('show', '1', '--json')).json).toMatchObject({
     state: 'question',
+    reason: 'asks: Postgres or SQLite?',
     question: 'Postgres or SQLite?',
     branch: 'ai/issue-1',
     folder: first.cwd,

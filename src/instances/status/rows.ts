@@ -3,6 +3,7 @@ import type { RetryState } from '../../runs/run-manager.ts';
 import { clockTime } from '../../text/time.ts';
 import { allowedActions } from '../../workflow/operator.ts';
 import type { TaskRow } from '../../workflow/overview.ts';
+import { shortAsking } from '../../workflow/questions.ts';
 import { type Run, spendOf, stateDuring, wantsAccount } from '../../workflow/run.ts';
 import { GROUP_OF_STATE, standingOf } from '../../workflow/standing.ts';
 import { kindOf } from '../../workflow/task.ts';
@@ -117,7 +118,7 @@ export function afterRun(
   return {
     ...row,
     state,
-    reason: oneLine(summary),
+    reason: oneLine(shortAsking(summary)),
     group: GROUP_OF_STATE[state],
     cause: context.localStates.read(row.id)?.causeLines?.[0],
     since: endedAt,

@@ -107,11 +107,8 @@ export function attachTo(store: Store, inShell: boolean): void {
   if (!task) return;
   const yes = (): void => {
     store.host.ccloop(['attach', ...(inShell ? ['--shell'] : []), '--', task.instance, task.id]).then(
-      (worked) =>
-        store.say(
-          worked ? `Left ${nameOf(task)}.` : `Attaching to ${nameOf(task)} failed.`,
-          worked ? 'done' : 'failed',
-        ),
+      // A failure has been shown already, and this may as well be Ctrl-C.
+      (worked) => (worked ? store.say(`Left ${nameOf(task)}.`, 'done') : store.say(`Not attached to ${nameOf(task)}.`)),
       (error: unknown) => store.say(messageOf(error), 'failed'),
     );
   };
