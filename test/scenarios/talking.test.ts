@@ -181,19 +181,19 @@ test('a terminal that dies leaves the task held and the account free, and what w
   const world = await scenario();
   const script = [{ nth: 1, steps: [ASKS] }, { steps: [{ commit: 'b.txt' }] }];
   const app = world.instance({ script });
-  const issue = app.queue();
+  const issue = app.queue({ labels: ['ai-model:opus'] });
   await app.pass();
   // In place of the agent's interactive program.
   const [agent, program] = [app.agent.command, join(world.shared, 'claude')];
   writeFileSync(
     program,
-    `#!/bin/sh\n[ "$1" = --resume ] || exec '${agent}' "$@"\necho mine > mine.txt; echo "opened $2"; exec cat\n`,
+    `#!/bin/sh\n[ "$1" = -p ] && exec '${agent}' "$@"\necho mine > mine.txt; echo "opened $*"; exec cat\n`,
     { mode: 0o755 },
   );
   app.set({ CLAUDE_CMD: program });
   await world.supervise();
   const terminal = await attachTo(context, world, '1');
-  await terminal.sees(`opened ${app.agent.calls()[0].session}`);
+  await terminal.sees(`opened --model opus --resume ${app.agent.calls()[0].session}`);
   await shown(world, ({ accounts }) => accounts[0].state).toBe('busy');
 
   process.kill(terminal.pid(), 'SIGKILL');

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Refusal } from '../../src/text/errors.ts';
 import { openConsole, WIDE } from './console.ts';
-import { task } from './made-up-rows.ts';
+import { instance, task } from './made-up-rows.ts';
 
 test('each key sends its action for the selected row', async (context) => {
   const { terminal, supervisor, env } = await openConsole(context, { size: WIDE });
@@ -59,6 +59,24 @@ test('a queued issue is raised, lowered, held and cancelled', async (context) =>
     await expect.poll(() => supervisor.acted.splice(0)).toEqual([{ instance: 'api', task: '300', ...action }]);
     await terminal.sees(`Did ${action.type}.`);
   }
+});
+
+test('a queued issue shows when it should start', async (context) => {
+  const pace = {
+    perTask: { ms: 60_000, agentMs: 60_000, usd: 0 },
+    accounts: ['a'],
+    leased: true,
+    maxParallel: 1,
+    maxRuns: 1,
+  };
+  const restUntil = new Date(Date.now() + 3_600_000);
+  const rows = {
+    instances: [instance('api', { pace })],
+    accounts: [{ name: 'a', state: 'resting', billing: 'login', waiting: [], spentTodayUsd: 0, restUntil }],
+    tasks: [task('api', '1', 'todo', 'Later', 'a rests', { place: 1 })],
+  };
+  const { terminal } = await openConsole(context, { size: WIDE, rows });
+  await terminal.sees(/starts ~.*\d\d:\d\d a rests/, /place 1 in api · starts ~/);
 });
 
 test('a question names the issue, only y answers it, and marks take several', async (context) => {
