@@ -17,6 +17,7 @@ test.each([
   ['gemini-401', { code: 145 }, { kind: 'login-lost' }],
   ['gemini-400-key', { code: 144 }, { detail: 'login lost: API key not valid. Please pass a valid API key.' }],
   ['gemini-404-model', { code: 1 }, { kind: 'unknown-model' }],
+  ['gemini-429', { code: 173 }, { kind: 'outage', spend: { inputTokens: 1000 } }],
   ['gemini-429-quota', { code: 173 }, { kind: 'usage-limit', resetsAt: '2026-12-25T12:24:04.000Z' }],
   ['gemini-429-silent', TIMED_OUT, { detail: 'provider unavailable: Attempt 2 failed with status 429' }],
   ['gemini-429-silent', STOPPED, { kind: 'interrupted', detail: 'paused', session: A_SESSION }],
@@ -43,6 +44,15 @@ test.each([
   ['opencode', 127, 'opencode: not found', 'bad-command'],
 ])('%s ends with %i before its stream: %j', (kind, code, stderr, ending) => {
   expect(read(kind, [], { code, stderr, isMute: true }).kind).toBe(ending);
+});
+
+test.each([
+  ['You exceeded your current quota, please check your plan and billing details.', 'billing'],
+  ['You exceeded your current quota. See https://ai.google.dev/gemini-api/docs/rate-limits.', 'outage'],
+  ['The usage limit has been reached', 'usage-limit'],
+])('OpenCode waits out %j', (words, kind) => {
+  const lines = linesOf('opencode-429-silent').map((line) => line.replace('Scripted failure.', words));
+  expect(read('opencode', lines, TIMED_OUT).kind).toBe(kind);
 });
 
 test('a retry that worked does not excuse a later time-out', () => {

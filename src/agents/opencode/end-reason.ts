@@ -28,6 +28,8 @@ export interface Evidence {
 /** The words are those of any provider. The first row that fits decides. */
 const FAILURES: { kind: FailureKind; statuses?: number[]; text?: RegExp }[] = [
   { kind: 'usage-limit', text: /usage limit/i },
+  // Google words its rate limit as OpenAI words an empty account.
+  { kind: 'outage', text: /exceeded your current quota.*google/is },
   {
     kind: 'billing',
     statuses: [402],
