@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { HOUR } from '../../src/text/time.ts';
-import { deliver, workerOn } from '../../test/trackers/github/worker.ts';
+import { GITHUB } from '../../src/trackers/github/forge.ts';
+import { deliveryOf, inAnHour, workerOn } from '../../test/trackers/github/worker.ts';
 import { atMost } from '../figures.ts';
 import { until } from '../meters.ts';
 import { releaseMachine } from '../release.ts';
@@ -25,10 +26,7 @@ export async function* crowds({ world, quick }) {
   };
 
   const reviewed = github.repo('acme/app');
-  for (let n = 0; n < reviews; n++) {
-    // A worker of its own each time, or the limit on new content would make it wait.
-    await deliver(workerOn(github, world.root, WORKER), reviewed.open({ labels: ['ai-todo'] }));
-  }
+  await deliverMany(world, reviewed, reviews);
   const [ours, theirs] = await both(
     async (app) => [await newToken(app, github), await newIssue(app, github)],
     reviewed,
@@ -41,6 +39,21 @@ export async function* crowds({ world, quick }) {
   for (let n = 0; n < commenters; n++) issue.comment('+1', { by: `stranger-${n}` });
   const [now, then] = await both(oneMoreComment, crowded);
   yield atMost(15, '', `Quota for one more comment after ${commenters} people`, now, `the release ${then}`);
+}
+
+/** Through the tracker alone, with no agent, no cache on disk and no limit on new content. */
+async function deliverMany({ github, root }, repo, count) {
+  for (let n = 0; n < count; n++) repo.open({ labels: ['ai-todo'] });
+  const forge = { ...GITHUB, api: { ...GITHUB.api, creationLimits: [] } };
+  const tracker = workerOn(github, root, WORKER, { forge, readOnly: true });
+  for (const task of await tracker.list()) {
+    const { round } = await tracker.history(task);
+    await tracker.claim(task, { op: `claim-${task.id}`, role: 'author', round, expiresAt: inAnHour() });
+    const branch = `ai/issue-${task.id}`;
+    const pull = await tracker.deliver(task.id, deliveryOf(repo, branch));
+    const change = { cause: 'delivered', from: 'running', to: 'review', summary: 'Delivered.' };
+    await tracker.record(task.id, { ...change, op: `result-${task.id}`, round, pull, branch });
+  }
 }
 
 /** The worst moment: the label comes just as the polling has begun. */
