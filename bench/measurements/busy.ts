@@ -7,16 +7,14 @@ import { releaseMachine } from '../release.ts';
 export async function* busy({ world, quick }) {
   const size = quick ? { accounts: 3, setup: 4, agent: 12 } : { accounts: 8, setup: 10, agent: 30 };
   const ours = await busyAccounts(world, size, 2.1 * size.agent);
-  const theirs = await busyAccounts(releaseMachine(world), size);
+  const now = await addedBySetup((name) => world.machine(name), quick ? 3 : 6);
+  // The release mostly sleeps, so its two trials can share the time.
+  const [theirs, then] = await Promise.all([
+    busyAccounts(releaseMachine(world), size),
+    addedBySetup((name) => releaseMachine(world, `release-${name}`), 3),
+  ]);
   const detail = `${ours.most} at once; the release ${theirs.most} at once`;
   yield atLeast(95, '%', `${size.accounts} accounts busy, with a ${size.setup} s setup`, ours.share, detail);
-
-  const added = async (machineOf, runs) => {
-    const plain = await gapBetweenRuns(machineOf('plain'), runs, 2);
-    return { plain, more: (await gapBetweenRuns(machineOf('setup'), runs, 5, 'sleep 3')) - plain };
-  };
-  const now = await added((name) => world.machine(name), quick ? 3 : 6);
-  const then = await added((name) => releaseMachine(world, `release-${name}`), 3);
   const gaps = `to ${amount(now.plain, 's')}; the release adds ${amount(then.more, 's')} to ${amount(then.plain, 's')}`;
   yield atMost(0.3, 's', 'What a 3 s setup adds to the gap between runs', now.more, gaps);
 }
@@ -38,6 +36,11 @@ async function busyAccounts(machine, { accounts, setup, agent }, seconds) {
     share: (100 * busyMs.reduce((sum, ms) => sum + ms)) / (accounts * seconds * 1000),
     most: Math.max(...spans.map(([at]) => spans.filter(([start, end]) => start <= at && at < end).length)),
   };
+}
+
+async function addedBySetup(machineOf, runs) {
+  const plain = await gapBetweenRuns(machineOf('plain'), runs, 2);
+  return { plain, more: (await gapBetweenRuns(machineOf('setup'), runs, 5, 'sleep 3')) - plain };
 }
 
 /** The median, in seconds, on one account. */

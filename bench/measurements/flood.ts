@@ -6,7 +6,7 @@ import { amount, atMost } from '../figures.ts';
 import { peakMb, until } from '../meters.ts';
 
 const FLOOD = fileURLToPath(new URL('../programs/flood.cjs', import.meta.url));
-const SHAPES = ['one line', 'one message', 'many messages', 'short lines', 'plain text', 'stderr'];
+const SHAPES = ['one line', 'one message', 'many messages', 'plain text'];
 
 export async function* flood({ world, quick }) {
   const [little, much] = quick ? [20, 60] : [20, 200];

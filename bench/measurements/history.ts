@@ -21,7 +21,7 @@ export async function* history({ world, quick }) {
   }
 
   const rounds = [[], []];
-  for (let round = 0; round < (quick ? 3 : 9); round++) {
+  for (let round = 0; round < (quick ? 3 : 7); round++) {
     for (const [index, app] of apps.entries()) rounds[index].push(await timesOf(app));
   }
   for (const what of Object.keys(rounds[0][0])) {

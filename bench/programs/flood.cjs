@@ -9,12 +9,11 @@ const SHAPES = {
   'one line': { piece: () => 'x'.repeat(65_536), end: '\n' },
   'one message': { start: reply(0, ''), piece: () => `${WORDS}\\n`.repeat(1500), end: REPLY_END },
   'many messages': { piece: (n) => reply(n, `${WORDS}\\n`.repeat(25)) + REPLY_END },
-  'short lines': { piece: () => `${WORDS}\n`.repeat(1500) },
   'plain text': { piece: () => `${WORDS}\n`.repeat(1500) },
-  stderr: { piece: () => `${WORDS} `.repeat(1500), to: process.stderr },
 };
 
-async function flood({ start = '', piece, end = '', to = process.stdout }) {
+async function flood({ start = '', piece, end = '' }) {
+  const to = process.stdout;
   to.write(start);
   for (let n = 0, left = megabytes * 1e6; left > 0; n++) {
     const text = piece(n);

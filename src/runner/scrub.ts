@@ -5,6 +5,8 @@ import { pipeline } from 'node:stream/promises';
 import { statOf } from './output.ts';
 
 const BATCH = 64 * 1024;
+/** Up to this length a line of JSON stays JSON. */
+const LONGEST_WHOLE_LINE = 1024 * 1024;
 /** More than any secret is long. */
 const OVERLAP = 8 * 1024;
 
@@ -30,12 +32,13 @@ export async function scrubRunner(dir: string, hide: (text: string) => string): 
 }
 
 async function* hiddenLines(chunks: AsyncIterable<string>, hide: (text: string) => string): AsyncIterable<string> {
-  let unfinished = '';
+  let [unfinished, isCut] = ['', false];
   for await (const chunk of chunks) {
     const end = chunk.lastIndexOf('\n') + 1;
     if (end > 0) yield hide(unfinished + chunk.slice(0, end));
     unfinished = end > 0 ? chunk.slice(end) : unfinished + chunk;
-    if (unfinished.length <= BATCH) continue;
+    isCut = end === 0 && (isCut || unfinished.length > LONGEST_WHOLE_LINE);
+    if (!isCut) continue;
     // The end may be half a secret. So the last word waits for the next round, and what comes before it is looked at twice.
     const lastWord = /[\s"][^\s"]*$/.exec(unfinished.slice(-OVERLAP))?.[0] ?? '';
     const hidden = hide(unfinished.slice(0, unfinished.length - lastWord.length));

@@ -52,7 +52,7 @@ test('one event fills no log, and is not cut inside a word', () => {
 
 test.each([' ', '-'])('secrets are hidden all along an endless line, with "%s" between them', async (gap) => {
   const dir = scratch();
-  writeFileSync(join(dir, 'stream'), `hunter2hunter2${gap}😀`.repeat(50_000));
+  writeFileSync(join(dir, 'stream'), `hunter2hunter2${gap}😀`.repeat(150_000));
   await scrubRunner(dir, (text) => text.replaceAll('hunter2hunter2', '***'));
-  expect(readFileSync(join(dir, 'stream'), 'utf8') === `***${gap}😀`.repeat(50_000)).toBe(true);
+  expect(readFileSync(join(dir, 'stream'), 'utf8') === `***${gap}😀`.repeat(150_000)).toBe(true);
 });
