@@ -4,7 +4,17 @@ import { COMMANDS } from '../../src/cli/command-table.ts';
 
 /** These act, or print a file or a screen. Any other command prints data. */
 const WITHOUT_DATA = [
-  ...['demo', 'init', 'supervise', 'ui', 'instances remove', 'accounts add', 'accounts remove', 'accounts resume'],
+  ...[
+    'demo',
+    'init',
+    'supervise',
+    'ui',
+    'attach',
+    'instances remove',
+    'accounts add',
+    'accounts remove',
+    'accounts resume',
+  ],
   ...['service install', 'service uninstall', 'service print'],
 ];
 

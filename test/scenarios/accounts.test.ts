@@ -159,7 +159,9 @@ test('each limit that holds work back says so, and each event is told once on ea
   await shownTask(app, 2).toMatch(/^todo: .*MAX_OPEN_REVIEWS is 1/);
   app.set({ MAX_OPEN_REVIEWS: undefined });
   await shownTask(app, 2).toMatch(/^todo: .*the daily budget of \$2\.00 is spent/);
-  await expect.poll(events).toEqual(Array(2).fill(['budget', 'budget', 'review']));
+  // Halts have tests of their own.
+  const others = () => events().map((channel) => channel.filter((event) => event !== 'halted' && event !== 'resumed'));
+  await expect.poll(others).toEqual(Array(2).fill(['budget', 'budget', 'review']));
   await supervisor.kill();
   await world.supervise();
   await call(world, 'act', { type: 'tick', instance: 'app' });
@@ -170,7 +172,7 @@ test('each limit that holds work back says so, and each event is told once on ea
   expect(held.comments).toEqual([]);
 
   world.configure({ minFreeDiskMb: 0 });
-  await expect.poll(events).toEqual(Array(2).fill(['budget', 'budget', 'review', 'stuck']));
+  await expect.poll(others).toEqual(Array(2).fill(['budget', 'budget', 'review', 'stuck']));
   expect(posted.find(({ event }) => event === 'review').text).toMatch(/&lt;!channel&gt;[\s\S]*pull\/3/);
 });
 

@@ -155,14 +155,14 @@ test('a verdict does not cover a commit that reached the branch during the revie
   expect(app.log).not.toContain(`passed commit ${app.runs[1].place.commit.slice(0, 7)}`);
 });
 
-test('a reply during the run is worked in although the reviewer passes, and only then is the task done', async () => {
+test('a reply during the review is worked in although the reviewer passes, and only then is the task done', async () => {
   const { app, act, add, statusOf } = await supervisedBoard([
-    { when: 'independent reviewer', steps: [{ final: 'VERDICT: PASS' }] },
-    { steps: [{ waitFor: 'go' }, { commit: 'file-{{call}}.txt' }] },
+    { when: 'independent reviewer', steps: [{ waitFor: 'go' }, { final: 'VERDICT: PASS' }] },
+    { steps: [{ commit: 'file-{{call}}.txt' }] },
   ]);
   app.set({ REVIEWER_CMD: app.agent.command });
   const id = await add('Need a flag');
-  await expect.poll(() => app.agent.calls()).toHaveLength(1);
+  await expect.poll(() => app.agent.calls()).toHaveLength(2);
 
   await act('reply', id, { text: 'Call it --fast.' });
   app.agent.release('go');

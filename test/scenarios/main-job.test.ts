@@ -111,8 +111,8 @@ test('a dry run gives each task its step in the order of the queue, and writes n
   const { stdout } = await app.tick('--dry-run');
 
   expect(stdout.trim().split('\n').slice(1)).toEqual([
-    expect.stringMatching(/#5 +wait .*ownerless/),
     expect.stringMatching(/#2 +run /),
+    expect.stringMatching(/#5 +wait .*ownerless/),
     expect.stringMatching(/#1 +wait /),
     expect.stringMatching(/#3 +wait .*needs level L4/),
     expect.stringMatching(/#4 +record .*more than one kind/),

@@ -1,3 +1,4 @@
+import { isAttached } from '../../runs/attached.ts';
 import { unreadMessages } from '../../runs/inbox.ts';
 import type { RetryState } from '../../runs/run-manager.ts';
 import { clockTime } from '../../text/time.ts';
@@ -51,7 +52,10 @@ export function rowsOf(
       model: task.model,
       effort: task.effort,
       ...standing,
-      reason: oneLine(blockers.get(task.id)?.reason ?? own),
+      reason: oneLine(
+        blockers.get(task.id)?.reason ??
+          (task.state === 'paused' && isAttached(context.stateDir, task.id) ? 'someone is attached to it' : own),
+      ),
       since: history?.latest?.to === task.state ? history.latest.at : task.updatedAt,
       place: blockers.has(task.id) ? ++queued : undefined,
       owner: history?.owner,
