@@ -89,7 +89,7 @@ export const names: ValueType<string[]> = (written, surroundings) =>
 export const hosts: ValueType<string[]> = (written, surroundings) =>
   (names(written, surroundings) ?? []).map((item) => {
     if (!item.includes('://')) return item;
-    throw new Error(`must be host names such as pypi.org, not addresses such as ${JSON.stringify(head(item, 60))}`);
+    throw new Error(`must be host names such as example.com, not addresses such as ${JSON.stringify(head(item, 60))}`);
   });
 
 export const paths: ValueType<string[]> = (written, surroundings) =>

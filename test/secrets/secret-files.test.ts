@@ -13,7 +13,7 @@ test.each([
   ['.env.test', 'JWT_SECRET=dummy-secret\nDB_PASSWORD=changeme\nMAX_TOKENS=4096\nTLS_KEY_FILE=./dev.pem'],
   ['web/.env.production', `NEXT_PUBLIC_MAPS_KEY=${RANDOM}\nOAUTH_CLIENT_ID=${RANDOM}`],
   ['.env.example', 'DB_PASSWORD=hunter2'],
-  ['.pypirc', '[pypi]\nrepository = https://upload.pypi.org/legacy/\nusername = __token__'],
+  ['.pypirc', '[pypi]\nrepository = https://pypi.example/legacy/\nusername = __token__'],
   ['test/id_rsa', 'dummy key\n'],
   ['test/empty.p12', ''],
   ['src/settings.py', 'PASSWORD=hunter2'],
