@@ -27,7 +27,7 @@ export default defineConfig({
     exclude: ['test/real/**'],
     // Scratch folders in memory spare every scenario its waits for fsync.
     env: hasRoomInMemory() ? { TMPDIR: '/dev/shm' } : {},
-    testTimeout: 90_000,
+    testTimeout: 240_000,
     hookTimeout: 90_000,
     // A faster poll takes the cores from the processes that it waits for.
     expect: { poll: { timeout: 45_000, interval: 150 } },

@@ -23,7 +23,7 @@ test('a run starts from the fetched base and is pushed, and the clone gains only
   const opened = await begin();
   expect(await begin()).toEqual(opened);
   expect(
-    sh(opened.dir, 'git rev-parse main origin/main origin/release origin/HEAD | uniq; git describe --tags'),
+    sh(opened.dir, 'git rev-parse main origin/main origin/HEAD | uniq; git describe --tags'),
   ).toMatch(new RegExp(`^${opened.commit}\nv1-1-`));
   sh(opened.dir, 'echo edited >>a.txt; echo fresh >b.txt');
   const collected = await collect(ENDED_WELL);

@@ -4,7 +4,7 @@ import { path } from '../../config/value-types.ts';
 import type { TrackerRow } from '../row.ts';
 
 const options = {
-  BOARD_ROOT: { type: path, help: "The file board's folder. Set this or `REPO`." },
+  BOARD_ROOT: { type: path, help: "The file board's folder. Set this, `REPO` or `GITEA_REPO`." },
 } satisfies Record<string, Option>;
 
 export const board: TrackerRow<typeof options> = {
@@ -15,7 +15,7 @@ export const board: TrackerRow<typeof options> = {
   token: undefined,
   hasRemote: false,
   folders: (root) => [root],
-  flags: [{ setting: 'BOARD_ROOT', usage: '--board', help: 'keep tasks on a file board, with no GitHub' }],
+  flags: [{ setting: 'BOARD_ROOT', usage: '--board', help: 'keep tasks on a local file board' }],
   sourceOfOrigin: () => undefined,
   defaultSource: (stateDir) => join(stateDir, 'board'),
   async connect() {
