@@ -22,9 +22,9 @@ test('a run starts from the fetched base and is pushed, and the clone gains only
   expect(await workspace.obstacle('7')).toBeUndefined();
   const opened = await begin();
   expect(await begin()).toEqual(opened);
-  expect(
-    sh(opened.dir, 'git rev-parse main origin/main origin/HEAD | uniq; git describe --tags'),
-  ).toMatch(new RegExp(`^${opened.commit}\nv1-1-`));
+  expect(sh(opened.dir, 'git rev-parse main origin/main origin/HEAD | uniq; git describe --tags')).toMatch(
+    new RegExp(`^${opened.commit}\nv1-1-`),
+  );
   sh(opened.dir, 'echo edited >>a.txt; echo fresh >b.txt');
   const collected = await collect(ENDED_WELL);
   expect(collected).toMatchObject({ skipped: [], backup: undefined });
