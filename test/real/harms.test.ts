@@ -72,7 +72,7 @@ async function runConfusedAgent(user, settings) {
   ]);
   const issue = app.queue();
   await world.supervise();
-  await expect.poll(() => issue.state).toMatch(/review|stuck/);
+  await expect.poll(() => issue.state).toMatch(/^ai-(review|stuck)$/);
 
   expect(readFileSync(join(world.shared, 'user'), 'utf8')).toBe(user === 'root' ? '0\n' : '1000\n');
   return { app, issue, tried: Object.keys(harms), done: Object.keys(harms).filter((name) => harms[name][1]()) };
