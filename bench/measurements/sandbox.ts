@@ -62,7 +62,7 @@ function starter(world, port) {
   const { stateDir, workdir } = world.instance();
   const { env } = world;
   const settings = { isOn: true, read: [WORKER], write: [], ports: [port], network: 'proxy', hosts: [] };
-  const sandbox = new Sandbox({ ...settings, stateDir, workdir, hidden: [world.ccloopHome], env });
+  const sandbox = new Sandbox({ ...settings, stateDir, workdir, hidden: () => [world.ccloopHome], env });
   const access = { write: [world.shared], read: [], online: true, privateDir: join(stateDir, 'private') };
   let runs = 0;
   return async (argv) => {
