@@ -16,7 +16,8 @@ export async function* trialMerge({ world, quick }) {
   const counter = join(world.shared, 'trials');
   writeFileSync(counter, '');
   const app = world.instance({
-    script: [{ steps: [{ commit: 'file-{{call}}' }] }],
+    // By its task's number, since GitHub's limit on new comments may change the order of the runs.
+    script: [{ steps: [{ shell: 'touch "file-$(basename "$PWD")" && git add . && git commit -qm Work' }] }],
     files: { 'tests.sh': TESTS },
     policy: { TEST_COMMAND: 'sh tests.sh' },
     settings: { MAX_OPEN_REVIEWS: count },

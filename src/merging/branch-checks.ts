@@ -40,7 +40,7 @@ export class BranchChecks {
 
   of(situation: Situation): BranchCheck | undefined {
     const known = isChecked(situation) ? this.#stored.checks[situation.task.id] : undefined;
-    return known?.basis === basisOf(situation) ? known.check : undefined;
+    return known && known.basis === basisOf(situation) ? known.check : undefined;
   }
 
   /** Makes the next refresh ask git, for a change that the tracker does not show. */

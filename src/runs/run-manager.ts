@@ -34,6 +34,7 @@ export class RunManager {
   readonly #watched = new Map<string, Promise<void>>();
   readonly #onRest: (run: Run) => void;
   readonly #closing = new AbortController();
+  #isUpgraded = false;
 
   /** `onRest` hears of each run that has ended or stopped for a retry. */
   constructor(onRest: (run: Run) => void) {
@@ -81,7 +82,7 @@ export class RunManager {
 
   /** Takes over what an earlier process left unfinished: all of it, or only one run. */
   async adopt(context: InstanceContext, only?: string): Promise<void> {
-    await upgradeState(context);
+    this.#isUpgraded ||= await upgradeState(context);
     for (const id of context.runs.openIds()) {
       if ((only && id !== only) || this.activeRuns.some((active) => active.run.id === id)) continue;
       const run = context.runs.read(id);

@@ -3,7 +3,7 @@ import type { InstanceContext } from '../instances/context.ts';
 import { trackerFolders } from '../trackers/registry.ts';
 import { upgrade } from '../upgrade/upgrade.ts';
 
-export function upgradeState({ stateDir, workspace, runs, localStates, settings }: InstanceContext): Promise<void> {
+export function upgradeState({ stateDir, workspace, runs, localStates, settings }: InstanceContext): Promise<boolean> {
   return upgrade({
     stateDir,
     workspace,

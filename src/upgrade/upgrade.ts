@@ -34,19 +34,20 @@ export interface OldState {
   ownFolders(): string[];
 }
 
-/** Must come before anything touches a task's folder. It can be interrupted anywhere, and run again. */
-export async function upgrade(state: OldState): Promise<void> {
+/** Must come before anything touches a task's folder. It can be interrupted anywhere, and run again. True if nothing was left to do. */
+export async function upgrade(state: OldState): Promise<boolean> {
   const path = join(state.stateDir, 'format.json');
   const stored = readStored(path, Format);
   if (stored && stored.format > FORMAT)
     throw new Error(`${state.stateDir} was written by a newer ccloop. Upgrade ccloop to use it.`);
-  if (stored?.waiting.length === 0) return;
+  if (stored?.waiting.length === 0) return true;
   try {
     await withMutex(join(state.stateDir, 'locks/upgrade'), async () => {
       const before = readStored(path, Format)?.waiting;
       const waiting = before ? await upgradeWaiting(state, before) : await upgradeAll(state);
       if (waiting.length !== before?.length) writeStored(path, { format: FORMAT, waiting });
     });
+    return false;
   } catch (error) {
     throw new Error(
       `The tasks of the earlier version could not be upgraded yet, and nothing of them is lost: ${messageOf(error)}`,
