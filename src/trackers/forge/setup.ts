@@ -16,6 +16,7 @@ export const LABELS = [
   { name: stateLabel('question'), color: 'd876e3', description: 'The agent has asked something; reply to go on' },
   { name: stateLabel('stuck'), color: 'b60205', description: 'No stable result; waits for a person' },
   ...KINDS.map((kind) => ({ name: kindLabel(kind), color: 'c5def5', description: TASK_KINDS[kind].label })),
+  { name: priorityLabel('urgent'), color: 'b60205', description: 'Goes ahead even of those with high priority' },
   { name: priorityLabel('high'), color: 'e99695', description: 'Goes ahead of other queued issues' },
   { name: priorityLabel('low'), color: 'f9d0c4', description: 'Goes after other queued issues' },
   { name: HOLD_LABEL, color: 'fbca04', description: 'Keeps a queued issue from starting' },
