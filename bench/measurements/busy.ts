@@ -1,41 +1,50 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { amount, atLeast, atMost, median } from '../figures.ts';
 import { until } from '../meters.ts';
 import { releaseMachine } from '../release.ts';
 
 /** How much of their time accounts lose to setup commands. An account is busy from its agent's own start to its own end. */
 export async function* busy({ world, quick }) {
-  const size = quick ? { accounts: 3, setup: 4, agent: 12 } : { accounts: 8, setup: 10, agent: 30 };
-  const ours = await busyAccounts(world, size, 2.1 * size.agent);
+  const size = quick
+    ? { accounts: 3, issues: 9, setup: 4, agent: 12 }
+    : { accounts: 8, issues: 40, setup: 10, agent: 30 };
+  const ours = await busyAccounts(world, size);
   const now = await addedBySetup((name) => world.machine(name), quick ? 3 : 6);
   // The release mostly sleeps, so its two trials can share the time.
   const [theirs, then] = await Promise.all([
-    busyAccounts(releaseMachine(world), size),
+    agentSpans(releaseMachine(world), size, ([first]) => first?.endedAt).then(mostAtOnce),
     addedBySetup((name) => releaseMachine(world, `release-${name}`), 3),
   ]);
-  const detail = `${ours.most} at once; the release ${theirs.most} at once`;
+  const detail = `${ours.most} at once; the release ${theirs} at once`;
   yield atLeast(95, '%', `${size.accounts} accounts busy, with a ${size.setup} s setup`, ours.share, detail);
   const gaps = `to ${amount(now.plain, 's')}; the release adds ${amount(then.more, 's')} to ${amount(then.plain, 's')}`;
   yield atMost(0.3, 's', 'What a 3 s setup adds to the gap between runs', now.more, gaps);
 }
 
-/** The share is of the `seconds` after every account has started a run. Without them it watches until the first run ends. */
-async function busyAccounts(machine, { accounts, setup, agent }, seconds) {
+/** The share is of the time from the last account's first run until the queue is empty. */
+async function busyAccounts(machine, size) {
+  const spans = await agentSpans(machine, size, (calls) => calls.length >= size.issues);
+  const [[from], [to]] = [spans[size.accounts - 1], spans[size.issues - 1]];
+  const busyMs = spans.map(([start, end]) => Math.max(0, Math.min(end, to) - Math.max(start, from)));
+  return {
+    share: (100 * busyMs.reduce((sum, ms) => sum + ms)) / (size.accounts * (to - from)),
+    most: mostAtOnce(spans),
+  };
+}
+
+function mostAtOnce(spans) {
+  return Math.max(...spans.map(([at]) => spans.filter(([start, end]) => start <= at && at < end).length));
+}
+
+async function agentSpans(machine, { accounts, issues, setup, agent }, isEnough) {
   const names = Array.from({ length: accounts }, (_, index) => `account-${index}`);
   machine.configure({ maxRuns: accounts });
   const settings = { CLAUDE_ACCOUNT: names.join(), MAX_PARALLEL: accounts, SETUP_COMMAND: `sleep ${setup}` };
-  const app = queued(machine, 5 * accounts, agent, settings);
+  const app = queued(machine, issues, agent, settings);
   const supervisor = await machine.supervise();
-  await until(() => (seconds ? app.agent.calls().length >= accounts : app.agent.calls()[0]?.endedAt), 500);
-  const from = app.agent.calls()[accounts - 1]?.startedAt;
-  if (seconds) await sleep(from + seconds * 1000 - Date.now());
+  await until(() => isEnough(app.agent.calls()), 500);
   const spans = app.agent.calls().map(({ startedAt, endedAt = Date.now() }) => [startedAt, endedAt]);
   await supervisor.kill();
-  const busyMs = spans.map(([start, end]) => Math.max(0, Math.min(end, from + seconds * 1000) - Math.max(start, from)));
-  return {
-    share: (100 * busyMs.reduce((sum, ms) => sum + ms)) / (accounts * seconds * 1000),
-    most: Math.max(...spans.map(([at]) => spans.filter(([start, end]) => start <= at && at < end).length)),
-  };
+  return spans;
 }
 
 async function addedBySetup(machineOf, runs) {

@@ -12,6 +12,7 @@ import { runDir } from './run-store.ts';
 import { upgradeState } from './upgrade-state.ts';
 
 const LONGEST_RETRY = 15 * MINUTE;
+const LONGEST_HAND_OFF = 10 * SECOND;
 
 /** Why a run stands still, and when it is driven again. */
 export interface RetryState {
@@ -35,6 +36,7 @@ export class RunManager {
   readonly #onRest: (run: Run) => void;
   readonly #closing = new AbortController();
   #isUpgraded = false;
+  #handingOffSince?: number;
 
   /** `onRest` hears of each run that has ended or stopped for a retry. */
   constructor(onRest: (run: Run) => void) {
@@ -68,6 +70,16 @@ export class RunManager {
   /** Whether a run is at work in one of these phases. */
   isAnyIn(...phases: Phase[]): boolean {
     return [...this.#managedRuns.values()].some(({ active, retry }) => !retry && phases.includes(active.run.phase));
+  }
+
+  /**
+   * Whether an account is passing from one run to the next. What is not urgent leaves the processor to that, though not
+   * for long. The run wakes the instance afterwards.
+   */
+  isHandingOff(): boolean {
+    const isPassing = this.isAnyIn('gathering', 'claiming', 'launching');
+    this.#handingOffSince = isPassing ? (this.#handingOffSince ?? Date.now()) : undefined;
+    return this.#handingOffSince !== undefined && Date.now() - this.#handingOffSince < LONGEST_HAND_OFF;
   }
 
   retryStateOf(active: ActiveRun): RetryState | undefined {

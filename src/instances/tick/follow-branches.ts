@@ -19,20 +19,23 @@ export interface Followed {
   hasNewRun: boolean;
 }
 
-/** Gives the entries that are not `busy` the step that follows from the checks. */
+/** Gives the entries that are not `busy` the step that follows from the checks. Unless `asksGit`, the last checks stand. */
 export async function followBranches(
   context: InstanceContext,
   entries: TaskPlan[],
   busy: Set<string>,
+  asksGit: boolean,
 ): Promise<Followed> {
   const { branchChecks, tracker } = context;
   const resting = entries.filter(({ task }) => !busy.has(task.id));
   const finished: Situation[] = [];
   for (const task of tracker.accepted?.() ?? []) finished.push(await examine(context, task));
   const situationsOf = (plans: TaskPlan[]): Situation[] => plans.flatMap(({ situation }) => situation ?? []);
-  await branchChecks
-    .refresh(context, [...situationsOf(resting), ...finished])
-    .catch((error) => context.log('warn', `cannot check the branches in review: ${messageOf(error)}`));
+  if (asksGit) {
+    await branchChecks
+      .refresh(context, [...situationsOf(resting), ...finished])
+      .catch((error) => context.log('warn', `cannot check the branches in review: ${messageOf(error)}`));
+  }
 
   let hasNewRun = false;
   for (const entry of resting) {

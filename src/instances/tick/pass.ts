@@ -80,7 +80,8 @@ export async function pass(options: PassOptions): Promise<Pass> {
   const polls = !(comesBack && manager.isAnyIn('claiming'));
   const foundRun =
     polls && (await poller.poll(context, entries, queue.started, comesBack ? TASKS_POLLED_A_PASS : undefined));
-  const { hasNewRun, ...followed } = await followBranches(context, entries, queue.started);
+  const asksGit = !(comesBack && manager.isHandingOff());
+  const { hasNewRun, ...followed } = await followBranches(context, entries, queue.started, asksGit);
   let wrote = foundRun || hasNewRun;
   for (const entry of isPaused(context.stateDir) ? [] : entries) {
     wrote = (await applyTransition(context, entry).catch((error) => void failures.push(messageOf(error)))) || wrote;

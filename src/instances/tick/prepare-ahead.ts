@@ -4,7 +4,7 @@ import { isFolderTaken } from '../../runs/attached.ts';
 import type { RunManager } from '../../runs/run-manager.ts';
 import { hasRoomToSetUpAhead, isSettingUp, settleSetUp, setUpAhead, setUpsOf } from '../../runs/setup-command.ts';
 import { messageOf } from '../../text/errors.ts';
-import { MINUTE, SECOND } from '../../text/time.ts';
+import { MINUTE } from '../../text/time.ts';
 import type { Task } from '../../workflow/task.ts';
 import type { InstanceContext } from '../context.ts';
 import type { ContextLoader } from '../context-loader.ts';
@@ -16,7 +16,6 @@ import { afterFetch } from './start.ts';
 
 /** By a later start the base has probably moved, and the work would be done twice. */
 const FARTHEST_START = 15 * MINUTE;
-const LONGEST_GIVING_WAY = 10 * SECOND;
 
 /** Readies the workspaces of the tasks that are next in the queue. It claims nothing, and writes nothing to the tracker. */
 export class Preparer {
@@ -25,7 +24,6 @@ export class Preparer {
   #setupKey?: string;
   #fetchedAt = 0;
   #baseMayHaveMoved = false;
-  #givesWaySince?: number;
 
   /** Begins nothing after `until`, so that no free account waits for it. True if more is left to do. */
   async advance(
@@ -35,7 +33,7 @@ export class Preparer {
     until: number,
   ): Promise<boolean> {
     if (queue.started.size > 0) [this.#fetchedAt, this.#baseMayHaveMoved] = [Date.now(), true];
-    if (this.#givesWay(manager)) return false;
+    if (manager.isHandingOff()) return false;
     let context = await loader.current();
     for (const id of setUpsOf(context).filter((one) => !isFolderTaken(context.stateDir, one))) {
       // The queue itself sees to the task whose turn it is, since that one's failure holds the instance.
@@ -64,13 +62,6 @@ export class Preparer {
       await prepare(context, manager, task).catch(warning(context, task.id));
     }
     return false;
-  }
-
-  /** While an account passes from one run to the next, the processor is better spent on that. The run then wakes the instance. */
-  #givesWay(manager: RunManager): boolean {
-    const isPassing = manager.isAnyIn('gathering', 'claiming', 'launching');
-    this.#givesWaySince = isPassing ? (this.#givesWaySince ?? Date.now()) : undefined;
-    return this.#givesWaySince !== undefined && Date.now() - this.#givesWaySince < LONGEST_GIVING_WAY;
   }
 
   /** If the base or the setup has changed, every task is to be prepared again. */
