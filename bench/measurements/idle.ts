@@ -4,6 +4,7 @@ import { amount, atMost } from '../figures.ts';
 import { addInstances, superviseInstances } from '../many-instances.ts';
 import { cpuMeter, residentMb } from '../meters.ts';
 import { startPm2 } from '../pm2.ts';
+import { releaseMachine } from '../release.ts';
 
 const POLL_SECONDS = 15;
 /** GitHub's secondary limit for one route. */
@@ -13,7 +14,8 @@ export async function* idle({ world, quick }) {
   const node = spawn(process.execPath, ['-e', 'setInterval(() => {}, 1e6)'], { env: world.env, stdio: 'ignore' });
   const pm2 = await startPm2(world);
 
-  const few = await watchInstances(world, 100, quick ? { settle: 5, watch: 15 } : { settle: 30, watch: 45 });
+  const times = quick ? { settle: 5, watch: 15 } : { settle: 30, watch: 45 };
+  const few = await watchInstances(world, 100, times);
   const nodeMb = residentMb(node.pid);
   const ticks = (few.count * few.seconds) / POLL_SECONDS;
   const polls = `${few.total} requests in ${few.seconds} s, of which ${few.notModified} were answered 304`;
@@ -22,13 +24,10 @@ export async function* idle({ world, quick }) {
   const peer = `pm2's empty daemon ${amount(residentMb(pm2.pid) / nodeMb, '× Node')}`;
   const sizes = `${amount(few.mb, 'MB')}; Node ${amount(nodeMb, 'MB')}; ${peer}`;
   yield atMost(2.5, '× Node', 'Memory, 100 idle instances', few.mb / nodeMb, sizes);
-  yield atMost(
-    1.28,
-    '%',
-    'CPU, 100 idle instances',
-    few.cpu,
-    `all had ticked ${amount(few.startUp, 's')} after the start`,
-  );
+  // A share of a core depends on the machine, so the guard is set against the release.
+  const release = await watchInstances(releaseMachine(world), 100, times);
+  const shares = `${amount(few.cpu, '%')}; the release ${amount(release.cpu, '%')}`;
+  yield atMost(1.25, '× release', 'CPU, 100 idle instances', few.cpu / release.cpu, shares);
 
   // Any stretch as long as the slowed interval holds one tick of every instance.
   const [count, watch] = quick ? [300, 23] : [1000, 75];
