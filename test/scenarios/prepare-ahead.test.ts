@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { DAY } from '../../src/text/time.ts';
 import { inReview } from '../support/in-review.ts';
 import { scenario } from '../support/scenario.ts';
+import { shownTask } from '../support/socket.ts';
 
 const folderOf = (app, task) => join(app.stateDir, 'workspaces', String(task));
 const linesOf = (path) => (existsSync(path) ? readFileSync(path, 'utf8').trim().split('\n') : []);
@@ -73,6 +74,19 @@ test('an instance keeps its place in the queue for an account while its setup ru
   await expect.poll(() => readdirSync(join(slow.stateDir, 'cache/setup'))).toEqual([]);
   await world.succeed('tick', 'slow');
   expect(await waiting()).toEqual(['slow', 'late']);
+});
+
+test('a task keeps its slot while its setup runs, also from a task for another model', async () => {
+  const world = await scenario();
+  const SETUP_COMMAND = 'until [ $CCLOOP_TASK = 2 ] || [ -e $SHARED/finish ]; do sleep 0.1; done';
+  const app = world.instance({ script: [{ steps: [{ commit: 'a.txt' }] }], settings: { SETUP_COMMAND } });
+  app.queue({ labels: ['ai-priority:urgent', 'ai-model:opus'] });
+  const low = app.queue({ labels: ['ai-priority:low'] });
+  await world.supervise();
+  await shownTask(app, 2).toBe('todo: waits for SETUP_COMMAND in the folder of #1');
+  writeFileSync(join(world.shared, 'finish'), '');
+  await expect.poll(() => low.state).toBe('ai-review');
+  expect(app.runs.map(({ task }) => task.id)).toEqual(['1', '2']);
 });
 
 test('an idle folder is freed with nothing lost, its task goes on, and closing takes the rest', async () => {

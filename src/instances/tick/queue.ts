@@ -42,6 +42,7 @@ export async function workQueue(context: InstanceContext, entries: TaskPlan[], t
   let held: Blocker | undefined = isPaused(context.stateDir) ? { reason: PAUSED } : undefined;
   // What stops one task stops those behind it that need the same things, without another look.
   const shut = new Map<string, Blocker>();
+  const setUps: Blocker[] = [];
 
   async function offer(entry: TaskPlan): Promise<Blocker | undefined> {
     const { step, ...situation } = await examine(context, entry.task);
@@ -50,8 +51,13 @@ export async function workQueue(context: InstanceContext, entries: TaskPlan[], t
     const running = holdingSlots(turn.runs()).map(({ task }) => task.ref);
     const plan = { ...situation, step };
     const ready = await checkPreconditions(context, plan, { running, openReviews: openReviews() });
-    const blocker = 'reason' in ready ? ready : await turn.start(plan, ready);
+    if ('reason' in ready) return ready;
+    // Otherwise a later task with a quicker setup would take the place of one that is being set up.
+    const room = Math.min(context.settings.MAX_PARALLEL - running.length, turn.maxStarts - result.started.size);
+    if (setUps[0] && setUps.length >= room) return setUps[0];
+    const blocker = await turn.start(plan, ready);
     if (!blocker) result.started.add(entry.task.id);
+    if (blocker?.scope === 'setup') setUps.push(blocker);
     return blocker;
   }
 
