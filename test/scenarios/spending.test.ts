@@ -111,6 +111,7 @@ test('the queue can be arranged, paused as a whole and bound to its hours, with 
 
   await call(world, 'act', { type: 'pause', instance: 'app', task: '1' });
   await call(world, 'act', { type: 'pause', instance: 'docs', task: added[0].json.task });
+  expect((await world.succeed('reopen', 'app', '1')).stdout).toContain('but held until it is unpaused');
   await world.succeed('cancel', 'app', '2');
   await world.succeed('priority', 'app', '4', 'high');
   await world.succeed('pause', '--all');

@@ -70,6 +70,7 @@ test('bad usage exits 2 and names the cause', async () => {
   const cases = [
     [['reopen', '12'], 'Name an instance: api, web'],
     [['reopen', 'api'], 'Name the issue'],
+    [['priority', 'api', 'high'], 'as in: ccloop priority api 12 high'],
     [['pause', 'apii'], 'no instance named "apii"'],
     [['stop', 'api', '../x'], 'is not an issue'],
     [['add', 'api', '--title', ' '], 'The title is empty'],

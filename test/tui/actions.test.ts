@@ -59,6 +59,10 @@ test('a queued issue is raised, lowered, held and cancelled', async (context) =>
     await expect.poll(() => supervisor.acted.splice(0)).toEqual([{ instance: 'api', task: '300', ...action }]);
     await terminal.sees(`Did ${action.type}.`);
   }
+  supervisor.put(task('api', '300', 'todo', 'Arrange me', 'held by the operator', { actions: ['unpause'] }));
+  await terminal.sees('u unpause');
+  await terminal.press('p');
+  await terminal.sees('api #300 is held already.');
 });
 
 test('a queued issue shows when it should start', async (context) => {

@@ -57,8 +57,10 @@ export async function actOnTask(context: InstanceContext, action: OnTask, awaitR
     return { message: `${task.ref} ${message}.` };
   };
   switch (action.type) {
-    case 'reopen':
-      return moved({ cause: 'reopen', to: 'todo', summary: 'Reopened by the operator.' }, 'is queued afresh');
+    case 'reopen': {
+      const message = `is queued afresh${task.held ? ', but held until it is unpaused' : ''}`;
+      return moved({ cause: 'reopen', to: 'todo', summary: 'Reopened by the operator.' }, message);
+    }
     case 'unblock': {
       const to = history.beneathBlock;
       if (to) return moved({ cause: 'waive', to, summary: 'Unblocked by the operator.' }, `is back in ${to}`);

@@ -149,8 +149,10 @@ function selection({ tasks }: Store): TaskRow[] {
   return tasks.selected ? [tasks.selected] : [];
 }
 
-function causeOf({ state }: TaskRow, refused: TaskAction[]): string {
+function causeOf({ state, actions }: TaskRow, refused: TaskAction[]): string {
   if (refused.includes('follow-ups')) return 'has none';
+  if (refused.includes('pause') && actions.includes('unpause') && state !== 'stuck' && state !== 'question')
+    return 'is held already';
   if (refused.includes('unpause') && (state === 'stuck' || state === 'paused')) return 'has no work yet; r reopens it';
   return `is ${state === 'review' ? 'in review' : state === 'todo' ? 'queued' : state}`;
 }
