@@ -53,3 +53,9 @@ export async function readAccountRow(
     return { ...known, state: 'unreachable', reason: messageOf(error), waiting: [], spentTodayUsd: 0 };
   }
 }
+
+/** `rows` are from after the resume, which lifts neither a reserve nor a budget. */
+export function resumedText(name: string, rows: AccountRow[]): string {
+  const resting = rows.find(({ state }) => state === 'resting');
+  return resting ? `Resumed ${name}, but it still rests: ${resting.reason}.` : `Resumed ${name}.`;
+}

@@ -1,4 +1,5 @@
 import { resumed } from '../accounts/health.ts';
+import { resumedText } from '../accounts/rows.ts';
 import type { InstanceEntry } from '../config/registry.ts';
 import { pastLog } from '../logs/past.ts';
 import { newestRuns } from '../runs/run-rows.ts';
@@ -61,5 +62,5 @@ async function resumeAccount(instanceSet: InstanceSet, name: string): Promise<Ac
   for (const { instance, tickTimer } of instanceSet.byName.values()) {
     if (instance.accountsInUse().some(({ key }) => key === name)) void tickTimer.wake();
   }
-  return { message: `Resumed ${name}.` };
+  return { message: resumedText(name, [await instanceSet.host.accountRow(name, addresses[0])]) };
 }

@@ -92,6 +92,7 @@ test('the account whose share expires first is spent down to its reserve, and th
   expect((await world.succeed('status')).stdout).toMatch(
     /its reserve of 20% is left.*\(starts ~.*Forecast: 0 of 1 queued task/s,
   );
+  expect((await world.succeed('accounts', 'resume', 'sooner')).stdout).toContain('still rests: only its reserve');
 });
 
 test('the queue can be arranged, paused as a whole and bound to its hours, with one defaults.env for all', async () => {

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { Option } from 'commander';
 import { resumed } from '../../accounts/health.ts';
-import { readAccountRow } from '../../accounts/rows.ts';
+import { readAccountRow, resumedText } from '../../accounts/rows.ts';
 import { accountUses } from '../../accounts/uses.ts';
 import { type AccountConfig, readRegistry, updateRegistry } from '../../config/registry.ts';
 import { percentage, splitList, usd } from '../../config/value-types.ts';
@@ -105,11 +105,15 @@ async function remove(context: Context, name: string): Promise<void> {
 }
 
 async function resume(context: Context, wanted: string): Promise<void> {
-  const { host, uses } = open(context);
+  const { config, host, uses } = open(context);
   const chosen = uses.filter(({ key, name }) => key === wanted || name === wanted);
   if (chosen.length === 0) throw new Refusal(`There is no account named "${wanted}". See: ccloop accounts list`);
+  const rows: AccountRow[] = [];
   try {
-    for (const { key, address } of chosen) await (await host.accounts(address)).update(key, resumed);
+    for (const { key, name, address } of chosen) {
+      await (await host.accounts(address)).update(key, resumed);
+      rows.push(await readAccountRow(key, host.accounts(address), config.accounts[name]));
+    }
   } finally {
     await host.close();
   }
@@ -117,7 +121,7 @@ async function resume(context: Context, wanted: string): Promise<void> {
   const client = await connect(context.env);
   await Promise.allSettled(chosen.map(({ key }) => client?.call('act', { type: 'resume-account', account: key })));
   client?.close();
-  context.print(`Resumed ${wanted}.`);
+  context.print(resumedText(wanted, rows));
 }
 
 function open({ env }: Context) {
