@@ -46,6 +46,12 @@ test.each([
   expect(read(kind, [], { code, stderr, isMute: true }).kind).toBe(ending);
 });
 
+test('what Gemini says at every start is not given as the cause', () => {
+  const stderr =
+    'YOLO mode is enabled. All tool calls will be automatically approved.\nInvalid auth method selected.\n';
+  expect(read('gemini', [], { code: 41, stderr, isMute: true }).detail).not.toContain('YOLO');
+});
+
 test.each([
   ['You exceeded your current quota, please check your plan and billing details.', 'billing'],
   ['You exceeded your current quota. See https://ai.google.dev/gemini-api/docs/rate-limits.', 'outage'],

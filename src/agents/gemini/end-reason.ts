@@ -41,6 +41,8 @@ const FAILURES: { kind: FailureKind; statuses?: number[]; text?: RegExp }[] = [
 /** Its own exit codes, for what ends it before its stream begins. */
 const NO_LOGIN = 41;
 const BAD_SETTINGS = 52;
+/** It says this at every start. */
+const GREETING = /^YOLO mode is enabled\..*\n/gm;
 
 export function endReasonOf({ result, error, retry, isResumed, hasReplied }: Evidence, exit: Exit): EndReason {
   if (!result || result.error?.type === 'FatalCancellationError') {
@@ -60,7 +62,7 @@ function beforeStream(exit: Exit): EndReason | undefined {
   const { code, stderr, isMute, cutoff } = exit;
   if (!isMute || cutoff) return undefined;
   if (/^Error resuming session/m.test(stderr)) return STALE_SESSION;
-  const lastWords = stderr.trim().split('\n').slice(-2).join('\n');
+  const lastWords = stderr.replace(GREETING, '').trim().split('\n').slice(-2).join('\n');
   if (code === NO_LOGIN) return failure('login-lost', lastWords, exit);
   if (code === BAD_SETTINGS) return failure('refused', lastWords, exit);
   const badArguments = /^(?:Unknown arguments?|Invalid values):.*/m.exec(stderr)?.[0];
