@@ -38,11 +38,12 @@ export async function trackerForClone(
   return { row, source: source ?? cloned, settings: { ...flags, ...known?.settings } };
 }
 
-/** A server is asked what it is only if no tracker knows its address. */
+/** A server is asked what it is only if no tracker knows its address without the flags' help. */
 async function trackerOfOrigin(rows: readonly TrackerRow[], origin: string, flags: TrackerFlags, env?: Environment) {
   const named = rows.find((row) => !row.recognise && row.sourceOfOrigin(origin, flags));
+  const isKnown = named?.sourceOfOrigin(origin, {});
   for (const row of rows) {
-    const settings = await row.recognise?.(origin, flags, named ? undefined : env);
+    const settings = await row.recognise?.(origin, flags, isKnown ? undefined : env);
     if (settings) return { row, settings };
   }
   return named && { row: named, settings: {} };

@@ -65,6 +65,21 @@ test('init knows Gitea by asking origin, takes GH_TOKEN unless it is GitHub’s,
   expect(output).toMatch(/bot, from the environment.*may write to acme.*all there.*Gitea \d.*no logs of failed jobs/s);
 });
 
+test('init takes the site for --api-url, and names the scope that a token lacks', async () => {
+  const [world, repo] = [await scenario(), await gitea.repo({ files: FILES })];
+  standIns(world);
+  const cwd = world.clone(repo);
+  const args = ['--no-service', '--worker-cmd', world.agent.command, '--api-url', `${gitea.url}/`];
+  const init = (env) => world.ccloop('init', ...args, { cwd, env });
+  expect((await init({ GH_TOKEN: 'ghp_madeUp' })).stderr).toContain('There is no Gitea token');
+  const noIssues = { GITEA_TOKEN: await gitea.token('bot', ['write:repository']) };
+  expect((await init(noIssues)).stderr).toContain('Put one that also has write:issue in GITEA_TOKEN.');
+
+  const env = { GITEA_TOKEN: await gitea.token('bot', ['write:repository', 'write:issue']) };
+  expect((await init(env)).stdout).toContain(`${repo.fullName} on Gitea`);
+  expect((await world.ccloop('doctor', { env })).output).toContain('a token without read:user, from the environment');
+});
+
 test('only writers are trusted, also where a team that reads can be assigned', async () => {
   await gitea.call('boss', 'POST', '/orgs', { username: 'teams' });
   const team = async (name, user, mode) => {

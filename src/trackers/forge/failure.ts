@@ -48,7 +48,7 @@ export function complaintIn(data: unknown): string {
 }
 
 export function refusal(
-  { name, settings, login }: Api,
+  { name, settings, login, missingScope }: Api,
   request: string,
   status: number,
   headers: ReplyHeaders,
@@ -62,7 +62,9 @@ export function refusal(
   } else if (status === 404 && repo) {
     message = `The repository ${repo} was not found, or the token cannot see it. Check ${settings.repo} and the token's access.`;
   } else if (status === 403) {
-    const remedy = needed ? `Grant it ${needed}` : 'Give its user write access to the repository';
+    const scope = missingScope?.(complaint);
+    const grant = needed ? `Grant it ${needed}` : 'Give its user write access to the repository';
+    const remedy = scope ? `Put one that also has ${scope} in ${settings.token}` : grant;
     message = `The token lacks permission for ${request} (403 ${complaint}). ${remedy}.`;
   } else if (status === 301) {
     message = `${name} says that the target of ${request} has moved. If the repository was renamed, update ${settings.repo}.`;

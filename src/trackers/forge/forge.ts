@@ -81,6 +81,10 @@ export interface Api {
   settings: { repo: string; token: string; url: keyof TrackerSettings };
   /** How else a token can be had, in words that follow "or". */
   login?: string;
+  /** What to call the holder of a token that may not ask who it is. */
+  namelessUser: string;
+  /** What a refused token lacks, if the forge's complaint says so. */
+  missingScope?(complaint: string): string | undefined;
   headers: Record<string, string>;
   page: { parameter: string; size: number };
   /** The address of the page after this one, where a Link header cannot be relied on. */

@@ -41,7 +41,7 @@ export async function inspectRepository(client: ForgeClient, repo: string): Prom
   const { default_branch: defaultBranch, permissions } = await client.get(`/repos/${repo}`, Repository);
   const user = await unless([403], client.get('/user', z.object({ login: z.string() })));
   return {
-    login: user?.login ?? `a ${client.api.name} App`,
+    login: user?.login ?? client.api.namelessUser,
     canPush: permissions?.push ?? false,
     defaultBranch,
     missingLabels: (await missingLabels(client, repo)).map(({ name }) => name),

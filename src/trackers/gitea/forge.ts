@@ -5,7 +5,7 @@ import { possibleEdits } from './edits.ts';
 import { findings } from './findings.ts';
 import { labels } from './labels.ts';
 import { nextPage, PAGE } from './paging.ts';
-import { mayWrite } from './permission.ts';
+import { mayWrite, missingScope } from './permission.ts';
 import { defuseOnPull, inlinePaths, mergeMethods, mergePull, pullsFrom } from './pulls.ts';
 import { checks } from './statuses.ts';
 import { translate } from './translate.ts';
@@ -15,6 +15,8 @@ export const GITEA: Forge = {
   api: {
     name: 'Gitea',
     settings: { repo: 'GITEA_REPO', token: 'GITEA_TOKEN', url: 'GITEA_API_URL' },
+    namelessUser: 'a token without read:user',
+    missingScope,
     headers: { accept: 'application/json' },
     page: PAGE,
     nextPage,

@@ -20,6 +20,11 @@ export async function mayWrite(client: ForgeClient, repo: string, login: string)
   return assignees.some((user) => user.login === login) && (await readingTeams(client, repo)).length === 0;
 }
 
+/** A read that is refused names only the scope for reading, and ccloop writes to all but users. */
+export function missingScope(complaint: string): string | undefined {
+  return /\brequired=\[([\w:]+)/.exec(complaint)?.[1]?.replace(/^read:(?=issue|repository)/, 'write:');
+}
+
 /** The teams that may not push. Their members can be assigned too, and so cannot be told from writers. */
 export async function readingTeams(client: ForgeClient, repo: string): Promise<string[]> {
   // A person's repository has no teams.

@@ -28,11 +28,17 @@ export async function recognise(
   const place = placeOf(origin);
   const address = given ?? place?.site;
   if (!address || !URL.canParse(address)) return undefined;
+  // An address that names some other API is not asked.
+  const mayBeSite = given ? place && hostOf(given) === hostOf(place.site) && !given.includes('/api/') : place?.isWeb;
   const isGitea =
     address.endsWith(API_PATH) ||
-    TELLING_HOST.test(new URL(address).hostname) ||
-    (env && !given && place?.isWeb && (await answersAsGitea(apiOf(address), env)));
+    TELLING_HOST.test(hostOf(address)) ||
+    (env && mayBeSite && (await answersAsGitea(apiOf(address), env)));
   return isGitea ? { GITEA_API_URL: apiOf(address) } : undefined;
+}
+
+function hostOf(address: string): string {
+  return URL.canParse(address) ? new URL(address).hostname : '';
 }
 
 /** It sends no token, since the server may be anything. One that shows nothing to strangers says so in its own words. */

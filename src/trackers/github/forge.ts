@@ -14,6 +14,7 @@ export const GITHUB: Forge = {
     name: 'GitHub',
     settings: { repo: 'REPO', token: 'GH_TOKEN', url: 'GITHUB_API_URL' },
     login: 'run `gh auth login`',
+    namelessUser: 'a GitHub App',
     headers: { accept: 'application/vnd.github+json', 'x-github-api-version': '2022-11-28' },
     page: { parameter: 'per_page', size: 100 },
     creationLimits: [

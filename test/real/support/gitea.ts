@@ -52,8 +52,7 @@ class Gitea {
     for (const username of ['boss', 'bot', 'dev', 'mallory']) {
       const user = { username, email: `${username}@example.com`, password: PASSWORD, must_change_password: false };
       if (username !== 'boss') await this.call('boss', 'POST', '/admin/users', user);
-      const token = { name: 'tests', scopes: username === 'bot' ? BOT_SCOPES : ['all'] };
-      this.tokens[username] = (await this.call(username, 'POST', `/users/${username}/tokens`, token)).sha1;
+      this.tokens[username] = await this.token(username, username === 'bot' ? BOT_SCOPES : ['all']);
     }
     await this.call('boss', 'POST', '/orgs', { username: 'acme' });
   }
@@ -63,8 +62,13 @@ class Gitea {
     if (this.dir) rmSync(this.dir, { recursive: true, force: true, maxRetries: 5 });
   }
 
+  async token(user, scopes) {
+    return (await this.call(user, 'POST', `/users/${user}/tokens`, { name: scopes.join(), scopes })).sha1;
+  }
+
   async call(user, method, path, body = undefined) {
-    const token = this.tokens[user];
+    // Only a password can make a token.
+    const token = path.endsWith('/tokens') ? undefined : this.tokens[user];
     const isForm = body instanceof FormData;
     const headers = {
       authorization: token ? `token ${token}` : `Basic ${btoa(`${user}:${PASSWORD}`)}`,
