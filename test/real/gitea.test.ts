@@ -241,3 +241,18 @@ test('a dependency blocks until it is closed, and a private repository’s attac
   ]);
   expect(references).toMatchObject([{ ref: '#1', state: 'closed' }]);
 });
+
+test('the pull request of a deleted issue is not merged', async () => {
+  const [world, repo] = [await scenario(), await gitea.repo({ files: FILES })];
+  const app = world.instance({ repo, settings: repo.settings, script: [{ steps: [{ commit: 'done.txt' }] }] });
+  await repo.call('POST', '/labels', { name: 'ai-todo', color: '0e8a16' });
+  const issue = await repo.queue();
+  await app.tick();
+  await app.tick();
+  const [pull] = await repo.call('GET', '/pulls');
+
+  await repo.call('DELETE', `/issues/${issue.number}`);
+  await world.ccloop('merge', '--all', '--yes');
+
+  expect(await repo.call('GET', `/pulls/${pull.number}`)).toMatchObject({ state: 'open', merged: false });
+});

@@ -12,7 +12,11 @@ export async function surveyOf(context: InstanceContext): Promise<Survey> {
   const running = runs.unfinished().map(({ task }) => task.id);
   const read: Situation[] = [];
   for (const task of [...listed.filter(({ state }) => state !== 'todo' && state !== 'blocked'), ...accepted]) {
-    if (task.state === 'review') tracker.pulls?.expire(task.id);
+    if (task.state === 'review' && tracker.pulls) {
+      // A list of what has changed does not tell of an issue that was deleted.
+      if ((await tracker.read(task.id)) === 'closed') continue;
+      tracker.pulls.expire(task.id);
+    }
     read.push(await examine(context, running.includes(task.id) ? { ...task, state: 'running' } : task));
   }
   const base = await branchChecks.refreshNow(context, read);
