@@ -145,8 +145,11 @@ function readDollars(value: string): number | undefined {
 
 export const timeOfDay = checked('a time of day, such as 08:00', readTimeOfDay);
 
-export const hours = checked('two different times of day, such as 22:00-07:00', (value) => {
-  const times = value.split(/\s*[-–—~]\s*/).map((time) => readTimeOfDay(time === '24:00' ? '0:00' : time));
+export const hours: ValueType<string> = (written, surroundings) =>
+  /^(?:always|0?0:00\s*-\s*24:00)$/i.test(written.normalize('NFKC').trim()) ? undefined : span(written, surroundings);
+
+const span = checked('two different times of day, such as 22:00-07:00, or always', (value) => {
+  const times = value.split(/\s*[-–—~〜]\s*/).map((time) => readTimeOfDay(time === '24:00' ? '0:00' : time));
   return times.length === 2 && times.every(Boolean) && times[0] !== times[1] ? times.join('-') : undefined;
 });
 

@@ -31,6 +31,9 @@ test.for([
   [{ defaults: 'CLAUDE_ACCOUNT=a,b', accountFile: 'mine' }, { CLAUDE_ACCOUNT: ['mine'] }],
   [{ defaults: 'CLAUDE_ACCOUNT=a,b', accountFile: 'default' }, { CLAUDE_ACCOUNT: ['a', 'b'] }],
   [{ defaults: 'WORK_HOURS=２２：００ – 7:00' }, { WORK_HOURS: '22:00-07:00' }],
+  [{ defaults: 'WORK_HOURS=22:00〜07:00' }, { WORK_HOURS: '22:00-07:00' }],
+  [{ defaults: 'WORK_HOURS=22:00-07:00', own: 'WORK_HOURS=Always' }, { WORK_HOURS: undefined }],
+  [{ own: 'WORK_HOURS=00:00-24:00' }, { WORK_HOURS: undefined }],
 ])('%j', ([files, settings]) => expect(load(files).settings).toMatchObject(settings));
 
 test('defaults.env is named in sources, errors and warnings, and sends notifications', () => {
