@@ -1,7 +1,7 @@
 import type { AccountConfig } from '../config/registry.ts';
 import { messageOf } from '../text/errors.ts';
 import { isoTime } from '../text/time.ts';
-import { dollars } from '../text/words.ts';
+import { dollars, sentence } from '../text/words.ts';
 import { reservedUntil } from '../workflow/allowance.ts';
 import type { AccountRow } from '../workflow/overview.ts';
 import { estimatedToday, restingModels, restsUntil, spentToday } from './health.ts';
@@ -57,5 +57,5 @@ export async function readAccountRow(
 /** `rows` are from after the resume, which lifts neither a reserve nor a budget. */
 export function resumedText(name: string, rows: AccountRow[]): string {
   const resting = rows.find(({ state }) => state === 'resting');
-  return resting ? `Resumed ${name}, but it still rests: ${resting.reason}.` : `Resumed ${name}.`;
+  return resting ? sentence(`Resumed ${name}, but it still rests: ${resting.reason}`) : `Resumed ${name}.`;
 }

@@ -2,6 +2,11 @@ export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
+/** With one full stop at its end, for text that may end in another program's sentence. */
+export function sentence(text: string): string {
+  return text.replace(/(?<![.!?。…])$/, '.');
+}
+
 /** With a tilde if any of it is an estimate. */
 export function dollars(amount: number, estimatedPart = 0): string {
   return `${estimatedPart > 0 ? '~' : ''}$${amount.toFixed(2)}`;

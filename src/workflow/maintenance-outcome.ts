@@ -1,3 +1,4 @@
+import { sentence } from '../text/words.ts';
 import { failed, stopped } from './outcome.ts';
 import { failedTests, objectionText, testLine } from './result-text.ts';
 import { failsByItself, type Interruption, type Outcome, type Run } from './run.ts';
@@ -6,7 +7,7 @@ import { failsByItself, type Interruption, type Outcome, type Run } from './run.
 export function judgeMaintenance(run: Run, interruption?: Interruption): Outcome {
   const { problem, objection, commit } = run.evidence;
   if (interruption?.type === 'stop') return stopped(run);
-  if (interruption) return { cause: 'postponed', to: run.from, summary: `Postponed: ${interruption.reason}.` };
+  if (interruption) return { cause: 'postponed', to: run.from, summary: sentence(`Postponed: ${interruption.reason}`) };
   if (problem) return failed(run, problem.summary, problem.text);
   if (objection) {
     const { summary, output } = objectionText(objection);

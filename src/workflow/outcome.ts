@@ -1,6 +1,6 @@
 import { withFollowUpList, withoutFollowUpList } from '../reports/follow-ups.ts';
 import { type Report, readReport } from '../reports/report.ts';
-import { counted, head, paragraphs } from '../text/words.ts';
+import { counted, head, paragraphs, sentence } from '../text/words.ts';
 import { type AgentResult, isAccountFailure } from './agent-result.ts';
 import { conflictText } from './branch-check.ts';
 import type { Work } from './change.ts';
@@ -30,16 +30,16 @@ export function judgeAuthor(run: Run, ending: AgentResult, interruption?: Interr
   if (problem) return failed(run, problem.summary, problem.text);
   if (interruption || isAccountFailure(ending)) {
     const progressed = hasNewCommit(run) || run.evidence.backup !== undefined;
-    const summary = `Postponed: ${interruption?.reason ?? ending.detail}.`;
+    const summary = sentence(`Postponed: ${interruption?.reason ?? ending.detail}`);
     return { cause: 'postponed', to: progressed ? 'paused' : run.from, summary, ...unspent, push: push && progressed };
   }
   if (ending.kind === 'wrong-choice')
-    return failed(run, `The agent ${ending.detail}.`, 'Correct what the task asks for, and queue it again.');
+    return failed(run, sentence(`The agent ${ending.detail}`), 'Correct what the task asks for, and queue it again.');
   if (run.question !== undefined) return asked(run, run.question);
   if (ending.kind !== 'completed') {
     if (!delivers(run.kind, 'commits') || run.evidence.commits.length === 0)
-      return failed(run, `No commit was made: the agent ${ending.detail}.`);
-    const briefing = `Your last run was cut short: it ${ending.detail}.`;
+      return failed(run, sentence(`No commit was made: the agent ${ending.detail}`));
+    const briefing = sentence(`Your last run was cut short: it ${ending.detail}`);
     return unfinished(run, `The agent ${ending.detail}`, undefined, briefing);
   }
   return delivers(run.kind, 'commits') ? judgeCode(run, ending) : judgeReport(run, ending);

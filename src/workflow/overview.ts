@@ -110,8 +110,19 @@ export const TaskDetail = z.object({
 export type TaskDetail = z.infer<typeof TaskDetail>;
 
 export const ShownTask = TaskDetail.extend(
-  TaskRow.pick({ instance: true, id: true, ref: true, title: true, state: true, reason: true, url: true, pull: true })
-    .shape,
+  TaskRow.pick({
+    instance: true,
+    id: true,
+    ref: true,
+    title: true,
+    state: true,
+    reason: true,
+    url: true,
+    pull: true,
+    priority: true,
+    model: true,
+    effort: true,
+  }).shape,
 );
 export type ShownTask = z.infer<typeof ShownTask>;
 

@@ -1,3 +1,4 @@
+import { sentence } from '../text/words.ts';
 import { type AgentResult, isAccountFailure } from './agent-result.ts';
 import { stopped } from './outcome.ts';
 import { lastWords } from './result-text.ts';
@@ -11,7 +12,7 @@ const MOST_RUNS_WITHOUT_VERDICT = 2;
 export function judgeReviewer(run: Run, ending: AgentResult, interruption?: Interruption): Outcome {
   if (interruption?.type === 'stop') return { ...stopped(run), attempts: undefined };
   if (interruption || isAccountFailure(ending)) {
-    const summary = `The review was postponed: ${interruption?.reason ?? ending.detail}.`;
+    const summary = sentence(`The review was postponed: ${interruption?.reason ?? ending.detail}`);
     return { cause: 'postponed', to: 'verifying', summary };
   }
   if (ending.kind !== 'completed') return noVerdict(run, `the reviewer ${ending.detail}`, lastWords(ending));
@@ -43,6 +44,6 @@ export function judgeReviewer(run: Run, ending: AgentResult, interruption?: Inte
 /** No verdict is never a pass: the review is tried again, and then a person is told that there was none. */
 export function noVerdict(run: Run, reason: string, text?: string): Outcome {
   return run.attempt < MOST_RUNS_WITHOUT_VERDICT
-    ? { cause: 'unverified', to: 'verifying', summary: `To be reviewed again: ${reason}.`, text }
-    : { cause: 'unverified', to: 'review', summary: `Not verified: ${reason}.`, text };
+    ? { cause: 'unverified', to: 'verifying', summary: sentence(`To be reviewed again: ${reason}`), text }
+    : { cause: 'unverified', to: 'review', summary: sentence(`Not verified: ${reason}`), text };
 }

@@ -21,7 +21,7 @@ const NO_LOGIN = /could not read (?:Username|Password)|Authentication failed|Per
 const PUSH_OPTIONS = ['--porcelain', '--no-follow-tags', '--recurse-submodules=no'];
 
 export const PUSH_FIX =
-  "Let the token write the repository's contents, or give git a login that may: an SSH key, or `gh auth setup-git`.";
+  "Let the token write the repository's contents, or give git a login that may: an SSH key, or on GitHub `gh auth setup-git`.";
 
 /**
  * Pushes one of the mirror's commits to one branch of the remote, or on a board of the clone. It rewrites the branch

@@ -26,6 +26,7 @@ test('an urgent issue in the last of several repositories is next, and a low one
   await shownTask(b, 1).toMatch(/waits for default/);
   await world.succeed('add', 'c', '--title', 'Task-urgent', '--priority', 'High');
   await shown(world, ({ accounts }) => accounts[0].waiting).toEqual(['c', 'b']);
+  expect((await world.succeed('show', 'c', '1')).stdout).toMatch(/^Priority +high$/m);
   world.agent.release('go');
 
   await expect.poll(() => titles(world.agent), { timeout: 90_000 }).toEqual(['first', 'urgent', 'normal', 'low']);

@@ -25,6 +25,9 @@ function textOf(task: ShownTask, now: number): string {
   const { spend, timeline, followUps } = task;
   const facts = {
     State: `${task.state}: ${task.reason}`,
+    Priority: task.priority,
+    Model: task.model,
+    Effort: task.effort,
     Link: task.url,
     'Pull request': task.pull?.url,
     Checks: task.checks,

@@ -1,7 +1,7 @@
 import { constants } from 'node:os';
 import type { InstanceEntry } from '../../config/registry.ts';
 import { plainText } from '../../text/terminal-text.ts';
-import { counted, head } from '../../text/words.ts';
+import { counted, head, sentence } from '../../text/words.ts';
 import type { LogLine } from '../../workflow/overview.ts';
 import { supervisorOf } from '../ask-instance.ts';
 import { chooseInstance } from '../choose-instance.ts';
@@ -67,7 +67,7 @@ function tickAlone(context: Context, entry: InstanceEntry, json?: boolean): Prom
       if (busy) return `Another process is driving ${entry.name}, so this pass did nothing.`;
       if (instance.failure) throw new Error(plainText(`${entry.name}: ${instance.failure}`));
       const why = waitsFor.length > 0 ? `it waits for ${waitsFor.join(' or ')}` : instance.row().reason;
-      return `Ticked ${entry.name} and started ${counted(started, 'run')}${why ? `: ${why}` : ''}.`;
+      return sentence(`Ticked ${entry.name} and started ${counted(started, 'run')}${why ? `: ${why}` : ''}`);
     },
     log,
   );

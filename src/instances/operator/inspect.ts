@@ -48,7 +48,7 @@ export async function shownTask(
   detail: TaskDetail,
   row?: TaskRow,
 ): Promise<ShownTask> {
-  const { id, ref, title, state, url } = task;
+  const { id, ref, title, state, url, priority, model, effort } = task;
   const {
     step,
     history: { pull },
@@ -64,6 +64,9 @@ export async function shownTask(
     reason,
     url,
     pull: pull && { number: pull.number, url: pull.url },
+    priority: priority === 'normal' ? undefined : priority,
+    model,
+    effort,
     ...detail,
   };
 }

@@ -44,12 +44,12 @@ export async function reportHalts(
   // On disk first: its time is in the key, by which a notice is sent once even across a crash.
   if (due.length > 0) save([...standing, ...over]);
   for (const halt of due) {
-    const text = `Work has stopped${whoseOf(halt, findings)}. ${sentence(halt.reason)}\nFor more, run: ccloop doctor ${core.name}`;
+    const text = `Work has stopped${whoseOf(halt, findings)}. ${causeOf(halt.reason)}\nFor more, run: ccloop doctor ${core.name}`;
     await tellOperator(sender, { key: `halted ${halt.topic} ${halt.since}`, event: 'halted', text });
     halt.told = true;
   }
   for (const { topic, since, reason } of over) {
-    const text = `What stopped work at ${clockTime(since, now)} is over. It was: ${head(sentence(reason), 200)}`;
+    const text = `What stopped work at ${clockTime(since, now)} is over. It was: ${head(causeOf(reason), 200)}`;
     await tellOperator(sender, { key: `resumed ${topic} ${since}`, event: 'resumed', text });
   }
   if (JSON.stringify(standing) !== JSON.stringify(known)) save(standing);
@@ -96,7 +96,7 @@ function whoseOf({ tasks }: Halt, { pass }: TickFindings): string {
   return only ? ` on ${only.task.ref}` : tasks.length > 1 ? ` on ${tasks.length} tasks` : '';
 }
 
-function sentence(reason: string): string {
+function causeOf(reason: string): string {
   return reason.replace(/^held back: /, '').replace(/(?<![.`])$/, '.');
 }
 

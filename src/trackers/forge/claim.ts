@@ -1,5 +1,5 @@
 import { aroundBlocks, closeFence, renderBlock } from '../../text/blocks.ts';
-import { paragraphs } from '../../text/words.ts';
+import { paragraphs, sentence } from '../../text/words.ts';
 import type { Task, TaskState } from '../../workflow/task.ts';
 import type { Claim, ClaimResult, LastWords } from '../tracker.ts';
 import { placeAnswer } from './answers.ts';
@@ -140,7 +140,7 @@ async function giveUp(
   text = '',
 ): Promise<void> {
   if (!thread.posted.has(keyOf('claim', op))) return;
-  const summary = repo.filter(`${repo.worker} gives up its claim: ${reason.replace(/\.$/, '')}.`);
+  const summary = repo.filter(sentence(`${repo.worker} gives up its claim: ${reason}`));
   const event = { type: 'abandon', worker: repo.worker, op, round } as const;
   await postOnce(repo, thread, eventPosts(event, summary, text));
 }
