@@ -1,5 +1,6 @@
 import { closeSync, existsSync, fstatSync, openSync, readSync } from 'node:fs';
 import type { InstanceEntry } from '../config/registry.ts';
+import { unhurried } from '../processes/unhurried.ts';
 import type { LogLine } from '../workflow/overview.ts';
 import { type LogScope, logFiles, matches, parseLine, runLogFile } from './lines.ts';
 
@@ -20,6 +21,13 @@ export function pastLog(sources: LogSource[], scope: LogScope, count: number): L
     if (found.length > 0) kept = [...kept, ...found.reverse()].sort(byTime).slice(-count);
   }
   return kept;
+}
+
+/** All of one run's log, oldest first. That can be 100,000 lines, so the process is not held up meanwhile. */
+export async function wholeRunLog(source: InstanceEntry, run: string): Promise<LogLine[]> {
+  const found: LogLine[] = [];
+  for await (const line of unhurried(newestFirst(source, { run }))) found.push(line);
+  return found.reverse();
 }
 
 const byTime = (a: LogLine, b: LogLine) => Number(a.at > b.at) - Number(a.at < b.at);

@@ -1,6 +1,6 @@
 // From an outcome on disk to the tracker. Whatever fails here is tried again here, and never runs the model again.
 
-import { pastLog } from '../../logs/past.ts';
+import { wholeRunLog } from '../../logs/past.ts';
 import { judgeAuthor, stopped } from '../../workflow/outcome.ts';
 import { noVerdict } from '../../workflow/review-outcome.ts';
 import type { Outcome, RunIn } from '../../workflow/run.ts';
@@ -43,7 +43,7 @@ async function deliverAfterMerge(active: ActiveRun, outcome: Outcome): Promise<P
 /** An agent that comments although it is told not to must not then be started to answer itself. */
 async function noteOwnComments(active: ActiveRun): Promise<void> {
   const { context, run } = active;
-  const commenting = commentingIn(pastLog([context], { run: run.id }, Number.POSITIVE_INFINITY));
+  const commenting = commentingIn(await wholeRunLog(context, run.id));
   if (commenting.length === 0) return;
   // The list is what tells the tracker that a pull request has new comments.
   const task = (await context.tracker.list()).find(({ id }) => id === run.task.id);
