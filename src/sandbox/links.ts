@@ -1,4 +1,4 @@
-import { lstatSync, readdirSync, readlinkSync, type Stats, statSync } from 'node:fs';
+import { lstatSync, readdirSync, readlinkSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Rule } from './access.ts';
 
@@ -12,6 +12,8 @@ export interface Resolved {
 
 /** Nothing if the path leads nowhere. */
 export function resolveLinks(path: string): Resolved | undefined {
+  // Every git call in a task's folder asks this of some fifty paths, and few of them have a link.
+  if (orNothing(() => realpathSync.native(path)) === path) return { real: path, links: [] };
   const links: Rule[] = [];
   const ahead = path.split('/');
   let real = '/';

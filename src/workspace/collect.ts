@@ -69,8 +69,9 @@ async function collectFrom(checkout: Checkout, position: Position, request: Coll
     return { commit: await checkout.keep(branch), backup, skipped: [], damage };
   }
 
-  const skipped = leftovers && !damage ? await commitLeftovers(checkout, position, leftovers) : [];
-  const backup = await tidy(checkout, position, reason);
+  const { skipped, status } =
+    leftovers && !damage ? await commitLeftovers(checkout, position, leftovers) : { skipped: [] };
+  const backup = await tidy(checkout, position, reason, status);
   const head = await checkout.keep(branch);
   const { commit: clean, files } = await stripFiles(mirror, head, checkout.givenFiles());
   const commit = await signCommits(mirror, clean);

@@ -29,9 +29,10 @@ export async function inspect(
   builtOn?: string[],
 ): Promise<Inspection> {
   const { mirror } = checkout;
-  const range = `${await mirror.startOf(base)}...${commit}`;
+  const start = await mirror.startOf(base);
+  const range = `${start}...${commit}`;
   const [commits, isEmpty, conflicted, ignored] = await Promise.all([
-    mirror.subjects(base, commit, builtOn),
+    mirror.subjects(start, commit, builtOn),
     mirror.git.holds(['diff', '--quiet', '--no-ext-diff', '--no-textconv', '--ignore-submodules=none', range, '--']),
     filesWithMarkers(mirror.git, range),
     ignoredWork(checkout),

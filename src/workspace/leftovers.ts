@@ -10,16 +10,16 @@ import { isClean, type Status, unfinishedCommand } from './status.ts';
 
 /**
  * After a clean exit: if tracked files are still modified, or nothing was committed, commits what is left. Returns the
- * files that it skipped, which stay for the next clean-up.
+ * files that it skipped, which stay for the next clean-up, and the status if that still holds.
  */
 export async function commitLeftovers(
   checkout: Checkout,
   position: Position,
   request: CommitRequest,
-): Promise<string[]> {
+): Promise<{ skipped: string[]; status?: Status }> {
   let status = await checkout.status();
   if (status.edits.some(({ conflicted }) => conflicted) || unfinishedCommand(checkout.dir) === 'rebase')
-    return pathsOf(status);
+    return { skipped: pathsOf(status), status };
   if (position.branch && status.branch !== position.branch) {
     // What is committed next must not land on whichever branch the agent went to, such as the base.
     await checkout.git.run(['update-ref', '--no-deref', 'HEAD', status.head]);
@@ -32,10 +32,9 @@ export async function commitLeftovers(
   const isLeft = !isClean(status) && (status.edits.length > 0 || isUncommitted || request.keepsNewFiles);
   const due = isLeft || isMerging(checkout);
   const skipped = due ? await commit(checkout, status, position, request) : [];
-  if (status.branch !== position.branch) {
-    await returnToBranch(checkout, position, { head: await checkout.git.line(['rev-parse', 'HEAD']) });
-  }
-  return skipped;
+  const isAway = status.branch !== position.branch;
+  if (isAway) await returnToBranch(checkout, position, { head: await checkout.git.line(['rev-parse', 'HEAD']) });
+  return { skipped, status: due || isAway ? undefined : status };
 }
 
 async function commit(

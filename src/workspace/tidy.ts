@@ -17,8 +17,9 @@ export async function tidy(
   checkout: Checkout,
   position: Position | undefined,
   reason: Reason,
+  known?: Status,
 ): Promise<Backup | undefined> {
-  const status = await checkout.status();
+  const status = known ?? (await checkout.status());
   const backup = await checkout.backUpAndClean(reason, { status });
   await giveUpUnfinished(checkout, status.head, position?.branch);
   if (position?.branch && status.branch !== position.branch)

@@ -18,7 +18,7 @@ import { type Poller, polled } from './poller.ts';
 import type { Blocker } from './preconditions.ts';
 import type { Preparer } from './prepare-ahead.ts';
 import { type QueueResult, workQueue } from './queue.ts';
-import { heldByPromptFile, start } from './start.ts';
+import { heldByPromptFile, Starter } from './start.ts';
 import { applyTransition } from './tracker-transitions.ts';
 
 export interface Pass extends QueueResult, Omit<Followed, 'hasNewRun'> {
@@ -69,11 +69,12 @@ export async function pass(options: PassOptions): Promise<Pass> {
   const tasks = await context.tracker.list();
   await renewClaims(context, manager.activeRuns, tasks);
   const entries = await planTasks(context, tasks, runs, pending);
+  const starter = new Starter(loader, manager);
   const queue = await workQueue(context, entries, {
     runs: () => manager.runs,
     maxStarts,
     earlier,
-    start: (plan, ready) => start(loader, manager, plan, ready),
+    start: (plan, ready) => starter.start(plan, ready),
   });
 
   // A claim takes several requests, and polling would come between them.

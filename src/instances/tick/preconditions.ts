@@ -7,8 +7,7 @@ import { isSettingUp } from '../../runs/setup-command.ts';
 import { clockTime } from '../../text/time.ts';
 import type { LocalState } from '../../workflow/local-state.ts';
 import type { RunStep } from '../../workflow/step.ts';
-import { kindOf, type Task } from '../../workflow/task.ts';
-import { delivers } from '../../workflow/task-kinds.ts';
+import type { Task } from '../../workflow/task.ts';
 import { opensAt } from '../../workflow/work-hours.ts';
 import { PUSH_FIX } from '../../workspace/push.ts';
 import type { InstanceContext } from '../context.ts';
@@ -38,6 +37,8 @@ export interface Load {
   /** The tasks whose runs are in the workspace. */
   running: string[];
   openReviews: number;
+  /** Whether this pass has started a run, and so has just found the clone fit for one. */
+  hasStarted: boolean;
 }
 
 export interface Candidate {
@@ -66,7 +67,7 @@ export async function checkPreconditions(
   const hold =
     limitReached(context, task, step, load.openReviews) ??
     (await sandboxProblem(context)) ??
-    (await workspace.problem());
+    (load.hasStarted ? undefined : await workspace.problem());
   // A spent budget ends by itself, and has a notification of its own.
   if (hold) return { ...held(hold), needsPerson: hold !== spentBudget(context) };
   const obstacle =
@@ -99,10 +100,9 @@ export async function checkPreconditions(
 /** What would fail after the claim, and can be told only after a fetch. */
 export async function checkDelivery(
   { workspace, tracker }: InstanceContext,
-  { task, step }: Candidate,
+  task: Task,
   base: string,
 ): Promise<Blocker | undefined> {
-  if (step.role === 'reviewer' || delivers(kindOf(task), 'report')) return undefined;
   const refused = await workspace.pushProblem(task.id, base);
   const problem = refused ? `${refused} ${PUSH_FIX}` : await tracker.deliveryProblem?.();
   return problem ? held(problem) : undefined;

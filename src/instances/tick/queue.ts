@@ -50,7 +50,8 @@ export async function workQueue(context: InstanceContext, entries: TaskPlan[], t
     if (step.type !== 'run') return undefined;
     const running = holdingSlots(turn.runs()).map(({ task }) => task.ref);
     const plan = { ...situation, step };
-    const ready = await checkPreconditions(context, plan, { running, openReviews: openReviews() });
+    const load = { running, openReviews: openReviews(), hasStarted: result.started.size > 0 };
+    const ready = await checkPreconditions(context, plan, load);
     if ('reason' in ready) return ready;
     // Otherwise a later task with a quicker setup would take the place of one that is being set up.
     const room = Math.min(context.settings.MAX_PARALLEL - running.length, turn.maxStarts - result.started.size);

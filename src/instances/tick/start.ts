@@ -10,6 +10,7 @@ import { isoTime, SECOND } from '../../text/time.ts';
 import type { Run } from '../../workflow/run.ts';
 import type { RunStep, Situation } from '../../workflow/step.ts';
 import { kindOf } from '../../workflow/task.ts';
+import { delivers } from '../../workflow/task-kinds.ts';
 import type { InstanceContext } from '../context.ts';
 import type { ContextLoader } from '../context-loader.ts';
 import { CLAIM_GRACE } from './claim-heartbeat.ts';
@@ -20,21 +21,56 @@ const POLLS_BETWEEN_TRIES = 20;
 
 type Plan = Situation & { step: RunStep };
 
-/**
- * Readies the workspace, takes the account and hands the run to the run manager, which claims it. The slow parts come before
- * the account, so that a remote that hangs keeps nobody else from it.
- */
-export async function start(
-  loader: ContextLoader,
+/** Starts the runs of one pass. Each word with the remote may take a second, so tasks that start together share them. */
+export class Starter {
+  readonly #loader: ContextLoader;
+  readonly #manager: RunManager;
+  #fetchedAt = 0;
+  #mayDeliver = false;
+
+  constructor(loader: ContextLoader, manager: RunManager) {
+    this.#loader = loader;
+    this.#manager = manager;
+  }
+
+  /** The slow parts come before the account, so that a remote that hangs keeps nobody else from it. */
+  async start(plan: Plan, ready: Ready): Promise<Blocker | undefined> {
+    const context = await this.#fetchFor(plan);
+    // After the fetch, which may have brought the file.
+    const hold = (await heldByPromptFile(context, plan, ready)) ?? (await this.#checkDelivery(context, plan));
+    return hold ?? setUpAndBegin(context, this.#manager, plan, ready);
+  }
+
+  async #fetchFor(plan: Plan): Promise<InstanceContext> {
+    const context = await this.#loader.current();
+    const isRecent = Date.now() - this.#fetchedAt <= context.pollIntervalMs();
+    // What the tracker says of other branches may be newer than the last fetch.
+    if (isRecent && (await startsAfresh(context, plan))) return context;
+    const fetched = await afterFetch(this.#loader, plan.history.pull?.base);
+    [this.#fetchedAt, this.#mayDeliver] = [Date.now(), false];
+    return fetched;
+  }
+
+  async #checkDelivery(context: InstanceContext, { task, step }: Plan): Promise<Blocker | undefined> {
+    if (this.#mayDeliver || step.role === 'reviewer' || delivers(kindOf(task), 'report')) return undefined;
+    const blocker = await checkDelivery(context, task, await baseBranchOf(context));
+    this.#mayDeliver = !blocker;
+    return blocker;
+  }
+}
+
+async function startsAfresh({ tracker }: InstanceContext, { task, history }: Plan): Promise<boolean> {
+  const isNew = task.state === 'todo' && !history.branch && !history.pull && !history.stack;
+  return isNew && (await tracker.parents(task)).length === 0;
+}
+
+/** Readies the workspace, takes the account and hands the run to the run manager, which claims it. */
+async function setUpAndBegin(
+  context: InstanceContext,
   manager: RunManager,
   plan: Plan,
   ready: Ready,
 ): Promise<Blocker | undefined> {
-  const context = await afterFetch(loader, plan.history.pull?.base);
-  // After the fetch, which may have brought the file.
-  const hold =
-    (await heldByPromptFile(context, plan, ready)) ?? (await checkDelivery(context, plan, await baseBranchOf(context)));
-  if (hold) return hold;
   const runBase = await runBaseFor(context, plan);
   if ('problem' in runBase) {
     const until = Date.now() + POLLS_BETWEEN_TRIES * context.pollIntervalMs();
