@@ -8,10 +8,11 @@ import { statIn } from '../workspace/contents.ts';
 import { copyBranches } from '../workspace/folder.ts';
 import { FETCH, Git, joinLines, local, splitLines } from '../workspace/git.ts';
 import { createGitDir, resetGitDir, type Source } from '../workspace/git-dir.ts';
+import { readIndex } from '../workspace/index-entries.ts';
 import { rescue } from '../workspace/keep.ts';
 import { workRef } from '../workspace/mirror.ts';
 import { provide } from '../workspace/provide.ts';
-import { submoduleSource, submodulesOf } from '../workspace/submodules.ts';
+import { submoduleSource, submodulesIn } from '../workspace/submodules.ts';
 
 /** The index, and git's record of a command that stopped half-way. */
 const STATE_FILES =
@@ -54,7 +55,7 @@ export function forgetThrowAway(checkout: Checkout, run: string): void {
 
 async function convertSubmodules(checkout: Checkout, dir: string, old: Git): Promise<void> {
   const { mirror, task } = checkout;
-  for (const path of (await submodulesOf(old)).keys()) {
+  for (const path of submodulesIn(await readIndex(old)).keys()) {
     if (!statIn(dir, `${path}/.git`)?.isFile()) continue;
     const inner = old.at(join(dir, path));
     const [gitDir = '', head = ''] = splitLines(await inner.run(['rev-parse', '--absolute-git-dir', 'HEAD']));

@@ -50,8 +50,7 @@ export async function collect(checkout: Checkout, request: CollectRequest): Prom
       throw new Damage('its folder was deleted');
     }
     await noteProjectHooks(checkout, position.base);
-    await secure(checkout, position);
-    await uncoverHiddenWork(checkout);
+    await uncoverHiddenWork(checkout, await secure(checkout, position));
     return await collectFrom(checkout, position, request);
   } catch (error) {
     if (!(error instanceof Damage)) throw error;

@@ -2,10 +2,11 @@
 
 import type { Checkout } from './checkout.ts';
 import { statIn } from './contents.ts';
-import { joinZ, splitZ } from './git.ts';
+import { joinZ } from './git.ts';
+import type { IndexEntry } from './index-entries.ts';
 
-export async function uncoverHiddenWork(checkout: Checkout): Promise<void> {
-  await uncoverEdits(checkout);
+export async function uncoverHiddenWork(checkout: Checkout, index: IndexEntry[]): Promise<void> {
+  await uncoverEdits(checkout, index);
   if (!statIn(checkout.dir, '.git/worktrees')) return;
   const worktrees = (await checkout.git.attempt(['worktree', 'list', '--porcelain'])).stdout.split('\n\n').slice(1);
   for (const worktree of worktrees) {
@@ -15,11 +16,11 @@ export async function uncoverHiddenWork(checkout: Checkout): Promise<void> {
 }
 
 /** Takes back `--assume-unchanged`, and `--skip-worktree` where the user's own sparse checkout has not set it. */
-async function uncoverEdits({ git, dir, mirror }: Checkout): Promise<void> {
+async function uncoverEdits({ git, dir, mirror }: Checkout, index: IndexEntry[]): Promise<void> {
   const isSparse = 'sparse-checkout' in mirror.template.info;
-  const hidden = splitZ(await git.run(['ls-files', '-v', '-z']))
-    .filter((entry) => /^[a-zS]/.test(entry))
-    .map((entry) => ({ path: entry.slice(2), isLeftOut: /^s/i.test(entry) && !statIn(dir, entry.slice(2)) }))
+  const hidden = index
+    .filter(({ tag }) => /[a-zS]/.test(tag))
+    .map(({ tag, path }) => ({ path, isLeftOut: /s/i.test(tag) && !statIn(dir, path) }))
     .filter(({ isLeftOut }) => !(isLeftOut && isSparse));
   const each = async (args: string[], files: typeof hidden) =>
     files.length > 0 && git.run([...args, '-z', '--stdin'], { input: joinZ(files.map(({ path }) => path)) });

@@ -8,7 +8,7 @@ import { copyBranches, createFolder } from './folder.ts';
 import { local } from './git.ts';
 import { turnOnHooks } from './hooks.ts';
 import { Damage, forgetRefs } from './keep.ts';
-import { rebuild, secure } from './reclaim.ts';
+import { isAsLeft, rebuild, secure } from './reclaim.ts';
 import { unfinishedCommand } from './status.ts';
 import { type TakeIn, takeIn } from './take-in.ts';
 import { tidy, unsavedWork } from './tidy.ts';
@@ -41,6 +41,7 @@ export interface OpenCheckout {
 /** Makes the folder, or backs up the untracked files in it. Tracked changes are a person's, and are refused. */
 export async function prepare(checkout: Checkout, base: string): Promise<Backup | undefined> {
   if (!checkout.exists()) return create(checkout, base);
+  if (await isAsLeft(checkout)) return undefined;
   const repaired = await repair(checkout, async () => base);
   if (repaired) return repaired;
   const status = await checkout.status();

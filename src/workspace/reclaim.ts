@@ -7,25 +7,43 @@ import type { Checkout } from './checkout.ts';
 import { statIn } from './contents.ts';
 import { Git, local } from './git.ts';
 import { createGitDir, hasGitDir, resetGitDir } from './git-dir.ts';
+import { type IndexEntry, readIndex } from './index-entries.ts';
 import { copyOut, Damage, forgetRefs, rescue } from './keep.ts';
 import { keepLargeFiles } from './lfs.ts';
 import { workRef } from './mirror.ts';
 import type { Position } from './notes.ts';
-import { submoduleSource, submodulesOf } from './submodules.ts';
+import { isClean, unfinishedCommand } from './status.ts';
+import { submoduleSource, submodulesIn } from './submodules.ts';
 
-/** Resets the config and hooks of the task's repository and its submodules. Throws `Damage` if it is beyond that. */
-export async function secure(checkout: Checkout, position: Position | undefined): Promise<void> {
-  const { git, mirror, dir } = checkout;
-  if (!hasGitDir(dir)) throw new Damage('its .git folder was removed');
-  resetGitDir(dir, mirror);
-  checkout.ignoreGivenFiles();
-  await checkout.unlock(position?.branch);
+/**
+ * Resets the config and hooks of the task's repository and its submodules, and gives its index. Throws `Damage` if it
+ * is beyond that.
+ */
+export async function secure(checkout: Checkout, position: Position | undefined): Promise<IndexEntry[]> {
+  const { git } = checkout;
+  await reset(checkout, position);
   const related = await git.attempt(
     position ? ['merge-base', 'HEAD', position.start, position.base] : ['rev-parse', 'HEAD'],
   );
   if (related.exitCode === undefined) throw git.failure(['merge-base'], related);
   if (!related.ok) throw new Damage('its history was replaced');
-  await secureSubmodules(checkout, git);
+  return secureSubmodules(checkout, git);
+}
+
+/** Whether the folder is clean and at the commit where ccloop put it, as one that was prepared ahead is. */
+export async function isAsLeft(checkout: Checkout): Promise<boolean> {
+  const { position } = checkout.notes.read();
+  if (!hasGitDir(checkout.dir) || statIn(checkout.dir, '.gitmodules') || unfinishedCommand(checkout.dir)) return false;
+  await reset(checkout, position);
+  const status = await checkout.status().catch(() => undefined);
+  return status !== undefined && isClean(status) && status.head === position?.start;
+}
+
+async function reset(checkout: Checkout, position: Position | undefined): Promise<void> {
+  if (!hasGitDir(checkout.dir)) throw new Damage('its .git folder was removed');
+  resetGitDir(checkout.dir, checkout.mirror);
+  checkout.ignoreGivenFiles();
+  await checkout.unlock(position?.branch);
 }
 
 /** Makes a new repository around the files, at the last commit that is known to be sound. They become its changes. */
@@ -50,12 +68,12 @@ export async function rebuild(checkout: Checkout, position: Position, damage: st
 }
 
 /** git looks into every submodule, and obeys its config. The commits that only a submodule has are kept on the way. */
-async function secureSubmodules(checkout: Checkout, git: Git): Promise<void> {
+async function secureSubmodules(checkout: Checkout, git: Git): Promise<IndexEntry[]> {
   const { mirror, task } = checkout;
-  const submodules = await submodulesOf(git).catch((error: Error) => {
+  const index = await readIndex(git).catch((error: Error) => {
     throw /index/.test(error.message.replace(git.dir, '')) ? new Damage('its index is broken') : error;
   });
-  for (const [path, recorded] of submodules) {
+  for (const [path, recorded] of submodulesIn(index)) {
     if (!statIn(git.dir, `${path}/.git`)) continue;
     const inner = git.at(join(git.dir, path));
     const isInPlace = hasGitDir(inner.dir);
@@ -73,6 +91,7 @@ async function secureSubmodules(checkout: Checkout, git: Git): Promise<void> {
   }
   // Submodules are kept in place, and `git submodule update` would obey whatever an agent left here.
   if (statIn(git.dir, '.git/modules')) await setAside(checkout, git, '.git/modules');
+  return index;
 }
 
 /** A `.git` folder gets a backup of its own, since commits may still be got out of it. A file or link just goes. */

@@ -4,6 +4,7 @@ import { join, posix } from 'node:path';
 import { statIn } from './contents.ts';
 import { FETCH, type Git, splitZ } from './git.ts';
 import { createGitDir, hasGitDir, type Source } from './git-dir.ts';
+import { type IndexEntry, readIndex } from './index-entries.ts';
 import { COPY, type Mirror } from './mirror.ts';
 import { provide } from './provide.ts';
 import { type GitConfig, parseConfig } from './template.ts';
@@ -19,9 +20,8 @@ interface Parent {
 }
 
 /** The submodules in the index, as their paths and commits. */
-export async function submodulesOf(git: Git): Promise<Map<string, string>> {
-  const entries = splitZ(await git.run(['ls-files', '--stage', '-z'])).filter((entry) => entry.startsWith('160000 '));
-  return new Map(entries.map((entry) => [entry.slice(entry.indexOf('\t') + 1), entry.split(' ')[1] ?? '']));
+export function submodulesIn(index: IndexEntry[]): Map<string, string> {
+  return new Map(index.filter(({ mode }) => mode === '160000').map(({ path, object }) => [path, object]));
 }
 
 /** A submodule has the user's identity and filters, but not the sparse patterns and ignore rules of its parent. */
@@ -41,7 +41,7 @@ export async function updateSubmodules(git: Git, mirror: Mirror, base: string): 
 
 async function update(git: Git, mirror: Mirror, parent: Parent): Promise<void> {
   if (!statIn(git.dir, '.gitmodules')) return;
-  for (const [path, commit] of await submodulesOf(git)) {
+  for (const [path, commit] of submodulesIn(await readIndex(git))) {
     // A sparse checkout may leave it out.
     if (!statIn(git.dir, path)?.isDirectory()) continue;
     const module = await describe(mirror, parent, path);

@@ -66,6 +66,14 @@ test('before a claim, untracked files are backed up and tracked changes are left
   );
 });
 
+test('before a claim, a file is backed up although the folder’s own rules hide it', async () => {
+  const { workspace, sh } = project();
+  const { dir } = await workspace.prepare('7', 'main');
+  sh(dir, 'touch stray; echo stray >.git/rules; git config core.excludesFile .git/rules');
+  expect(sh(dir, 'git status --porcelain')).toBe('');
+  expect((await workspace.prepare('7', 'main')).backup.files).toEqual(['stray']);
+});
+
 test('a killed run is backed up past its index.lock, and a resume after a restart gets it back', async () => {
   const { begin, collect, another, sh } = project();
   const { dir } = await begin();
