@@ -2,6 +2,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { hasUnsent } from '../../src/notifications/outbox.ts';
 import { Budgets } from '../../src/trackers/forge/budget.ts';
 import { ForgeClient } from '../../src/trackers/forge/client.ts';
 import { createLabels } from '../../src/trackers/forge/setup.ts';
@@ -131,6 +132,7 @@ test.for(Object.keys(BROKEN))('%s', async (name, context) => {
 
   const supervisor = await world.supervise();
   await expect.poll(notices).not.toEqual([]);
+  await expect.poll(() => hasUnsent(app.stateDir)).toBe(false);
   await supervisor.kill();
   await app.pass().catch(() => {});
   expect(notices()).toMatchObject([{ event: 'halted', text: expect.stringMatching(notice) }]);
