@@ -3,6 +3,7 @@ import { isoTime } from '../text/time.ts';
 import { stopped } from '../workflow/outcome.ts';
 import { failsRepeatedly, type Phase, type RunIn, usesWorkspace, wantsAccount } from '../workflow/run.ts';
 import type { ActiveRun, Progress, Waiting } from './active-run.ts';
+import type { HandOff } from './hand-off.ts';
 import { claim } from './phases/claiming.ts';
 import { gather } from './phases/gathering.ts';
 import { judge } from './phases/judging.ts';
@@ -33,7 +34,7 @@ const STEPS: Steps = {
 };
 
 /** Takes a run as far as it can go: to its end, or to something that it must wait for. */
-export async function drive(active: ActiveRun): Promise<Waiting | undefined> {
+export async function drive(active: ActiveRun, handOff: HandOff): Promise<Waiting | undefined> {
   const { host, name } = active.context;
   for (;;) {
     // An agent of an earlier version may just have ended.
@@ -53,6 +54,7 @@ export async function drive(active: ActiveRun): Promise<Waiting | undefined> {
     // A slot is free, or what gave way to the start can go on.
     const hasLaunched = before.phase === 'launching' && active.run.phase === 'running';
     if (hasLaunched || (usesWorkspace(before) && !usesWorkspace(active.run))) host.wake(name);
+    if (active.run.phase === 'publishing') await handOff.giveWay(active.signal);
   }
 }
 

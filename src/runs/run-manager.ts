@@ -8,11 +8,11 @@ import { isSameTracker, trackerOf } from '../trackers/registry.ts';
 import { type Phase, type Run, wantsAccount } from '../workflow/run.ts';
 import { ActiveRun, type Start } from './active-run.ts';
 import { drive } from './drive.ts';
+import { HandOff } from './hand-off.ts';
 import { runDir } from './run-store.ts';
 import { upgradeState } from './upgrade-state.ts';
 
 const LONGEST_RETRY = 15 * MINUTE;
-const LONGEST_HAND_OFF = 10 * SECOND;
 
 /** Why a run stands still, and when it is driven again. */
 export interface RetryState {
@@ -30,13 +30,13 @@ interface ManagedRun {
 
 /** The unfinished runs of an instance, each driven in the background so that no tick awaits one. */
 export class RunManager {
+  readonly handOff = new HandOff((...phases) => this.isAnyIn(...phases));
   readonly #managedRuns = new Map<string, ManagedRun>();
   readonly #active = new Set<Promise<void>>();
   readonly #watched = new Map<string, Promise<void>>();
   readonly #onRest: (run: Run) => void;
   readonly #closing = new AbortController();
   #isUpgraded = false;
-  #handingOffSince?: number;
 
   /** `onRest` hears of each run that has ended or stopped for a retry. */
   constructor(onRest: (run: Run) => void) {
@@ -70,16 +70,6 @@ export class RunManager {
   /** Whether a run is at work in one of these phases. */
   isAnyIn(...phases: Phase[]): boolean {
     return [...this.#managedRuns.values()].some(({ active, retry }) => !retry && phases.includes(active.run.phase));
-  }
-
-  /**
-   * Whether an account is passing from one run to the next. What is not urgent leaves the processor to that, though not
-   * for long. The run wakes the instance afterwards.
-   */
-  isHandingOff(): boolean {
-    const isPassing = this.isAnyIn('gathering', 'claiming', 'launching');
-    this.#handingOffSince = isPassing ? (this.#handingOffSince ?? Date.now()) : undefined;
-    return this.#handingOffSince !== undefined && Date.now() - this.#handingOffSince < LONGEST_HAND_OFF;
   }
 
   retryStateOf(active: ActiveRun): RetryState | undefined {
@@ -164,7 +154,7 @@ export class RunManager {
     const { active } = managed;
     const { host, name } = active.context;
     try {
-      const waiting = await drive(active);
+      const waiting = await drive(active, this.handOff);
       if (waiting) {
         managed.retry = { reason: waiting.waits, failed: false, accounts: waiting.accounts, retryAt: 0 };
       } else {

@@ -41,6 +41,22 @@ test('the next tasks are set up together while an agent works, unclaimed, and ag
   expect(linesOf(join(world.shared, 'setups')).sort()).toEqual(['1', '2', '2', '3', '3', '4']);
 });
 
+test('tasks that start together ask the remote once whether they may push', async () => {
+  const world = await scenario();
+  const script = [{ steps: [{ waitFor: 'go' }, { commit: 'a.txt' }] }];
+  const app = world.instance({ script, settings: { MAX_PARALLEL: 3, CLAUDE_ACCOUNT: 'one,two,three' } });
+  const pushes = join(world.shared, 'pushes');
+  app.git('config', 'remote.origin.receivepack', `echo push >>'${pushes}'; git receive-pack`);
+  const issues = [app.queue(), app.queue(), app.queue()];
+  world.configure({ maxRuns: 3 });
+  await world.supervise();
+  await expect.poll(() => app.agent.calls()).toHaveLength(3);
+  expect(linesOf(pushes)).toHaveLength(1);
+  app.agent.release('go');
+  await expect.poll(() => issues.map(({ state }) => state)).toEqual(Array(3).fill('ai-review'));
+  expect(linesOf(pushes)).toHaveLength(4);
+});
+
 test('a setup that fails ahead holds nothing, and runs again at its turn', async () => {
   const world = await scenario();
   const script = [{ steps: [{ waitFor: 'go' }, { commit: 'a.txt' }] }];

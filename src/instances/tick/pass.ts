@@ -6,6 +6,8 @@ import { flushOutbox } from '../../runs/pending-writes.ts';
 import type { RunManager } from '../../runs/run-manager.ts';
 import { messageOf } from '../../text/errors.ts';
 import { dayOf, SECOND } from '../../text/time.ts';
+import type { Run } from '../../workflow/run.ts';
+import type { Task } from '../../workflow/task.ts';
 import type { InstanceContext } from '../context.ts';
 import type { ContextLoader } from '../context-loader.ts';
 import { renewClaims } from './claim-heartbeat.ts';
@@ -17,7 +19,7 @@ import { planTasks, type TaskPlan } from './plan-tasks.ts';
 import { type Poller, polled } from './poller.ts';
 import type { Blocker } from './preconditions.ts';
 import type { Preparer } from './prepare-ahead.ts';
-import { type QueueResult, workQueue } from './queue.ts';
+import { type QueueResult, type Turn, workQueue } from './queue.ts';
 import { heldByPromptFile, Starter } from './start.ts';
 import { applyTransition } from './tracker-transitions.ts';
 
@@ -54,7 +56,7 @@ const TASKS_POLLED_A_PASS = 3;
 
 /** One look at the tracker: finish pending writes, mind the live runs, then give every task its step. */
 export async function pass(options: PassOptions): Promise<Pass> {
-  const { loader, manager, maxStarts, earlier, unlisted, poller, preparer, freer } = options;
+  const { loader, manager, maxStarts, unlisted, poller, preparer, freer } = options;
   // Only a supervisor sets no limit. Any other caller may not come back, so nothing is left for later or done ahead.
   const comesBack = maxStarts === Number.POSITIVE_INFINITY;
   const context = await loader.current();
@@ -66,22 +68,15 @@ export async function pass(options: PassOptions): Promise<Pass> {
 
   // Taken before the list, so that a run which ends in between is not judged by a state from before its result.
   const { runs } = manager;
-  const tasks = await context.tracker.list();
-  await renewClaims(context, manager.activeRuns, tasks);
-  const entries = await planTasks(context, tasks, runs, pending);
-  const starter = new Starter(loader, manager);
-  const queue = await workQueue(context, entries, {
-    runs: () => manager.runs,
-    maxStarts,
-    earlier,
-    start: (plan, ready) => starter.start(plan, ready),
-  });
+  const { tasks, entries, queue } = await manager.handOff.during(() =>
+    startWhatIsNext(context, options, runs, pending),
+  );
 
   // A claim takes several requests, and polling would come between them.
   const polls = !(comesBack && manager.isAnyIn('claiming'));
   const foundRun =
     polls && (await poller.poll(context, entries, queue.started, comesBack ? TASKS_POLLED_A_PASS : undefined));
-  const asksGit = !(comesBack && manager.isHandingOff());
+  const asksGit = !(comesBack && manager.handOff.isUnderWay());
   const { hasNewRun, ...followed } = await followBranches(context, entries, queue.started, asksGit);
   let wrote = foundRun || hasNewRun;
   for (const entry of isPaused(context.stateDir) ? [] : entries) {
@@ -104,6 +99,25 @@ export async function pass(options: PassOptions): Promise<Pass> {
 
   const failure = queue.failure ?? failures[0] ?? entries.find((entry) => entry.failure)?.failure;
   return { ...queue, ...followed, entries, wrote, hasMore: !failure && left.some(Boolean), failure };
+}
+
+async function startWhatIsNext(
+  context: InstanceContext,
+  { loader, manager, maxStarts, earlier }: PassOptions,
+  runs: Run[],
+  pending: Map<string, string>,
+): Promise<{ tasks: Task[]; entries: TaskPlan[]; queue: QueueResult }> {
+  const tasks = await context.tracker.list();
+  await renewClaims(context, manager.activeRuns, tasks);
+  const entries = await planTasks(context, tasks, runs, pending);
+  const starter = new Starter(loader, manager);
+  const turn: Turn = {
+    runs: () => manager.runs,
+    maxStarts,
+    earlier,
+    start: (plan, ready) => starter.start(plan, ready),
+  };
+  return { tasks, entries, queue: await workQueue(context, entries, turn) };
 }
 
 /** What a pass would do, for `--dry-run`. */

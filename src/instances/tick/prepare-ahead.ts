@@ -33,7 +33,7 @@ export class Preparer {
     until: number,
   ): Promise<boolean> {
     if (queue.started.size > 0) [this.#fetchedAt, this.#baseMayHaveMoved] = [Date.now(), true];
-    if (manager.isHandingOff()) return false;
+    if (manager.handOff.isUnderWay()) return false;
     let context = await loader.current();
     for (const id of setUpsOf(context).filter((one) => !isFolderTaken(context.stateDir, one))) {
       // The queue itself sees to the task whose turn it is, since that one's failure holds the instance.
