@@ -8,8 +8,8 @@ import { copyBranches, createFolder } from './folder.ts';
 import { local } from './git.ts';
 import { turnOnHooks } from './hooks.ts';
 import { Damage, forgetRefs } from './keep.ts';
-import { isAsLeft, rebuild, secure } from './reclaim.ts';
-import { unfinishedCommand } from './status.ts';
+import { rebuild, secure, secureIfUnused } from './reclaim.ts';
+import { type Status, unfinishedCommand } from './status.ts';
 import { type TakeIn, takeIn } from './take-in.ts';
 import { tidy, unsavedWork } from './tidy.ts';
 
@@ -41,7 +41,7 @@ export interface OpenCheckout {
 /** Makes the folder, or backs up the untracked files in it. Tracked changes are a person's, and are refused. */
 export async function prepare(checkout: Checkout, base: string): Promise<Backup | undefined> {
   if (!checkout.exists()) return create(checkout, base);
-  if (await isAsLeft(checkout)) return undefined;
+  if (await secureIfUnused(checkout)) return undefined;
   const repaired = await repair(checkout, async () => base);
   if (repaired) return repaired;
   const status = await checkout.status();
@@ -56,12 +56,9 @@ export async function enter(checkout: Checkout, base: string, branch?: string): 
   await mirror.update(base, ...(branch ? [branch] : []));
   const start = await mirror.startOf(base);
   if (!checkout.exists()) await create(checkout, base);
-  await repair(checkout, async () => base);
+  const status = (await secureIfUnused(checkout)) ?? (await recover(checkout, base));
 
   const { position } = notes.read();
-  // A crash can leave a merge or rebase of ccloop's own at its conflict.
-  if (unfinishedCommand(checkout.dir)) await tidy(checkout, position, checkout.reason('a conflict left by a crash'));
-  const status = await checkout.status();
   const isAway = position && status.branch !== position.branch;
   if (isAway && position.branch) await returnToBranch(checkout, position, status);
   else if (status.branch === base) await git.run(['update-ref', '--no-deref', 'HEAD', status.head]);
@@ -122,6 +119,14 @@ export async function repair(checkout: Checkout, baseBranch: () => Promise<strin
     await rebuild(checkout, sound, error.message);
     return checkout.backUpAndClean(checkout.reason(`the repository was made again, since ${error.message}`));
   }
+}
+
+async function recover(checkout: Checkout, base: string): Promise<Status> {
+  await repair(checkout, async () => base);
+  // A crash can leave a merge or rebase of ccloop's own at its conflict.
+  if (unfinishedCommand(checkout.dir))
+    await tidy(checkout, checkout.notes.read().position, checkout.reason('a conflict left by a crash'));
+  return checkout.status();
 }
 
 async function create({ git, mirror, notes, task }: Checkout, base: string): Promise<undefined> {

@@ -12,7 +12,7 @@ import { copyOut, Damage, forgetRefs, rescue } from './keep.ts';
 import { keepLargeFiles } from './lfs.ts';
 import { workRef } from './mirror.ts';
 import type { Position } from './notes.ts';
-import { isClean, unfinishedCommand } from './status.ts';
+import { isClean, type Status, unfinishedCommand } from './status.ts';
 import { submoduleSource, submodulesIn } from './submodules.ts';
 
 /**
@@ -30,13 +30,18 @@ export async function secure(checkout: Checkout, position: Position | undefined)
   return secureSubmodules(checkout, git);
 }
 
-/** Whether the folder is clean and at the commit where ccloop put it, as one that was prepared ahead is. */
-export async function isAsLeft(checkout: Checkout): Promise<boolean> {
-  const { position } = checkout.notes.read();
-  if (!hasGitDir(checkout.dir) || statIn(checkout.dir, '.gitmodules') || unfinishedCommand(checkout.dir)) return false;
+/**
+ * A quick way for a folder that is new or was prepared ahead. If it is clean, has no submodules and stands where ccloop
+ * put it, this secures it and gives its status.
+ */
+export async function secureIfUnused(checkout: Checkout): Promise<Status | undefined> {
+  const { dir, notes } = checkout;
+  const { position } = notes.read();
+  const isPlain = !statIn(dir, '.gitmodules') && !statIn(dir, '.git/modules') && !unfinishedCommand(dir);
+  if (!position || position.branch || !hasGitDir(dir) || !isPlain) return undefined;
   await reset(checkout, position);
   const status = await checkout.status().catch(() => undefined);
-  return status !== undefined && isClean(status) && status.head === position?.start;
+  return status && isClean(status) && status.head === position.start ? status : undefined;
 }
 
 async function reset(checkout: Checkout, position: Position | undefined): Promise<void> {

@@ -20,7 +20,7 @@ import { type Poller, polled } from './poller.ts';
 import type { Blocker } from './preconditions.ts';
 import type { Preparer } from './prepare-ahead.ts';
 import { type QueueResult, type Turn, workQueue } from './queue.ts';
-import { heldByPromptFile, Starter } from './start.ts';
+import { heldByPromptFile, type Starter } from './start.ts';
 import { applyTransition } from './tracker-transitions.ts';
 
 export interface Pass extends QueueResult, Omit<Followed, 'hasNewRun'> {
@@ -44,6 +44,7 @@ export interface PassOptions {
   maxStarts: number;
   earlier: Map<string, Blocker>;
   unlisted: Set<string>;
+  starter: Starter;
   poller: Poller;
   preparer: Preparer;
   freer: WorkspaceFreer;
@@ -103,14 +104,14 @@ export async function pass(options: PassOptions): Promise<Pass> {
 
 async function startWhatIsNext(
   context: InstanceContext,
-  { loader, manager, maxStarts, earlier }: PassOptions,
+  { manager, starter, maxStarts, earlier }: PassOptions,
   runs: Run[],
   pending: Map<string, string>,
 ): Promise<{ tasks: Task[]; entries: TaskPlan[]; queue: QueueResult }> {
   const tasks = await context.tracker.list();
   await renewClaims(context, manager.activeRuns, tasks);
   const entries = await planTasks(context, tasks, runs, pending);
-  const starter = new Starter(loader, manager);
+  starter.forgetFetch();
   const turn: Turn = {
     runs: () => manager.runs,
     maxStarts,

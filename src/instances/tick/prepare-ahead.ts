@@ -56,7 +56,7 @@ export class Preparer {
     }
 
     for (const [index, task] of next.filter(isWanted).entries()) {
-      if (!hasRoomToSetUpAhead(context)) return false;
+      if (!hasRoomToSetUpAhead(context) || manager.handOff.isUnderWay()) return false;
       if (index > 0 && Date.now() > until) return true;
       this.#done.add(task.id);
       await prepare(context, manager, task).catch(warning(context, task.id));

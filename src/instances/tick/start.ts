@@ -18,19 +18,26 @@ import { type Blocker, checkDelivery, held, type Ready } from './preconditions.t
 
 /** Finding out whether a task's parents fit together takes a fetch. */
 const POLLS_BETWEEN_TRIES = 20;
+const ANSWERS_HOLD = 15 * SECOND;
 
 type Plan = Situation & { step: RunStep };
 
-/** Starts the runs of one pass. Each word with the remote may take a second, so tasks that start together share them. */
+/** Each word with the remote may take a second, so tasks that start together share its answers. */
 export class Starter {
   readonly #loader: ContextLoader;
   readonly #manager: RunManager;
   #fetchedAt = 0;
-  #mayDeliver = false;
+  /** These two are made anew when the login changes. */
+  #mayDeliver?: Pick<InstanceContext, 'tracker' | 'workspace'> & { at: number };
 
   constructor(loader: ContextLoader, manager: RunManager) {
     this.#loader = loader;
     this.#manager = manager;
+  }
+
+  /** The tasks were listed again. Whatever was pushed before one was queued must be in its base. */
+  forgetFetch(): void {
+    this.#fetchedAt = 0;
   }
 
   /** The slow parts come before the account, so that a remote that hangs keeps nobody else from it. */
@@ -43,20 +50,25 @@ export class Starter {
 
   async #fetchFor(plan: Plan): Promise<InstanceContext> {
     const context = await this.#loader.current();
-    const isRecent = Date.now() - this.#fetchedAt <= context.pollIntervalMs();
     // What the tracker says of other branches may be newer than the last fetch.
-    if (isRecent && (await startsAfresh(context, plan))) return context;
+    if (isRecent(this.#fetchedAt) && (await startsAfresh(context, plan))) return context;
     const fetched = await afterFetch(this.#loader, plan.history.pull?.base);
-    [this.#fetchedAt, this.#mayDeliver] = [Date.now(), false];
+    this.#fetchedAt = Date.now();
     return fetched;
   }
 
   async #checkDelivery(context: InstanceContext, { task, step }: Plan): Promise<Blocker | undefined> {
-    if (this.#mayDeliver || step.role === 'reviewer' || delivers(kindOf(task), 'report')) return undefined;
+    const [{ tracker, workspace }, last] = [context, this.#mayDeliver];
+    if (step.role === 'reviewer' || delivers(kindOf(task), 'report')) return undefined;
+    if (last?.tracker === tracker && last.workspace === workspace && isRecent(last.at)) return undefined;
     const blocker = await checkDelivery(context, task, await baseBranchOf(context));
-    this.#mayDeliver = !blocker;
+    this.#mayDeliver = blocker ? undefined : { tracker, workspace, at: Date.now() };
     return blocker;
   }
+}
+
+function isRecent(time: number): boolean {
+  return Date.now() - time < ANSWERS_HOLD;
 }
 
 async function startsAfresh({ tracker }: InstanceContext, { task, history }: Plan): Promise<boolean> {

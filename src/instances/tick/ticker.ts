@@ -16,6 +16,7 @@ import { type Pass, pass } from './pass.ts';
 import { Poller } from './poller.ts';
 import type { Blocker } from './preconditions.ts';
 import { Preparer } from './prepare-ahead.ts';
+import { Starter } from './start.ts';
 
 export interface TickResult {
   failure?: string;
@@ -55,6 +56,7 @@ export class Ticker {
     preparer: new Preparer(),
     freer: new WorkspaceFreer(),
   };
+  readonly #starter: Starter;
   readonly #trial = new BackgroundTrial();
   #last: Promise<unknown> = Promise.resolve();
   #blockers = new Map<string, Blocker>();
@@ -73,6 +75,7 @@ export class Ticker {
     this.#manager = manager;
     this.#view = view;
     this.#own = own;
+    this.#starter = new Starter(loader, manager);
   }
 
   get hasUnseenTrial(): boolean {
@@ -113,7 +116,7 @@ export class Ticker {
         this.#hasTakenOver = true;
         await endStrayProbes(this.#core.stateDir);
       }
-      const parts = { loader: this.#loader, manager: this.#manager, ...this.#kept };
+      const parts = { loader: this.#loader, manager: this.#manager, starter: this.#starter, ...this.#kept };
       for (let passes = 0; passes < MOST_PASSES && (!latest || latest.wrote); passes++) {
         latest = await pass({ ...parts, maxStarts: maxStarts - started, earlier: this.#blockers });
         this.#blockers = latest.blockers;
