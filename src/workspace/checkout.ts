@@ -72,6 +72,14 @@ export class Checkout {
     return backup;
   }
 
+  /** For work on the files of which git keeps no record until its end. After a crash in it, they are tidied. */
+  async changing<T>(work: () => Promise<T>): Promise<T> {
+    this.notes.amend({ isChanging: true });
+    const result = await work();
+    this.notes.amend({ isChanging: undefined });
+    return result;
+  }
+
   /** For a backup that no run asked for. */
   reason(cause: string): Reason {
     return { id: `${new Date().toISOString().replace(/[-:.]/g, '')}-${this.task}`, cause };

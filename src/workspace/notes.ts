@@ -16,6 +16,8 @@ export type Position = z.infer<typeof Position>;
 const Note = z.object({
   /** Set until a new folder has all its files. */
   unfinished: z.boolean().optional(),
+  /** A merge or clean-up of ccloop's own has begun and not ended, so the files may be half changed. */
+  isChanging: z.boolean().optional(),
   setUp: z.boolean().optional(),
   /** The `setupKey` of the last setup. */
   setUpFor: z.string().optional(),

@@ -123,9 +123,9 @@ export async function repair(checkout: Checkout, baseBranch: () => Promise<strin
 
 async function recover(checkout: Checkout, base: string): Promise<Status> {
   await repair(checkout, async () => base);
-  // A crash can leave a merge or rebase of ccloop's own at its conflict.
-  if (unfinishedCommand(checkout.dir))
-    await tidy(checkout, checkout.notes.read().position, checkout.reason('a conflict left by a crash'));
+  const { position, isChanging } = checkout.notes.read();
+  if (isChanging || unfinishedCommand(checkout.dir))
+    await checkout.changing(() => tidy(checkout, position, checkout.reason('a merge left by a crash')));
   return checkout.status();
 }
 

@@ -36,8 +36,8 @@ export async function secure(checkout: Checkout, position: Position | undefined)
  */
 export async function secureIfUnused(checkout: Checkout): Promise<Status | undefined> {
   const { dir, notes } = checkout;
-  const { position } = notes.read();
-  const isPlain = !statIn(dir, '.gitmodules') && !statIn(dir, '.git/modules') && !unfinishedCommand(dir);
+  const { position, isChanging } = notes.read();
+  const isPlain = !isChanging && !statIn(dir, '.gitmodules') && !statIn(dir, '.git/modules') && !unfinishedCommand(dir);
   if (!position || position.branch || !hasGitDir(dir) || !isPlain) return undefined;
   await reset(checkout, position);
   const status = await checkout.status().catch(() => undefined);

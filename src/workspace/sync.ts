@@ -27,7 +27,7 @@ export async function syncWithBase(checkout: Checkout, { branch, base, strategy 
   notes.amend({ position: { start: from, base: onto } });
 
   const args = strategy === 'merge' ? [...MERGE, '-m', `Merge ${base} into ${branch}`, onto] : [...REBASE, onto];
-  const finished = await git.attempt(args);
+  const finished = await checkout.changing(() => git.attempt(args));
   if (finished.ok) {
     await checkout.switchTo('--detach', await signCommits(mirror, await checkout.keep(undefined)));
     await checkout.updateSubmodules();

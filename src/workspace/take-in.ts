@@ -33,7 +33,7 @@ export async function takeIn(
     message,
     via,
   ];
-  const finished = await git.attempt(args);
+  const finished = await checkout.changing(() => git.attempt(args));
   if (unfinishedCommand(dir) !== 'merge') throw git.failure(args, finished);
   // The commit that stood in for the base must not become a parent.
   writeFileSync(join(dir, '.git/MERGE_HEAD'), `${tip}\n`);

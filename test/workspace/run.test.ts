@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { listBackups } from '../../src/workspace/backups/backups.ts';
 import { backupDir } from '../../src/workspace/backups/manifest.ts';
+import { open } from '../../src/workspace/open.ts';
 import { BRANCH, commit, project, RUN, treeOf, write } from './project.ts';
 
 const ENDED_WELL = { message: '#7 rest' };
@@ -83,6 +84,31 @@ test('a killed run is backed up past its index.lock, and a resume after a restar
   await begin({ restore: RUN.id });
   expect((await another().open('7', { base: 'main', branch: BRANCH, restore: RUN.id })).unrestored).toBeUndefined();
   expect(treeOf(dir)).toEqual(work);
+});
+
+test('a merge of the base is done again after a crash in it, and another in its clean-up', async () => {
+  const { workspace, begin, deliver, colleague, sh } = project();
+  const { dir } = await begin();
+  sh(dir, commit('b'));
+  await deliver();
+  colleague('main', commit('more'));
+  await workspace.fetch();
+  await workspace.open('7', { base: 'main', branch: BRANCH });
+  sh(dir, 'git merge -q --no-commit origin/main');
+
+  const request = { base: 'main', branch: BRANCH, takeIn: { message: 'Merge main' } };
+  const checkout = await workspace.checkout('7');
+  const run = checkout.git.run.bind(checkout.git);
+  checkout.git.run = async (args, call) => {
+    const output = await run(args, call);
+    if (args[0] === 'reset') throw new Error('crashed');
+    return output;
+  };
+  await expect(open(checkout, request)).rejects.toThrow('crashed');
+  expect(sh(dir, 'git status --porcelain')).toBe('?? more');
+
+  expect((await workspace.open('7', request)).conflicts).toEqual([]);
+  expect(sh(dir, 'git status --porcelain; git log -1 --format=%s; git ls-files more')).toBe('Merge main\nmore');
 });
 
 test.for([BRANCH, undefined])('going back on branch %s saves commits and edits as one backup', async (branch) => {
