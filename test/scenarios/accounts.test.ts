@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { openAccounts } from '../../src/accounts/store.ts';
+import { hasUnsent } from '../../src/notifications/outbox.ts';
 
 import { MINUTE } from '../../src/text/time.ts';
 import { scenario } from '../support/scenario.ts';
@@ -162,6 +163,7 @@ test('each limit that holds work back says so, and each event is told once on ea
   // Halts have tests of their own.
   const others = () => events().map((channel) => channel.filter((event) => event !== 'halted' && event !== 'resumed'));
   await expect.poll(others).toEqual(Array(2).fill(['budget', 'budget', 'review']));
+  await expect.poll(() => hasUnsent(app.stateDir)).toBe(false);
   await supervisor.kill();
   await world.supervise();
   await call(world, 'act', { type: 'tick', instance: 'app' });
