@@ -12,7 +12,7 @@ export interface Resolved {
 
 /** Nothing if the path leads nowhere. */
 export function resolveLinks(path: string): Resolved | undefined {
-  // Every git call in a task's folder asks this of some fifty paths, and few of them have a link.
+  // Every git call in a task's folder asks this of many paths, and few of them have a link.
   if (orNothing(() => realpathSync.native(path)) === path) return { real: path, links: [] };
   const links: Rule[] = [];
   const ahead = path.split('/');

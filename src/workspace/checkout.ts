@@ -72,7 +72,7 @@ export class Checkout {
     return backup;
   }
 
-  /** For work on the files of which git keeps no record until its end. After a crash in it, they are tidied. */
+  /** For work that changes files and, if cut short, leaves no sign of that in git. The folder is then tidied before its next use. */
   async changing<T>(work: () => Promise<T>): Promise<T> {
     this.notes.amend({ isChanging: true });
     const result = await work();

@@ -9,7 +9,6 @@ import type { LocalState } from '../../workflow/local-state.ts';
 import type { RunStep } from '../../workflow/step.ts';
 import type { Task } from '../../workflow/task.ts';
 import { opensAt } from '../../workflow/work-hours.ts';
-import { PUSH_FIX } from '../../workspace/push.ts';
 import type { InstanceContext } from '../context.ts';
 import { limitReached, sandboxProblem, spentBudget } from './limits.ts';
 
@@ -95,17 +94,6 @@ export async function checkPreconditions(
   // A conversation can be resumed only under the login that holds it.
   const home = localState?.conversation?.account;
   return { agent: { agentConfig, accounts: free.toSorted((a, b) => Number(b === home) - Number(a === home)) } };
-}
-
-/** What would fail after the claim, and can be told only after a fetch. */
-export async function checkDelivery(
-  { workspace, tracker }: InstanceContext,
-  task: Task,
-  base: string,
-): Promise<Blocker | undefined> {
-  const refused = await workspace.pushProblem(task.id, base);
-  const problem = refused ? `${refused} ${PUSH_FIX}` : await tracker.deliveryProblem?.();
-  return problem ? held(problem) : undefined;
 }
 
 export function held(reason: string): Blocker {
