@@ -11,6 +11,8 @@ type Reader = (bytes: Buffer, scratch: string) => Promise<string>;
 
 const PDF = 'application/pdf';
 const OFFICE = 'application/vnd.openxmlformats-officedocument';
+const UNKNOWN =
+  'it is no image, PDF, Word or Excel file, and as text it is damaged or not clearly UTF-8, UTF-16, GBK, Big5 or Shift JIS';
 const readImage: Reader = (bytes, scratch) => imageReader(scratch)(bytes);
 
 const READERS: Record<string, Reader> = {
@@ -27,7 +29,7 @@ export async function readAttachment(file: Buffer, scratch: string): Promise<{ t
   // Text wins over a signature as weak as BMP's, which is the two letters BM.
   const plain = type === PDF ? undefined : readPlainText(bytes);
   if (plain) return plain;
-  if (!type) throw new Error('it is no image, PDF, Word or Excel file, nor text in an encoding that ccloop reads');
+  if (!type) throw new Error(UNKNOWN);
   const read = READERS[type];
   if (!read) throw new Error(`no text can be read from ${type}`);
   try {

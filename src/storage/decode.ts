@@ -8,32 +8,17 @@ export type Decode = (bytes: Uint8Array, name: string) => string;
 
 /** The exact text, or a refusal that names the file. */
 export const decodeText: Decode = (bytes, name) => {
-  let text: string;
-  try {
-    text = decode(bytes, { fatal: true });
-  } catch {
-    throw notText(name);
-  }
-  if (text.includes('\0')) throw notText(name);
+  const text = exactText(bytes);
+  if (text === undefined) throw notText(name);
   return text;
 };
 
 /** Never fails: a byte that is not text becomes U+FFFD. For what a crash may have torn, or only a part of which counts. */
-export const decodeLossy: Decode = (bytes) => decode(bytes, { fatal: false });
+export const decodeLossy: Decode = (bytes) => new TextDecoder(getBOMEncoding(bytes) ?? undefined).decode(bytes);
 
-/** As `decodeLossy`, for an attachment whose encoding a detector has named. */
-export function decodeAs(bytes: Uint8Array, encoding: string): string {
-  return new TextDecoder(encoding).decode(bytes);
-}
-
-/** The bytes may end in half a character, as a log that is still being written does. */
-export function isValidAs(bytes: Uint8Array, encoding: string): boolean {
-  try {
-    new TextDecoder(encoding, { fatal: true }).decode(bytes, { stream: true });
-    return true;
-  } catch {
-    return false;
-  }
+/** For an attachment, whose encoding a detector has named. It may end in half a character, as a log that was cut does. */
+export function decodeAs(bytes: Uint8Array, encoding?: string): string | undefined {
+  return exactText(bytes, encoding, { stream: true });
 }
 
 /** Text to add to the end of these bytes, in their encoding. */
@@ -47,6 +32,11 @@ export function notText(name: string): Refusal {
   return new Refusal(`${name} is not UTF-8 text, nor UTF-16 with a byte order mark. Save the file as UTF-8.`);
 }
 
-function decode(bytes: Uint8Array, options: { fatal: boolean }): string {
-  return new TextDecoder(getBOMEncoding(bytes) ?? undefined, options).decode(bytes);
+function exactText(bytes: Uint8Array, encoding?: string, options?: { stream: boolean }): string | undefined {
+  try {
+    const text = new TextDecoder(getBOMEncoding(bytes) ?? encoding, { fatal: true }).decode(bytes, options);
+    return text.includes('\0') ? undefined : text;
+  } catch {
+    return undefined;
+  }
 }

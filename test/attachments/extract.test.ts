@@ -59,6 +59,9 @@ test.each([
   ...Object.entries(SAVED_AS).map(([name, save]) => [`a log in ${name}`, LOG, save]),
   ['a log in GBK', LOG, (text) => encoded(text, 'gbk')],
   ['a short CSV in GBK', '订单号,金额\n1001,25\n', (text) => encoded(text, 'gbk')],
+  ['a log with two words of GBK', `${ENGLISH}ERROR 支付失败\n`, (text) => encoded(text, 'gbk')],
+  ['an emoji in UTF-16', '😀', SAVED_AS['UTF-16 LE']],
+  ['one Big5 line in a log', `${ENGLISH.repeat(50)}ERROR 無法開啟這個檔案，請稍後再試一次\n`, (text) => encoded(text, 'big5')],
   ['a log in Big5', '錯誤：資料庫連線失敗，請稍後再試一次。訂單已經取消\n', (text) => encoded(text, 'big5')],
   ['a log in Shift JIS', 'エラー：接続に失敗しました\n', (text) => encoded(text, 'shift_jis')],
   ['a .log.gz', LOG, (text) => gzipSync(text)],
@@ -67,15 +70,30 @@ test.each([
   expect((await readAttachment(save(text), '')).text).toBe(text);
 });
 
-test('reads the end of a long log in GBK, and a log that was cut inside a character', async () => {
+test('reads the end of a long log in GBK, and says that the encoding was detected', async () => {
   const long = await readAttachment(Buffer.concat([Buffer.from(ENGLISH.repeat(10_000)), encoded(LOG, 'gbk')]), '');
-  expect(long).toEqual({ type: 'text/plain, read as GB18030', text: expect.stringMatching(/连接失败\n$/) });
-  const cut = Buffer.from('支付回调重复写入订单\n'.repeat(20)).subarray(1);
-  expect((await readAttachment(cut, '')).text).toMatch(/^\ufffd+付回调重复写入订单\n/);
+  expect(long).toEqual({
+    type: 'text/plain, read as GB18030, its likeliest encoding',
+    text: expect.stringMatching(/连接失败\n$/),
+  });
 });
 
+test('reads a log that ends inside a character', async () => {
+  expect((await readAttachment(Buffer.from('支付回调重复写入').subarray(0, -1), '')).text).toBe('支付回调重复写');
+});
+
+const NOT_TEXT = /damaged or not clearly UTF-8/;
+const logWith = (line, encoding) => () => encoded(`${ENGLISH.repeat(50)}ERROR ${line}\n`, encoding);
+
 test.each([
-  ['UTF-16 with no mark', () => Buffer.from(LOG, 'utf16le'), /encoding that ccloop reads/],
+  ['UTF-16 with no mark', () => Buffer.from(LOG, 'utf16le'), NOT_TEXT],
+  ['a log in EUC-KR', logWith('데이터베이스 연결에 실패했습니다', 'euc-kr'), NOT_TEXT],
+  ['a log in EUC-JP', logWith('接続に失敗しました', 'euc-jp'), NOT_TEXT],
+  ['a log in Windows-1252', logWith('Überweisung für Müller', 'windows-1252'), NOT_TEXT],
+  ['a log in Windows-1251', logWith('ошибка соединения с сервером', 'windows-1251'), NOT_TEXT],
+  ['a CSV in Windows-1252', () => encoded('Prénom,Société\nAndré,Crédit\n', 'windows-1252'), NOT_TEXT],
+  ['too little Big5 to tell', () => encoded('訂單,金額\n1001,25\n', 'big5'), NOT_TEXT],
+  ['UTF-8 with a stray byte', () => Buffer.from('支付回调重复写入订单\n'.repeat(20)).subarray(1), NOT_TEXT],
   ['a cut .gz', () => gzipSync(LOG).subarray(0, 40), /cannot unpack/],
   [
     'a .gz that is too large inside',
