@@ -15,15 +15,9 @@ import { RunRows } from '../runs/run-rows.ts';
 import { RunStore } from '../runs/run-store.ts';
 import { messageOf } from '../text/errors.ts';
 import { SECOND } from '../text/time.ts';
+import type { ActionResult, InstanceAction } from '../workflow/actions.ts';
 import type { MergePlan, MergeResult } from '../workflow/merge-plan.ts';
-import type {
-  ActionResult,
-  InstanceAction,
-  InstanceRow,
-  ShownTask,
-  TaskDetail,
-  TaskRow,
-} from '../workflow/overview.ts';
+import type { InstanceRow, ShownTask, TaskDetail, TaskRow } from '../workflow/overview.ts';
 import type { Task } from '../workflow/task.ts';
 
 import { type BaseTrial, tryBase } from './base-trial.ts';

@@ -6,7 +6,7 @@ import { newestRuns } from '../runs/run-rows.ts';
 import { readPrompt } from '../runs/run-store.ts';
 import { Refusal } from '../text/errors.ts';
 import { counted } from '../text/words.ts';
-import type { ActionResult } from '../workflow/overview.ts';
+import type { ActionResult } from '../workflow/actions.ts';
 import { backupDiffOf, backupRows } from '../workspace/backups/rows.ts';
 import type { InstanceSet } from './instance-set.ts';
 import type { Overview } from './overview.ts';

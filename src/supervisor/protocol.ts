@@ -1,11 +1,10 @@
 // JSON-RPC 2.0 on the supervisor's Unix socket, one message a line.
 import * as z from 'zod';
+import { ActionResult, InstanceAction } from '../workflow/actions.ts';
 import { MergePlan, MergeResult } from '../workflow/merge-plan.ts';
 import {
   AccountRow,
-  ActionResult,
   BackupRow,
-  InstanceAction,
   InstanceRow,
   LogLine,
   RunRow,

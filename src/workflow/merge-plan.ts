@@ -33,6 +33,15 @@ export type Trial = z.infer<typeof Trial>;
 const Named = z.object({ id: z.string(), ref: z.string(), title: z.string() });
 const LeftOut = Named.extend({ reason: z.string() });
 
+/** What is known of merging an instance's work together. */
+export interface MergeOutlook {
+  base: string;
+  candidates: Candidate[];
+  /** If one has been made for these very commits. */
+  trial?: Trial;
+  faults: Fault[];
+}
+
 export const MergePlan = z.object({
   instance: z.string(),
   base: z.string(),

@@ -1,7 +1,7 @@
+import { TASK_ACTIONS, type TaskAction } from './actions.ts';
 import { uncreatedFollowUps } from './feedback.ts';
 import type { History } from './history.ts';
 import { isHeld } from './next-step.ts';
-import { TASK_ACTIONS, type TaskAction } from './overview.ts';
 import type { Role } from './run.ts';
 import type { TaskState } from './task.ts';
 

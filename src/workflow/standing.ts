@@ -1,5 +1,5 @@
 // Where a task stands in the morning: its group in the digest, and the facts that tell its work apart.
-import type { Candidate, Fault, Trial } from './merge-plan.ts';
+import type { Fault, MergeOutlook } from './merge-plan.ts';
 import type { DeliveryRow, Group, TaskRow } from './overview.ts';
 import { hasCommits, whyNotReady } from './readiness.ts';
 import { isCombinedBranch, isStacked } from './stack.ts';
@@ -7,15 +7,6 @@ import type { Rules, Situation, Step } from './step.ts';
 import { kindOf, type TaskState } from './task.ts';
 import { delivers } from './task-kinds.ts';
 import { isMerged, whyStopped } from './updates.ts';
-
-/** What is known of merging an instance's work together. */
-export interface MergeOutlook {
-  base: string;
-  candidates: Candidate[];
-  /** If one has been made for these very commits. */
-  trial?: Trial;
-  faults: Fault[];
-}
 
 export type Standing = Pick<TaskRow, 'group' | 'cause' | 'delivery' | 'reason'>;
 

@@ -38,3 +38,8 @@ export function whyStopped({ history: { pull }, parents }: Situation): string | 
   const isClosed = pull?.state === 'closed' && !pull.lostBase;
   return isClosed ? `PR #${pull.number} was closed; reopen it to start afresh` : whyHeld(parents);
 }
+
+/** A finished task whose branch was deleted has been dealt with. */
+export function isUnmerged(situation: Situation): boolean {
+  return Boolean(situation.branchCheck?.head) && !isMerged(situation);
+}

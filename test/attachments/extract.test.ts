@@ -61,7 +61,11 @@ test.each([
   ['a short CSV in GBK', '订单号,金额\n1001,25\n', (text) => encoded(text, 'gbk')],
   ['a log with two words of GBK', `${ENGLISH}ERROR 支付失败\n`, (text) => encoded(text, 'gbk')],
   ['an emoji in UTF-16', '😀', SAVED_AS['UTF-16 LE']],
-  ['one Big5 line in a log', `${ENGLISH.repeat(50)}ERROR 無法開啟這個檔案，請稍後再試一次\n`, (text) => encoded(text, 'big5')],
+  [
+    'one Big5 line in a log',
+    `${ENGLISH.repeat(50)}ERROR 無法開啟這個檔案，請稍後再試一次\n`,
+    (text) => encoded(text, 'big5'),
+  ],
   ['a log in Big5', '錯誤：資料庫連線失敗，請稍後再試一次。訂單已經取消\n', (text) => encoded(text, 'big5')],
   ['a log in Shift JIS', 'エラー：接続に失敗しました\n', (text) => encoded(text, 'shift_jis')],
   ['a .log.gz', LOG, (text) => gzipSync(text)],

@@ -2,8 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { withMutex } from '../../locks/mutex.ts';
 import { Refusal } from '../../text/errors.ts';
+import type { ActionResult, InstanceAction } from '../../workflow/actions.ts';
 import { choiceProblem } from '../../workflow/model-choice.ts';
-import type { ActionResult, InstanceAction } from '../../workflow/overview.ts';
 import type { InstanceContext } from '../context.ts';
 
 export async function add(

@@ -2,9 +2,9 @@ import { randomUUID } from 'node:crypto';
 import type { Subject } from '../../runs/active-run.ts';
 import { isAttached } from '../../runs/attached.ts';
 import { fillInbox, takesMessages } from '../../runs/inbox.ts';
+import type { ActionResult } from '../../workflow/actions.ts';
 import { isHeld } from '../../workflow/next-step.ts';
 import { objectionTo } from '../../workflow/operator.ts';
-import type { ActionResult } from '../../workflow/overview.ts';
 import { answersIn } from '../../workflow/questions.ts';
 import type { InstanceContext } from '../context.ts';
 

@@ -1,7 +1,7 @@
 import type { Survey } from '../../merging/plan.ts';
 import type { Situation } from '../../workflow/step.ts';
+import { isUnmerged } from '../../workflow/updates.ts';
 import type { InstanceContext } from '../context.ts';
-import { isUnmerged } from '../tick/follow-branches.ts';
 import { examine } from '../tick/plan-tasks.ts';
 
 /** All that a merge must know, with nothing taken from memory. */

@@ -13,7 +13,7 @@ import { trackerOf } from '../../trackers/registry.ts';
 import type { AccountRow, InstanceRow, RunRow, TaskRow } from '../../workflow/overview.ts';
 import { spendOf } from '../../workflow/run.ts';
 import { byUrgency } from '../../workflow/task-rows.ts';
-import { isPaused, PAUSED } from '../tick/limits.ts';
+import { isPaused, PAUSED } from '../tick/pause.ts';
 import { readLastView } from './last-view.ts';
 
 export interface LastKnown {

@@ -7,8 +7,8 @@ import { MINUTE } from '../../text/time.ts';
 import { counted } from '../../text/words.ts';
 import type { Trial } from '../../workflow/merge-plan.ts';
 import type { InstanceContext } from '../context.ts';
-import { isPaused } from './limits.ts';
 import type { Pass } from './pass.ts';
+import { isPaused } from './pause.ts';
 
 const PAUSE_AFTER_FAILURE = 15 * MINUTE;
 

@@ -3,11 +3,11 @@ import { refusalsAmong } from '../../merging/refusals.ts';
 import { earlierFaults, knownTrial } from '../../merging/trials.ts';
 import { tellOperator } from '../../notifications/tell-operator.ts';
 import { messageOf } from '../../text/errors.ts';
+import type { MergeOutlook } from '../../workflow/merge-plan.ts';
 import { candidatesAmong, whyNotReady } from '../../workflow/readiness.ts';
 import { whyHeld } from '../../workflow/stack.ts';
-import type { MergeOutlook } from '../../workflow/standing.ts';
 import { type Situation, wait } from '../../workflow/step.ts';
-import { isMerged } from '../../workflow/updates.ts';
+import { isUnmerged } from '../../workflow/updates.ts';
 import type { InstanceContext } from '../context.ts';
 import { examine, planOfSituation, type TaskPlan, withStep } from './plan-tasks.ts';
 
@@ -63,11 +63,6 @@ export async function followBranches(
           ...refusalsAmong(context.stateDir, situationsOf(resting)),
         ];
   return { accepted, hasNewRun, outlook: { base: base?.branch ?? '', candidates, trial, faults } };
-}
-
-/** A finished task whose branch was deleted has been dealt with. */
-export function isUnmerged(situation: Situation): boolean {
-  return Boolean(situation.branchCheck?.head) && !isMerged(situation);
 }
 
 /** A board starts no run on a task that is done. */

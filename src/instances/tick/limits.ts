@@ -1,22 +1,8 @@
-import { existsSync, rmSync, statfsSync } from 'node:fs';
-import { join } from 'node:path';
-import { writeStored } from '../../storage/stored.ts';
-import { isoTime } from '../../text/time.ts';
+import { statfsSync } from 'node:fs';
 import { counted, dollars } from '../../text/words.ts';
 import type { RunStep } from '../../workflow/step.ts';
 import type { Task } from '../../workflow/task.ts';
 import type { InstanceContext } from '../context.ts';
-
-export const PAUSED = 'the instance is paused';
-
-export function isPaused(stateDir: string): boolean {
-  return existsSync(pauseFile(stateDir));
-}
-
-export function setPaused(stateDir: string, paused: boolean): void {
-  if (paused) writeStored(pauseFile(stateDir), { since: isoTime(Date.now()) });
-  else rmSync(pauseFile(stateDir), { force: true });
-}
 
 /** The limit of the operator's that keeps this run from starting, if one does. */
 export function limitReached(
@@ -53,8 +39,4 @@ export function lowDisk({ stateDir, settings, host }: InstanceContext): string |
   );
   if (freeMb >= minFreeDiskMb) return undefined;
   return `held back: ${Math.floor(freeMb)} MB of disk is free, and minFreeDiskMb is ${minFreeDiskMb}; free some space`;
-}
-
-function pauseFile(stateDir: string): string {
-  return join(stateDir, 'paused.json');
 }

@@ -4,7 +4,7 @@ import { failsRepeatedly, type Run, usesWorkspace } from '../../workflow/run.ts'
 import type { RunStep, Situation } from '../../workflow/step.ts';
 import { isMerged } from '../../workflow/updates.ts';
 import type { InstanceContext } from '../context.ts';
-import { isPaused, PAUSED } from './limits.ts';
+import { isPaused, PAUSED } from './pause.ts';
 import { examine, type TaskPlan } from './plan-tasks.ts';
 import { type Blocker, checkPreconditions, type Ready } from './preconditions.ts';
 
