@@ -27,7 +27,7 @@ import { ContextLoader } from './context-loader.ts';
 import type { Host } from './host.ts';
 import { act } from './operator/act.ts';
 import { detailOf, diffOf, shownTask } from './operator/inspect.ts';
-import { surveyOf } from './operator/survey.ts';
+import { readMergeState } from './operator/survey.ts';
 import { readTask } from './operator/task-actions.ts';
 import { View } from './status/view.ts';
 import { type PlannedStep, planOf } from './tick/pass.ts';
@@ -129,12 +129,12 @@ export class Instance {
 
   async planMerge(request: PlanRequest): Promise<MergePlan> {
     const context = await this.#loader.current();
-    return planMerge(context, await surveyOf(context), request).finally(() => this.#core.host.wake(this.name));
+    return planMerge(context, await readMergeState(context), request).finally(() => this.#core.host.wake(this.name));
   }
 
   async merge(plan: MergePlan): Promise<MergeResult> {
     const context = await this.#loader.current();
-    const result = await merge(context, plan, () => surveyOf(context));
+    const result = await merge(context, plan, () => readMergeState(context));
     // So that the rows show it as soon as the command returns.
     await this.tick({ maxStarts: 0 });
     this.#core.host.wake(this.name);

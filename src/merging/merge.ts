@@ -10,7 +10,7 @@ import { isMerged } from '../workflow/updates.ts';
 import { treeOf } from '../workspace/combine.ts';
 import { type Base, fetchBase } from './foundation.ts';
 import { accept, mergeOne } from './merge-one.ts';
-import { awaitsAccept, type Survey } from './plan.ts';
+import { awaitsAccept, type MergeState } from './plan.ts';
 import { noteRefusal } from './refusals.ts';
 import { trialOf } from './trials.ts';
 
@@ -24,19 +24,19 @@ export function isMerging(stateDir: string): boolean {
 export async function merge(
   context: InstanceContext,
   plan: MergePlan,
-  takeSurvey: () => Promise<Survey>,
+  readState: () => Promise<MergeState>,
 ): Promise<MergeResult> {
   const held = await tryClaim(lockOf(context.stateDir));
   if (!held) throw new Refusal(`A merge is under way in ${context.name} already.`);
   try {
-    return await mergeSteps(context, plan, await takeSurvey());
+    return await mergeSteps(context, plan, await readState());
   } finally {
     context.branchChecks.expire();
     await held.release();
   }
 }
 
-async function mergeSteps(context: InstanceContext, plan: MergePlan, survey: Survey): Promise<MergeResult> {
+async function mergeSteps(context: InstanceContext, plan: MergePlan, mergeState: MergeState): Promise<MergeResult> {
   const result: MergeResult = { instance: context.name, merged: [], queued: [], failed: [] };
   const named = ({ id, ref, title }: Planned) => ({ id, ref, title });
   const fail = (step: Planned, reason: string): void => {
@@ -45,10 +45,12 @@ async function mergeSteps(context: InstanceContext, plan: MergePlan, survey: Sur
   };
   const pinned = new Map<string, { step: Planned; situation: Situation }>();
   for (const step of plan.steps) {
-    const situation = survey.situations.find(({ task }) => task.id === step.id);
-    const objection = situation ? whyNotAsShown(situation, step, plan.base, survey.base) : 'it is no longer in review';
+    const situation = mergeState.situations.find(({ task }) => task.id === step.id);
+    const objection = situation
+      ? whyNotAsShown(situation, step, plan.base, mergeState.base)
+      : 'it is no longer in review';
     if (situation && isMerged(situation)) {
-      if (awaitsAccept(survey, situation)) await accept(context, situation, plan.base);
+      if (awaitsAccept(mergeState, situation)) await accept(context, situation, plan.base);
       result.merged.push(named(step));
     } else if (objection) fail(step, objection);
     else if (situation) pinned.set(step.id, { step, situation });
@@ -59,7 +61,7 @@ async function mergeSteps(context: InstanceContext, plan: MergePlan, survey: Sur
     [...pinned.values()].map(({ situation }) => situation),
     plan.base,
   );
-  let { base } = survey;
+  let { base } = mergeState;
   let order: Trial['order'] = [];
   while (remaining.length > 0) {
     if (order.length === 0) {
@@ -88,7 +90,7 @@ async function mergeSteps(context: InstanceContext, plan: MergePlan, survey: Sur
       candidate,
       base,
       method: plan.method,
-      isAccepted: survey.accepted.has(next.id),
+      isAccepted: mergeState.accepted.has(next.id),
     }).catch((error: unknown) => ({ refused: messageOf(error) }));
     if (typeof outcome === 'object') {
       fail(entry.step, outcome.refused);

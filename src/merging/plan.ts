@@ -10,7 +10,7 @@ import type { Base } from './foundation.ts';
 import { trialOf } from './trials.ts';
 
 /** The tasks of an instance, with their branches checked this moment. */
-export interface Survey {
+export interface MergeState {
   base: Base;
   situations: Situation[];
   /** The ids of those that a board counts as done. */
@@ -25,25 +25,25 @@ export interface PlanRequest {
 
 export async function planMerge(
   context: InstanceContext,
-  survey: Survey,
+  mergeState: MergeState,
   { tasks, retest }: PlanRequest,
 ): Promise<MergePlan> {
-  const { base, situations } = survey;
+  const { base, situations } = mergeState;
   const mergedAlready: string[] = [];
-  for (const id of new Set(tasks)) if (await isMergedAlready(context, survey, id)) mergedAlready.push(id);
+  for (const id of new Set(tasks)) if (await isMergedAlready(context, mergeState, id)) mergedAlready.push(id);
   const ids =
     tasks &&
     withParents(
       tasks.filter((id) => !mergedAlready.includes(id)),
       situations,
     );
-  const isOpen = (one: Situation): boolean => hasCommits(one) && (!isMerged(one) || awaitsAccept(survey, one));
+  const isOpen = (one: Situation): boolean => hasCommits(one) && (!isMerged(one) || awaitsAccept(mergeState, one));
   const chosen = situations.filter((one) => (ids ? ids.has(one.task.id) : one.task.state === 'review' && isOpen(one)));
   const candidates = candidatesAmong(chosen, base.branch);
   const { order, faults } =
     candidates.length > 0 ? await trialOf(context, base, candidates, { afresh: retest }) : { order: [], faults: [] };
 
-  const merged = chosen.filter((one) => awaitsAccept(survey, one));
+  const merged = chosen.filter((one) => awaitsAccept(mergeState, one));
   const steps = [...merged, ...order.flatMap(({ id }) => chosen.filter(({ task }) => task.id === id))];
   const whyLeftOut = (one: Situation): string =>
     whyNotReady(one, base.branch) ?? faults.find(({ id }) => id === one.task.id)?.reason ?? '';
@@ -59,19 +59,23 @@ export async function planMerge(
 }
 
 /** A command that was interrupted names tasks that it has merged, and that have left the queue since. */
-async function isMergedAlready({ tracker, name }: InstanceContext, survey: Survey, id: string): Promise<boolean> {
-  const situation = survey.situations.find(({ task }) => task.id === id);
-  if (situation) return isMerged(situation) && !awaitsAccept(survey, situation);
-  if (survey.accepted.has(id)) return true;
+async function isMergedAlready(
+  { tracker, name }: InstanceContext,
+  mergeState: MergeState,
+  id: string,
+): Promise<boolean> {
+  const situation = mergeState.situations.find(({ task }) => task.id === id);
+  if (situation) return isMerged(situation) && !awaitsAccept(mergeState, situation);
+  if (mergeState.accepted.has(id)) return true;
   const past = (await tracker.read(id)) === 'closed' ? await tracker.readClosed?.(id) : undefined;
   if (past && isMerged(past)) return true;
-  const meant = survey.situations.find(({ history }) => String(history.pull?.number) === id)?.task;
+  const meant = mergeState.situations.find(({ history }) => String(history.pull?.number) === id)?.task;
   if (meant) throw new Refusal(`${id} is a pull request. Name its issue, which is ${meant.id}.`);
   throw new Refusal(`${name} has no task ${id} in review. See: ccloop status ${name}`);
 }
 
 /** On a board, work can be in the base while its task is still in review: after a merge by hand, or an interrupted one. */
-export function awaitsAccept({ accepted }: Survey, situation: Situation): boolean {
+export function awaitsAccept({ accepted }: MergeState, situation: Situation): boolean {
   return situation.branchCheck?.mergedAs !== undefined && !accepted.has(situation.task.id);
 }
 

@@ -35,7 +35,7 @@ async function askHook(
   // The folder may still be in the hands of the second hook, which an earlier process started.
   if (name === 'pre-push' && hasStarted(active, 'base-pre-push')) return runCommand(active, name, ':', cwd);
   const isNew = !hasStarted(active, name);
-  if (isNew && name === 'base-pre-push') await workspace.visit(task.id, commit);
+  if (isNew && name === 'base-pre-push') await workspace.detachAt(task.id, commit);
   const line = isNew ? await workspace.prePushCommand(task.id, branch, commit) : ':';
   if (!line && name === 'pre-push') return undefined;
   const result = await runCommand(active, name, line ?? ':', cwd);

@@ -36,7 +36,7 @@ export interface History {
   /** Who is not trusted, and yet labelled an outsider's task or edited it after it was approved. */
   unapprovedBy?: string;
   /** This generation's pull request, and those of earlier generations. */
-  pull?: PullRequest & PullStanding;
+  pull?: PullRequest & PullStatus;
   earlierPulls: PullLink[];
   /** What trusted people and trusted bots said, oldest first. Never ccloop's own comments. */
   comments: TaskComment[];
@@ -52,7 +52,7 @@ export interface History {
   timeline: { at: string; text: string }[];
 }
 
-export interface PullStanding {
+export interface PullStatus {
   checks: Checks;
   /** What trusted people's reviews add up to. */
   review?: 'approved' | 'changes-requested';

@@ -34,7 +34,7 @@ const Named = z.object({ id: z.string(), ref: z.string(), title: z.string() });
 const LeftOut = Named.extend({ reason: z.string() });
 
 /** What is known of merging an instance's work together. */
-export interface MergeOutlook {
+export interface TrialStatus {
   base: string;
   candidates: Candidate[];
   /** If one has been made for these very commits. */

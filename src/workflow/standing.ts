@@ -1,5 +1,5 @@
 // Where a task stands in the morning: its group in the digest, and the facts that tell its work apart.
-import type { Fault, MergeOutlook } from './merge-plan.ts';
+import type { Fault, TrialStatus } from './merge-plan.ts';
 import type { DeliveryRow, Group, TaskRow } from './overview.ts';
 import { hasCommits, whyNotReady } from './readiness.ts';
 import { isCombinedBranch, isStacked } from './stack.ts';
@@ -8,7 +8,7 @@ import { kindOf, type TaskState } from './task.ts';
 import { delivers } from './task-kinds.ts';
 import { isMerged, whyStopped } from './updates.ts';
 
-export type Standing = Pick<TaskRow, 'group' | 'cause' | 'delivery' | 'reason'>;
+export type RowStatus = Pick<TaskRow, 'group' | 'cause' | 'delivery' | 'reason'>;
 
 /** For a task of which only the state is known. */
 export const GROUP_OF_STATE: Record<TaskState, Group> = {
@@ -22,37 +22,34 @@ export const GROUP_OF_STATE: Record<TaskState, Group> = {
   todo: 'waiting',
 };
 
-export function standingOf(
+export function rowStatusOf(
   situation: Situation,
   step: Step,
-  { base, candidates, trial, faults }: MergeOutlook,
+  { base, candidates, trial, faults }: TrialStatus,
   rules: Rules,
-): Standing {
+): RowStatus {
   const { task, history, localState, branchCheck } = situation;
   const delivery = deliveryOf(situation);
   const cause = task.state === 'stuck' || task.state === 'paused' ? localState.causeLines?.[0] : undefined;
-  const standing = (group: Group, reason = step.reason): Standing => ({ group, reason, cause, delivery });
-  if (task.state === 'paused' && whyStopped(situation)) return standing('needs-you');
-  if (task.state !== 'review') return standing(GROUP_OF_STATE[task.state]);
+  const status = (group: Group, reason = step.reason): RowStatus => ({ group, reason, cause, delivery });
+  if (task.state === 'paused' && whyStopped(situation)) return status('needs-you');
+  if (task.state !== 'review') return status(GROUP_OF_STATE[task.state]);
 
   const { pull } = history;
   if (pull?.state === 'merged' && isCombinedBranch(pull.base))
-    return standing(
-      'needs-you',
-      `merged into ${pull.base}, which nothing merges; open a pull request from that branch`,
-    );
+    return status('needs-you', `merged into ${pull.base}, which nothing merges; open a pull request from that branch`);
 
   const isIdle = step.type === 'wait' && !step.until;
-  if (isMerged(situation) || delivers(kindOf(task), 'sync')) return standing(isIdle ? 'done' : 'waiting');
-  if (!hasCommits(situation)) return standing(isIdle ? 'needs-you' : 'waiting');
+  if (isMerged(situation) || delivers(kindOf(task), 'sync')) return status(isIdle ? 'done' : 'waiting');
+  if (!hasCommits(situation)) return status(isIdle ? 'needs-you' : 'waiting');
   const obstacle = whyNotReady(situation, base);
-  if (obstacle && (!isIdle || (!branchCheck && !whyStopped(situation)))) return standing('waiting');
-  if (obstacle) return standing('needs-you', step.reason === history.latest?.summary ? obstacle : step.reason);
+  if (obstacle && (!isIdle || (!branchCheck && !whyStopped(situation)))) return status('waiting');
+  if (obstacle) return status('needs-you', step.reason === history.latest?.summary ? obstacle : step.reason);
 
   const fault = faults.find(({ id }) => id === task.id);
-  if (fault) return { ...standing(groupOf(fault, rules), fault.reason), cause: fault.causeLines?.[0] };
+  if (fault) return { ...status(groupOf(fault, rules), fault.reason), cause: fault.causeLines?.[0] };
   const order = (trial?.order ?? candidates).findIndex(({ id }) => id === task.id) + 1;
-  return { ...standing('ready'), delivery: { ...delivery, order, tried: trial !== undefined } };
+  return { ...status('ready'), delivery: { ...delivery, order, tried: trial !== undefined } };
 }
 
 /** A conflict with other work is the agent's to resolve, once that is merged. */

@@ -237,7 +237,7 @@ export class Workspace {
   }
 
   /** Leaves the task's branch for one of the base's commits, until the next clean-up. */
-  async visit(task: string, commit: string): Promise<void> {
+  async detachAt(task: string, commit: string): Promise<void> {
     await this.#in(task, (checkout) => checkout.switchTo('--detach', commit));
   }
 

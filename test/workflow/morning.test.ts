@@ -5,7 +5,7 @@ import { digestOf, digestText } from '../../src/workflow/digest.ts';
 import { asksForRewrite } from '../../src/workflow/feedback.ts';
 import { parentsFirst } from '../../src/workflow/merge-plan.ts';
 import { whyNotReady } from '../../src/workflow/readiness.ts';
-import { standingOf } from '../../src/workflow/standing.ts';
+import { rowStatusOf } from '../../src/workflow/standing.ts';
 
 const NOW = Date.parse('2026-03-04T08:00:00Z');
 
@@ -54,10 +54,10 @@ test.for([
   ['a merge into its parents’ combined branch', { pull: { state: 'merged', base: 'ai-base/2' } }, 'it is merged already', 'needs-you'],
 ])('whether work with %s is ready, and its group while nothing is due', ([, differences, objection, group]) => {
   const situation = delivered(differences);
-  const outlook = { base: 'main', candidates: [], faults: [] };
+  const trialStatus = { base: 'main', candidates: [], faults: [] };
 
   expect(whyNotReady(situation, 'main')).toEqual(objection);
-  expect(standingOf(situation, { type: 'wait', reason: 'Delivered.' }, outlook, {}).group).toBe(group);
+  expect(rowStatusOf(situation, { type: 'wait', reason: 'Delivered.' }, trialStatus, {}).group).toBe(group);
 });
 
 test.for([
@@ -66,11 +66,15 @@ test.for([
   ['conflict', false, 'needs-you'],
   ['parent', true, 'waiting'],
 ])('a fault of the trial merge (%s, FIX_CONFLICTS=%s) puts work in %s', ([kind, fixConflicts, group]) => {
-  const outlook = { base: 'main', candidates: [], faults: [{ id: '2', kind, reason: 'why', causeLines: ['cause'] }] };
+  const trialStatus = {
+    base: 'main',
+    candidates: [],
+    faults: [{ id: '2', kind, reason: 'why', causeLines: ['cause'] }],
+  };
 
-  const standing = standingOf(delivered({}), { type: 'wait' }, outlook, { fixConflicts });
+  const status = rowStatusOf(delivered({}), { type: 'wait' }, trialStatus, { fixConflicts });
 
-  expect(standing).toMatchObject({ group, reason: 'why', cause: 'cause' });
+  expect(status).toMatchObject({ group, reason: 'why', cause: 'cause' });
 });
 
 test.for([

@@ -1,11 +1,11 @@
-import type { Survey } from '../../merging/plan.ts';
+import type { MergeState } from '../../merging/plan.ts';
 import type { Situation } from '../../workflow/step.ts';
 import { isUnmerged } from '../../workflow/updates.ts';
 import type { InstanceContext } from '../context.ts';
 import { examine } from '../tick/plan-tasks.ts';
 
 /** All that a merge must know, with nothing taken from memory. */
-export async function surveyOf(context: InstanceContext): Promise<Survey> {
+export async function readMergeState(context: InstanceContext): Promise<MergeState> {
   const { tracker, branchChecks, runs } = context;
   const listed = await tracker.list();
   const accepted = tracker.accepted?.() ?? [];

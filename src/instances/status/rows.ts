@@ -6,7 +6,7 @@ import { allowedActions } from '../../workflow/operator.ts';
 import type { TaskRow } from '../../workflow/overview.ts';
 import { shortAsking } from '../../workflow/questions.ts';
 import { type Run, spendOf, stateDuring, wantsAccount } from '../../workflow/run.ts';
-import { GROUP_OF_STATE, standingOf } from '../../workflow/standing.ts';
+import { GROUP_OF_STATE, rowStatusOf } from '../../workflow/standing.ts';
 import { kindOf } from '../../workflow/task.ts';
 import type { InstanceContext } from '../context.ts';
 import type { Pass } from '../tick/pass.ts';
@@ -30,17 +30,17 @@ const DOING: Record<Run['phase'], string> = {
 export function rowsOf(
   context: InstanceContext,
   entries: TaskPlan[],
-  { blockers, outlook }: Pass,
+  { blockers, trialStatus }: Pass,
   now: number,
 ): TaskRow[] {
   const { name, tracker, rules, hide } = context;
   let queued = 0;
   return entries.map(({ task, step, situation }) => {
     const history = situation?.history;
-    const standing = situation
-      ? standingOf(situation, step, outlook, rules)
+    const status = situation
+      ? rowStatusOf(situation, step, trialStatus, rules)
       : { group: GROUP_OF_STATE[task.state], reason: step.reason };
-    const own = situation || step.type !== 'run' ? hide(standing.reason) : standing.reason;
+    const own = situation || step.type !== 'run' ? hide(status.reason) : status.reason;
     return {
       instance: name,
       id: task.id,
@@ -51,7 +51,7 @@ export function rowsOf(
       priority: task.priority === 'normal' ? undefined : task.priority,
       model: task.model,
       effort: task.effort,
-      ...standing,
+      ...status,
       reason: oneLine(
         blockers.get(task.id)?.reason ??
           (task.state === 'paused' && isAttached(context.stateDir, task.id) ? 'someone is attached to it' : own),

@@ -58,7 +58,7 @@ export class View {
       (row) => (occupied.has(row.id) && before.get(row.id)) || row,
     );
     this.#accepted = rowsOf(context, pass.accepted, pass, Date.now()).map((row) => ({ ...row, actions: [] }));
-    this.#faults = pass.outlook.faults;
+    this.#faults = pass.trialStatus.faults;
     this.#held = [...pass.blockers.values()].find(({ scope }) => scope === 'held')?.reason;
   }
 

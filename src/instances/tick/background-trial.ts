@@ -21,7 +21,7 @@ export class BackgroundTrial {
 
   consider(context: InstanceContext, manager: RunManager, pass: Pass): void {
     const { base } = context.branchChecks;
-    const { candidates, trial } = pass.outlook;
+    const { candidates, trial } = pass.trialStatus;
     this.isUnseen = false;
     if (!base || trial || candidates.length === 0 || this.#isRunning || Date.now() < this.#notBefore) return;
     const calledOff = (): string | undefined =>

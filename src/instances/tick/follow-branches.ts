@@ -3,7 +3,7 @@ import { refusalsAmong } from '../../merging/refusals.ts';
 import { earlierFaults, knownTrial } from '../../merging/trials.ts';
 import { tellOperator } from '../../notifications/tell-operator.ts';
 import { messageOf } from '../../text/errors.ts';
-import type { MergeOutlook } from '../../workflow/merge-plan.ts';
+import type { TrialStatus } from '../../workflow/merge-plan.ts';
 import { candidatesAmong, whyNotReady } from '../../workflow/readiness.ts';
 import { whyHeld } from '../../workflow/stack.ts';
 import { type Situation, wait } from '../../workflow/step.ts';
@@ -12,7 +12,7 @@ import type { InstanceContext } from '../context.ts';
 import { examine, planOfSituation, type TaskPlan, withStep } from './plan-tasks.ts';
 
 export interface Followed {
-  outlook: MergeOutlook;
+  trialStatus: TrialStatus;
   /** A board's finished tasks that are not merged. */
   accepted: TaskPlan[];
   /** Whether a check has given a task a run to start. */
@@ -62,7 +62,7 @@ export async function followBranches(
           ...(trial?.faults ?? earlierFaults(context, candidates)),
           ...refusalsAmong(context.stateDir, situationsOf(resting)),
         ];
-  return { accepted, hasNewRun, outlook: { base: base?.branch ?? '', candidates, trial, faults } };
+  return { accepted, hasNewRun, trialStatus: { base: base?.branch ?? '', candidates, trial, faults } };
 }
 
 /** A board starts no run on a task that is done. */

@@ -21,7 +21,7 @@ import { announceTakenUp, stoppedForMessages } from '../restart.ts';
 
 const FOR_A_MESSAGE = 'was stopped for a message';
 /** Until a resumed agent speaks, nobody knows whether its conversation holds the last message. It does no harm meanwhile. */
-const PATIENCE_WITH_A_RESTART = 30 * SECOND;
+const LONGEST_WAIT_TO_RESTART = 30 * SECOND;
 
 /** Follows the agent to its end, whether this process started it or adopted it. */
 export async function follow(active: ActiveRun, run: RunIn<'running'>): Promise<Progress> {
@@ -35,8 +35,8 @@ export async function follow(active: ActiveRun, run: RunIn<'running'>): Promise<
   let hasSpoken = false;
   // An agent with no conversation may print nothing until it is done.
   let announced = run.resumes ? undefined : announceTakenUp(active);
-  const patientUntil = Date.now() + PATIENCE_WITH_A_RESTART;
-  const mayStop = (): boolean => !run.corrections || announced !== undefined || Date.now() > patientUntil;
+  const waitsUntil = Date.now() + LONGEST_WAIT_TO_RESTART;
+  const mayStop = (): boolean => !run.corrections || announced !== undefined || Date.now() > waitsUntil;
   const watched = await watchAgent(dir, agent, {
     signal: active.signal,
     stopRequested: () => active.interruption?.reason ?? (mayStop() && unread().length > 0 ? FOR_A_MESSAGE : undefined),

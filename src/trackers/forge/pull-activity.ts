@@ -1,5 +1,5 @@
 import type * as z from 'zod';
-import type { History, PullStanding, TaskComment } from '../../workflow/history.ts';
+import type { History, PullStatus, TaskComment } from '../../workflow/history.ts';
 import { isStackBranch } from '../../workflow/stack.ts';
 import type { PullRequest } from '../../workflow/task.ts';
 import { checksOf } from './checks.ts';
@@ -78,7 +78,7 @@ function freshnessOf(repo: Repository, pull: number): Freshness {
 }
 
 /** Each person's last verdict counts. */
-function reviewOf(verdicts: Review[]): PullStanding['review'] {
+function reviewOf(verdicts: Review[]): PullStatus['review'] {
   const states = [...new Map(verdicts.map(({ user, state }) => [user?.login, state])).values()];
   if (states.includes('CHANGES_REQUESTED')) return 'changes-requested';
   return states.includes('APPROVED') ? 'approved' : undefined;
