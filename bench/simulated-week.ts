@@ -1,11 +1,12 @@
 // A week of three subscriptions, in simulated time. The subscriptions and the tasks are made up here; what ccloop learns
 // of them, which account it takes, and what it forecasts come from its own rules.
+
+import { reservedUntil } from '../src/accounts/allowance.ts';
 import { afterRun, HEALTHY, restsUntil } from '../src/accounts/health.ts';
+import { forecast } from '../src/forecast/forecast.ts';
+import { perTask } from '../src/forecast/per-task.ts';
 import { DAY, HOUR, isoTime, MINUTE } from '../src/text/time.ts';
 import { NO_SPEND } from '../src/workflow/agent-result.ts';
-import { reservedUntil } from '../src/workflow/allowance.ts';
-import { forecast } from '../src/workflow/forecast/forecast.ts';
-import { perTask } from '../src/workflow/forecast/per-task.ts';
 import { seeded } from '../test/support/seeded.ts';
 
 export const RESERVE = 20;

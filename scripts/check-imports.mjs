@@ -4,11 +4,14 @@ import { dirname, join, relative } from 'node:path';
 
 const source = process.argv[2] ?? join(import.meta.dirname, '../src');
 
-/** Lowest first. At run time a folder imports only from its own layer and those before it. */
+/** Lowest first. At run time a file imports only from its own layer and those before it. */
 const LAYERS = [
   ['text'],
   ['secrets'],
   ['workflow', 'reports'],
+  // The forecast, which the console makes too, spends accounts by the same rule as the queue.
+  ['accounts/allowance.ts'],
+  ['overview', 'forecast'],
   ['processes', 'storage'],
   ['locks', 'sandbox', 'attachments'],
   ['ledger', 'agents', 'workspace'],
@@ -20,14 +23,24 @@ const LAYERS = [
   ['accounts'],
   ['runs'],
   ['merging'],
+  ['queue'],
+  ['operator'],
   ['instances'],
   ['setup', 'supervisor'],
   ['demo', 'tui'],
   ['cli'],
 ];
-const PURE = ['text', 'secrets', 'workflow', 'reports'];
+const PURE = ['text', 'secrets', 'workflow', 'reports', 'accounts/allowance.ts', 'overview', 'forecast'];
 const PURE_PACKAGES = ['zod', 'node:crypto'];
-const FOR_THE_CONSOLE = ['tui/', 'text/', 'workflow/', 'supervisor/protocol.ts', 'supervisor/client.ts'];
+const FOR_THE_CONSOLE = [
+  'tui/',
+  'text/',
+  'workflow/',
+  'overview/',
+  'forecast/',
+  'supervisor/protocol.ts',
+  'supervisor/client.ts',
+];
 /** Each has `registry.ts`, and a folder for each adapter. */
 const REGISTRIES = ['agents', 'trackers'];
 /** What several adapters share. Only they import it. */
@@ -36,7 +49,8 @@ const SHARED = ['trackers/forge'];
 const IMPORT = /^(?:import|export) (type )?[^;]*?\bfrom '([^'\s]+)'|^import '([^'\s]+)'|\bimport\('([^'\s]+)'\)/gm;
 
 const folderOf = (file) => file.split('/')[0];
-const layerOf = (file) => LAYERS.findIndex((folders) => folders.includes(folderOf(file)));
+const isAmong = (file, names) => names.includes(file) || names.includes(folderOf(file));
+const layerOf = (file) => LAYERS.findIndex((names) => isAmong(file, names));
 
 function importsOf(file, text) {
   return [...text.matchAll(IMPORT)].map(([, isType, from, bare, lazy]) => {
@@ -47,7 +61,7 @@ function importsOf(file, text) {
 }
 
 function faultOf(file, { specifier, target, isType }) {
-  const isPure = PURE.includes(folderOf(file));
+  const isPure = isAmong(file, PURE);
   if (!target) return isPure && !PURE_PACKAGES.includes(specifier) && `must stay pure: ${specifier}`;
   const [folder, adapter, inside] = target.split('/');
   const isShared = SHARED.includes(`${folder}/${adapter}`) && folderOf(file) === folder;
@@ -79,7 +93,7 @@ const faults = files.sort().flatMap((file) => {
   if (layerOf(file) < 0) return `${file}: ${folderOf(file)}/ is in no layer`;
   const text = readFileSync(join(source, file), 'utf8');
   imports.set(file, importsOf(file, text));
-  const readsClock = PURE.includes(folderOf(file)) && /Date\.now\(|new Date\(\)/.test(text);
+  const readsClock = isAmong(file, PURE) && /Date\.now\(|new Date\(\)/.test(text);
   const found = [...imports.get(file).map((each) => faultOf(file, each)), readsClock && 'may not read the clock'];
   return found.filter(Boolean).map((fault) => `${file}: ${fault}`);
 });

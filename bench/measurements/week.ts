@@ -1,4 +1,4 @@
-import { inSpendingOrder } from '../../src/workflow/allowance.ts';
+import { inSpendingOrder } from '../../src/accounts/allowance.ts';
 import { atMost, median, percentile } from '../figures.ts';
 import { RESERVE, simulateWeek } from '../simulated-week.ts';
 

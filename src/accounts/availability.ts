@@ -5,10 +5,10 @@ import { messageOf } from '../text/errors.ts';
 import { clockTime, dayOf } from '../text/time.ts';
 import { dollars } from '../text/words.ts';
 import { type AgentKind, type AgentResult, isAccountFailure } from '../workflow/agent-result.ts';
-import { type Allowance, inSpendingOrder, reservedUntil, restOfModel } from '../workflow/allowance.ts';
 import { sameName } from '../workflow/reviewers.ts';
 import type { Priority } from '../workflow/task.ts';
 import { accountConfig } from './account-config.ts';
+import { type Allowance, inSpendingOrder, reservedUntil, restOfModel } from './allowance.ts';
 import {
   type AccountHealth,
   type AgentCall,

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { clockTime, DAY, dayOf, doubling, HOUR, isoTime, MINUTE } from '../text/time.ts';
 import { type AgentResult, type Cost, ModelRest, Shares, UsageWindows } from '../workflow/agent-result.ts';
-import { restOfModel, sharesAfter } from '../workflow/allowance.ts';
+import { restOfModel, sharesAfter } from './allowance.ts';
 import { afterNoReply, afterReply, Unanswered } from './unanswered.ts';
 
 /** What every process that uses an account knows of it. */

@@ -1,9 +1,9 @@
 import type { AccountConfig } from '../config/registry.ts';
+import type { AccountRow } from '../overview/rows.ts';
 import { messageOf } from '../text/errors.ts';
 import { isoTime } from '../text/time.ts';
 import { dollars, sentence } from '../text/words.ts';
-import { reservedUntil } from '../workflow/allowance.ts';
-import type { AccountRow } from '../workflow/overview.ts';
+import { reservedUntil } from './allowance.ts';
 import { estimatedToday, restingModels, restsUntil, spentToday } from './health.ts';
 import type { Accounts } from './store.ts';
 

@@ -1,6 +1,6 @@
+import type { AccountRow } from '../overview/rows.ts';
 import { clockTime, shortDuration } from '../text/time.ts';
 import { dollars } from '../text/words.ts';
-import type { AccountRow } from '../workflow/overview.ts';
 
 export function spendText({ spentTodayUsd, estimatedTodayUsd, dailyBudgetUsd }: AccountRow): string {
   return dollars(spentTodayUsd, estimatedTodayUsd) + (dailyBudgetUsd ? ` of ${dollars(dailyBudgetUsd)}` : '');

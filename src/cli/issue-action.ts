@@ -1,5 +1,5 @@
 import { entriesOf, readRegistry } from '../config/registry.ts';
-import { isPaused } from '../instances/tick/pause.ts';
+import { isPaused } from '../queue/pause.ts';
 import { messageOf, Refusal } from '../text/errors.ts';
 import { plainText } from '../text/terminal-text.ts';
 import { chooseTask, requireTask } from './choose-task.ts';

@@ -1,6 +1,6 @@
+import type { LogLine } from '../overview/rows.ts';
 import { plainText } from '../text/terminal-text.ts';
 import { clockTime } from '../text/time.ts';
-import type { LogLine } from '../workflow/overview.ts';
 
 /** The bar sets the agent's lines apart from ccloop's own. */
 const MARKS: Record<LogLine['kind'], string> = {

@@ -1,7 +1,7 @@
 import { type InstanceEntry, readRegistry } from '../config/registry.ts';
 import { Instance } from '../instances/instance.ts';
 import { PlainHost } from '../instances/plain-host.ts';
-import type { LogLine } from '../workflow/overview.ts';
+import type { LogLine } from '../overview/rows.ts';
 import type { Context } from './command.ts';
 
 /** Opens an instance in this process, for one command that has no supervisor to ask. */

@@ -1,12 +1,12 @@
+import type { Forecast } from '../forecast/forecast.ts';
+import { forecastText, startText } from '../forecast/text.ts';
 import type { LastKnown } from '../instances/status/last-known.ts';
+import { rowText } from '../overview/row-text.ts';
+import type { AccountRow, InstanceRow } from '../overview/rows.ts';
 import type { Snapshot } from '../supervisor/protocol.ts';
 import { plainText } from '../text/terminal-text.ts';
 import { shortDuration } from '../text/time.ts';
 import { counted, dollars, head } from '../text/words.ts';
-import type { Forecast } from '../workflow/forecast/forecast.ts';
-import { forecastText, startText } from '../workflow/forecast/text.ts';
-import type { AccountRow, InstanceRow } from '../workflow/overview.ts';
-import { rowText } from '../workflow/row-text.ts';
 import { accountNote, spendText } from './account-text.ts';
 import { formatTable } from './table.ts';
 

@@ -2,6 +2,7 @@ import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { type Digest, digestOf } from '../overview/digest.ts';
 import { findProgram } from '../processes/find-program.ts';
 import type { Environment } from '../processes/spawn.ts';
 import { stopRunner } from '../runner/runner.ts';
@@ -10,7 +11,6 @@ import { connect } from '../supervisor/client.ts';
 import type { Snapshot } from '../supervisor/protocol.ts';
 import { startSupervisor } from '../supervisor/supervisor.ts';
 import { Refusal } from '../text/errors.ts';
-import { type Digest, digestOf } from '../workflow/digest.ts';
 import { createDemoHome, type DemoHome, type DemoOptions } from './demo-home.ts';
 
 export interface Demo {

@@ -1,8 +1,8 @@
 import type { Accounts } from '../accounts/store.ts';
 import type { GlobalConfig } from '../config/registry.ts';
+import type { LogLine } from '../overview/rows.ts';
 import type { Environment } from '../processes/spawn.ts';
 import type { OpenTracker, TrackerRow } from '../trackers/row.ts';
-import type { LogLine } from '../workflow/overview.ts';
 import type { Priority } from '../workflow/task.ts';
 
 /** What the instances of one process share. The supervisor is one host; a lone `ccloop tick` is another. */

@@ -1,8 +1,8 @@
 import { type AccountStoreAddress, type Accounts, openAccounts } from '../accounts/store.ts';
 import type { GlobalConfig } from '../config/registry.ts';
+import type { LogLine } from '../overview/rows.ts';
 import type { Environment } from '../processes/spawn.ts';
 import type { OpenTracker, TrackerRow } from '../trackers/row.ts';
-import type { LogLine } from '../workflow/overview.ts';
 import type { Host } from './host.ts';
 
 /** The host of a lone command: one instance, so there is nobody to take turns with and nobody to wake. */

@@ -1,10 +1,10 @@
 import { closeSync, fstatSync, openSync, readSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { InstanceEntry } from '../config/registry.ts';
+import type { LogLine } from '../overview/rows.ts';
 import { watchFolders } from '../storage/folder-watcher.ts';
 import { hasCode } from '../text/errors.ts';
 import { isoTime, SECOND } from '../text/time.ts';
-import type { LogLine } from '../workflow/overview.ts';
 import { LOG_FILE, type LogScope, logFiles, matches, parseLine } from './lines.ts';
 import { pastLog } from './past.ts';
 

@@ -1,12 +1,12 @@
 import { closeSync, existsSync, fstatSync, mkdirSync, openSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { InstanceEntry } from '../config/registry.ts';
+import type { LogLine } from '../overview/rows.ts';
 import { readLossyText } from '../storage/files.ts';
 import { messageOf } from '../text/errors.ts';
 import { plainText } from '../text/terminal-text.ts';
 import { isoTime } from '../text/time.ts';
 import { head } from '../text/words.ts';
-import type { LogLine } from '../workflow/overview.ts';
 import { LOG_FILE, logFiles, runLogFile, startsAgentEvent, storedLine } from './lines.ts';
 
 export const ROTATE_AT_BYTES = 5 << 20;

@@ -1,7 +1,7 @@
 // A log file's lines read as: 2026-12-25T10:21:07.123Z tool    [215 RUN] Bash  npm test
 // A + after the kind marks a further line of the same event.
 import { basename, join } from 'node:path';
-import type { LogLine } from '../workflow/overview.ts';
+import type { LogLine } from '../overview/rows.ts';
 
 export type LogScope = Partial<Pick<LogLine, 'instance' | 'task' | 'run'>>;
 

@@ -1,7 +1,7 @@
 import { closeSync, existsSync, fstatSync, openSync, readSync } from 'node:fs';
 import type { InstanceEntry } from '../config/registry.ts';
+import type { LogLine } from '../overview/rows.ts';
 import { unhurried } from '../processes/unhurried.ts';
-import type { LogLine } from '../workflow/overview.ts';
 import { type LogScope, logFiles, matches, parseLine, runLogFile } from './lines.ts';
 
 const BLOCK_BYTES = 64 << 10;

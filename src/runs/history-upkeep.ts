@@ -1,9 +1,9 @@
 // Keeps a long history quick to read, and its files few. All of it is for the process that drives the instance.
 import type { InstanceCore } from '../instances/context.ts';
+import type { RunRow } from '../overview/rows.ts';
+import { countOf, totalsOf } from '../overview/run-totals.ts';
 import { unhurried } from '../processes/unhurried.ts';
 import { DAY } from '../text/time.ts';
-import type { RunRow } from '../workflow/overview.ts';
-import { countOf, totalsOf } from '../workflow/run-totals.ts';
 import { pruneRuns } from './prune.ts';
 import type { Summary } from './run-index.ts';
 import { rowOf } from './run-rows.ts';

@@ -1,5 +1,5 @@
+import type { LogLine } from '../overview/rows.ts';
 import type { History } from '../workflow/history.ts';
-import type { LogLine } from '../workflow/overview.ts';
 
 const QUOTED_LENGTH = 40;
 

@@ -1,10 +1,10 @@
 import { appendFileSync, existsSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
+import { RunTotals } from '../overview/run-totals.ts';
 import { listFolder, readLossyText } from '../storage/files.ts';
 import { readStoredOr, writeStored } from '../storage/stored.ts';
 import { fingerprint } from '../text/fingerprint.ts';
-import { RunTotals } from '../workflow/run-totals.ts';
 
 const Summary = z.object({
   /** Every run up to this id has ended, and is in the totals. */

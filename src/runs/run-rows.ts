@@ -1,7 +1,7 @@
+import type { RunRow } from '../overview/rows.ts';
+import { type RunTotals, totalsOf } from '../overview/run-totals.ts';
 import { unhurried } from '../processes/unhurried.ts';
-import type { RunRow } from '../workflow/overview.ts';
 import { failsByItself, type Run, spendOf } from '../workflow/run.ts';
-import { type RunTotals, totalsOf } from '../workflow/run-totals.ts';
 import type { RunStore } from './run-store.ts';
 
 const MOST_REMEMBERED = 5000;

@@ -1,9 +1,9 @@
 import type { Socket } from 'node:net';
 import { createJSONRPCErrorResponse, createJSONRPCNotification, JSONRPCErrorCode } from 'json-rpc-2.0';
 import { matches } from '../logs/lines.ts';
+import type { LogLine } from '../overview/rows.ts';
 import { messageOf } from '../text/errors.ts';
 import { SECOND } from '../text/time.ts';
-import type { LogLine } from '../workflow/overview.ts';
 import { frame, LARGEST_REQUEST, readMessages } from './framing.ts';
 import { PendingChanges } from './pending-changes.ts';
 import type { Changes, LogFilter, Notification, NotificationName } from './protocol.ts';

@@ -1,5 +1,5 @@
 import { pino } from 'pino';
-import type { LogLine } from '../workflow/overview.ts';
+import type { LogLine } from '../overview/rows.ts';
 
 /** `text` is for a terminal. `journald` is JSON behind the prefix from which systemd takes a line's priority. */
 export type JournalFormat = 'text' | 'json' | 'journald';

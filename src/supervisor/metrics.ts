@@ -2,9 +2,9 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { Counter, collectDefaultMetrics, Gauge, Registry } from 'prom-client';
+import { AccountRow, InstanceRow } from '../overview/rows.ts';
 import { messageOf } from '../text/errors.ts';
 import { SECOND } from '../text/time.ts';
-import { AccountRow, InstanceRow } from '../workflow/overview.ts';
 import { STATES } from '../workflow/task.ts';
 import type { Overview } from './overview.ts';
 

@@ -1,7 +1,7 @@
 import manifest from '../../package.json' with { type: 'json' };
+import type { AccountRow } from '../overview/rows.ts';
+import { byUrgency } from '../overview/task-rows.ts';
 import { isoTime, SECOND } from '../text/time.ts';
-import type { AccountRow } from '../workflow/overview.ts';
-import { byUrgency } from '../workflow/task-rows.ts';
 import type { InstanceSet } from './instance-set.ts';
 import type { Changes, Snapshot } from './protocol.ts';
 import type { Server } from './server.ts';

@@ -1,4 +1,4 @@
-import type { InstanceRow, TaskRow } from '../workflow/overview.ts';
+import type { InstanceRow, TaskRow } from '../overview/rows.ts';
 import type { Changes } from './protocol.ts';
 
 type TaskKey = Pick<TaskRow, 'instance' | 'id'>;

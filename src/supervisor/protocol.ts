@@ -1,7 +1,5 @@
 // JSON-RPC 2.0 on the supervisor's Unix socket, one message a line.
 import * as z from 'zod';
-import { ActionResult, InstanceAction } from '../workflow/actions.ts';
-import { MergePlan, MergeResult } from '../workflow/merge-plan.ts';
 import {
   AccountRow,
   BackupRow,
@@ -12,7 +10,9 @@ import {
   Tally,
   TaskDetail,
   TaskRow,
-} from '../workflow/overview.ts';
+} from '../overview/rows.ts';
+import { ActionResult, InstanceAction } from '../workflow/actions.ts';
+import { MergePlan, MergeResult } from '../workflow/merge-plan.ts';
 
 export const Snapshot = z.object({
   supervisor: z.object({

@@ -5,9 +5,9 @@ import type { AccountStoreAddress } from '../accounts/store.ts';
 import type { GlobalConfig } from '../config/registry.ts';
 import type { TickResult } from '../instances/instance.ts';
 import { addressKey, PlainHost } from '../instances/plain-host.ts';
+import type { AccountRow, LogLine } from '../overview/rows.ts';
 import type { Environment } from '../processes/spawn.ts';
 import { counted } from '../text/words.ts';
-import type { AccountRow, LogLine } from '../workflow/overview.ts';
 import type { Priority } from '../workflow/task.ts';
 import type { SupervisedInstance } from './supervised-instance.ts';
 

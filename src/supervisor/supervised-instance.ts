@@ -1,8 +1,8 @@
 import type { InstanceEntry } from '../config/registry.ts';
 import { Instance, type TickResult } from '../instances/instance.ts';
+import type { InstanceRow } from '../overview/rows.ts';
 import { RunStore } from '../runs/run-store.ts';
 import { isoTime } from '../text/time.ts';
-import type { InstanceRow } from '../workflow/overview.ts';
 import type { PathWatcher, Watch } from './path-watcher.ts';
 import type { Scheduler, TickTimer } from './scheduler.ts';
 import type { SharedHost } from './shared-host.ts';

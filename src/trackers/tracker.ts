@@ -1,6 +1,6 @@
+import type { InstanceRow } from '../overview/rows.ts';
 import type { Change } from '../workflow/change.ts';
 import type { History } from '../workflow/history.ts';
-import type { InstanceRow } from '../workflow/overview.ts';
 import type { Parent } from '../workflow/stack.ts';
 import type { MergeMethod, PullLink, PullRequest, Task } from '../workflow/task.ts';
 import type { TaskKind } from '../workflow/task-kinds.ts';

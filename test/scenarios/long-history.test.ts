@@ -1,11 +1,11 @@
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { countOf } from '../../src/overview/run-totals.ts';
 import { tidyHistory } from '../../src/runs/history-upkeep.ts';
 import { RunRows } from '../../src/runs/run-rows.ts';
 import { RunStore } from '../../src/runs/run-store.ts';
 import { DAY } from '../../src/text/time.ts';
-import { countOf } from '../../src/workflow/run-totals.ts';
 import { inReview } from '../support/in-review.ts';
 import { addPastRuns } from '../support/past-runs.ts';
 

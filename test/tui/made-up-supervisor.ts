@@ -1,6 +1,7 @@
 // Made-up rows behind the real socket server, for the console's tests and its benchmark. It needs no vitest.
+
+import { byUrgency } from '../../src/overview/task-rows.ts';
 import { type Server, serve } from '../../src/supervisor/server.ts';
-import { byUrgency } from '../../src/workflow/task-rows.ts';
 import { DIFF, detailOf, madeUpLog, madeUpRows, minutesAgo } from './made-up-rows.ts';
 
 const KEPT_LINES = 5000;

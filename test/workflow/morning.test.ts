@@ -1,11 +1,11 @@
 import { describe, expect, test } from 'vitest';
+import { digestOf, digestText } from '../../src/overview/digest.ts';
+import { rowStatusOf } from '../../src/overview/row-status.ts';
 import { HOUR, isoTime } from '../../src/text/time.ts';
 import { causeLinesIn } from '../../src/workflow/cause-lines.ts';
-import { digestOf, digestText } from '../../src/workflow/digest.ts';
 import { asksForRewrite } from '../../src/workflow/feedback.ts';
 import { parentsFirst } from '../../src/workflow/merge-plan.ts';
 import { whyNotReady } from '../../src/workflow/readiness.ts';
-import { rowStatusOf } from '../../src/workflow/standing.ts';
 
 const NOW = Date.parse('2026-03-04T08:00:00Z');
 

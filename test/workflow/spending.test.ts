@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
+import { inSpendingOrder, reservedUntil } from '../../src/accounts/allowance.ts';
 import { afterRun, HEALTHY, resumed, unavailableReason } from '../../src/accounts/health.ts';
 import { withChoice } from '../../src/config/agent-config.ts';
+import { forecast } from '../../src/forecast/forecast.ts';
+import { forecastText } from '../../src/forecast/text.ts';
 import { DAY, HOUR, isoTime, MINUTE } from '../../src/text/time.ts';
 import { NO_SPEND } from '../../src/workflow/agent-result.ts';
-import { inSpendingOrder, reservedUntil } from '../../src/workflow/allowance.ts';
-import { forecast } from '../../src/workflow/forecast/forecast.ts';
-import { forecastText } from '../../src/workflow/forecast/text.ts';
 import { blamingChoice, choiceProblem } from '../../src/workflow/model-choice.ts';
 import { ineligibility } from '../../src/workflow/reviewers.ts';
 import { opensAt } from '../../src/workflow/work-hours.ts';

@@ -1,10 +1,10 @@
 import { Option } from 'commander';
 import type { InstanceEntry } from '../../config/registry.ts';
-import { attach } from '../../instances/attach/attach.ts';
 import type { InstanceContext } from '../../instances/context.ts';
 import type { Instance } from '../../instances/instance.ts';
-import { readTask } from '../../instances/operator/task-actions.ts';
-import { examine } from '../../instances/tick/plan-tasks.ts';
+import { attach } from '../../operator/attach/attach.ts';
+import { readTask } from '../../operator/task-actions.ts';
+import { examine } from '../../queue/plan-tasks.ts';
 import { Refusal } from '../../text/errors.ts';
 import { shellWord } from '../../text/shell-word.ts';
 import { plainText } from '../../text/terminal-text.ts';

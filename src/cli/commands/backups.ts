@@ -1,11 +1,11 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import type { InstanceEntry } from '../../config/registry.ts';
+import type { BackupRow } from '../../overview/rows.ts';
 import { expandTilde } from '../../storage/home.ts';
 import { Refusal } from '../../text/errors.ts';
 import { plainText } from '../../text/terminal-text.ts';
 import { shortDuration } from '../../text/time.ts';
-import type { BackupRow } from '../../workflow/overview.ts';
 import { backupDiffOf, backupRows } from '../../workspace/backups/rows.ts';
 import { chooseInstances } from '../choose-instance.ts';
 import { type Context, type Define, examples, printJson } from '../command.ts';

@@ -3,10 +3,10 @@ import { Option } from 'commander';
 import { NAMED_AGENTS } from '../../agents/registry.ts';
 import { type Demo, startDemo } from '../../demo/demo.ts';
 import type { DemoOptions } from '../../demo/demo-home.ts';
+import { digestText } from '../../overview/digest.ts';
 import { programPath } from '../../processes/programs.ts';
 import { messageOf } from '../../text/errors.ts';
 import { plainText } from '../../text/terminal-text.ts';
-import { digestText } from '../../workflow/digest.ts';
 import { type Context, type Define, examples } from '../command.ts';
 import { withProgress } from '../progress.ts';
 

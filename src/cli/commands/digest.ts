@@ -1,7 +1,7 @@
 import { recentRuns } from '../../instances/status/last-known.ts';
+import { digestOf, digestText, USUAL_PERIOD } from '../../overview/digest.ts';
 import { plainText } from '../../text/terminal-text.ts';
 import { shortDuration } from '../../text/time.ts';
-import { digestOf, digestText, USUAL_PERIOD } from '../../workflow/digest.ts';
 import { timeAgo } from '../arguments.ts';
 import { chooseInstances } from '../choose-instance.ts';
 import { type Define, examples, printJson } from '../command.ts';

@@ -1,6 +1,6 @@
 import type { InstanceEntry } from '../../config/registry.ts';
 import { pastLog } from '../../logs/past.ts';
-import type { LogLine } from '../../workflow/overview.ts';
+import type { LogLine } from '../../overview/rows.ts';
 import { chooseInstances } from '../choose-instance.ts';
 import { chooseTask } from '../choose-task.ts';
 import { type Context, type Define, examples } from '../command.ts';

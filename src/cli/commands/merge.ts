@@ -1,9 +1,9 @@
 import type { InstanceEntry } from '../../config/registry.ts';
+import { planLines, resultLines } from '../../overview/merge-text.ts';
 import { messageOf, Refusal } from '../../text/errors.ts';
 import { plainText } from '../../text/terminal-text.ts';
 import { counted } from '../../text/words.ts';
 import type { MergePlan, MergeResult } from '../../workflow/merge-plan.ts';
-import { planLines, resultLines } from '../../workflow/merge-text.ts';
 import { askInstance } from '../ask-instance.ts';
 import { chooseInstances } from '../choose-instance.ts';
 import { chooseTasks } from '../choose-task.ts';

@@ -1,12 +1,12 @@
 import type { InstanceEntry } from '../../config/registry.ts';
 import { recentRuns } from '../../instances/status/last-known.ts';
+import type { RunRow } from '../../overview/rows.ts';
+import { countOf, type RunTotals, type Total, totalsOf } from '../../overview/run-totals.ts';
 import { newestRuns, RunRows } from '../../runs/run-rows.ts';
 import { RunStore } from '../../runs/run-store.ts';
 import { clockTime, shortDuration } from '../../text/time.ts';
 import { counted, dollars, head } from '../../text/words.ts';
 import type { Spend } from '../../workflow/agent-result.ts';
-import type { RunRow } from '../../workflow/overview.ts';
-import { countOf, type RunTotals, type Total, totalsOf } from '../../workflow/run-totals.ts';
 import { timeAgo } from '../arguments.ts';
 import { chooseInstances } from '../choose-instance.ts';
 import { type Define, examples, printJson } from '../command.ts';

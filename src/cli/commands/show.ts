@@ -1,7 +1,7 @@
+import type { ShownTask } from '../../overview/rows.ts';
 import { plainText } from '../../text/terminal-text.ts';
 import { clockTime } from '../../text/time.ts';
 import { counted, dollars, paragraphs } from '../../text/words.ts';
-import type { ShownTask } from '../../workflow/overview.ts';
 import { askInstance } from '../ask-instance.ts';
 import { requireTask } from '../choose-task.ts';
 import { type Define, examples, printJson } from '../command.ts';

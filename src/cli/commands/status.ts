@@ -1,7 +1,7 @@
 import manifest from '../../../package.json' with { type: 'json' };
+import { forecast } from '../../forecast/forecast.ts';
 import { openLink } from '../../supervisor/link.ts';
 import type { Snapshot } from '../../supervisor/protocol.ts';
-import { forecast } from '../../workflow/forecast/forecast.ts';
 import { type Context, type Define, examples, printJson } from '../command.ts';
 import { type Status, statusText } from '../status-text.ts';
 

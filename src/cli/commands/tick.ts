@@ -1,8 +1,8 @@
 import { constants } from 'node:os';
 import type { InstanceEntry } from '../../config/registry.ts';
+import type { LogLine } from '../../overview/rows.ts';
 import { plainText } from '../../text/terminal-text.ts';
 import { counted, head, sentence } from '../../text/words.ts';
-import type { LogLine } from '../../workflow/overview.ts';
 import { supervisorOf } from '../ask-instance.ts';
 import { chooseInstance } from '../choose-instance.ts';
 import { type Context, type Define, examples, printJson } from '../command.ts';

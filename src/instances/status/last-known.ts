@@ -4,16 +4,16 @@ import { type AccountStoreAddress, openAccounts } from '../../accounts/store.ts'
 import { usesOf } from '../../config/agent-config.ts';
 import { type InstanceEntry, readRegistry } from '../../config/registry.ts';
 import { loadSettings } from '../../config/settings.ts';
+import type { AccountRow, InstanceRow, RunRow, TaskRow } from '../../overview/rows.ts';
+import { byUrgency } from '../../overview/task-rows.ts';
 import type { Environment } from '../../processes/spawn.ts';
+import { isPaused, PAUSED } from '../../queue/pause.ts';
 import { RunRows } from '../../runs/run-rows.ts';
 import { RunStore } from '../../runs/run-store.ts';
 import { messageOf } from '../../text/errors.ts';
 import { DAY } from '../../text/time.ts';
 import { trackerOf } from '../../trackers/registry.ts';
-import type { AccountRow, InstanceRow, RunRow, TaskRow } from '../../workflow/overview.ts';
 import { spendOf } from '../../workflow/run.ts';
-import { byUrgency } from '../../workflow/task-rows.ts';
-import { isPaused, PAUSED } from '../tick/pause.ts';
 import { readLastView } from './last-view.ts';
 
 export interface LastKnown {

@@ -2,9 +2,9 @@ import { statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import type { InstanceEntry } from '../../config/registry.ts';
+import { InstanceRow, TaskRow } from '../../overview/rows.ts';
 import { readStoredOr, writeStored } from '../../storage/stored.ts';
 import { isoTime } from '../../text/time.ts';
-import { InstanceRow, TaskRow } from '../../workflow/overview.ts';
 
 const View = z.object({ row: InstanceRow, tasks: z.array(TaskRow) });
 type View = z.infer<typeof View>;

@@ -1,7 +1,7 @@
 import { accountKey, needsLease } from '../../config/agent-config.ts';
+import { perTask } from '../../forecast/per-task.ts';
+import type { Pace } from '../../overview/rows.ts';
 import type { RunStore } from '../../runs/run-store.ts';
-import { perTask } from '../../workflow/forecast/per-task.ts';
-import type { Pace } from '../../workflow/overview.ts';
 import type { InstanceContext } from '../context.ts';
 
 const MOST_RUNS = 40;

@@ -1,16 +1,16 @@
+import { GROUP_OF_STATE, rowStatusOf } from '../../overview/row-status.ts';
+import type { TaskRow } from '../../overview/rows.ts';
+import type { TaskPlan } from '../../queue/plan-tasks.ts';
 import { isAttached } from '../../runs/attached.ts';
 import { unreadMessages } from '../../runs/inbox.ts';
 import type { RetryState } from '../../runs/run-manager.ts';
 import { clockTime } from '../../text/time.ts';
-import { allowedActions } from '../../workflow/operator.ts';
-import type { TaskRow } from '../../workflow/overview.ts';
+import { allowedActions } from '../../workflow/allowed-actions.ts';
 import { shortAsking } from '../../workflow/questions.ts';
 import { type Run, spendOf, stateDuring, wantsAccount } from '../../workflow/run.ts';
-import { GROUP_OF_STATE, rowStatusOf } from '../../workflow/standing.ts';
 import { kindOf } from '../../workflow/task.ts';
 import type { InstanceContext } from '../context.ts';
 import type { Pass } from '../tick/pass.ts';
-import type { TaskPlan } from '../tick/plan-tasks.ts';
 
 const DOING: Record<Run['phase'], string> = {
   claiming: 'claiming it',

@@ -1,15 +1,15 @@
+import type { InstanceRow, TaskRow } from '../../overview/rows.ts';
+import { isPaused, PAUSED } from '../../queue/pause.ts';
 import type { RunManager } from '../../runs/run-manager.ts';
 import { messageOf } from '../../text/errors.ts';
 import { isoTime } from '../../text/time.ts';
 import { trackerOf } from '../../trackers/registry.ts';
 import type { Fault } from '../../workflow/merge-plan.ts';
-import type { InstanceRow, TaskRow } from '../../workflow/overview.ts';
 import type { Run } from '../../workflow/run.ts';
 import type { Task } from '../../workflow/task.ts';
 import type { InstanceCore } from '../context.ts';
 import type { ContextLoader } from '../context-loader.ts';
 import type { Pass } from '../tick/pass.ts';
-import { isPaused, PAUSED } from '../tick/pause.ts';
 import { saveLastView } from './last-view.ts';
 import { PaceReader } from './pace.ts';
 import { afterRun, duringRun, rowOfRun, rowsOf } from './rows.ts';

@@ -1,6 +1,7 @@
 import { isMerging } from '../../merging/merge.ts';
 import { TrialCalledOff } from '../../merging/trial-tests.ts';
 import { trialOf } from '../../merging/trials.ts';
+import { isPaused } from '../../queue/pause.ts';
 import type { RunManager } from '../../runs/run-manager.ts';
 import { messageOf } from '../../text/errors.ts';
 import { MINUTE } from '../../text/time.ts';
@@ -8,7 +9,6 @@ import { counted } from '../../text/words.ts';
 import type { Trial } from '../../workflow/merge-plan.ts';
 import type { InstanceContext } from '../context.ts';
 import type { Pass } from './pass.ts';
-import { isPaused } from './pause.ts';
 
 const PAUSE_AFTER_FAILURE = 15 * MINUTE;
 

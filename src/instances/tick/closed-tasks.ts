@@ -1,6 +1,8 @@
 // What is left to do for a task that was closed, or whose work was merged.
 
 import { deleteCombinedBranch } from '../../merging/combined-branch.ts';
+import { createSuggested } from '../../operator/follow-ups.ts';
+import type { TaskPlan } from '../../queue/plan-tasks.ts';
 import { isFolderTaken } from '../../runs/attached.ts';
 import { cancelSetUp } from '../../runs/setup-command.ts';
 import { confirmedFollowUps } from '../../workflow/feedback.ts';
@@ -8,8 +10,6 @@ import { fileList } from '../../workflow/result-text.ts';
 import type { Task } from '../../workflow/task.ts';
 import { isMerged } from '../../workflow/updates.ts';
 import type { InstanceContext } from '../context.ts';
-import { createSuggested } from '../follow-ups.ts';
-import type { TaskPlan } from './plan-tasks.ts';
 
 /**
  * Missing from the list proves nothing, so each such task is read. `unlisted` remembers those that turned out to be

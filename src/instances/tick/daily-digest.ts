@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import { entriesOf } from '../../config/registry.ts';
 import { withMutex } from '../../locks/mutex.ts';
 import { tellOperator } from '../../notifications/tell-operator.ts';
+import { digestOf, digestText } from '../../overview/digest.ts';
 import { readLossyText, writeText } from '../../storage/files.ts';
 import { homeOf } from '../../storage/home.ts';
 import { fingerprint } from '../../text/fingerprint.ts';
 import { DAY, dayOf, HOUR } from '../../text/time.ts';
-import { digestOf, digestText } from '../../workflow/digest.ts';
 import type { InstanceContext } from '../context.ts';
 import { lastKnownStatus, recentRuns } from '../status/last-known.ts';
 

@@ -2,6 +2,7 @@
 import { refusalsAmong } from '../../merging/refusals.ts';
 import { earlierFaults, knownTrial } from '../../merging/trials.ts';
 import { tellOperator } from '../../notifications/tell-operator.ts';
+import { examine, planOfSituation, type TaskPlan, withStep } from '../../queue/plan-tasks.ts';
 import { messageOf } from '../../text/errors.ts';
 import type { TrialStatus } from '../../workflow/merge-plan.ts';
 import { candidatesAmong, whyNotReady } from '../../workflow/readiness.ts';
@@ -9,7 +10,6 @@ import { whyHeld } from '../../workflow/stack.ts';
 import { type Situation, wait } from '../../workflow/step.ts';
 import { isUnmerged } from '../../workflow/updates.ts';
 import type { InstanceContext } from '../context.ts';
-import { examine, planOfSituation, type TaskPlan, withStep } from './plan-tasks.ts';
 
 export interface Followed {
   trialStatus: TrialStatus;

@@ -1,10 +1,10 @@
+import { lowDisk } from '../../queue/limits.ts';
+import type { TaskPlan } from '../../queue/plan-tasks.ts';
 import { isFolderTaken, lockTask } from '../../runs/attached.ts';
 import { isSettingUp } from '../../runs/setup-command.ts';
 import { messageOf } from '../../text/errors.ts';
 import { HOUR, MINUTE } from '../../text/time.ts';
 import type { InstanceContext } from '../context.ts';
-import { lowDisk } from './limits.ts';
-import type { TaskPlan } from './plan-tasks.ts';
 
 /** Frees the folders of open tasks: those that have lain idle, and while the disk is low any, the longest unused first. */
 export class WorkspaceFreer {

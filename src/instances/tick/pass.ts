@@ -1,7 +1,16 @@
 import { restoreSpend } from '../../accounts/restore-spend.ts';
 import { tellOperator } from '../../notifications/tell-operator.ts';
+import { spentBudget } from '../../queue/limits.ts';
+import { isPaused } from '../../queue/pause.ts';
+import { planTasks, type TaskPlan } from '../../queue/plan-tasks.ts';
+import { type Poller, polled } from '../../queue/poller.ts';
+import type { Blocker } from '../../queue/preconditions.ts';
+import type { Preparer } from '../../queue/prepare-ahead.ts';
+import { type QueueResult, type Turn, workQueue } from '../../queue/queue.ts';
+import { heldByPromptFile, type Starter } from '../../queue/start.ts';
 import { probe } from '../../runs/account-probe.ts';
 import { tidyAfterDeadTerminals } from '../../runs/attached.ts';
+import { renewClaims } from '../../runs/claim-heartbeat.ts';
 import { flushOutbox } from '../../runs/pending-writes.ts';
 import type { RunManager } from '../../runs/run-manager.ts';
 import { messageOf } from '../../text/errors.ts';
@@ -10,18 +19,9 @@ import type { Run } from '../../workflow/run.ts';
 import type { Task } from '../../workflow/task.ts';
 import type { InstanceContext } from '../context.ts';
 import type { ContextLoader } from '../context-loader.ts';
-import { renewClaims } from './claim-heartbeat.ts';
 import { clearClosedTasks, clearMergedTasks } from './closed-tasks.ts';
 import { type Followed, followBranches } from './follow-branches.ts';
 import type { WorkspaceFreer } from './free-workspaces.ts';
-import { spentBudget } from './limits.ts';
-import { isPaused } from './pause.ts';
-import { planTasks, type TaskPlan } from './plan-tasks.ts';
-import { type Poller, polled } from './poller.ts';
-import type { Blocker } from './preconditions.ts';
-import type { Preparer } from './prepare-ahead.ts';
-import { type QueueResult, type Turn, workQueue } from './queue.ts';
-import { heldByPromptFile, type Starter } from './start.ts';
 import { applyTransition } from './tracker-transitions.ts';
 
 export interface Pass extends QueueResult, Omit<Followed, 'hasNewRun'> {

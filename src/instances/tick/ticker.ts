@@ -1,3 +1,9 @@
+import { reportHalts, type TickFindings } from '../../notifications/report-halts.ts';
+import { PAUSED } from '../../queue/pause.ts';
+import { Poller } from '../../queue/poller.ts';
+import type { Blocker } from '../../queue/preconditions.ts';
+import { Preparer } from '../../queue/prepare-ahead.ts';
+import { Starter } from '../../queue/start.ts';
 import { endStrayProbes } from '../../runs/account-probe.ts';
 import { addUpEndedRuns, tidyHistory } from '../../runs/history-upkeep.ts';
 import type { RunManager } from '../../runs/run-manager.ts';
@@ -10,13 +16,7 @@ import type { View } from '../status/view.ts';
 import { BackgroundTrial } from './background-trial.ts';
 import { sendDigestIfDue } from './daily-digest.ts';
 import { WorkspaceFreer } from './free-workspaces.ts';
-import { reportHalts, type TickFindings } from './halts.ts';
 import { type Pass, pass } from './pass.ts';
-import { PAUSED } from './pause.ts';
-import { Poller } from './poller.ts';
-import type { Blocker } from './preconditions.ts';
-import { Preparer } from './prepare-ahead.ts';
-import { Starter } from './start.ts';
 
 export interface TickResult {
   failure?: string;

@@ -1,13 +1,13 @@
 // What a tick does that needs no agent.
 
 import { isMerging } from '../../merging/merge.ts';
+import { createFollowUps } from '../../operator/follow-ups.ts';
+import type { TaskPlan } from '../../queue/plan-tasks.ts';
+import { releaseLostRun } from '../../runs/lost-runs.ts';
 import { move } from '../../runs/pending-writes.ts';
 import { isoTime } from '../../text/time.ts';
 import { VERIFYING_HOLD } from '../../workflow/result-text.ts';
 import type { InstanceContext } from '../context.ts';
-import { createFollowUps } from '../follow-ups.ts';
-import { releaseLostRun } from './lost-runs.ts';
-import type { TaskPlan } from './plan-tasks.ts';
 
 /** Carries out a step that only writes to the tracker. True if it did. */
 export async function applyTransition(context: InstanceContext, { task, step, situation }: TaskPlan): Promise<boolean> {

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { InstanceRow } from '../../overview/rows.ts';
 import { clockTime, doubling, HOUR, isoTime, MINUTE, SECOND } from '../../text/time.ts';
-import type { InstanceRow } from '../../workflow/overview.ts';
 import type { Api } from './forge.ts';
 import type { ReplyHeaders } from './transport.ts';
 

@@ -1,7 +1,7 @@
+import type { InstanceRow } from '../../overview/rows.ts';
 import { Refusal } from '../../text/errors.ts';
 import type { Change } from '../../workflow/change.ts';
 import type { History } from '../../workflow/history.ts';
-import type { InstanceRow } from '../../workflow/overview.ts';
 import type { Parent } from '../../workflow/stack.ts';
 import type { PullLink, PullRequest, Task } from '../../workflow/task.ts';
 import type {

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
+import type { BackupRow } from '../../overview/rows.ts';
 import { counted } from '../../text/words.ts';
-import type { BackupRow } from '../../workflow/overview.ts';
 import { TextField } from '../store/dialog.ts';
 import { keyOf } from '../store/overview.ts';
 import type { Store } from '../store/store.ts';

@@ -1,5 +1,5 @@
+import type { InstanceRow } from '../../overview/rows.ts';
 import type { Action } from '../../supervisor/protocol.ts';
-import type { InstanceRow } from '../../workflow/overview.ts';
 import type { Store } from '../store/store.ts';
 import type { Binding } from './binding.ts';
 import { perform } from './perform.ts';

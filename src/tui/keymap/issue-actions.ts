@@ -1,8 +1,8 @@
+import type { TaskRow } from '../../overview/rows.ts';
 import type { Action } from '../../supervisor/protocol.ts';
 import { messageOf } from '../../text/errors.ts';
 import { counted, head } from '../../text/words.ts';
 import type { TaskAction } from '../../workflow/actions.ts';
-import type { TaskRow } from '../../workflow/overview.ts';
 import { PRIORITIES } from '../../workflow/task.ts';
 import { DEFAULT_KIND, KINDS } from '../../workflow/task-kinds.ts';
 import { ChoiceField, TextField } from '../store/dialog.ts';

@@ -1,8 +1,8 @@
+import { planLines, resultLines } from '../../overview/merge-text.ts';
+import type { TaskRow } from '../../overview/rows.ts';
 import { messageOf } from '../../text/errors.ts';
 import { counted } from '../../text/words.ts';
 import type { MergePlan } from '../../workflow/merge-plan.ts';
-import { planLines, resultLines } from '../../workflow/merge-text.ts';
-import type { TaskRow } from '../../workflow/overview.ts';
 import type { Listing } from '../store/dialog.ts';
 import { keyOf, nameOf } from '../store/overview.ts';
 import { Scroll } from '../store/scroll.ts';

@@ -1,7 +1,7 @@
+import type { LogLine } from '../../overview/rows.ts';
 import type { LogFilter, Notification } from '../../supervisor/protocol.ts';
 import { messageOf } from '../../text/errors.ts';
 import { counted } from '../../text/words.ts';
-import type { LogLine } from '../../workflow/overview.ts';
 import { SETTLE_MS } from './query.ts';
 import type { Movable } from './scroll.ts';
 import type { SupervisorConnection } from './supervisor-connection.ts';

@@ -1,9 +1,9 @@
+import { forecast, type Rows } from '../../forecast/forecast.ts';
+import { groupOf, inMergeOrder } from '../../overview/digest.ts';
+import type { AccountRow, Group, InstanceRow, Tally, TaskRow } from '../../overview/rows.ts';
+import { byUrgency, compareText, tally } from '../../overview/task-rows.ts';
 import type { Changes, Snapshot } from '../../supervisor/protocol.ts';
 import { MINUTE } from '../../text/time.ts';
-import { groupOf, inMergeOrder } from '../../workflow/digest.ts';
-import { forecast, type Rows } from '../../workflow/forecast/forecast.ts';
-import type { AccountRow, Group, InstanceRow, Tally, TaskRow } from '../../workflow/overview.ts';
-import { byUrgency, compareText, tally } from '../../workflow/task-rows.ts';
 import { lastResult } from './last-result.ts';
 
 export function keyOf(row: { instance: string; id: string }): string {

@@ -1,7 +1,7 @@
 // What the selected row stands for, whichever view it is in.
 
+import type { TaskRow } from '../../overview/rows.ts';
 import type { LogFilter } from '../../supervisor/protocol.ts';
-import type { TaskRow } from '../../workflow/overview.ts';
 import { STATES, type TaskState } from '../../workflow/task.ts';
 import { delivers } from '../../workflow/task-kinds.ts';
 import { beside } from './dialog.ts';

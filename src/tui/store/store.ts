@@ -1,6 +1,6 @@
+import { rowText } from '../../overview/row-text.ts';
+import type { AccountRow, BackupRow, InstanceRow, RunRow, TaskRow } from '../../overview/rows.ts';
 import { SECOND } from '../../text/time.ts';
-import type { AccountRow, BackupRow, InstanceRow, RunRow, TaskRow } from '../../workflow/overview.ts';
-import { rowText } from '../../workflow/row-text.ts';
 import type { ConsoleOptions } from '../console.ts';
 import type { Size } from '../screen/layout.tsx';
 import { diffLines, proseLines } from '../screen/long-text.ts';

@@ -1,7 +1,7 @@
+import type { Tally } from '../../overview/rows.ts';
 import { type Client, connect } from '../../supervisor/client.ts';
 import type { Changes, Method, Notification, Params, Result, Snapshot } from '../../supervisor/protocol.ts';
 import { messageOf } from '../../text/errors.ts';
-import type { Tally } from '../../workflow/overview.ts';
 import type { Environment } from '../screen/terminal.ts';
 
 export interface ConnectionEvents {

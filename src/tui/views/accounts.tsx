@@ -1,5 +1,5 @@
+import type { AccountRow } from '../../overview/rows.ts';
 import { dollars } from '../../text/words.ts';
-import type { AccountRow } from '../../workflow/overview.ts';
 import type { Content, Size } from '../screen/layout.tsx';
 import { type Colour, dim, type Line, span, tinted } from '../screen/text.ts';
 import { clamp } from '../store/scroll.ts';

@@ -1,4 +1,4 @@
-import type { BackupRow } from '../../workflow/overview.ts';
+import type { BackupRow } from '../../overview/rows.ts';
 import { ownerOf } from '../keymap/backup-actions.ts';
 import type { Content, Size } from '../screen/layout.tsx';
 import { dim, span, tinted, wrap } from '../screen/text.ts';

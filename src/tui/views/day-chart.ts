@@ -1,6 +1,6 @@
+import type { RunRow } from '../../overview/rows.ts';
 import { dayOf } from '../../text/time.ts';
 import { counted, dollars } from '../../text/words.ts';
-import type { RunRow } from '../../workflow/overview.ts';
 import type { Fill } from '../screen/layout.tsx';
 import { bold, type Colour, dim, fit, type Line, span, tinted } from '../screen/text.ts';
 import { lastResult } from '../store/last-result.ts';

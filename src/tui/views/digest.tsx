@@ -1,8 +1,8 @@
+import { digestOf, groupOf, USUAL_PERIOD } from '../../overview/digest.ts';
+import { rowText } from '../../overview/row-text.ts';
+import type { Group, TaskRow } from '../../overview/rows.ts';
 import { HOUR } from '../../text/time.ts';
 import { counted, dollars } from '../../text/words.ts';
-import { digestOf, groupOf, USUAL_PERIOD } from '../../workflow/digest.ts';
-import type { Group, TaskRow } from '../../workflow/overview.ts';
-import { rowText } from '../../workflow/row-text.ts';
 import { type Content, Pane, type Size, Strip } from '../screen/layout.tsx';
 import { type Colour, cut, dim, fit, gap, joined, type Line, span, tinted, widthOf, wrap } from '../screen/text.ts';
 import { keyOf } from '../store/overview.ts';

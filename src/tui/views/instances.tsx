@@ -1,5 +1,5 @@
+import type { InstanceRow } from '../../overview/rows.ts';
 import { dollars } from '../../text/words.ts';
-import type { InstanceRow } from '../../workflow/overview.ts';
 import { STATES } from '../../workflow/task.ts';
 import type { Content, Size } from '../screen/layout.tsx';
 import { type Colour, dim, span, tinted } from '../screen/text.ts';

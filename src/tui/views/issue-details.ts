@@ -1,6 +1,6 @@
+import { deliveryFacts } from '../../overview/row-text.ts';
+import type { TaskDetail, TaskRow } from '../../overview/rows.ts';
 import { counted, dollars } from '../../text/words.ts';
-import type { TaskDetail, TaskRow } from '../../workflow/overview.ts';
-import { deliveryFacts } from '../../workflow/row-text.ts';
 import type { Content, Size } from '../screen/layout.tsx';
 import { dim, hanging, type Line, span, wrap } from '../screen/text.ts';
 import { nameOf, stateWord } from '../store/overview.ts';

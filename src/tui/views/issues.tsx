@@ -1,4 +1,4 @@
-import type { TaskRow } from '../../workflow/overview.ts';
+import type { TaskRow } from '../../overview/rows.ts';
 import type { TaskState } from '../../workflow/task.ts';
 import { type Content, type Size, Strip } from '../screen/layout.tsx';
 import { dim, fit, type Line, span, widthOf } from '../screen/text.ts';

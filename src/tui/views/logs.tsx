@@ -1,4 +1,4 @@
-import type { LogLine } from '../../workflow/overview.ts';
+import type { LogLine } from '../../overview/rows.ts';
 import { type Content, type Fill, Pane, type Size, Strip } from '../screen/layout.tsx';
 import {
   bold,

@@ -1,7 +1,7 @@
+import type { RunRow } from '../../overview/rows.ts';
 import { shortDuration } from '../../text/time.ts';
 import { counted, dollars } from '../../text/words.ts';
 import type { Spend } from '../../workflow/agent-result.ts';
-import type { RunRow } from '../../workflow/overview.ts';
 import type { Content, Size } from '../screen/layout.tsx';
 import { dim, span, tinted, wrap } from '../screen/text.ts';
 import { nameOf } from '../store/overview.ts';

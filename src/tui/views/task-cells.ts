@@ -1,7 +1,7 @@
 // What a task's row says, in the issues and in the digest.
-import { startText } from '../../workflow/forecast/text.ts';
-import type { DeliveryRow, TaskRow } from '../../workflow/overview.ts';
-import { rowText } from '../../workflow/row-text.ts';
+import { startText } from '../../forecast/text.ts';
+import { rowText } from '../../overview/row-text.ts';
+import type { DeliveryRow, TaskRow } from '../../overview/rows.ts';
 import { type Colour, dim, gap, joined, type Line, type Span, span, tinted, widthOf } from '../screen/text.ts';
 import { keyOf, stateWord } from '../store/overview.ts';
 import type { Store } from '../store/store.ts';

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
+import { BackupRow } from '../../overview/rows.ts';
 import { readLossyText } from '../../storage/files.ts';
 import { Refusal } from '../../text/errors.ts';
-import { BackupRow } from '../../workflow/overview.ts';
 
 export const MANIFEST = 'manifest.json';
 export const PATCH = 'changes.patch';

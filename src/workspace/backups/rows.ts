@@ -1,6 +1,6 @@
 import type { InstanceEntry } from '../../config/registry.ts';
+import type { BackupRow } from '../../overview/rows.ts';
 import type { Environment } from '../../processes/spawn.ts';
-import type { BackupRow } from '../../workflow/overview.ts';
 import { backupDiff, listBackups } from './backups.ts';
 
 /** Newest first. */
