@@ -3,7 +3,7 @@ import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
-const isLong = ({ moduleId }: TestSpecification) => Number(/\/test\/(scenarios|chaos)\//.test(moduleId));
+const isLong = ({ moduleId }: TestSpecification) => Number(/\.scenario\.|\/test\/chaos\//.test(moduleId));
 
 /** Vitest goes by size until it has timed a file, and a long one that starts last leaves the other workers idle. */
 class LongFilesFirst extends BaseSequencer {

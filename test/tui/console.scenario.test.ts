@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { REPORT, suggestions } from '../support/reports.ts';
 import { scenario } from '../support/scenario.ts';
 import { terminalFor } from '../support/tmux.ts';
-import { CLI, WIDE } from '../tui/console.ts';
+import { CLI, WIDE } from './console.ts';
 
 const consoleOn = (context, { env }, size = WIDE) =>
   terminalFor(context, [process.execPath, CLI, 'ui'], { env, ...size });

@@ -1,17 +1,6 @@
-import { describe, expect, test } from 'vitest';
-import { splitMarkdown } from '../../src/text/split.ts';
-import { plainText } from '../../src/text/terminal-text.ts';
-import { attachmentUrls, mentionedNumbers } from '../../src/trackers/forge/mentions.ts';
-import { uploads } from '../../src/trackers/github/uploads.ts';
+import { expect, test } from 'vitest';
 import { LAST_MESSAGE_FORMAT, readLastMessage } from '../../src/workflow/last-message.ts';
 import { readVerdict } from '../../src/workflow/verdict.ts';
-
-test.each([
-  ['\x1b[2J\x1b[1;31mred\x1b[0m\r\n\t中文 👩‍💻', 'red\n\t中文 👩‍💻'],
-  ['\x1b]8;;https://example.com\x1b\\link\x1b]8;;\x07', 'link'],
-  ['a\x1b]0;never ended\nb', 'a\nb'],
-  ['\x1bPq#0\x1b\\\x1b(B\x1bc\x9b2Ja\x00\x08\x7f\u202eb\x1b', 'ab'],
-])('the plain text of %j is %j', (text, plain) => expect(plainText(text)).toBe(plain));
 
 test.each([
   ['Fine.\nVERDICT: PASS', 'pass'],
@@ -58,35 +47,3 @@ test.each([
   ['<no-change></no-change>', '', undefined],
   ['<no-change>Why not</no-change>', '', undefined],
 ])('the words in %j', (text, words, noChange) => expect(readLastMessage(text)).toMatchObject({ words, noChange }));
-
-describe('splitting', () => {
-  test('keeps paragraphs, code and the hidden block whole', () => {
-    const pieces = [
-      '第一段\n'.repeat(9).trim(),
-      '```js\na\n\nb\n```',
-      `<!-- ccloop:follow-ups [\n\n${'1,'.repeat(5)}] -->`,
-    ];
-    expect(splitMarkdown(pieces.join('\n\n'), 45)).toEqual(pieces);
-  });
-
-  test('closes and reopens a code block that is too long', () => {
-    expect(splitMarkdown('```js\none\ntwo\nthree\n```', 18)).toEqual(['```js\none\ntwo\n```', '```js\nthree\n```']);
-  });
-
-  test('never cuts through an emoji', () => {
-    expect(splitMarkdown('😀'.repeat(5), 5)).toEqual(['😀😀', '😀😀', '😀']);
-  });
-});
-
-test.each([
-  ['参考issue#728，见PR#95', [728, 95]],
-  ['#12/#13', [12, 13]],
-  ['https://github.com/o/r/issues/1,https://github.com/o/r/pull/2;#3', [1, 2, 3]],
-  ['参考https://github.com/o/r/issues/728的做法，和“https://github.com/o/r/pull/7”', [728, 7]],
-  ['page#12, &#39; a/#4 other/repo#5 https://github.com/o/r/issues/7x', []],
-])('%j refers to %j', (text, numbers) => expect(mentionedNumbers(text, 'o/r', ['github.com'])).toEqual(numbers));
-
-test('an upload’s address ends where Chinese prose begins', () => {
-  const url = 'https://github.com/user-attachments/assets/693a91f6-7aaa';
-  expect(attachmentUrls(`截图${url}里有报错`, ['github.com'], uploads)).toEqual([url]);
-});
