@@ -27,7 +27,7 @@ export async function tryBase(loader: ContextLoader): Promise<BaseTrial> {
   const name = `doctor-${newRunId(Date.now())}`;
   const folder = join(cacheDir(context.stateDir), name);
   try {
-    const cwd = await workspace.openThrowAway(name, trial.base, undefined, { withCopies: true });
+    const cwd = await workspace.throwAways.open(name, trial.base, undefined, { withCopies: true });
     for (const setting of COMMANDS) {
       const [line, dir] = [settings[setting], join(folder, setting)];
       if (!line) continue;
@@ -48,7 +48,7 @@ export async function tryBase(loader: ContextLoader): Promise<BaseTrial> {
     }
     return trial;
   } finally {
-    await workspace.removeThrowAway(name);
+    await workspace.throwAways.remove(name);
     rmSync(folder, { recursive: true, force: true });
   }
 }

@@ -47,7 +47,7 @@ export class ContextBuilder {
     const workspace = this.workspaceFor(settings, extraEnv);
     workspace.policy = settings;
     workspace.logIn(gitLoginOf(row.token, settings, env, token));
-    const secrets = [token ?? [], this.#secretsOf(settings, env), await workspace.learnCopiedSecrets()].flat();
+    const secrets = [token ?? [], this.#secretsOf(settings, env), await workspace.copiedFiles.learnSecrets()].flat();
     const hide = secretHider(secrets);
     const { tracker, pollIntervalMs } = await this.#trackerFor(settings, rules, { token, secrets, env });
     return {

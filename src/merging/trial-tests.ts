@@ -28,8 +28,8 @@ export function testTrial(
   return withMutex(join(homeOf(host.env), 'locks/trial-tests'), async () => {
     // A process that was killed leaves its command running.
     await stopRunner(trialRunnerDir(stateDir));
-    await workspace.removeThrowAway(CLONE);
-    const cwd = await workspace.openThrowAway(CLONE, base, commit, { withCopies: true });
+    await workspace.throwAways.remove(CLONE);
+    const cwd = await workspace.throwAways.open(CLONE, base, commit, { withCopies: true });
     try {
       let result: Check = { passed: true, output: '' };
       for (const line of [settings.SETUP_COMMAND, settings.TEST_COMMAND]) {
@@ -37,7 +37,7 @@ export function testTrial(
       }
       return result;
     } finally {
-      await workspace.removeThrowAway(CLONE);
+      await workspace.throwAways.remove(CLONE);
     }
   });
 }

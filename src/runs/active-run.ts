@@ -106,7 +106,7 @@ export class ActiveRun {
 
   async leaveWorkspace(): Promise<void> {
     const { workspace } = this.context;
-    await (this.run.role === 'reviewer' ? workspace.removeThrowAway(this.run.id) : workspace.close(this.run.task.id));
+    await (this.run.role === 'reviewer' ? workspace.throwAways.remove(this.run.id) : workspace.close(this.run.task.id));
   }
 
   async releaseLease(): Promise<void> {

@@ -11,15 +11,15 @@ export async function testCommit(active: ActiveRun, name: Tested, commit: string
   const { id, terms } = active.run;
   const clone = `${id}-${name}`;
   if (!hasBegun(active, name)) {
-    await workspace.removeThrowAway(clone);
-    await workspace.openThrowAway(clone, terms.base, commit, { withCopies: true });
+    await workspace.throwAways.remove(clone);
+    await workspace.throwAways.open(clone, terms.base, commit, { withCopies: true });
   }
-  const result = await setUpAndTest(active, name, testCommand, workspace.throwAwayOf(clone));
+  const result = await setUpAndTest(active, name, testCommand, workspace.throwAways.folderOf(clone));
   if (!result) {
     forgetCommands(active, [`${name}-setup`, name]);
     return testCommit(active, name, commit, testCommand);
   }
-  await workspace.removeThrowAway(clone);
+  await workspace.throwAways.remove(clone);
   return result;
 }
 

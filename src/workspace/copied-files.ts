@@ -8,20 +8,54 @@ import { CACHE_NAMES } from './bulk.ts';
 import type { Clone } from './clone.ts';
 import { fileAbove, statIn } from './contents.ts';
 import { type Git, splitZ } from './git.ts';
+import type { Workspace, WorkspaceOptions } from './workspace.ts';
 
 const MOST_FILES = 1000;
 const MOST_MB = 100;
 const LARGEST_SETTINGS = 256 * 1024;
 
 /** What no task may be given, whatever a pattern says. */
-export interface Private {
+interface Private {
   folders: readonly string[];
   token: string | undefined;
 }
 
+export class CopiedFiles {
+  /** What the agent or the tests could repeat from the files, and must not be published. */
+  secrets: string[] = [];
+  readonly #workspace: Workspace;
+  readonly #options: WorkspaceOptions;
+
+  constructor(workspace: Workspace, options: WorkspaceOptions) {
+    this.#workspace = workspace;
+    this.#options = options;
+  }
+
+  /** Those that are asked for, and the hooks. */
+  async list(): Promise<string[]> {
+    const [workspace, { sandbox, stateDir, token }] = [this.#workspace, this.#options];
+    const { hooksPath } = await workspace.template();
+    const included = await workspace.readOnDefaultBranch('.worktreeinclude');
+    const listed = included?.split('\n').map((line) => line.trim()) ?? [];
+    const patterns = [...listed, ...(workspace.policy.COPY_FILES ?? []), ...(hooksPath ? [`/${hooksPath}`] : [])]
+      .filter((pattern) => pattern && !pattern.startsWith('#'))
+      .map((pattern) => pattern.replace(/^\/?\.\//, '/'));
+    if (patterns.length === 0) return [];
+    const kept = { folders: [stateDir, ...sandbox.options.hidden()], token };
+    return findFilesToCopy(await workspace.clone(), patterns, kept);
+  }
+
+  /** From then on no pushed commit may gain one. */
+  async learnSecrets(): Promise<string[]> {
+    // Whatever keeps the files from being listed keeps them from being copied, and is reported then.
+    const files = await this.list().catch(() => []);
+    if (files.length > 0) this.secrets = secretsOfFiles(await this.#workspace.clone(), files);
+    return this.secrets;
+  }
+}
+
 /** The files that git ignores in the clone, and that match these patterns of the kind that `.gitignore` has. */
-export async function findFilesToCopy({ git }: Clone, patterns: string[], kept: Private): Promise<string[]> {
-  if (patterns.length === 0) return [];
+async function findFilesToCopy({ git }: Clone, patterns: string[], kept: Private): Promise<string[]> {
   const rules = patterns.map((pattern) => `--exclude=${pattern}`);
   const unnamed = CACHE_NAMES.filter((name) => !patterns.some((pattern) => pattern.includes(name)));
   const skipped = unnamed.map((name) => `:(exclude,glob)**/${name}/**`);
@@ -42,8 +76,7 @@ export async function findFilesToCopy({ git }: Clone, patterns: string[], kept: 
   return files.filter((path) => !kept.token || !readFileSync(join(git.dir, path)).includes(kept.token));
 }
 
-/** What the agent or the tests could repeat from these files, and must not be published. */
-export function secretsOfFiles({ git }: Clone, files: string[]): string[] {
+function secretsOfFiles({ git }: Clone, files: string[]): string[] {
   const paths = files.map((path) => join(git.dir, path)).filter((path) => statSync(path).size <= LARGEST_SETTINGS);
   return [...new Set(paths.flatMap((path) => secretValuesIn(readFileSync(path, 'utf8'))))];
 }

@@ -11,10 +11,10 @@ import type { Backup } from './backups/manifest.ts';
 import { Checkout, type Reason } from './checkout.ts';
 import { Clone } from './clone.ts';
 import { type Collected, type CollectRequest, collect } from './collect.ts';
-import { copyFilesInto, findFilesToCopy, secretsOfFiles } from './copied-files.ts';
+import { CopiedFiles } from './copied-files.ts';
 import { DefaultBranch } from './default-branch.ts';
 import { failingFilter } from './filters.ts';
-import { createFolder, deleteFolder, withAccessTo } from './folder.ts';
+import { withAccessTo } from './folder.ts';
 import { Git, local } from './git.ts';
 import { hasGitDir, resetGitDir } from './git-dir.ts';
 import { prePushCommand } from './hooks.ts';
@@ -36,6 +36,7 @@ import { NOTHING_KEPT, readStatus } from './status.ts';
 import { objectionToPush } from './strip.ts';
 import { type Strategy, type Synced, type SyncRequest, syncWithBase } from './sync.ts';
 import { formatConfig, type Template, templateOf } from './template.ts';
+import { ThrowAways } from './throw-aways.ts';
 import { tidy, unsavedWork } from './tidy.ts';
 
 export interface WorkspaceOptions {
@@ -65,6 +66,8 @@ const TASK_VARIABLES =
 export class Workspace {
   readonly env: Environment;
   readonly sandbox: Sandbox;
+  readonly copiedFiles: CopiedFiles;
+  readonly throwAways: ThrowAways;
   /** It is set afterwards, because the policy is read through the workspace. */
   policy: WorkspacePolicy = {};
   readonly #options: WorkspaceOptions;
@@ -73,13 +76,14 @@ export class Workspace {
   #login?: GitLogin;
   #clone?: Clone;
   #template?: Template;
-  #copiedSecrets: string[] = [];
 
   constructor(options: WorkspaceOptions) {
     this.env = options.env;
     this.sandbox = options.sandbox;
     this.#options = options;
     this.#root = join(options.stateDir, 'workspaces');
+    this.copiedFiles = new CopiedFiles(this, options);
+    this.throwAways = new ThrowAways(this, join(this.#root, '.throw-away'), (dir) => this.#gitIn(dir));
   }
 
   /** What a program that works in this task's folder, or this throw-away one, must be able to touch. */
@@ -179,27 +183,6 @@ export class Workspace {
   /** Gives the backup of the tracked files that the setup command changed, or of all that a failed one left. */
   async endSetUp(task: string, passed: boolean): Promise<Backup | undefined> {
     return this.#in(task, (checkout) => endSetUp(checkout, passed, () => this.defaultBranch()));
-  }
-
-  /** The ignored files of the user's checkout that each task gets: those that are asked for, and the hooks. */
-  async filesToCopy(): Promise<string[]> {
-    const { sandbox, stateDir, token } = this.#options;
-    const clone = await this.clone();
-    const { hooksPath } = await this.#templateOf(clone);
-    const listed = (await this.readOnDefaultBranch('.worktreeinclude'))?.split('\n').map((line) => line.trim()) ?? [];
-    const patterns = [...listed, ...(this.policy.COPY_FILES ?? []), ...(hooksPath ? [`/${hooksPath}`] : [])]
-      .filter((pattern) => pattern && !pattern.startsWith('#'))
-      .map((pattern) => pattern.replace(/^\/?\.\//, '/'));
-    if (patterns.length === 0) return [];
-    return findFilesToCopy(clone, patterns, { folders: [stateDir, ...sandbox.options.hidden()], token });
-  }
-
-  /** Reads the secrets in the files that tasks get. From then on no pushed commit may gain one. */
-  async learnCopiedSecrets(): Promise<string[]> {
-    // Whatever keeps the files from being listed keeps them from being copied, and is reported then.
-    const files = await this.filesToCopy().catch(() => []);
-    if (files.length > 0) this.#copiedSecrets = secretsOfFiles(await this.clone(), files);
-    return this.#copiedSecrets;
   }
 
   /** Differs whenever a new clone of the commit could be set up differently. */
@@ -308,21 +291,7 @@ export class Workspace {
     await this.fetch(request.base);
     const mirror = await this.mirror();
     await mirror.update(request.base);
-    return rebaseOntoBase(mirror, this.#gitIn(this.throwAwayOf(task)), request);
-  }
-
-  /** A checkout of the commit, or else of the base, in which nothing is kept. */
-  async openThrowAway(name: string, base: string, commit?: string, { withCopies = false } = {}): Promise<string> {
-    const [mirror, git] = [await this.mirror(), this.#gitIn(this.throwAwayOf(name))];
-    await mirror.update(base);
-    await createFolder(git, mirror, base, commit);
-    if (withCopies) await copyFilesInto(git, mirror.clone, await this.filesToCopy());
-    return git.dir;
-  }
-
-  async removeThrowAway(name: string): Promise<void> {
-    await deleteFolder(privateDirOf(this.throwAwayOf(name)));
-    await deleteFolder(this.throwAwayOf(name));
+    return rebaseOntoBase(mirror, this.#gitIn(this.throwAways.folderOf(task)), request);
   }
 
   /** Those with a folder. */
@@ -358,13 +327,18 @@ export class Workspace {
     return this.#clone;
   }
 
+  async template(): Promise<Template> {
+    this.#template ??= await templateOf(await this.clone(), this.sandbox.options.read);
+    return this.#template;
+  }
+
   async mirror(): Promise<Mirror> {
     const { stateDir, env, token } = this.#options;
     const clone = await this.clone();
-    const template = await this.#templateOf(clone);
+    const template = await this.template();
     const secrets = [
       ...secretValues({ ...env, TRACKER_TOKEN: token, GIT_TOKEN: this.#login?.token }),
-      ...this.#copiedSecrets,
+      ...this.copiedFiles.secrets,
     ];
     return new Mirror(stateDir, clone, template, scanRules(secrets, this.policy.ALLOW_FILES ?? []));
   }
@@ -379,13 +353,8 @@ export class Workspace {
     return withAccessTo(checkout.dir, () => work(checkout));
   }
 
-  async #templateOf(clone: Clone): Promise<Template> {
-    this.#template ??= await templateOf(clone, this.sandbox.options.read);
-    return this.#template;
-  }
-
   async #setup(): Promise<Setup> {
-    return { command: this.policy.SETUP_COMMAND, files: await this.filesToCopy() };
+    return { command: this.policy.SETUP_COMMAND, files: await this.copiedFiles.list() };
   }
 
   /** git in the sandbox, with no network and none of ccloop's secrets. */
@@ -399,10 +368,6 @@ export class Workspace {
   folderOf(task: string): string {
     if (!/^[^./\0][^/\0]*$/.test(task)) throw new Error(`"${task}" cannot name a workspace.`);
     return join(this.#root, task);
-  }
-
-  throwAwayOf(name: string): string {
-    return join(this.#root, '.throw-away', `for-${encodeURIComponent(name)}`);
   }
 }
 

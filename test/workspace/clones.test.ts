@@ -108,7 +108,7 @@ describe('Git LFS', () => {
     expect(sh(origin, 'find lfs/objects -type f -size +10000k')).not.toBe('');
 
     const frugal = another({ env: { ...env, GIT_LFS_SKIP_SMUDGE: '1' } });
-    const checkout = await frugal.openThrowAway('look', 'main', sh(origin, `git rev-parse ${BRANCH}`));
+    const checkout = await frugal.throwAways.open('look', 'main', sh(origin, `git rev-parse ${BRANCH}`));
     expect(readFileSync(join(checkout, 'big.psd'), 'utf8')).toContain('size 11000000');
   });
 
@@ -176,7 +176,7 @@ describe('submodules', () => {
     );
     const head = sh(dir, 'git rev-parse HEAD');
     await collect();
-    expect(existsSync(join(await workspace.openThrowAway('review', 'main', head), 'lib/diary'))).toBe(false);
+    expect(existsSync(join(await workspace.throwAways.open('review', 'main', head), 'lib/diary'))).toBe(false);
   });
 
   test.for([

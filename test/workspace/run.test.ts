@@ -245,10 +245,10 @@ describe('a task’s folder', () => {
 
   test('for a reviewer comes and goes, whatever was done in it', async () => {
     const { workspace, sh, workdir } = project();
-    const dir = await workspace.openThrowAway('7', 'main');
+    const dir = await workspace.throwAways.open('7', 'main');
     sh(dir, 'rm a.txt; mkdir -p kept/shut; chmod 500 kept');
-    expect(treeOf(await workspace.openThrowAway('7', 'main'))).toEqual(treeOf(workdir));
-    await workspace.removeThrowAway('7');
+    expect(treeOf(await workspace.throwAways.open('7', 'main'))).toEqual(treeOf(workdir));
+    await workspace.throwAways.remove('7');
     expect([existsSync(dir), workspace.tasks()]).toEqual([false, []]);
   });
 

@@ -166,7 +166,7 @@ async function prepareReviewer(active: ActiveRun, { task, history }: Subject): P
   const { id, kind, terms } = active.run;
   const delivered = await deliveredCommit(active, history.branch);
   const underReview = (delivers(kind, 'commits') && delivered) || undefined;
-  const dir = await workspace.openThrowAway(id, terms.base, underReview);
+  const dir = await workspace.throwAways.open(id, terms.base, underReview);
   const commit = underReview ?? terms.base;
   active.save({ place: { dir, commit }, branch: history.branch });
   const work = delivers(kind, 'commits')

@@ -19,7 +19,7 @@ const NOT_FOR_TESTS =
 /** Tasks start from a commit, so they lack whatever git ignores in the workdir, unless it is copied in. */
 export async function checkIgnoredFiles({ settings, env, workspace }: CheckedInstance): Promise<Finding[]> {
   const commands = [settings.SETUP_COMMAND, settings.TEST_COMMAND, settings.MAINTENANCE_TEST_COMMAND].join(' ');
-  const copied = await workspace.filesToCopy();
+  const copied = await workspace.copiedFiles.list();
   const findings = copied.length > 0 ? [ok('copied files', some(copied).join(', '))] : [];
   if (!commands.trim()) return findings;
 
