@@ -6,7 +6,7 @@ import { newRunId } from '../runs/run-store.ts';
 import { explainCommand, startCommand } from '../runs/start-command.ts';
 import { cacheDir } from '../storage/state-dir.ts';
 import { SECOND } from '../text/time.ts';
-import type { ContextLoader } from './context-loader.ts';
+import type { InstanceContext } from './context.ts';
 
 const COMMANDS = ['SETUP_COMMAND', 'TEST_COMMAND'] as const;
 
@@ -17,11 +17,7 @@ export interface BaseTrial {
 }
 
 /** Sets up and tests a new clone of the base, as a run would. */
-export async function tryBase(loader: ContextLoader): Promise<BaseTrial> {
-  await (await loader.current()).workspace.fetch();
-  // The fetch may have brought a new policy.
-  loader.invalidate();
-  const context = await loader.current();
+export async function tryBase(context: InstanceContext): Promise<BaseTrial> {
   const { workspace, settings } = context;
   const trial: BaseTrial = { base: await baseBranchOf(context), results: [] };
   const name = `doctor-${newRunId(Date.now())}`;

@@ -16,6 +16,7 @@ export class ContextLoader {
   settings: Settings | undefined;
   error: string | undefined;
   warnings: string[] = [];
+  fetchedAt = 0;
 
   constructor(core: InstanceCore, readOnly = false) {
     this.#core = core;
@@ -37,6 +38,17 @@ export class ContextLoader {
     await this.#loading;
     if (!this.context) throw new Error(this.error);
     return this.context;
+  }
+
+  /** A fetch may bring a new policy, so this gives the context that is in force after it. */
+  async fetch(branch?: string): Promise<InstanceContext> {
+    const before = await this.current();
+    await before.workspace.fetch(branch);
+    this.invalidate();
+    const context = await this.current();
+    if (context.settings.BASE_BRANCH !== before.settings.BASE_BRANCH) await context.workspace.fetch();
+    this.fetchedAt = Date.now();
+    return context;
   }
 
   close(): void {

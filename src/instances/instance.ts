@@ -23,7 +23,6 @@ import { SECOND } from '../text/time.ts';
 import type { ActionResult, InstanceAction } from '../workflow/actions.ts';
 import type { MergePlan, MergeResult } from '../workflow/merge-plan.ts';
 import type { Task } from '../workflow/task.ts';
-import { type BaseTrial, tryBase } from './base-trial.ts';
 import type { InstanceContext, InstanceCore } from './context.ts';
 import { ContextLoader } from './context-loader.ts';
 import type { Host } from './host.ts';
@@ -114,10 +113,6 @@ export class Instance {
     return planOf(await new ContextLoader(this.#core, true).current());
   }
 
-  async tryBase(): Promise<BaseTrial> {
-    return tryBase(this.#loader);
-  }
-
   async act(action: InstanceAction): Promise<ActionResult> {
     const context = () => this.#loader.current();
     const result = await act({ core: this.#core, context, awaitRun: (run) => this.#awaitRun(run) }, action);
@@ -159,6 +154,10 @@ export class Instance {
   /** For a command that works in the task's folder itself. */
   context(): Promise<InstanceContext> {
     return this.#loader.current();
+  }
+
+  contextAfterFetch(): Promise<InstanceContext> {
+    return this.#loader.fetch();
   }
 
   async diff(id: string): Promise<string> {

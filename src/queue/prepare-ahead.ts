@@ -13,7 +13,6 @@ import { PAUSED } from './pause.ts';
 import { examine, type TaskPlan } from './plan-tasks.ts';
 import type { Blocker } from './preconditions.ts';
 import type { QueueResult } from './queue.ts';
-import { afterFetch } from './start.ts';
 
 /** By a later start the base has probably moved, and the work would be done twice. */
 const FARTHEST_START = 15 * MINUTE;
@@ -23,7 +22,6 @@ export class Preparer {
   /** The tasks that were dealt with, well or not, since `#setupKey` last changed. */
   #done = new Set<string>();
   #setupKey?: string;
-  #fetchedAt = 0;
   #baseMayHaveMoved = false;
 
   /** Begins nothing after `until`, so that no free account waits for it. True if more is left to do. */
@@ -33,7 +31,7 @@ export class Preparer {
     { entries, ...queue }: QueueResult & { entries: TaskPlan[] },
     until: number,
   ): Promise<boolean> {
-    if (queue.started.size > 0) [this.#fetchedAt, this.#baseMayHaveMoved] = [Date.now(), true];
+    if (queue.started.size > 0) this.#baseMayHaveMoved = true;
     if (manager.handOff.isUnderWay()) return false;
     let context = await loader.current();
     for (const id of setUpsOf(context).filter((one) => !isFolderTaken(context.stateDir, one))) {
@@ -68,9 +66,8 @@ export class Preparer {
   /** If the base or the setup has changed, every task is to be prepared again. */
   async #lookAtBase(loader: ContextLoader, before: InstanceContext): Promise<InstanceContext> {
     this.#baseMayHaveMoved = false;
-    const isFetched = Date.now() - this.#fetchedAt <= before.pollIntervalMs();
-    const context = isFetched ? before : await afterFetch(loader);
-    if (!isFetched) this.#fetchedAt = Date.now();
+    const isFetched = Date.now() - loader.fetchedAt <= before.pollIntervalMs();
+    const context = isFetched ? before : await loader.fetch();
     const [mirror, base] = [await context.workspace.mirror(), await baseBranchOf(context)];
     await mirror.update(base);
     const key = await context.workspace.setupKey(await mirror.startOf(base));

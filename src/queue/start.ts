@@ -16,7 +16,7 @@ const ANSWERS_HOLD = 15 * SECOND;
 export class Starter {
   readonly #loader: ContextLoader;
   readonly #manager: RunManager;
-  #fetchedAt = 0;
+  #hasFetched = false;
   /** These two are made anew when the login changes. */
   #mayDeliver?: Pick<InstanceContext, 'tracker' | 'workspace'> & { at: number };
 
@@ -27,7 +27,7 @@ export class Starter {
 
   /** The tasks were listed again. Whatever was pushed before one was queued must be in its base. */
   forgetFetch(): void {
-    this.#fetchedAt = 0;
+    this.#hasFetched = false;
   }
 
   /** The slow parts come before the account, so that a remote that hangs keeps nobody else from it. */
@@ -41,9 +41,9 @@ export class Starter {
   async #fetchFor(plan: Plan): Promise<InstanceContext> {
     const context = await this.#loader.current();
     // What the tracker says of other branches may be newer than the last fetch.
-    if (isRecent(this.#fetchedAt) && (await startsAfresh(context, plan))) return context;
-    const fetched = await afterFetch(this.#loader, plan.history.pull?.base);
-    this.#fetchedAt = Date.now();
+    if (this.#hasFetched && isRecent(this.#loader.fetchedAt) && (await startsAfresh(context, plan))) return context;
+    const fetched = await this.#loader.fetch(plan.history.pull?.base);
+    this.#hasFetched = true;
     return fetched;
   }
 
@@ -75,16 +75,6 @@ async function checkDelivery(
   const refused = await workspace.pushProblem(task.id, base);
   const problem = refused ? `${refused} ${PUSH_FIX}` : await tracker.deliveryProblem?.();
   return problem ? held(problem) : undefined;
-}
-
-export async function afterFetch(loader: ContextLoader, branch?: string): Promise<InstanceContext> {
-  const before = await loader.current();
-  await before.workspace.fetch(branch);
-  // The fetch may have brought a new policy.
-  loader.invalidate();
-  const context = await loader.current();
-  if (context.settings.BASE_BRANCH !== before.settings.BASE_BRANCH) await context.workspace.fetch();
-  return context;
 }
 
 export async function heldByPromptFile(

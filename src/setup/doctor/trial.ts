@@ -1,3 +1,4 @@
+import { tryBase } from '../../instances/base-trial.ts';
 import { Instance } from '../../instances/instance.ts';
 import { PlainHost } from '../../instances/plain-host.ts';
 import type { Environment } from '../../processes/spawn.ts';
@@ -18,7 +19,7 @@ export async function checkByTrial(
   );
   const instance = new Instance({ name: checked.name, stateDir: checked.stateDir }, host);
   return attempt('trial', 'Fix it, then run doctor again.', async () => {
-    const { base, results } = await instance.tryBase();
+    const { base, results } = await tryBase(await instance.contextAfterFetch());
     if (results.length === 0)
       return [
         warn('trial', `${base} can be checked out, but there are no tests to run.`, 'Set TEST_COMMAND in the policy.'),
