@@ -1,9 +1,9 @@
-import { tryBase } from '../../instances/base-trial.ts';
 import { Instance } from '../../instances/instance.ts';
 import { PlainHost } from '../../instances/plain-host.ts';
 import type { Environment } from '../../processes/spawn.ts';
 import { tail } from '../../text/words.ts';
 import { attempt, type CheckedInstance, type Finding, fail, ok, warn } from './finding.ts';
+import { tryBase } from './try-base.ts';
 
 /** `env` is what a supervisor would start with. */
 export async function checkByTrial(

@@ -1,12 +1,12 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { baseBranchOf } from '../merging/foundation.ts';
-import { watchCommand } from '../runner/watch.ts';
-import { newRunId } from '../runs/run-store.ts';
-import { explainCommand, startCommand } from '../runs/start-command.ts';
-import { cacheDir } from '../storage/state-dir.ts';
-import { SECOND } from '../text/time.ts';
-import type { InstanceContext } from './context.ts';
+import type { InstanceContext } from '../../instances/context.ts';
+import { baseBranchOf } from '../../merging/foundation.ts';
+import { watchCommand } from '../../runner/watch.ts';
+import { newRunId } from '../../runs/run-store.ts';
+import { explainCommand, startCommand } from '../../runs/start-command.ts';
+import { cacheDir } from '../../storage/state-dir.ts';
+import { SECOND } from '../../text/time.ts';
 
 const COMMANDS = ['SETUP_COMMAND', 'TEST_COMMAND'] as const;
 
