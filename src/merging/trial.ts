@@ -1,6 +1,7 @@
 // Finds an order in which branches merge and pass together, and what is wrong with the rest.
+
+import { causeLinesIn } from '../text/cause-lines.ts';
 import { conflictText } from '../workflow/branch-check.ts';
-import { causeLinesIn } from '../workflow/cause-lines.ts';
 import type { Candidate, Fault, Trial } from '../workflow/merge-plan.ts';
 import type { Check } from '../workflow/run.ts';
 import { makeCommit, mergeOnto, treeOf } from '../workspace/combine.ts';

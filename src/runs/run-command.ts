@@ -3,7 +3,7 @@ import { rmSync } from 'node:fs';
 import { runnerState } from '../runner/runner.ts';
 import { scrubRunner } from '../runner/scrub.ts';
 import { watchCommand } from '../runner/watch.ts';
-import { withoutStackFrames } from '../workflow/cause-lines.ts';
+import { withoutStackFrames } from '../text/cause-lines.ts';
 import type { Check } from '../workflow/run.ts';
 import type { ActiveRun } from './active-run.ts';
 import { explainCommand, startCommand, throwIfCommandNeverStarted } from './start-command.ts';

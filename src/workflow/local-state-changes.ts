@@ -1,6 +1,6 @@
+import { causeLinesIn } from '../text/cause-lines.ts';
 import { dayOf, doubling, HOUR, isoTime, SECOND } from '../text/time.ts';
 import { paragraphs } from '../text/words.ts';
-import { causeLinesOf } from './cause-lines.ts';
 import type { LocalState, Withheld } from './local-state.ts';
 import { proposalOf } from './pull-text.ts';
 import { fileList } from './result-text.ts';
@@ -116,4 +116,10 @@ function workOf(state: LocalState, run: Run, outcome: Outcome): Partial<LocalSta
 function questionAfter(state: LocalState, { question, remarks }: Run, { cause }: Outcome): LocalState['question'] {
   if (cause === 'asked' && question) return { text: question, seen: remarks };
   return ['postponed', 'paused', 'stopped'].includes(cause) ? state.question : undefined;
+}
+
+function causeLinesOf({ evidence, ending }: Run, { text = '' }: Outcome): string[] {
+  const { tests, objection } = evidence;
+  const failedTests = tests?.passed === false ? tests.output : undefined;
+  return causeLinesIn(objection?.output ?? failedTests ?? (text.replace(/^`{3,}.*$/gm, '') || ending?.text || ''));
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { causeLinesIn } from '../../src/workflow/cause-lines.ts';
+import { causeLinesIn } from '../../src/text/cause-lines.ts';
 
 // biome-ignore format: a table
 test.for([

@@ -1,6 +1,5 @@
 // The few lines of a failure's output that a person would look for.
-import { head } from '../text/words.ts';
-import type { Outcome, Run } from './run.ts';
+import { head } from './words.ts';
 
 const MOST_LINES = 5;
 const LONGEST_LINE = 300;
@@ -15,12 +14,6 @@ const SIGNS = [
   /\b(?:error|cannot|could not|not found|no such|denied|refused|timed out|expected)\b/i,
   /\bfail|\bnot ok\b|[✗✖×]/i,
 ];
-
-export function causeLinesOf({ evidence, ending }: Run, { text = '' }: Outcome): string[] {
-  const { tests, objection } = evidence;
-  const failedTests = tests?.passed === false ? tests.output : undefined;
-  return causeLinesIn(objection?.output ?? failedTests ?? (text.replace(/^`{3,}.*$/gm, '') || ending?.text || ''));
-}
 
 /** The likeliest cause comes first. With no sign of one, they are the last lines. */
 export function causeLinesIn(output: string): string[] {
