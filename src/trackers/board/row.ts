@@ -4,7 +4,7 @@ import { path } from '../../config/value-types.ts';
 import type { TrackerRow } from '../row.ts';
 
 const options = {
-  BOARD_ROOT: { type: path, help: "The file board's folder. Set this, `REPO` or `GITEA_REPO`." },
+  BOARD_ROOT: { type: path, help: "The file board's folder, in place of `REPO`." },
 } satisfies Record<string, Option>;
 
 export const board: TrackerRow<typeof options> = {

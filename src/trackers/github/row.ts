@@ -5,7 +5,7 @@ import { TOKEN_SOURCE } from './token.ts';
 
 // biome-ignore format: a table reads best with one row a line
 const options = {
-  REPO: { type: repository, help: 'The GitHub repository, as `owner/name`. Set this, `GITEA_REPO` or `BOARD_ROOT`.' },
+  REPO: { type: repository, help: 'The GitHub repository, as `owner/name`. Required, unless another tracker is set.' },
   GH_TOKEN: { type: secret, alias: 'GITHUB_TOKEN', otherwise: "the environment's `GH_TOKEN` or `GITHUB_TOKEN`, then `gh auth token`", help: 'The token for the API and for attachments.' },
   GITHUB_API_URL: { type: baseUrl, default: 'https://api.github.com', help: "The API's address. Git always uses the workdir's `origin`." },
 } satisfies Record<string, Option>;
