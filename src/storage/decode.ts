@@ -16,9 +16,14 @@ export const decodeText: Decode = (bytes, name) => {
 /** Never fails: a byte that is not text becomes U+FFFD. For what a crash may have torn, or only a part of which counts. */
 export const decodeLossy: Decode = (bytes) => new TextDecoder(getBOMEncoding(bytes) ?? undefined).decode(bytes);
 
-/** For an attachment, whose encoding a detector has named. It may end in half a character, as a log that was cut does. */
-export function decodeAs(bytes: Uint8Array, encoding?: string): string | undefined {
-  return exactText(bytes, encoding, { stream: true });
+/** Nothing unless every byte is text. An attachment has a detector's `encoding`, which counts if there is no mark. */
+export function exactText(bytes: Uint8Array, encoding?: string, Decoder = TextDecoder): string | undefined {
+  try {
+    const text = new Decoder(getBOMEncoding(bytes) ?? encoding, { fatal: true }).decode(bytes);
+    return text.includes('\0') ? undefined : text;
+  } catch {
+    return undefined;
+  }
 }
 
 /** Text to add to the end of these bytes, in their encoding. */
@@ -30,13 +35,4 @@ export function encodeLike(bytes: Uint8Array, text: string): Buffer {
 
 export function notText(name: string): Refusal {
   return new Refusal(`${name} is not UTF-8 text, nor UTF-16 with a byte order mark. Save the file as UTF-8.`);
-}
-
-function exactText(bytes: Uint8Array, encoding?: string, options?: { stream: boolean }): string | undefined {
-  try {
-    const text = new TextDecoder(getBOMEncoding(bytes) ?? encoding, { fatal: true }).decode(bytes, options);
-    return text.includes('\0') ? undefined : text;
-  } catch {
-    return undefined;
-  }
 }

@@ -36,7 +36,7 @@ export class CopiedFiles {
     const [workspace, { sandbox, stateDir, token }] = [this.#workspace, this.#options];
     const { hooksPath } = await workspace.template();
     const included = await workspace.readOnDefaultBranch('.worktreeinclude');
-    const listed = included?.split('\n').map((line) => line.trim()) ?? [];
+    const listed = included?.split(/[\r\n]/).map((line) => line.trim()) ?? [];
     const patterns = [...listed, ...(workspace.policy.COPY_FILES ?? []), ...(hooksPath ? [`/${hooksPath}`] : [])]
       .filter((pattern) => pattern && !pattern.startsWith('#'))
       .map((pattern) => pattern.replace(/^\/?\.\//, '/'));

@@ -1,7 +1,7 @@
 import { copyFileSync, readdirSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { zipSync } from 'fflate';
+import { unzipSync, zipSync } from 'fflate';
 import { expect, test } from 'vitest';
 import { extractText } from '../../src/attachments/extract.ts';
 import { readAttachment } from '../../src/attachments/readers.ts';
@@ -52,6 +52,24 @@ test.each([
   expect(await extractText(fixture(name), {})).toMatchObject({ text });
 });
 
+/** An Office fixture with one of its parts edited. */
+function edited(name, part, pattern, replacement) {
+  const parts = unzipSync(readFileSync(fixture(name)));
+  const xml = Buffer.from(parts[part]).toString().replace(pattern, replacement);
+  return Buffer.from(zipSync({ ...parts, [part]: Buffer.from(xml) }));
+}
+
+test('a line break in Word keeps two numbers apart', async () => {
+  const bytes = edited('notes.docx', 'word/document.xml', '1001', '1</w:t><w:br/><w:t>2');
+  expect((await readAttachment(bytes, '')).text).toMatch(/Order\n\n1\n2$/);
+});
+
+test('a time in Excel gets no date', async () => {
+  const bytes = edited('orders.xlsx', 'xl/worksheets/sheet1.xml', /<v>\d{5}\.\d+</, '<v>0.375<');
+  expect((await readAttachment(bytes, '')).text).toContain('007\t\t09:00:00\n');
+});
+
+const JAPANESE_NAMES = '氏名,住所,金額\n佐藤太郎,東京都,100\n鈴木花子,大阪府,200\n高橋一郎,京都府,300\n';
 const ENGLISH = '10:00:01 INFO request served in 12 ms\n';
 const LOG = `${ENGLISH.repeat(50)}\x1b[31mERROR\x1b[0m 连接失败\n`;
 
@@ -68,6 +86,7 @@ test.each([
   ],
   ['a log in Big5', '錯誤：資料庫連線失敗，請稍後再試一次。訂單已經取消\n', (text) => encoded(text, 'big5')],
   ['a log in Shift JIS', 'エラー：接続に失敗しました\n', (text) => encoded(text, 'shift_jis')],
+  ['a CSV of names in Shift JIS', JAPANESE_NAMES, (text) => encoded(text, 'shift_jis')],
   ['a .log.gz', LOG, (text) => gzipSync(text)],
   ['a .log.gz in GBK', LOG, (text) => gzipSync(encoded(text, 'gbk'))],
 ])('reads %s exactly', async (_, text, save) => {
@@ -82,8 +101,9 @@ test('reads the end of a long log in GBK, and says that the encoding was detecte
   });
 });
 
-test('reads a log that ends inside a character', async () => {
-  expect((await readAttachment(Buffer.from('支付回调重复写入').subarray(0, -1), '')).text).toBe('支付回调重复写');
+test('reads Big5 with a Hong Kong character', async () => {
+  const bytes = Buffer.concat([encoded('無法開啟這個檔案，請稍後再試一次', 'big5'), Buffer.from('fc41', 'hex')]);
+  expect((await readAttachment(bytes, '')).text).toBe('無法開啟這個檔案，請稍後再試一次廻');
 });
 
 const NOT_TEXT = /damaged or not clearly UTF-8/;
@@ -96,6 +116,8 @@ test.each([
   ['a log in Windows-1252', logWith('Überweisung für Müller', 'windows-1252'), NOT_TEXT],
   ['a log in Windows-1251', logWith('ошибка соединения с сервером', 'windows-1251'), NOT_TEXT],
   ['a CSV in Windows-1252', () => encoded('Prénom,Société\nAndré,Crédit\n', 'windows-1252'), NOT_TEXT],
+  ['Windows-1252 whose last byte alone is not ASCII', () => encoded('user José', 'windows-1252'), NOT_TEXT],
+  ['a CSV of names in EUC-JP', () => encoded(JAPANESE_NAMES, 'euc-jp'), NOT_TEXT],
   ['too little Big5 to tell', () => encoded('訂單,金額\n1001,25\n', 'big5'), NOT_TEXT],
   ['UTF-8 with a stray byte', () => Buffer.from('支付回调重复写入订单\n'.repeat(20)).subarray(1), NOT_TEXT],
   ['a cut .gz', () => gzipSync(LOG).subarray(0, 40), /cannot unpack/],
