@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
-import { join } from 'node:path';
+import { accessSync, constants, existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { type Held, holderOf, tryClaim } from '../locks/claims.ts';
 import { withMutex } from '../locks/mutex.ts';
 import { isAlive, type ProcessIdentity, self } from '../processes/identity.ts';
@@ -12,6 +13,7 @@ export class FileAccounts implements Accounts {
   readonly #dir: string;
 
   constructor(dir: string) {
+    requireWritable(dir);
     this.#dir = dir;
   }
 
@@ -44,6 +46,19 @@ export class FileAccounts implements Accounts {
     const readable = account.replace(/[^\w@-]+/g, '_').slice(0, 60);
     const hash = createHash('sha256').update(account).digest('hex').slice(0, 12);
     return join(this.#dir, `${readable}.${hash}`, name);
+  }
+}
+
+/** The folder is made when it is first needed, so until then its nearest ancestor counts. */
+function requireWritable(dir: string): void {
+  let nearest = dir;
+  while (!existsSync(nearest)) nearest = dirname(nearest);
+  try {
+    accessSync(`${nearest}/`, constants.W_OK);
+  } catch {
+    throw new Error(
+      `Account locks cannot be kept in ${dir}. Set CLAUDE_ACCOUNT_LOCK_DIR to a folder that you can write to.`,
+    );
   }
 }
 

@@ -3,6 +3,7 @@ import { type AgentConfig, accountKey, withChoice } from '../config/agent-config
 import type { InstanceContext } from '../instances/context.ts';
 import { isMerging } from '../merging/merge.ts';
 import { findProgram } from '../processes/find-program.ts';
+import { scriptProblem } from '../processes/scripts.ts';
 import { isFolderTaken } from '../runs/attached.ts';
 import { isSettingUp } from '../runs/setup-command.ts';
 import { clockTime } from '../text/time.ts';
@@ -77,6 +78,8 @@ export async function checkPreconditions(
   if (!agentConfig || step.role === 'maintenance' || step.byGit || (step.role === 'author' && localState?.unpushed))
     return {};
   requireProgram(context, agentConfig);
+  // Or the work would be paid for, and then wait for its review.
+  if (step.role === 'author' && context.reviewer) requireProgram(context, context.reviewer);
 
   const { kind } = agentConfig.agent;
   const { free, toProbe, reason, until, isMisconfigured } = await availability(
@@ -104,8 +107,9 @@ function requireProgram(
   { env, settings }: InstanceContext,
   { command: [program = ''], commandSetting }: AgentConfig,
 ): void {
-  if (findProgram(program, env, settings.WORKDIR)) return;
-  throw new Error(
-    `The agent's command ${program} was not found. Install it, or set ${commandSetting} in .env to its path.`,
-  );
+  const path = findProgram(program, env, settings.WORKDIR);
+  const problem = path
+    ? scriptProblem(path, env)
+    : `The agent's command ${program} was not found. Install it, or set ${commandSetting} in .env to its path.`;
+  if (problem) throw new Error(problem);
 }

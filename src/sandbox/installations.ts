@@ -1,16 +1,14 @@
-// Finds what a program needs in order to run, wherever it is installed.
-import { closeSync, openSync, readSync } from 'node:fs';
 import { basename, dirname, extname, isAbsolute, join } from 'node:path';
 import { findProgram } from '../processes/find-program.ts';
+import { scriptHead } from '../processes/scripts.ts';
 import type { Environment } from '../processes/spawn.ts';
-import { entriesOf, orNothing, parentsOf, realOf, statOf } from './links.ts';
+import { entriesOf, parentsOf, realOf, statOf } from './links.ts';
 
 /** A folder with `bin` and one of these is a toolchain and nothing else. Others, like ~/.cargo, hold credentials too. */
 const MARKS_OF_A_TOOLCHAIN = ['pyvenv.cfg', 'conda-meta', 'include', 'release', 'pkg/tool'];
 const LIBRARY_FOLDERS = ['lib', 'lib64', 'libexec'];
 const MARKS_OF_A_PACKAGE = ['package.json', 'pyproject.toml'];
 const SCRIPT = /\.(?:[cm]?[jt]s|py|rb|sh)$/;
-const SCRIPT_HEAD_BYTES = 8192;
 
 /** A folder of programs, and the rest of their installation. */
 export function installationOf(folder: string): string[] {
@@ -82,15 +80,4 @@ export function programsNamedIn(text: string, env: Environment): string[] {
     .flatMap((pattern) => expanded.match(pattern) ?? [])
     .map((path) => join(path))
     .filter(isRunnable);
-}
-
-function scriptHead(path: string): string {
-  const file = orNothing(() => openSync(path, 'r'));
-  if (file === undefined) return '';
-  try {
-    const head = Buffer.alloc(SCRIPT_HEAD_BYTES);
-    return head.toString('utf8', 0, readSync(file, head));
-  } finally {
-    closeSync(file);
-  }
 }

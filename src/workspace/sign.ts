@@ -11,7 +11,6 @@ import type { Mirror } from './mirror.ts';
 import { isTrue, type Template } from './template.ts';
 
 const SIGNING_SETTINGS = /^(?:gpg\.|user\.signingkey$)/;
-const CANNOT_SIGN = 'Your git signs its commits, and cannot now. Is the key unlocked?';
 
 /** Where the user's git signs, makes the unpublished commits up to `head` again with their signature. Gives the head. */
 export async function signCommits({ git, template }: Mirror, head: string): Promise<string> {
@@ -29,7 +28,7 @@ export async function signCommits({ git, template }: Mirror, head: string): Prom
     const parents = commit.parents.map((parent) => signed.get(parent) ?? parent);
     const call = { env: { ...commit.env, ...signer }, input: commit.message, timeoutMs: MINUTE };
     const { ok, stdout, stderr } = await git.attempt([...settings, ...commitTree({ ...commit, parents }), '-S'], call);
-    if (!ok) throw new Error(`${CANNOT_SIGN} ${quotable(stderr)}`);
+    if (!ok) throw new Error(cannotSign(stderr));
     signed.set(commit.id, stdout.trim());
   }
   return signed.get(head) ?? head;
@@ -43,7 +42,7 @@ export async function signingProblem({ git }: Clone, template: Template): Promis
   const call = { env: { ...people, GIT_OBJECT_DIRECTORY: objects }, input: '', timeoutMs: MINUTE };
   try {
     const { ok, stderr } = await git.attempt(['commit-tree', '-S', await git.line(['mktree'], call)], call);
-    return ok ? undefined : `${CANNOT_SIGN} ${quotable(stderr)}`;
+    return ok ? undefined : cannotSign(stderr);
   } finally {
     rmSync(objects, { recursive: true });
   }
@@ -58,4 +57,8 @@ export function identityOf({ env }: Git, { config }: Template, role: 'AUTHOR' | 
 
 function signs(template: Template): boolean {
   return isTrue(template.clone['commit.gpgsign']);
+}
+
+function cannotSign(stderr: string): string {
+  return `git signs your commits, and cannot now; unlock the key, or correct user.signingkey (${quotable(stderr)})`;
 }

@@ -1,5 +1,5 @@
 // Doctor fails with the fix; a supervisor that is started anyway pays for no run, and tells the operator once.
-import { rmSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { hasUnsent } from '../../src/notifications/outbox.ts';
@@ -19,6 +19,11 @@ const forbidden = (permission) => ({
   message: 'Resource not accessible by personal access token',
   headers: { 'x-accepted-github-permissions': permission },
 });
+
+const script = (text) => (app, world) => {
+  writeFileSync(join(world.home, 'agent.sh'), text, { mode: 0o755 });
+  app.set({ AGENT_KIND: 'command', CLAUDE_CMD: join(world.home, 'agent.sh') });
+};
 
 /** Each has: how it is broken, doctor's failing check, that finding's words, and the notification's. */
 const BROKEN = {
@@ -85,6 +90,39 @@ const BROKEN = {
     'agent',
     /correct CLAUDE_CMD/,
     /set CLAUDE_CMD/,
+  ],
+  'an agent script with Windows line ends': [
+    script('#!/bin/sh\r\necho\r\n'),
+    'agent',
+    /Save it with LF/,
+    /Save it with LF/,
+  ],
+  'an agent script whose interpreter is missing': [
+    script('#!/usr/bin/env nosuch\n'),
+    'agent',
+    /needs nosuch/,
+    /needs nosuch/,
+  ],
+  'a reviewer that is not installed': [
+    (app) => app.set({ REVIEWER_CMD: '/no/such/codex' }),
+    'agent',
+    /correct REVIEWER_CMD/,
+    /set REVIEWER_CMD/,
+  ],
+  'a lock folder that is a file': [
+    (app) => app.set({ CLAUDE_ACCOUNT_LOCK_DIR: join(app.stateDir, '.env') }),
+    'account locks',
+    /Set CLAUDE_ACCOUNT_LOCK_DIR/,
+    /Set CLAUDE_ACCOUNT_LOCK_DIR/,
+  ],
+  'a signing key that is missing': [
+    (app) => {
+      const config = { 'commit.gpgsign': 'true', 'gpg.format': 'ssh', 'user.signingkey': '/no/such/key' };
+      for (const [key, value] of Object.entries(config)) app.git('config', key, value);
+    },
+    'checkout',
+    /cannot now\. Unlock the key, or correct user\.signingkey/,
+    /correct user\.signingkey/,
   ],
   'a base branch that does not exist': [
     (app) => app.set({ BASE_BRANCH: 'develop' }),

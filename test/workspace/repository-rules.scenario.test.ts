@@ -105,7 +105,7 @@ test('every pushed commit is signed, a sync’s too, and no task sees the key', 
   const signatures = () =>
     app.repo.git('-c', `gpg.ssh.allowedSignersFile=${signers}`, 'log', '--format=%G?', 'main..ai/issue-1');
   app.queue();
-  expect((await app.tick()).stdout).toContain('started 0 runs: Your git signs its commits, and cannot now');
+  expect((await app.tick()).stdout).toContain('started 0 runs: git signs your commits, and cannot now');
 
   execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', key]);
   writeFileSync(signers, `* ${readFileSync(`${key}.pub`)}`);

@@ -1,8 +1,10 @@
+import { openAccounts } from '../../accounts/store.ts';
 import { type AgentConfig, accountKey, accountStoreOf, agentConfigsOf } from '../../config/agent-config.ts';
 import { addressKey } from '../../instances/plain-host.ts';
 import { findProgram } from '../../processes/find-program.ts';
+import { scriptProblem } from '../../processes/scripts.ts';
 import { checkBilling, checkCredentials } from './credentials.ts';
-import { type CheckedInstance, type Finding, fail, isFailure, ok, warn } from './finding.ts';
+import { attempt, type CheckedInstance, type Finding, fail, isFailure, ok, warn } from './finding.ts';
 import { checkLogin, type Login } from './logins.ts';
 
 export async function checkAgents(
@@ -29,6 +31,11 @@ export async function checkAgents(
       );
       continue;
     }
+    const problem = scriptProblem(path, env);
+    if (problem) {
+      findings.push(fail('agent', problem, `Fix the script, or correct ${commandSetting} in .env.`));
+      continue;
+    }
     findings.push(ok('agent', `${agent.kind}: ${path}`));
     findings.push(...checkBudget(checked, agentConfig));
     for (const account of accounts) {
@@ -40,7 +47,16 @@ export async function checkAgents(
       if (identity) logins.push({ account: accountKey(agent.kind, account), identity, lockAddress });
     }
   }
-  return { findings: [...findings, ...checkCredentials(checked)], logins };
+  return { findings: [...findings, ...checkCredentials(checked), ...(await checkAccountStore(checked))], logins };
+}
+
+function checkAccountStore({ settings, env }: CheckedInstance): Promise<Finding[]> {
+  const address = accountStoreOf(settings);
+  return attempt('account locks', `Check CLAUDE_ACCOUNT_LOCK_${address.url ? 'URL' : 'DIR'} in .env.`, async () => {
+    const store = await openAccounts(address, env);
+    await store.health(settings.CLAUDE_ACCOUNT[0] ?? '').finally(() => store.close());
+    return [];
+  });
 }
 
 function checkBudget(
