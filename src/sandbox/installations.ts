@@ -1,3 +1,4 @@
+// Finds what a program needs in order to run, wherever it is installed.
 import { basename, dirname, extname, isAbsolute, join } from 'node:path';
 import { findProgram } from '../processes/find-program.ts';
 import { scriptHead } from '../processes/scripts.ts';
