@@ -1,5 +1,5 @@
-import { statfsSync } from 'node:fs';
 import type { InstanceContext } from '../instances/context.ts';
+import { freeDiskMb } from '../storage/files.ts';
 import { counted, dollars } from '../text/words.ts';
 import type { RunStep } from '../workflow/step.ts';
 import type { Task } from '../workflow/task.ts';
@@ -32,11 +32,7 @@ export function spentBudget({ settings: { DAILY_BUDGET_USD }, runs }: InstanceCo
 
 export function lowDisk({ stateDir, settings, host }: InstanceContext): string | undefined {
   const { minFreeDiskMb } = host.config();
-  const freeMb = Math.min(
-    ...[stateDir, settings.WORKDIR]
-      .map((path) => statfsSync(path))
-      .map(({ bavail, bsize }) => (bavail * bsize) / 2 ** 20),
-  );
+  const freeMb = freeDiskMb([stateDir, settings.WORKDIR]);
   if (freeMb >= minFreeDiskMb) return undefined;
   return `held back: ${Math.floor(freeMb)} MB of disk is free, and minFreeDiskMb is ${minFreeDiskMb}; free some space`;
 }

@@ -1,4 +1,4 @@
-import { appendFileSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, readdirSync, readFileSync, statfsSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { hasCode, Refusal } from '../text/errors.ts';
@@ -52,4 +52,9 @@ export function listFolder(path: string): string[] {
     if (hasCode(error, 'ENOENT')) return [];
     throw error;
   }
+}
+
+/** On the fullest of the disks that hold these folders. */
+export function freeDiskMb(folders: string[]): number {
+  return Math.min(...folders.map((path) => statfsSync(path)).map(({ bavail, bsize }) => bavail * bsize)) / 2 ** 20;
 }

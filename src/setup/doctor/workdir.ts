@@ -1,6 +1,6 @@
-import { statfsSync } from 'node:fs';
 import { promptFileProblem } from '../../config/prompt-file.ts';
 import { POLICY_FILES } from '../../config/settings.ts';
+import { freeDiskMb } from '../../storage/files.ts';
 import { askGit } from '../clone.ts';
 import { hasOldCronEntry, OLD_CRON_ENTRY, OLD_CRON_FIX } from '../dispatcher.ts';
 import { unusedPolicy } from '../subfolders.ts';
@@ -78,8 +78,7 @@ async function checkSubfolderPolicies({ settings, stateDir, env }: CheckedInstan
 }
 
 function checkDisk({ stateDir, settings, config }: CheckedInstance): Finding {
-  const disks = [stateDir, settings.WORKDIR].map((folder) => statfsSync(folder));
-  const freeMb = Math.floor(Math.min(...disks.map((disk) => disk.bavail * disk.bsize)) / 2 ** 20);
+  const freeMb = Math.floor(freeDiskMb([stateDir, settings.WORKDIR]));
   if (freeMb >= config.minFreeDiskMb) return ok('disk', `${freeMb} MB free`);
   const fix = `Free some space, or lower minFreeDiskMb (${config.minFreeDiskMb}) in config.json.`;
   return fail('disk', `Only ${freeMb} MB is free, so new work is held back.`, fix);
