@@ -11,7 +11,8 @@ const LAYERS = [
   ['workflow', 'reports'],
   // The forecast, which the console makes too, spends accounts by the same rule as the queue.
   ['accounts/allowance.ts'],
-  ['overview', 'forecast'],
+  // The console and the socket's protocol speak of the operator's actions.
+  ['overview', 'forecast', 'operator/actions.ts'],
   ['processes', 'storage'],
   ['locks', 'sandbox', 'attachments'],
   ['ledger', 'agents', 'workspace'],
@@ -30,7 +31,16 @@ const LAYERS = [
   ['demo', 'tui'],
   ['cli'],
 ];
-const PURE = ['text', 'secrets', 'workflow', 'reports', 'accounts/allowance.ts', 'overview', 'forecast'];
+const PURE = [
+  'text',
+  'secrets',
+  'workflow',
+  'reports',
+  'accounts/allowance.ts',
+  'overview',
+  'forecast',
+  'operator/actions.ts',
+];
 const PURE_PACKAGES = ['zod', 'node:crypto'];
 const FOR_THE_CONSOLE = [
   'tui/',
@@ -38,6 +48,7 @@ const FOR_THE_CONSOLE = [
   'workflow/',
   'overview/',
   'forecast/',
+  'operator/actions.ts',
   'supervisor/protocol.ts',
   'supervisor/client.ts',
 ];

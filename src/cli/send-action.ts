@@ -1,6 +1,6 @@
 import type { InstanceEntry } from '../config/registry.ts';
+import type { ActionResult, InstanceAction } from '../operator/actions.ts';
 import { plainText } from '../text/terminal-text.ts';
-import type { ActionResult, InstanceAction } from '../workflow/actions.ts';
 import { askInstance } from './ask-instance.ts';
 import { type Context, printJson } from './command.ts';
 import { withProgress } from './progress.ts';

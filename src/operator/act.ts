@@ -9,9 +9,9 @@ import { listFolder } from '../storage/files.ts';
 import { isWithin } from '../storage/paths.ts';
 import { Refusal } from '../text/errors.ts';
 import { counted } from '../text/words.ts';
-import type { ActionResult, InstanceAction } from '../workflow/actions.ts';
 import { usesWorkspace } from '../workflow/run.ts';
 import { deleteBackup, restoreBackupTo } from '../workspace/backups/backups.ts';
+import type { ActionResult, InstanceAction } from './actions.ts';
 import { add } from './add.ts';
 import { actOnTask } from './task-actions.ts';
 

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import type { InstanceContext } from '../instances/context.ts';
 import { withMutex } from '../locks/mutex.ts';
 import { Refusal } from '../text/errors.ts';
-import type { ActionResult, InstanceAction } from '../workflow/actions.ts';
 import { choiceProblem } from '../workflow/model-choice.ts';
+import type { ActionResult, InstanceAction } from './actions.ts';
 
 export async function add(
   { tracker, stateDir }: InstanceContext,

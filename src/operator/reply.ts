@@ -3,10 +3,10 @@ import type { InstanceContext } from '../instances/context.ts';
 import type { Subject } from '../runs/active-run.ts';
 import { isAttached } from '../runs/attached.ts';
 import { fillInbox, takesMessages } from '../runs/inbox.ts';
-import type { ActionResult } from '../workflow/actions.ts';
 import { objectionTo } from '../workflow/allowed-actions.ts';
 import { isHeld } from '../workflow/next-step.ts';
 import { answersIn } from '../workflow/questions.ts';
+import type { ActionResult } from './actions.ts';
 
 /** Posts the operator's words, hands them to a running agent at once, and says what they will lead to. */
 export async function reply(context: InstanceContext, { task, history }: Subject, text: string): Promise<ActionResult> {

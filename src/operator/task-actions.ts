@@ -6,7 +6,6 @@ import { move } from '../runs/pending-writes.ts';
 import { renderBlock } from '../text/blocks.ts';
 import { messageOf, Refusal } from '../text/errors.ts';
 import { paragraphs } from '../text/words.ts';
-import type { ActionResult, InstanceAction } from '../workflow/actions.ts';
 import { isQueued, objectionTo } from '../workflow/allowed-actions.ts';
 import { uncreatedFollowUps } from '../workflow/feedback.ts';
 import { countsOf, isHeld } from '../workflow/next-step.ts';
@@ -15,6 +14,7 @@ import type { Run } from '../workflow/run.ts';
 import type { Move } from '../workflow/step.ts';
 import type { Task } from '../workflow/task.ts';
 import type { AwaitRun } from './act.ts';
+import type { ActionResult, InstanceAction } from './actions.ts';
 import { createFollowUps } from './follow-ups.ts';
 import { reply } from './reply.ts';
 

@@ -1,13 +1,12 @@
 // What the operator sees: the rows behind `--json`, the socket and the console.
 
 import * as z from 'zod';
-import { TaskAction } from '../workflow/actions.ts';
 import { ModelRest, Shares, Spend, UsageWindows } from '../workflow/agent-result.ts';
 import { DiffSize } from '../workflow/branch-check.ts';
 import { Work } from '../workflow/change.ts';
 import { CHECKS } from '../workflow/history.ts';
 import { ModelChoice } from '../workflow/model-choice.ts';
-import { FollowUp, Priority, PullLink, TaskState } from '../workflow/task.ts';
+import { FollowUp, Priority, PullLink, TaskAction, TaskState } from '../workflow/task.ts';
 import { TaskKind } from '../workflow/task-kinds.ts';
 
 /** In the order of the digest. */

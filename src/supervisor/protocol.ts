@@ -1,5 +1,6 @@
 // JSON-RPC 2.0 on the supervisor's Unix socket, one message a line.
 import * as z from 'zod';
+import { ActionResult, InstanceAction } from '../operator/actions.ts';
 import {
   AccountRow,
   BackupRow,
@@ -11,7 +12,6 @@ import {
   TaskDetail,
   TaskRow,
 } from '../overview/rows.ts';
-import { ActionResult, InstanceAction } from '../workflow/actions.ts';
 import { MergePlan, MergeResult } from '../workflow/merge-plan.ts';
 
 export const Snapshot = z.object({

@@ -1,9 +1,8 @@
-import { TASK_ACTIONS, type TaskAction } from './actions.ts';
 import { uncreatedFollowUps } from './feedback.ts';
 import type { History } from './history.ts';
 import { isHeld } from './next-step.ts';
 import type { Role } from './run.ts';
-import type { TaskState } from './task.ts';
+import { TASK_ACTIONS, type TaskAction, type TaskState } from './task.ts';
 
 export interface TaskSituation {
   state: TaskState;

@@ -66,3 +66,22 @@ export interface PullRequest extends PullLink {
 
 export const MERGE_METHODS = ['merge', 'squash', 'rebase'] as const;
 export type MergeMethod = (typeof MERGE_METHODS)[number];
+
+/** What the operator can do to a task. */
+export const TASK_ACTIONS = [
+  'reopen',
+  'unblock',
+  'pause',
+  'unpause',
+  'stop',
+  'attach',
+  'reply',
+  'sync',
+  'follow-ups',
+  'accept',
+  'reject',
+  'priority',
+  'cancel',
+] as const;
+export const TaskAction = z.enum(TASK_ACTIONS);
+export type TaskAction = z.infer<typeof TaskAction>;

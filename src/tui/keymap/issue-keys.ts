@@ -1,5 +1,5 @@
 import type { TaskRow } from '../../overview/rows.ts';
-import type { TaskAction } from '../../workflow/actions.ts';
+import type { TaskAction } from '../../workflow/task.ts';
 import { keyOf, nameOf } from '../store/overview.ts';
 import type { Store } from '../store/store.ts';
 import { type Binding, ONE_AT_A_TIME } from './binding.ts';

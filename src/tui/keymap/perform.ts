@@ -1,6 +1,6 @@
+import type { ActionResult } from '../../operator/actions.ts';
 import type { Action } from '../../supervisor/protocol.ts';
 import { messageOf } from '../../text/errors.ts';
-import type { ActionResult } from '../../workflow/actions.ts';
 import type { Confirmation, Form } from '../store/dialog.ts';
 import type { Store } from '../store/store.ts';
 

@@ -1,26 +1,8 @@
 // What the operator can ask for, and the answer.
 import * as z from 'zod';
-import { ModelChoice } from './model-choice.ts';
-import { Priority } from './task.ts';
-import { TaskKind } from './task-kinds.ts';
-
-export const TASK_ACTIONS = [
-  'reopen',
-  'unblock',
-  'pause',
-  'unpause',
-  'stop',
-  'attach',
-  'reply',
-  'sync',
-  'follow-ups',
-  'accept',
-  'reject',
-  'priority',
-  'cancel',
-] as const;
-export const TaskAction = z.enum(TASK_ACTIONS);
-export type TaskAction = z.infer<typeof TaskAction>;
+import { ModelChoice } from '../workflow/model-choice.ts';
+import { Priority } from '../workflow/task.ts';
+import { TaskKind } from '../workflow/task-kinds.ts';
 
 const instance = z.string();
 const task = z.string();
