@@ -14,8 +14,10 @@ const OLDER_ENCODINGS: Record<string, { name: string; needs: number }> = {
   big5hkscs: { name: 'Big5', needs: 0.1 },
   cp932: { name: 'Shift_JIS', needs: 0.03 },
   shift_jis_2004: { name: 'Shift_JIS', needs: 0.03 },
+  iso2022_jp_2: { name: 'ISO-2022-JP', needs: 0.1 },
 };
-const WORD_BEYOND_ASCII = /[a-zA-Z]{0,12}[\x80-\xff][@-~\x80-\xff]*/g;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: ISO-2022-JP puts its words between two escape codes
+const WORD_BEYOND_ASCII = /[a-zA-Z]{0,12}[\x80-\xff][@-~\x80-\xff]*|\x1b\$[@B][!-~]*\x1b\([BJ]/g;
 const MOST_WORDS = 20_000;
 /** Japanese names in EUC-JP rate much like GBK. In fewer bytes than this, so does most Chinese. */
 const EUC_JP = { name: 'euc_jis_2004', lead: 2.5, fromBytes: 25 };

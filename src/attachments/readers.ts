@@ -12,7 +12,7 @@ type Reader = (bytes: Buffer, scratch: string) => Promise<string>;
 const PDF = 'application/pdf';
 const OFFICE = 'application/vnd.openxmlformats-officedocument';
 const UNKNOWN =
-  'it is no image, PDF, Word or Excel file, and as text it is damaged or not clearly UTF-8, UTF-16, GBK, Big5 or Shift JIS';
+  'it is no image, PDF, Word or Excel file, and as text it is damaged or not clearly UTF-8, UTF-16, GBK, Big5, Shift JIS or ISO-2022-JP';
 const readImage: Reader = (bytes, scratch) => imageReader(scratch)(bytes);
 
 const READERS: Record<string, Reader> = {

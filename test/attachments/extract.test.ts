@@ -87,6 +87,7 @@ test.each([
   ['a log in Big5', '錯誤：資料庫連線失敗，請稍後再試一次。訂單已經取消\n', (text) => encoded(text, 'big5')],
   ['a log in Shift JIS', 'エラー：接続に失敗しました\n', (text) => encoded(text, 'shift_jis')],
   ['a CSV of names in Shift JIS', JAPANESE_NAMES, (text) => encoded(text, 'shift_jis')],
+  ['a log in ISO-2022-JP', 'ERROR 接続に失敗\n', () => Buffer.from('ERROR \x1b$B@\\B3$K<:GT\x1b(B\n')],
   ['a .log.gz', LOG, (text) => gzipSync(text)],
   ['a .log.gz in GBK', LOG, (text) => gzipSync(encoded(text, 'gbk'))],
 ])('reads %s exactly', async (_, text, save) => {
