@@ -35,6 +35,7 @@ test('a base that fails is found once and told once, and each task costs one run
 test.each([
   ['COPY_FILES', { COPY_FILES: '.env.*, ./README.md' }, {}],
   ['.worktreeinclude', {}, { '.worktreeinclude': '\ufeff# Secrets\r\n.env.local \r\n' }],
+  ['.worktreeinclude with CR line ends', {}, { '.worktreeinclude': '# Secrets\r.env.local\r' }],
 ])('%s gives an ignored file to the agent and the tests, and it is never committed', async (_, policy, files) => {
   const world = await scenario();
   const app = world.instance({

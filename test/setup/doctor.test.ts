@@ -1,6 +1,8 @@
+import { once } from 'node:events';
 import { appendFileSync, readdirSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { openAccounts } from '../../src/accounts/store.ts';
 import { likelyNeeded } from '../../src/setup/doctor/ignored-files.ts';
 import { needsSandbox } from '../support/needs.ts';
@@ -64,6 +66,21 @@ test('what only this shell has is a warning for cron and a failure for the servi
   expect(await unattended()).toEqual([]);
   addLine('NOTIFY_WEBHOOK_URL=$HOOK');
   expect(await unattended()).toEqual(['settings fail']);
+});
+
+test('doctor fails a lock server that hangs up, and hides its password', async () => {
+  const server = createServer((socket) => socket.destroy()).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  onTestFinished(() => void server.close());
+  const world = await scenario();
+  standIns(world);
+  world.instance({ settings: { CLAUDE_ACCOUNT_LOCK_URL: `redis://:made-up-word@127.0.0.1:${server.address().port}` } });
+  const { json, stdout } = await world.ccloop('doctor', '--json');
+  expect(json.find(({ check }) => check === 'account locks')).toMatchObject({
+    status: 'fail',
+    fix: expect.stringContaining('CLAUDE_ACCOUNT_LOCK_URL'),
+  });
+  expect(stdout).not.toContain('made-up-word');
 });
 
 test('doctor fails an old git and a missing tar', async () => {
